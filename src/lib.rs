@@ -1,0 +1,34 @@
+//! Forge: a workspace for writing proved programs. `docs/architecture.md` maps the modules;
+//! each one imports only from those declared above it.
+
+pub mod diagnostic;
+
+// syntax
+
+// ir
+
+// check
+
+// eval
+
+// vc
+
+// prove
+
+// ladder
+
+// battery
+
+// repair
+
+// build
+
+// session
+
+// host
+
+// repl
+
+// tui
+
+// cli
