@@ -3,7 +3,7 @@
 
 pub mod diagnostic;
 
-// syntax
+pub mod syntax;
 
 // ir
 

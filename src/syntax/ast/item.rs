@@ -1,0 +1,237 @@
+//! Items: functions in both spellings with their contracts, types, constants and imports.
+
+use super::{Expr, Ident, Path, Type};
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct File {
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    /// The `///` lines above it, without their slashes, joined by newlines.
+    pub docs: Option<String>,
+    pub attributes: Vec<Attribute>,
+    pub kind: ItemKind,
+    /// From its first doc line or attribute to its last token.
+    pub span: Span,
+}
+
+impl Item {
+    pub fn name(&self) -> Option<Ident> {
+        match &self.kind {
+            ItemKind::Function(function) => Some(function.name),
+            ItemKind::Struct(record) => Some(record.name),
+            ItemKind::Enum(choice) => Some(choice.name),
+            ItemKind::Const(constant) => Some(constant.name),
+            ItemKind::Import(_) => None,
+            ItemKind::Broken(broken) => broken.name,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ItemKind {
+    Function(Function),
+    Struct(Struct),
+    Enum(Enum),
+    Const(Const),
+    Import(Import),
+    /// Did not parse; the parser has reported why.
+    Broken(Broken),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Broken {
+    pub keyword: ItemKeyword,
+    pub name: Option<Ident>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKeyword {
+    Function(FunctionKind),
+    Struct,
+    Enum,
+    Const,
+    Import,
+    /// A construct that the language lacks, such as `trait`, or text that starts no item.
+    Other,
+}
+
+/// `#[sealed]`, `#[boundary("os::now")]`, `#[slag(reason = "…")]`. Any name parses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute {
+    pub name: Ident,
+    pub args: Vec<AttributeArg>,
+    pub span: Span,
+}
+
+/// `"text"`, `key = "text"` or a bare `key`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AttributeArg {
+    pub key: Option<Ident>,
+    pub value: Option<Text>,
+    pub span: Span,
+}
+
+/// A quoted string that names or describes something, and so is text and not bytes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Text {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionKind {
+    /// `fn`.
+    Exec,
+    /// `spec fn`.
+    Spec,
+    /// `proof fn`.
+    Proof,
+    /// `atom`: the Mumei spelling.
+    Atom,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub kind: FunctionKind,
+    /// The word `trusted` or `unverified` before `atom`.
+    pub trusted: Option<Ident>,
+    pub name: Ident,
+    pub generics: Vec<Generic>,
+    pub params: Vec<Param>,
+    pub result: Option<Type>,
+    /// From the keyword to the end of the result type, or of the parameters.
+    pub signature: Span,
+    pub contract: Contract,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// A block for a `fn`; any expression for an atom.
+    Expr(Expr),
+    /// A `;` in its place, or an atom without `body:`. The checker decides whether that is allowed.
+    Absent,
+    /// Did not parse, and the parser has reported why. The signature and the contract are whole.
+    Broken(Span),
+}
+
+/// `T` or `T: Bound + Other`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Generic {
+    pub name: Ident,
+    pub bounds: Vec<Path>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub mode: ParamMode,
+    pub name: Ident,
+    /// Only an atom may leave it out.
+    pub ty: Option<Type>,
+    pub span: Span,
+}
+
+/// What stands before a parameter's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamMode {
+    Plain,
+    Mut,
+    Ref,
+    RefMut,
+}
+
+/// The clauses as written, each list in source order. Missing and repeated ones are the checker's to judge.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contract {
+    /// `req`, `requires`.
+    pub requires: Vec<Clause>,
+    /// `ens`, `ensures`.
+    pub ensures: Vec<Clause>,
+    /// `dec`, `measures`, `decreases`. The parser refuses a second one. `dec a, b` is a tuple.
+    pub measure: Option<Clause>,
+    /// `fx`, `!`, `effects:`. The parser refuses a second one.
+    pub effects: Option<EffectRow>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clause {
+    pub expr: Expr,
+    /// From the keyword to the end of the expression.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EffectRow {
+    /// Empty for `pure`.
+    pub effects: Vec<Effect>,
+    /// From the keyword to the end of the row.
+    pub span: Span,
+}
+
+/// `alloc`, `read(stdin)`, `net("example.org")`. Any name parses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    pub name: Ident,
+    pub arg: Option<EffectArg>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EffectArg {
+    Name(Ident),
+    Quoted(Text),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Struct {
+    pub name: Ident,
+    pub generics: Vec<Generic>,
+    pub fields: Vec<Field>,
+    pub invariants: Vec<Clause>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: Ident,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub name: Ident,
+    pub generics: Vec<Generic>,
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variant {
+    pub name: Ident,
+    pub fields: VariantFields,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum VariantFields {
+    Unit,
+    Tuple(Vec<Type>),
+    Record(Vec<Field>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Const {
+    pub name: Ident,
+    pub ty: Type,
+    pub value: Expr,
+}
+
+/// `import "lib/math" as math;`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Import {
+    pub path: Text,
+    pub alias: Option<Ident>,
+}

@@ -1,0 +1,72 @@
+//! The tree that both spellings parse to. It keeps what was written: names are unresolved, and nothing is desugared.
+//! Parentheses leave no node; they widen the span of what they hold.
+
+mod expr;
+mod item;
+mod pattern;
+
+pub use expr::*;
+pub use item::*;
+pub use pattern::*;
+use ustr::Ustr;
+
+use crate::diagnostic::Span;
+
+/// No expression, pattern or type from the parser nests deeper than this.
+pub const MAX_DEPTH: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ident {
+    pub name: Ustr,
+    pub span: Span,
+}
+
+/// `x`, `Shape::Circle`, `u32::MAX`, `Vec::<u8>::new`, or in a type `Map<K, V>`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    /// Never empty.
+    pub segments: Vec<Ident>,
+    /// The type arguments, on whichever segment they were written.
+    pub args: Vec<Type>,
+    pub span: Span,
+}
+
+impl Path {
+    /// The name, if the path is nothing more than one.
+    pub fn as_ident(&self) -> Option<Ident> {
+        match (&self.segments[..], &self.args[..]) {
+            ([only], []) => Some(*only),
+            _ => None,
+        }
+    }
+
+    pub fn last(&self) -> Ident {
+        self.segments[self.segments.len() - 1]
+    }
+}
+
+impl From<Ident> for Path {
+    fn from(name: Ident) -> Self {
+        Path { segments: vec![name], args: Vec::new(), span: name.span }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Type {
+    pub kind: TypeKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TypeKind {
+    /// `u32`, `Str`, `Self`, `T`, `Vec<T>`, `math::Point` (or `math.Point`).
+    Named(Path),
+    /// `&T` or `&mut T`.
+    Ref { mutable: bool, inner: Box<Type> },
+    /// `[T]`.
+    Slice(Box<Type>),
+    /// `(A, B)`; `()` is the empty tuple.
+    Tuple(Vec<Type>),
+    /// `_`.
+    Infer,
+}
