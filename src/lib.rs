@@ -5,13 +5,13 @@ pub mod diagnostic;
 
 pub mod syntax;
 
-// ir
+pub mod ir;
 
 // check
 
 // eval
 
-// vc
+pub mod vc;
 
 // prove
 

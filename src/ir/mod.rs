@@ -1,0 +1,19 @@
+//! The one typed, desugared tree for code and contracts, which `eval` runs and `vc` proves.
+//! Nodes carry a `Site` rather than a span, so a function's serialised form ignores layout and comments.
+
+mod effects;
+mod expr;
+mod function;
+mod obligation;
+mod program;
+mod types;
+mod walk;
+
+pub use effects::{Effect, EffectKind, EffectUse};
+pub use expr::{Arg, BinaryOp, Call, Counter, Domain, Ending, Expr, ExprKind, Loop, Place, Prim, Quantifier, Step};
+pub use function::{
+    Body, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag, Spelling,
+};
+pub use obligation::{GoalKind, Obligation};
+pub use program::{Name, Program};
+pub use types::{DataType, Field, IntType, MAX_LENGTH, Type, Variant, VariantShape};

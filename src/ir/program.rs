@@ -1,0 +1,147 @@
+//! All the functions and types that passed the checker, and how they depend on each other.
+
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+use ustr::Ustr;
+
+use super::{DataType, Expr, Function, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Name {
+    pub module: Ustr,
+    pub item: Ustr,
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.item)
+    }
+}
+
+/// Closed: whatever a function or a type in it names is in it too.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    functions: IndexMap<Name, Arc<Function>, FxBuildHasher>,
+    types: FxHashMap<Name, Arc<DataType>>,
+    cycles: FxHashMap<Name, Arc<[Name]>>,
+}
+
+impl Program {
+    pub fn new(
+        functions: impl IntoIterator<Item = Arc<Function>>,
+        types: impl IntoIterator<Item = Arc<DataType>>,
+    ) -> Program {
+        let mut program = Program {
+            functions: functions.into_iter().map(|function| (function.name, function)).collect(),
+            types: types.into_iter().map(|data| (data.name, data)).collect(),
+            cycles: FxHashMap::default(),
+        };
+        program.find_cycles();
+        program
+    }
+
+    fn find_cycles(&mut self) {
+        let mut calls = DiGraph::<Name, ()>::new();
+        for name in self.functions.keys() {
+            calls.add_node(*name);
+        }
+        for (caller, function) in self.functions.values().enumerate() {
+            for callee in function.expressions().flat_map(Expr::callees) {
+                if let Some(callee) = self.functions.get_index_of(&callee) {
+                    calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
+                }
+            }
+        }
+        // Kosaraju's, since it does not recurse on a long chain of calls.
+        for component in petgraph::algo::kosaraju_scc(&calls) {
+            if component.len() > 1 || calls.contains_edge(component[0], component[0]) {
+                let mut members: Vec<Name> = component.iter().map(|node| calls[*node]).collect();
+                members.sort();
+                let members: Arc<[Name]> = members.into();
+                self.cycles.extend(members.iter().map(|member| (*member, members.clone())));
+            }
+        }
+    }
+
+    pub fn function(&self, name: Name) -> &Arc<Function> {
+        &self.functions[&name]
+    }
+
+    pub fn get(&self, name: Name) -> Option<&Arc<Function>> {
+        self.functions.get(&name)
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.functions.values()
+    }
+
+    pub fn data(&self, name: Name) -> &DataType {
+        &self.types[&name]
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &Arc<DataType>> {
+        self.types.values()
+    }
+
+    /// The functions that can reach `name` and be reached from it; empty unless it is recursive.
+    pub fn cycle(&self, name: Name) -> &[Name] {
+        self.cycles.get(&name).map_or(&[], |members| members)
+    }
+
+    /// For each variant of a tuple or a data type, the types of its fields. Other types have no variants.
+    pub fn variants(&self, ty: &Type) -> Vec<Vec<Type>> {
+        match ty {
+            Type::Tuple(parts) => vec![parts.to_vec()],
+            Type::Data(name, arguments) => (self.data(*name).variants.iter())
+                .map(|variant| variant.fields.iter().map(|field| field.ty.substitute(arguments)).collect())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The invariants of a value of this type itself, not of its parts.
+    pub fn invariants(&self, ty: &Type) -> &[Name] {
+        match ty {
+            Type::Data(name, _) => &self.data(*name).invariants,
+            _ => &[],
+        }
+    }
+
+    /// The data types that `function` mentions, and those in their fields, in order of first mention.
+    pub fn types_of(&self, function: &Function) -> Vec<Name> {
+        let mut found = IndexSet::<Name, FxBuildHasher>::default();
+        for local in &function.locals {
+            self.collect_types(&local.ty, &mut found);
+        }
+        for expr in function.expressions().flat_map(Expr::descendants) {
+            self.collect_types(&expr.ty, &mut found);
+        }
+        found.into_iter().collect()
+    }
+
+    /// Adds the data types in `ty`, and those in their fields.
+    pub fn collect_types(&self, ty: &Type, found: &mut IndexSet<Name, FxBuildHasher>) {
+        if let Type::Data(name, _) = ty
+            && found.insert(*name)
+        {
+            for field in self.data(*name).variants.iter().flat_map(|variant| &variant.fields) {
+                self.collect_types(&field.ty, found);
+            }
+        }
+        for argument in ty.arguments() {
+            self.collect_types(argument, found);
+        }
+    }
+
+    /// The functions that `function` calls, and the invariants of its types, in order of first mention.
+    pub fn dependencies(&self, function: &Function) -> Vec<Name> {
+        let mut found: IndexSet<Name, FxBuildHasher> = function.expressions().flat_map(Expr::callees).collect();
+        found.extend(self.types_of(function).into_iter().flat_map(|name| &self.data(name).invariants));
+        found.into_iter().collect()
+    }
+}
