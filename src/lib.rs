@@ -13,7 +13,7 @@ pub mod ir;
 
 pub mod vc;
 
-// prove
+pub mod prove;
 
 // ladder
 

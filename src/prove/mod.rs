@@ -1,0 +1,3 @@
+//! The engines that decide goals.
+
+pub mod fast;
