@@ -7,7 +7,7 @@ pub mod syntax;
 
 pub mod ir;
 
-// check
+pub mod check;
 
 // eval
 
