@@ -23,7 +23,7 @@ pub mod prove;
 
 // build
 
-// session
+pub mod session;
 
 // host
 

@@ -1,0 +1,148 @@
+//! What a front end can ask of a session, and the `:commands` that spell it at the prompt.
+
+use std::path::PathBuf;
+
+use super::report::Diagnostic;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// One or more items. Each replaces the item of its name, wherever that is, or else joins the prompt's document.
+    Define(String),
+    Evaluate(String),
+    /// Files or folders, which are followed from then on. Loading a file again takes the disk's text.
+    Load(Vec<PathBuf>),
+    /// Writes every changed file, or with a path the prompt's definitions too, which then live in that file.
+    /// `overwrite` allows it to replace text that the session has not seen.
+    Save {
+        path: Option<PathBuf>,
+        overwrite: bool,
+    },
+    Drop(String),
+    /// Takes back the last definition, drop or load.
+    Undo,
+    /// An item's source, or every document's.
+    Show(Option<String>),
+    /// Verifies again, and answers with that item or with all.
+    Verify(Option<String>),
+    /// The goals of an item, or the unproved goals of all.
+    Goals(Option<String>),
+    Goal(String),
+    Mutants(Option<String>),
+    Effects(Option<String>),
+    Audit,
+    /// Changes an option, or lists them.
+    Set(Option<(String, String)>),
+    Help,
+    Quit,
+    /// Reads the files again. The host's watcher sends it.
+    Refresh,
+}
+
+/// What completes a `:command`'s argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument {
+    None,
+    Item,
+    Address,
+    Path,
+    Setting,
+}
+
+/// A row of `:help`.
+#[derive(Clone, Copy, Debug)]
+pub struct CommandHelp {
+    /// Without its colon.
+    pub name: &'static str,
+    /// Square brackets mean that it may be left out.
+    pub usage: &'static str,
+    pub argument: Argument,
+    pub summary: &'static str,
+}
+
+const fn row(name: &'static str, usage: &'static str, argument: Argument, summary: &'static str) -> CommandHelp {
+    CommandHelp { name, usage, argument, summary }
+}
+
+pub const COMMANDS: &[CommandHelp] = &[
+    row("verify", "[NAME]", Argument::Item, "show the verdict of an item, or of all"),
+    row("goals", "[NAME]", Argument::Item, "list an item's goals, or every unproved goal"),
+    row("goal", "ADDRESS", Argument::Address, "explain one goal"),
+    row("mutants", "[NAME]", Argument::Item, "show the wrong programs that a contract accepts"),
+    row("effects", "[NAME]", Argument::Item, "show declared and used effects"),
+    row("audit", "", Argument::None, "list everything that is taken on trust"),
+    row("show", "[NAME]", Argument::Item, "print an item's source, or all source"),
+    row("drop", "NAME", Argument::Item, "remove an item"),
+    row("undo", "", Argument::None, "take back the last definition, drop or load"),
+    row("load", "PATH", Argument::Path, "load a file or a folder, and follow it"),
+    row("save", "[PATH]", Argument::Path, "write changed files, and new definitions to PATH; `:save!` overwrites"),
+    row("set", "[OPTION VALUE]", Argument::Setting, "change an option, or list them"),
+    row("help", "", Argument::None, "show this list"),
+    row("quit", "", Argument::None, "leave"),
+];
+
+impl Command {
+    /// Reads a whole entry from the prompt: a `:command`, items or an expression. Blank text is no command.
+    pub fn parse(entry: &str) -> Result<Option<Command>, Box<Diagnostic>> {
+        if let Some(line) = entry.trim().strip_prefix(':') {
+            return parse_line(line).map(Some).map_err(Box::new);
+        }
+        Ok((!entry.trim().is_empty()).then(|| Command::Define(entry.into())))
+    }
+}
+
+#[expect(clippy::result_large_err, reason = "boxed by the one caller")]
+fn parse_line(line: &str) -> Result<Command, Diagnostic> {
+    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let (word, insists) = word.strip_suffix('!').map_or((word, false), |word| (word, true));
+    let help = find(word)?;
+    let rest = rest.trim();
+    let given = (!rest.is_empty()).then(|| rest.to_owned());
+    let path = given.as_deref().map(|path| PathBuf::from(path.trim_matches('"')));
+    let command = match (help.name, given) {
+        ("save", _) => Some(Command::Save { path, overwrite: insists }),
+        ("quit", None) => Some(Command::Quit),
+        _ if insists => None,
+        ("verify", name) => Some(Command::Verify(name)),
+        ("goals", name) => Some(Command::Goals(name)),
+        ("goal", address) => address.map(Command::Goal),
+        ("mutants", name) => Some(Command::Mutants(name)),
+        ("effects", name) => Some(Command::Effects(name)),
+        ("show", name) => Some(Command::Show(name)),
+        ("drop", name) => name.map(Command::Drop),
+        ("load", _) => path.map(|path| Command::Load(vec![path])),
+        ("set", None) => Some(Command::Set(None)),
+        ("set", Some(_)) => (rest.split_once([' ', '\t', '=']))
+            .map(|(option, value)| Command::Set(Some((option.into(), value.trim_start_matches([' ', '=']).into())))),
+        ("audit", None) => Some(Command::Audit),
+        ("undo", None) => Some(Command::Undo),
+        ("help", _) => Some(Command::Help),
+        _ => None,
+    };
+    let usage = format!(":{} {}", help.name, help.usage);
+    command.ok_or_else(|| Diagnostic::error(Diagnostic::USAGE, format!("write it as `{}`", usage.trim_end())))
+}
+
+/// A command may be shortened as far as it stays the only one.
+#[expect(clippy::result_large_err, reason = "boxed by the one caller")]
+fn find(word: &str) -> Result<&'static CommandHelp, Diagnostic> {
+    let word = if matches!(word, "" | "?") { "help" } else { word };
+    let starting: Vec<_> = COMMANDS.iter().filter(|help| help.name.starts_with(word)).collect();
+    match (starting.iter().find(|help| help.name == word), &starting[..]) {
+        (Some(help), _) | (None, [help]) => Ok(help),
+        (None, []) => {
+            let help = nearest(word, COMMANDS.iter().map(|help| help.name))
+                .map_or("`:help` lists the commands".into(), |name| format!("did you mean `:{name}`?"));
+            Err(Diagnostic::error(Diagnostic::USAGE, format!("there is no command `:{word}`")).with_help(help))
+        }
+        (None, several) => {
+            let names: Vec<String> = several.iter().map(|help| format!("`:{}`", help.name)).collect();
+            Err(Diagnostic::error(Diagnostic::USAGE, format!("`:{word}` could be {}", names.join(" or "))))
+        }
+    }
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub(super) fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = candidates.map(|candidate| (strsim::osa_distance(word, candidate), candidate));
+    scored.min().filter(|(distance, _)| *distance <= word.len().div_ceil(3)).map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,129 @@
+//! What a session tells its front end. An edit gives `Started`, any number of `Progress`, `Verdict`, `Settled`
+//! and `Idle`, in that order, unless a newer edit or a cancel cuts in.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::report::{Diagnostic, Goal, Item, Report};
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// The source changed, and this is it now. The last report is stale until the next `Verdict`.
+    Started(Documents),
+    /// Sent only for work that takes a while.
+    Progress(Progress),
+    /// The ladder is done.
+    Verdict(Update),
+    /// The battery is done too. It follows every `Verdict` that nothing cuts short.
+    Settled(Update),
+    /// Verification or an evaluation was cancelled by the user. `Command::Verify` starts verification again.
+    Cancelled,
+    /// The documents' `unsaved` marks changed, and nothing else.
+    Saved(Documents),
+    Reply(Reply),
+    /// What an evaluation wrote to its standard streams.
+    Output(String),
+    /// The user asked to leave.
+    Quit,
+    /// There is nothing left to do. It counts the requests so far, for `Session::wait`.
+    Idle(u64),
+}
+
+/// The answer to a command. One that reads the report waits for the run in progress.
+#[derive(Clone, Debug)]
+pub enum Reply {
+    /// What a command did: `dropped f`.
+    Notice(String),
+    /// A command or an evaluation failed. `documents` hold the text that the places point into, the entry's too.
+    Failed { diagnostics: Vec<Diagnostic>, documents: Documents },
+    /// An expression's value, as a literal, and its type.
+    Value { literal: String, ty: String },
+    /// To `Show`.
+    Source(Vec<Excerpt>),
+    /// To `Verify`: the settled report, with `affected` the items asked for.
+    Verdicts(Update),
+    /// To `Goals`.
+    Goals(Vec<Goal>),
+    /// To `Goal`: the goal is `item.goals[index]`.
+    Goal { item: Arc<Item>, index: usize, documents: Documents },
+    /// To `Mutants`: the items that have a battery.
+    Mutants(Vec<Arc<Item>>),
+    /// To `Effects`.
+    Effects(Vec<Arc<Item>>),
+    /// To `Help`, `Set` and `Audit`: lines to show as they are.
+    Text(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub file: String,
+    /// The line on which `text` starts.
+    pub line: u32,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Ladder,
+    Battery,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub phase: Phase,
+    pub done: usize,
+    pub total: usize,
+    /// An item that is being worked on.
+    pub item: String,
+}
+
+/// A whole report, and what is new in it.
+#[derive(Clone, Debug, Default)]
+pub struct Update {
+    pub report: Arc<Report>,
+    /// The text that the report's places point into.
+    pub documents: Documents,
+    /// Indexes into `report.items`: those that were defined or whose result may differ, since the last `Settled`.
+    /// An item that only moved is not among them.
+    pub affected: Vec<usize>,
+    /// Indexes into `report.diagnostics`: those that are new, or about an affected item.
+    pub fresh_diagnostics: Vec<usize>,
+    /// The items that are gone since the last `Settled`.
+    pub removed: Vec<String>,
+    /// Since the edit.
+    pub elapsed: Duration,
+}
+
+impl Update {
+    pub fn affected_items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.affected.iter().map(|&index| &self.report.items[index])
+    }
+
+    /// The project's report with only the affected items, as `forge watch --json` prints it.
+    pub fn changes(&self) -> Report {
+        let Report { schema, ok, level, scope, stats, timings, .. } = *self.report;
+        let (diagnostics, removed) = (self.report.diagnostics.clone(), Some(self.removed.clone()));
+        let items = self.affected_items().cloned().collect();
+        Report { schema, ok, level, scope, diagnostics, items, stats, removed, timings }
+    }
+}
+
+/// The loaded files in order, then the prompt's document if it has anything, then the files that those import.
+pub type Documents = Arc<[Document]>;
+
+/// One text that the session verifies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Document {
+    /// What reports call it: its path, or `Document::PROMPT`.
+    pub name: String,
+    pub text: Arc<str>,
+    /// It has changes from the prompt that are in no file.
+    pub unsaved: bool,
+}
+
+impl Document {
+    /// Holds the items that were typed at the prompt and replace none in a file.
+    pub const PROMPT: &str = "<prompt>";
+    /// Holds an expression that is being evaluated.
+    pub const ENTRY: &str = "<input>";
+}

@@ -1,0 +1,120 @@
+//! The front end's side of a session: it sends requests to the session's thread and receives its events.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::actor::{self, Request};
+use super::complete::Vocabulary;
+use super::{Command, Completions, Event, Files, Host, Settings, Update};
+
+/// A live workspace. It has all the methods of its `Handle`. Dropping it stops its work and its solvers.
+pub struct Session {
+    handle: Handle,
+    events: Receiver<Event>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// Talks to a session from any thread, such as a signal handler's or a line editor's.
+#[derive(Clone)]
+pub struct Handle {
+    requests: Sender<Request>,
+    pub(super) shared: Arc<Shared>,
+}
+
+pub(super) struct Shared {
+    files: Arc<dyn Files>,
+    sent: AtomicU64,
+    vocabulary: Mutex<Vocabulary>,
+}
+
+impl Shared {
+    pub fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
+        self.vocabulary.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Session {
+    /// An empty workspace; send it `Command::Load` for files.
+    pub fn start(host: Host, settings: Settings) -> Session {
+        let (requests, inbox) = crossbeam_channel::unbounded();
+        let (outbox, events) = crossbeam_channel::unbounded();
+        let shared = Shared { files: host.files.clone(), sent: AtomicU64::new(0), vocabulary: Mutex::default() };
+        let handle = Handle { requests, shared: Arc::new(shared) };
+        let thread = actor::spawn(host, settings, handle.clone(), inbox, outbox);
+        Session { handle, events, thread: Some(thread) }
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+
+    /// For an event loop to select on.
+    pub fn events(&self) -> &Receiver<Event> {
+        &self.events
+    }
+
+    /// Gives events as they come, and ends when all that was sent so far is done. It leaves out `Idle`.
+    pub fn wait(&self) -> impl Iterator<Item = Event> + use<> {
+        let awaited = self.handle.request(Request::Nothing);
+        (self.events.clone().into_iter())
+            .take_while(move |event| !matches!(event, Event::Idle(done) if *done >= awaited))
+            .filter(|event| !matches!(event, Event::Idle(_)))
+    }
+}
+
+impl std::ops::Deref for Session {
+    type Target = Handle;
+
+    fn deref(&self) -> &Handle {
+        &self.handle
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.cancel();
+        self.request(Request::Stop);
+        if let Some(thread) = self.thread.take() {
+            // A panic there has been reported already.
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Handle {
+    pub fn send(&self, command: Command) {
+        self.request(Request::Command(command));
+    }
+
+    /// Sends a whole entry from the prompt: a `:command`, items or an expression. A bad command is answered
+    /// with `Reply::Failed`.
+    pub fn submit(&self, entry: &str) {
+        self.request(Request::Entry(entry.to_owned()));
+    }
+
+    /// Stops the evaluation and the verification in progress. Definitions stay.
+    pub fn cancel(&self) {
+        self.request(Request::Cancel);
+    }
+
+    /// Candidates for the word that ends at the byte `cursor` of `line`.
+    pub fn complete(&self, line: &str, cursor: usize) -> Completions {
+        self.shared.vocabulary().complete(&line[..line.floor_char_boundary(cursor)], &*self.shared.files)
+    }
+
+    /// The newest report, with the documents that it is about.
+    pub fn latest(&self) -> Update {
+        self.shared.vocabulary().latest.clone()
+    }
+
+    /// Gives the request's number.
+    fn request(&self, request: Request) -> u64 {
+        let number = self.shared.sent.fetch_add(1, Ordering::SeqCst) + 1;
+        // After the session has stopped there is nobody to tell.
+        let _ = self.requests.send(request);
+        number
+    }
+}

@@ -1,0 +1,27 @@
+//! The workspace: commands in, events out, and the only API that front ends use. It verifies on threads of its own,
+//! so no call but `Session::wait` ever blocks on the solver, and the newest edit cancels older work.
+
+mod actor;
+mod command;
+mod complete;
+mod event;
+mod handle;
+mod host;
+mod memory;
+pub mod report;
+mod settings;
+
+pub use command::{Argument, COMMANDS, Command, CommandHelp};
+pub use complete::Completions;
+pub use event::{Document, Documents, Event, Excerpt, Phase, Progress, Reply, Update};
+pub use handle::{Handle, Session};
+pub use host::{Files, Host};
+pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
+
+// To follow, as soon as `syntax` has them:
+// pub use crate::diagnostic::terminal_safe;
+// pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, starts_item};
+//
+// And `pub mod render`, reports as text with ANSI styles (print through `anstream`), which `forge check` uses too:
+// `render::update(&Update) -> String` (the affected items, annotated in their source), `render::battery(&Update)`
+// (only what `Settled` adds to `Verdict`), `render::reply(&Reply)`, `render::summary(&Report)`.

@@ -1,0 +1,102 @@
+//! One goal of a report: what had to hold, whether it does, and the values that show why not.
+
+use serde::{Serialize, Serializer};
+
+use super::{Label, Place, named};
+
+named! {
+    GoalStatus {
+        Refuted = "refuted",
+        Open = "open",
+        /// The solver ran out.
+        Unknown = "unknown",
+        Proved = "proved",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Goal {
+    /// Stable across edits elsewhere: `sum.loop#1.inv#1`.
+    pub address: String,
+    /// `postcondition`, `overflow`, `invariant-kept`…
+    pub kind: &'static str,
+    /// In its item's file.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What must hold: `a + b fits u32`.
+    pub text: String,
+    pub status: GoalStatus,
+    /// Who decided it: `fast`, `z3`, or `run` for the interpreter.
+    pub engine: Option<&'static str>,
+    pub counterexample: Option<Counterexample>,
+    /// The next move, unless it is proved.
+    pub suggestion: Option<String>,
+    /// What went wrong, unless it is proved: `a + b is 4294967296`.
+    pub explanation: Option<String>,
+    /// For an open goal: values that the annotations allow, though no real input was found to reach them.
+    #[serde(skip_serializing_if = "Bindings::is_empty")]
+    pub state: Bindings,
+    /// Other places that matter, such as the callee's `req`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Label>,
+    /// Why the fast engine passed it on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
+    /// Z3's resource units.
+    pub effort: u64,
+    /// Only under `--timings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_ms: Option<f64>,
+}
+
+/// An input that the interpreter has run and seen fail.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Counterexample {
+    /// In parameter order.
+    pub inputs: Bindings,
+    pub replayed: bool,
+    /// To paste at the prompt: `mid(1, 4294967295)`.
+    pub call: String,
+    /// Other values where it failed, such as `result`, and what boundaries were taken to return.
+    pub values: Bindings,
+}
+
+/// A name or an expression, and its value as a literal of the language.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub name: String,
+    pub value: String,
+}
+
+/// In JSON, an object that keeps this order. It displays as `a = 1, b = 2`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bindings(pub Vec<Binding>);
+
+impl Bindings {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Binding> {
+        self.0.iter()
+    }
+}
+
+impl FromIterator<(String, String)> for Bindings {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Bindings {
+        Bindings(pairs.into_iter().map(|(name, value)| Binding { name, value }).collect())
+    }
+}
+
+impl Serialize for Bindings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|binding| (&binding.name, &binding.value)))
+    }
+}
+
+impl std::fmt::Display for Bindings {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let each: Vec<String> = self.iter().map(|Binding { name, value }| format!("{name} = {value}")).collect();
+        f.write_str(&each.join(", "))
+    }
+}

@@ -1,0 +1,229 @@
+//! What forge says about a project, as plain data: it serialises to the JSON of `forge check --json`,
+//! and a front end can draw it without knowing the IR. Text in it is raw; pass it through `terminal_safe`.
+
+mod goal;
+mod item;
+
+use std::sync::Arc;
+
+pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
+pub use item::{
+    Battery, BatteryState, EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Probe, Status, Survivor, Trust,
+    Vacuity,
+};
+use serde::{Deserialize, Serialize};
+
+/// The version of the JSON. Fields may be added under one version; none is renamed.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    pub schema: u32,
+    pub ok: bool,
+    /// The lowest among the untrusted items; none if one of them has none.
+    pub level: Option<Level>,
+    pub scope: Scope,
+    pub diagnostics: Vec<Diagnostic>,
+    /// By file, and in source order within one.
+    pub items: Vec<Arc<Item>>,
+    pub stats: Stats,
+    /// Only in a report of changes: the items that are gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed: Option<Vec<String>>,
+    /// Only under `--timings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timings: Option<Timings>,
+}
+
+impl Default for Report {
+    fn default() -> Report {
+        Report {
+            schema: SCHEMA,
+            ok: true,
+            level: None,
+            scope: Scope::EndToEnd,
+            diagnostics: Vec::new(),
+            items: Vec::new(),
+            stats: Stats::default(),
+            removed: None,
+            timings: None,
+        }
+    }
+}
+
+impl Report {
+    /// The last item of that name, so that a definition at the prompt wins.
+    pub fn item(&self, name: &str) -> Option<&Arc<Item>> {
+        self.items.iter().rfind(|item| item.name == name)
+    }
+
+    pub fn goal(&self, address: &str) -> Option<(&Arc<Item>, &Goal)> {
+        self.items.iter().rev().find_map(|item| Some((item, item.goals.iter().find(|goal| goal.address == address)?)))
+    }
+
+    /// How many items have each status, leaving out those that none has.
+    pub fn tally(&self) -> Vec<(Status, usize)> {
+        let count = |status| self.items.iter().filter(|item| item.status == status).count();
+        Status::ALL.into_iter().map(|status| (status, count(status))).filter(|(_, count)| *count > 0).collect()
+    }
+
+    /// `2 proved · 1 refuted`.
+    pub fn summary(&self) -> String {
+        let parts: Vec<String> = self.tally().iter().map(|(status, count)| format!("{count} {status}")).collect();
+        if parts.is_empty() { "no functions".into() } else { parts.join(" · ") }
+    }
+
+    /// 0 all holds; 1 the program has a fault; 2 bad usage or an unreadable file; 3 forge's own failure.
+    pub fn exit_status(&self) -> u8 {
+        let has = |code| self.diagnostics.iter().any(|said| said.severity == Severity::Error && said.code == code);
+        if has(Diagnostic::INTERNAL) {
+            3
+        } else if has(Diagnostic::FILE) || has(Diagnostic::USAGE) {
+            2
+        } else {
+            u8::from(!self.ok)
+        }
+    }
+}
+
+/// Gives a plain enum its names, for people and for JSON alike.
+macro_rules! named {
+    ($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$note])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: [$name; [$($text),*].len()] = [$($name::$variant),*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $($name::$variant => $text,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<$name, String> {
+                let found = $name::ALL.into_iter().find(|value| value.as_str() == text);
+                found.ok_or_else(|| format!("`{text}` is not one of {}", [$($text),*].join(", ")))
+            }
+        }
+    };
+}
+pub(super) use named;
+
+named! {
+    Level {
+        /// Slag: taken on trust.
+        L0 = "L0",
+        /// Checked when it runs.
+        L1 = "L1",
+        /// Holds up to a bound.
+        L2 = "L2",
+        /// Holds for all inputs.
+        L3 = "L3",
+    }
+}
+
+named! {
+    Scope {
+        EndToEnd = "end-to-end",
+        /// Something is taken on trust.
+        ToTheBoundary = "to-the-boundary",
+    }
+}
+
+named! {
+    Severity {
+        Error = "error",
+        Warning = "warning",
+        Note = "note",
+    }
+}
+
+/// A stretch of one file. Lines and columns count from 1, a column counts characters, and the end is just past
+/// the last one. All zero means no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// One of the checker's (`syntax`, `name`, `type`, `effect`…), or one of the constants below.
+    pub code: &'static str,
+    pub message: String,
+    /// A `Document`'s name; empty if the message is about no file.
+    pub file: String,
+    #[serde(flatten)]
+    pub place: Place,
+    pub item: Option<String>,
+    pub labels: Vec<Label>,
+    /// What to try.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    /// A file cannot be read or written.
+    pub const FILE: &str = "file";
+    pub const USAGE: &str = "usage";
+    /// An evaluation stopped without a value.
+    pub const RUN: &str = "run";
+    /// A solver was killed or failed.
+    pub const SOLVER: &str = "solver";
+    /// Forge's own failure.
+    pub const INTERNAL: &str = "internal";
+
+    /// A message without a place.
+    pub fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Diagnostic {
+        let (file, place) = Default::default();
+        Diagnostic { severity, code, message: message.into(), file, place, item: None, labels: Vec::new(), help: None }
+    }
+
+    pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, code, message)
+    }
+
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+}
+
+/// A few words on a place. On the place of its owner, it is that place's caption.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Label {
+    pub file: String,
+    #[serde(flatten)]
+    pub place: Place,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Stats {
+    pub solver_queries: u32,
+    pub cached_items: u32,
+}
+
+/// The wall-clock time of a run's phases, in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Timings {
+    pub check_ms: f64,
+    pub ladder_ms: f64,
+    pub battery_ms: f64,
+}
