@@ -9,7 +9,7 @@ pub mod ir;
 
 pub mod check;
 
-// eval
+pub mod eval;
 
 pub mod vc;
 

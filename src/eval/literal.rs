@@ -1,0 +1,97 @@
+//! Values written as source text that can be pasted back.
+
+use super::Value;
+use super::value::deeper;
+use crate::ir::{Program, Type, Variant, VariantShape};
+
+/// Where `ty` does not describe the value, as with a type parameter, the value's own shape decides.
+pub fn literal(program: &Program, value: &Value, ty: &Type) -> String {
+    let mut writer = Writer { program, text: String::new() };
+    writer.value(value, ty);
+    writer.text
+}
+
+const UNKNOWN: &Type = &Type::Param(0);
+
+struct Writer<'a> {
+    program: &'a Program,
+    text: String,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, value: &Value, ty: &Type) {
+        deeper(|| match value {
+            Value::Bool(value) => self.text += &value.to_string(),
+            Value::Int(value) => self.text += &value.to_string(),
+            Value::Seq(elements) => match (*ty == Type::Str).then(|| value.as_bytes()).flatten() {
+                Some(bytes) => self.string(&bytes),
+                None => self.list("[", elements.iter(), "]", |writer, element| {
+                    writer.value(element, ty.element().unwrap_or(UNKNOWN));
+                }),
+            },
+            Value::Map(entries) if entries.is_empty() => self.text += "Map::new()",
+            Value::Map(entries) => {
+                let types: Vec<Type> = ty.arguments().into_iter().cloned().collect();
+                self.list("Map::from([", entries.iter(), "])", |writer, (key, value)| {
+                    writer.tuple(&[key.clone(), value.clone()], &types);
+                });
+            }
+            Value::Data(variant, fields) => match ty {
+                Type::Data(name, arguments) => match self.program.data(*name).variants.get(*variant as usize) {
+                    Some(variant) => self.variant(variant, fields, arguments),
+                    None => self.tuple(fields, &[]),
+                },
+                Type::Tuple(types) => self.tuple(fields, types),
+                _ => self.tuple(fields, &[]),
+            },
+        });
+    }
+
+    fn list<T>(&mut self, open: &str, items: impl Iterator<Item = T>, close: &str, write: impl Fn(&mut Self, T)) {
+        self.text += open;
+        for (position, item) in items.enumerate() {
+            if position > 0 {
+                self.text += ", ";
+            }
+            write(self, item);
+        }
+        self.text += close;
+    }
+
+    fn tuple(&mut self, parts: &[Value], types: &[Type]) {
+        let close = if parts.len() == 1 { ",)" } else { ")" };
+        self.list("(", parts.iter().enumerate(), close, |writer, (position, part)| {
+            writer.value(part, types.get(position).unwrap_or(UNKNOWN));
+        });
+    }
+
+    fn variant(&mut self, variant: &Variant, values: &[Value], arguments: &[Type]) {
+        self.text += &variant.name;
+        let (open, close) = match variant.shape {
+            VariantShape::Unit => return,
+            VariantShape::Tuple => ("(", ")"),
+            VariantShape::Record if values.is_empty() => (" {", "}"),
+            VariantShape::Record => (" { ", " }"),
+        };
+        self.list(open, variant.fields.iter().zip(values), close, |writer, (field, value)| {
+            if variant.shape == VariantShape::Record {
+                writer.text += &format!("{}: ", field.name);
+            }
+            let (open, close) = if field.boxed { ("Box::new(", ")") } else { ("", "") };
+            writer.text += open;
+            writer.value(value, &field.ty.substitute(arguments));
+            writer.text += close;
+        });
+    }
+
+    fn string(&mut self, bytes: &[u8]) {
+        self.text.push('"');
+        for &byte in bytes {
+            match byte {
+                b'\'' => self.text.push('\''),
+                _ => self.text.extend(byte.escape_ascii().map(char::from)),
+            }
+        }
+        self.text.push('"');
+    }
+}
