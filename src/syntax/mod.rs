@@ -1,8 +1,18 @@
 //! Source text to one tree for both spellings. Knows nothing of types.
-//!
-//! - `parse_file(FileId, &str) -> (ast::File, Vec<Diagnostic>)`
-//! - `parse_expression(FileId, &str) -> Result<ast::Expr, Vec<Diagnostic>>`
-//! - `classify(&str) -> Entry`, where `Entry { kind: Empty | Expression | Items, progress: Unfinished | MayGoOn | Complete }`
-//!   (`EntryKind`, `Progress`), and `starts_item(line: &str) -> bool`, for the prompt
+//! Text is lexed, the tokens are split into items, and each item is parsed alone, so a fault stays in its item.
 
 pub mod ast;
+mod explain;
+mod grammar;
+mod lexer;
+mod literal;
+mod parse;
+mod prompt;
+mod split;
+#[cfg(test)]
+mod tests;
+mod token;
+mod unsupported;
+
+pub use parse::{MAX_FILE_BYTES, parse_expression, parse_file};
+pub use prompt::{Entry, EntryKind, Progress, classify, starts_item};

@@ -1,0 +1,178 @@
+//! Items: attributes, data declarations, and what functions of both spellings share.
+
+use chumsky::prelude::*;
+
+use super::control::{clause, repeated_clause};
+use super::input::{Expected, Input, Look, Parsed, Rule, matched, rule};
+use super::operator::{Place, expression};
+use super::terminal::{after, braced, mistake, name, parenthesized, quoted, token, unsupported};
+use super::types::{generics, ty};
+use super::{mumei, thermite};
+use crate::diagnostic::Span;
+use crate::syntax::ast::*;
+use crate::syntax::split::visibility_length;
+use crate::syntax::token::Kind;
+use crate::syntax::unsupported::Unsupported;
+
+pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
+    rule(move |input| {
+        let start = input.here();
+        let mut attributes = Vec::new();
+        while input.kind() == Kind::Hash {
+            attributes.push(input.parse(attribute())?);
+        }
+        input.parse(visibility())?;
+        let kind = match keyword {
+            ItemKeyword::Function(FunctionKind::Atom) => mumei::atom(input).map(ItemKind::Function),
+            ItemKeyword::Function(kind) => thermite::function(input, kind).map(ItemKind::Function),
+            ItemKeyword::Struct => record(input).map(ItemKind::Struct),
+            ItemKeyword::Enum => input.parse(enumeration()).map(ItemKind::Enum),
+            ItemKeyword::Const => input.parse(constant()).map(ItemKind::Const),
+            ItemKeyword::Import => input.parse(import()).map(ItemKind::Import),
+            ItemKeyword::Other => {
+                input.expected("an item (`fn`, `spec fn`, `atom`, `struct`, `enum`, `const` or `import`)")
+            }
+        }?;
+        Ok(Item { docs: None, attributes, kind, span: input.since(start) })
+    })
+}
+
+fn attribute<'t>() -> impl Rule<'t, Attribute> {
+    let keyed = name().map(Some).then(token(Kind::Eq).ignore_then(quoted()).or_not());
+    let arg = choice((quoted().map(|value| (None, Some(value))), keyed)).map_with(|(key, value), e| AttributeArg {
+        key,
+        value,
+        span: matched(e),
+    });
+    name()
+        .then(parenthesized(arg).or_not())
+        .delimited_by(token(Kind::Hash).then(token(Kind::OpenBracket)), token(Kind::CloseBracket))
+        .map_with(|(name, args), e| Attribute { name, args: args.unwrap_or_default(), span: matched(e) })
+}
+
+/// Everything is public, so `pub` is read and dropped.
+fn visibility<'t>() -> impl Rule<'t, ()> {
+    rule(|input| {
+        (0..visibility_length(input.rest())).for_each(|_| input.skip());
+        Ok(())
+    })
+}
+
+fn fields<'t>() -> impl Rule<'t, Vec<Field>> {
+    let field = name().then_ignore(token(Kind::Colon)).then(ty());
+    braced(visibility().ignore_then(field.map_with(|(name, ty), e| Field { name, ty, span: matched(e) })))
+}
+
+fn record(input: &mut Input) -> Parsed<Struct> {
+    let (name, generics) = input.parse(token(Kind::Struct).ignore_then(name()).then(generics()))?;
+    if matches!(input.kind(), Kind::OpenParen | Kind::Semicolon) {
+        return unsupported(input, Unsupported::TupleStruct);
+    }
+    let fields = input.parse(fields())?;
+    let mut invariants = Vec::new();
+    while input.kind().is_invariant_word() {
+        let keyword = input.take().span;
+        invariants.push(clause(input, keyword, Place::Free)?);
+    }
+    input.note(Expected::Token(Kind::Inv));
+    input.accept(Kind::Semicolon);
+    Ok(Struct { name, generics, fields, invariants })
+}
+
+fn enumeration<'t>() -> impl Rule<'t, Enum> {
+    let payload = choice((parenthesized(ty()).map(VariantFields::Tuple), fields().map(VariantFields::Record)));
+    let variant = name().then(payload.or_not()).map_with(|(name, fields), e| Variant {
+        name,
+        fields: fields.unwrap_or(VariantFields::Unit),
+        span: matched(e),
+    });
+    token(Kind::Enum)
+        .ignore_then(name())
+        .then(generics())
+        .then(braced(variant))
+        .then_ignore(after(Kind::Semicolon, empty()))
+        .map(|((name, generics), variants)| Enum { name, generics, variants })
+}
+
+fn constant<'t>() -> impl Rule<'t, Const> {
+    name()
+        .then(token(Kind::Colon).ignore_then(ty()))
+        .then(token(Kind::Eq).ignore_then(expression(Place::Free)))
+        .delimited_by(token(Kind::Const), token(Kind::Semicolon))
+        .map(|((name, ty), value)| Const { name, ty, value })
+}
+
+fn import<'t>() -> impl Rule<'t, Import> {
+    quoted()
+        .then(token(Kind::As).ignore_then(name()).or_not())
+        .delimited_by(token(Kind::Import), token(Kind::Semicolon))
+        .map(|(path, alias)| Import { path, alias })
+}
+
+/// Reads from a function's name to its result type. `start` is its first keyword.
+pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<Function> {
+    let result = token(Kind::Arrow).ignore_then(ty()).or_not();
+    let (((name, generics), params), result) =
+        input.parse(name().then(generics()).then(parenthesized(param())).then(result))?;
+    let (signature, contract) = (input.since(start), Contract::default());
+    Ok(Function { kind, trusted: None, name, generics, params, result, signature, contract, body: Body::Absent })
+}
+
+fn param<'t>() -> impl Rule<'t, Param> {
+    rule(|input| {
+        let start = input.here();
+        let mode = match (input.accept(Kind::Ref), input.accept(Kind::Mut)) {
+            (false, false) => ParamMode::Plain,
+            (false, true) => ParamMode::Mut,
+            (true, _) if !input.in_atom() => {
+                return mistake(input, start, "only an `atom` takes `ref` parameters", "write `x: &T` or `x: &mut T`");
+            }
+            (true, false) => ParamMode::Ref,
+            (true, true) => ParamMode::RefMut,
+        };
+        let name = input.parse(name())?;
+        let annotation = token(Kind::Colon).ignore_then(ty());
+        let ty = if input.in_atom() { input.parse(annotation.or_not())? } else { Some(input.parse(annotation)?) };
+        Ok(Param { mode, name, ty, span: input.since(start) })
+    })
+}
+
+/// Fills `slot` with the row that `effects` reads after the keyword.
+pub fn effect_row<'t>(
+    input: &mut Input<'t, '_>,
+    keyword: Span,
+    effects: impl Rule<'t, Vec<Effect>>,
+    slot: &mut Option<EffectRow>,
+) -> Parsed<()> {
+    if let Some(first) = slot {
+        return repeated_clause(input, first.span, keyword, "effect row", "list all the effects in one, with commas");
+    }
+    let mut effects = input.parse(effects)?;
+    if let Some(pure) = effects.iter().find(|effect| effect.name.name == "pure" && effect.arg.is_none()) {
+        if effects.len() > 1 {
+            return mistake(input, pure.span, "`pure` cannot stand beside an effect", "remove `pure`");
+        }
+        effects.clear();
+    }
+    *slot = Some(EffectRow { effects, span: input.since(keyword) });
+    Ok(())
+}
+
+pub fn effect<'t>() -> impl Rule<'t, Effect> {
+    let word = rule(|input| match input.kind() {
+        kind if kind.is_name() && !kind.is_clause_word() => input.parse(name()),
+        _ => input.expected("`pure` or an effect such as `alloc`"),
+    });
+    let arg = choice((name().map(EffectArg::Name), quoted().map(EffectArg::Quoted)));
+    word.then(after(Kind::OpenParen, arg.then_ignore(token(Kind::CloseParen)))).map_with(|(name, arg), e| Effect {
+        name,
+        arg,
+        span: matched(e),
+    })
+}
+
+/// Reads a function's body. If that fails, the function is kept and the body marked as broken.
+pub fn body<'t>(input: &mut Input<'t, '_>, grammar: impl Rule<'t, Expr>) -> Parsed<Body> {
+    let start = input.here();
+    Ok(input.parse(grammar.or_not())?.map_or(Body::Broken(start), Body::Expr))
+}

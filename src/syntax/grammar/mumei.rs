@@ -1,0 +1,62 @@
+//! The Mumei spelling of a function: `atom`, clauses with colons and semicolons, then `body:`.
+
+use chumsky::prelude::*;
+
+use super::control::{clause, measure};
+use super::input::{Input, Look, Parsed};
+use super::item::{body, effect, effect_row, signature};
+use super::operator::{Place, expression};
+use super::terminal::{after, bracketed, mistake, take_name, token, unsupported};
+use crate::syntax::ast::{Contract, Function, FunctionKind};
+use crate::syntax::token::Kind;
+use crate::syntax::unsupported::Unsupported;
+
+pub fn atom(input: &mut Input) -> Parsed<Function> {
+    input.state().0.mumei = true;
+    let start = input.here();
+    let trusted = matches!(input.kind(), Kind::Trusted | Kind::Unverified).then(|| take_name(input));
+    input.expect(Kind::Atom)?;
+    let mut atom = Function { trusted, ..signature(input, FunctionKind::Atom, start)? };
+    input.accept(Kind::Semicolon);
+    while !matches!(input.kind(), Kind::Body | Kind::End) {
+        contract_clause(input, &mut atom.contract)?;
+    }
+    if input.kind() == Kind::Body {
+        let value = expression(Place::Free)
+            .delimited_by(token(Kind::Body).then(token(Kind::Colon)), after(Kind::Semicolon, empty()));
+        atom.body = body(input, value)?;
+    }
+    Ok(atom)
+}
+
+fn contract_clause(input: &mut Input, contract: &mut Contract) -> Parsed<()> {
+    let word = input.kind();
+    if !matches!(word, Kind::Requires | Kind::Ensures | Kind::Decreases | Kind::Effects) {
+        return unknown_clause(input);
+    }
+    let keyword = input.take().span;
+    input.expect(Kind::Colon)?;
+    match word {
+        Kind::Requires => contract.requires.push(clause(input, keyword, Place::Free)?),
+        Kind::Ensures => contract.ensures.push(clause(input, keyword, Place::Free)?),
+        Kind::Decreases => measure(input, keyword, Place::Free, &mut contract.measure)?,
+        _ => {
+            effect_row(input, keyword, bracketed(effect()), &mut contract.effects)?;
+            input.accept(Kind::Semicolon);
+            return Ok(());
+        }
+    }
+    input.expect(Kind::Semicolon).map(drop)
+}
+
+fn unknown_clause(input: &mut Input) -> Parsed<()> {
+    let (word, span) = (input.next_text(), input.here());
+    match Unsupported::clause(word) {
+        Some(construct) => unsupported(input, construct),
+        None if input.kind().is_name() => {
+            let help = "an atom's clauses are `requires:`, `ensures:`, `effects:` and `decreases:`, then `body:`";
+            mistake(input, span, &format!("an atom has no clause named `{word}`"), help)
+        }
+        None => input.expected("a clause such as `requires:`, or `body:`"),
+    }
+}

@@ -1,0 +1,134 @@
+//! Parses a file item by item, keeping as much of a broken item as can be trusted. Each gets one error.
+
+use ustr::Ustr;
+
+use super::ast::{Body, Broken, Expr, File, Ident, Item, ItemKeyword, ItemKind};
+use super::explain::explain;
+use super::grammar::{self, Failure, Outcome};
+use super::lexer::lex;
+use super::split::{Piece, split};
+use super::token::{Kind, Token};
+use super::unsupported::Unsupported;
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
+
+/// A longer text is refused unread.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+
+/// Never fails: what does not parse is a broken item or a broken body, with a diagnostic.
+pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    if let Some(error) = too_long(file, text) {
+        return (File::default(), vec![error]);
+    }
+    let lexed = lex(file, text);
+    let (mut items, mut diagnostics) = (Vec::<Item>::new(), Vec::new());
+    for piece in split(text, &lexed.tokens) {
+        let mut next = Some(piece);
+        while let Some(piece) = next {
+            let (mut item, error, stray) = parse_item(text, &piece);
+            let keyword = piece.head.and_then(|head| piece.tokens.get(head.keyword_at)).unwrap_or(&piece.tokens[0]);
+            attach_docs(&mut item, text, &lexed.docs, items.last().map_or(0, |last| last.span.end)..keyword.span.start);
+            let name = item.name().map(|name| name.name.to_string());
+            diagnostics.extend(error.map(|error| Diagnostic { item: name, ..error }));
+            items.push(item);
+            next = (!stray.is_empty()).then_some(Piece { tokens: stray, head: None });
+        }
+    }
+    (File { items }, diagnostics)
+}
+
+/// Parses a whole text as one expression, in the Thermite spelling.
+pub fn parse_expression(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> {
+    if let Some(error) = too_long(file, text) {
+        return Err(vec![error]);
+    }
+    let tokens = lex(file, text).tokens;
+    match grammar::expression(text, &tokens) {
+        Outcome { value: Some(expr), failure: None, .. } => Ok(expr),
+        Outcome { failure: Some(failure), .. } if !tokens.is_empty() => {
+            Err(vec![explain(failure, text, &tokens, "expression")])
+        }
+        _ => {
+            let start = Span { file, start: 0, end: 0 };
+            Err(vec![Diagnostic::error(Code::Syntax, start, "expected an expression, found nothing")])
+        }
+    }
+}
+
+fn too_long(file: FileId, text: &str) -> Option<Diagnostic> {
+    (text.len() > MAX_FILE_BYTES).then(|| {
+        let message = format!("this source has {} bytes; the limit is {} MiB", text.len(), MAX_FILE_BYTES >> 20);
+        Diagnostic::error(Code::Limit, Span { file, start: 0, end: 0 }, message)
+            .with_help("split it into files, and `import` them")
+    })
+}
+
+/// The item, its error, and any tokens after it that are no part of it.
+fn parse_item<'t>(text: &str, piece: &Piece<'t>) -> (Item, Option<Diagnostic>, &'t [Token]) {
+    let tokens = piece.tokens;
+    if let Some(head) = piece.head
+        && let Some(construct) = head.unsupported
+    {
+        return (broken(text, piece), Some(construct.at(tokens[head.keyword_at].span)), &[]);
+    }
+    let keyword = piece.head.map_or(ItemKeyword::Other, |head| head.keyword);
+    let Outcome { value, length, failure } = grammar::item(text, tokens, keyword);
+    match (value, failure) {
+        (Some(item), None) => (item, None, &[]),
+        (Some(item), Some(Failure::Unexpected { at, .. })) if at == length && stands_apart(tokens, at) => {
+            (item, None, &tokens[at..])
+        }
+        (value, failure) => {
+            let item = value.and_then(|item| without_body(item, tokens)).unwrap_or_else(|| broken(text, piece));
+            (item, failure.map(|failure| explain(failure, text, tokens, "item")), &[])
+        }
+    }
+}
+
+/// Whether the tokens from `at` are stray text after a finished item, and not the rest of one that ended too soon.
+fn stands_apart(tokens: &[Token], at: usize) -> bool {
+    let rest = &tokens[at..];
+    let count = |kind| rest.iter().filter(|token| token.kind == kind).count();
+    matches!(tokens[at - 1].kind, Kind::CloseBrace | Kind::Semicolon)
+        && rest.first().is_some_and(|first| first.starts_line() && !first.kind.is_clause_word())
+        && count(Kind::CloseBrace) <= count(Kind::OpenBrace)
+}
+
+/// A function whose fault lies in its body, with the body marked. A clause in there would be missing from the contract.
+fn without_body(mut item: Item, tokens: &[Token]) -> Option<Item> {
+    let ItemKind::Function(function) = &mut item.kind else { return None };
+    let start = match &function.body {
+        Body::Expr(body) => body.span,
+        Body::Broken(start) => *start,
+        Body::Absent => return None,
+    };
+    if tokens.iter().any(|token| token.span.start >= start.start && token.kind.is_contract_word()) {
+        return None;
+    }
+    let body = start.to(tokens.last()?.span);
+    function.body = Body::Broken(body);
+    item.span = item.span.to(body);
+    Some(item)
+}
+
+fn broken(text: &str, piece: &Piece) -> Item {
+    let keyword = piece.head.map_or(ItemKeyword::Other, |head| head.keyword);
+    let name = piece
+        .head
+        .filter(|head| head.keyword != ItemKeyword::Import && head.name_at > head.keyword_at)
+        .filter(|head| !matches!(head.unsupported, Some(Unsupported::Impl | Unsupported::Use)))
+        .and_then(|head| piece.tokens.get(head.name_at))
+        .filter(|token| token.kind.is_name())
+        .map(|token| Ident { name: Ustr::from(&text[token.span.range()]), span: token.span });
+    let span = piece.tokens[0].span.to(piece.tokens[piece.tokens.len() - 1].span);
+    Item { docs: None, attributes: Vec::new(), kind: ItemKind::Broken(Broken { keyword, name }), span }
+}
+
+/// Gives `item` the doc comments that start within `gap`.
+fn attach_docs(item: &mut Item, text: &str, docs: &[Span], gap: std::ops::Range<u32>) {
+    let [from, to] = [gap.start, gap.end].map(|offset| docs.partition_point(|doc| doc.start < offset));
+    if from < to {
+        let lines = docs[from..to].iter().map(|doc| &text[doc.range()]["///".len()..]);
+        item.docs = Some(lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n"));
+        item.span = item.span.to(docs[from]);
+    }
+}

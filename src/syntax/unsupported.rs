@@ -1,0 +1,138 @@
+//! Constructs that people bring from Rust and Mumei and that forge lacks, each with what to write instead.
+
+use crate::diagnostic::{Code, Diagnostic, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unsupported {
+    Trait,
+    Impl,
+    EffectDeclaration,
+    Resource,
+    Machine,
+    Prop,
+    Extern,
+    TypeDeclaration,
+    Use,
+    Module,
+    Static,
+    ConstFn,
+    Unsafe,
+    Async,
+    Task,
+    Perform,
+    Consume,
+    EffectState,
+    FunctionValue,
+    Where,
+    Float,
+    Power,
+    Try,
+    Label,
+    ArrayType,
+    TupleStruct,
+    NestedItem,
+    LetElse,
+    BreakValue,
+    ProofBlock,
+    RangeValue,
+}
+
+impl Unsupported {
+    /// The item that a word begins when another word follows it.
+    pub fn item(word: &str) -> Option<Self> {
+        Some(match word {
+            "trait" => Self::Trait,
+            "impl" => Self::Impl,
+            "effect" => Self::EffectDeclaration,
+            "resource" => Self::Resource,
+            "machine" => Self::Machine,
+            "prop" => Self::Prop,
+            "extern" => Self::Extern,
+            "type" => Self::TypeDeclaration,
+            "use" => Self::Use,
+            "mod" => Self::Module,
+            "static" => Self::Static,
+            "unsafe" => Self::Unsafe,
+            "async" => Self::Async,
+            _ => return None,
+        })
+    }
+
+    /// The clause of an atom that a word begins.
+    pub fn clause(word: &str) -> Option<Self> {
+        Some(match word {
+            "consume" => Self::Consume,
+            "resources" => Self::Resource,
+            "effect_pre" | "effect_post" => Self::EffectState,
+            "contract" => Self::FunctionValue,
+            "where" => Self::Where,
+            _ => return None,
+        })
+    }
+
+    pub fn at(self, span: Span) -> Diagnostic {
+        let (construct, instead) = self.words();
+        Diagnostic::error(Code::Syntax, span, format!("forge does not support {construct}")).with_help(instead)
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Trait => ("`trait`", "write a function for each type, and state each law as a `proof fn`"),
+            Self::Impl => ("`impl`", "write each method as a function that takes the value first"),
+            Self::EffectDeclaration => (
+                "`effect` declarations",
+                "use the built-in effects, such as `read(p)`, `write(p)`, `net(d)` and `time`",
+            ),
+            Self::Resource => ("resources", "pass the value as a `&mut` parameter"),
+            Self::Machine => ("`machine`", "write a struct with an `inv`, and a function for each transition"),
+            Self::Prop => ("`prop`", "write a struct with an `inv`, or a `#[sealed]` struct"),
+            Self::Extern => ("`extern`", "declare the function with `#[boundary(\"name\")]`, a contract and no body"),
+            Self::TypeDeclaration => {
+                ("`type` declarations", "write the type itself, with its condition in a contract or a struct's `inv`")
+            }
+            Self::Use => ("`use`", "write `import \"path\";` for another file; the prelude needs no import"),
+            Self::Module => ("`mod`", "put the items in a file of their own, and write `import \"path\" as name;`"),
+            Self::Static => ("`static`", "write `const NAME: T = value;`"),
+            Self::ConstFn => ("`const fn`", "write `fn`, or `spec fn` to call it from contracts"),
+            Self::Unsafe => ("`unsafe`", "remove it; a function that is not to be proved takes `#[slag(…)]`"),
+            Self::Async => ("`async` and `await`", "write an ordinary function, and call it"),
+            Self::Task => ("tasks", "run the steps one after another"),
+            Self::Perform => ("`perform`", "call a `#[boundary]` function that declares the effect"),
+            Self::Consume => ("`consume`", "remove the clause; an argument is passed by value"),
+            Self::EffectState => ("effect states", "keep the state in a value, and describe it in the contract"),
+            Self::FunctionValue => ("functions as values", "call the function by its name"),
+            Self::Where => ("`where`", "put the condition in the contract, or in the struct's `inv`"),
+            Self::Float => ("floating-point numbers", "use a scaled integer, such as thousandths in an `i64`"),
+            Self::Power => ("the `**` operator", "multiply, or write a recursive function for the power"),
+            Self::Try => ("the `?` operator", "use `match` and `return`; a hole is written `?0` or `?name`"),
+            Self::Label => (
+                "loop labels or lifetimes",
+                "remove it; leave an outer loop with `return` or a flag, and put text in double quotes",
+            ),
+            Self::ArrayType => {
+                ("array types with a length", "write `&[T]` or `Vec<T>`, with the length in the contract")
+            }
+            Self::TupleStruct => ("structs without named fields", "write `struct Name { field: T }`"),
+            Self::NestedItem => ("items inside a function", "move it to the top level of the file"),
+            Self::LetElse => ("`let … else`", "use `match` or `if let`"),
+            Self::BreakValue => ("`break` with a value", "assign the value to a variable, then `break;`"),
+            Self::ProofBlock => ("`proof` blocks", "write its statements directly, or `assert claim by { … }`"),
+            Self::RangeValue => ("a range here", "a range stands directly in `for i in lo..hi` or in `xs[lo..hi]`"),
+        }
+    }
+}
+
+pub fn macro_call(name: &str, span: Span) -> Diagnostic {
+    let instead = match name {
+        "vec" => "write `[1, 2]`, or `Vec::new()` and `push`",
+        "assert" | "assert_eq" | "assert_ne" | "debug_assert" => "write `assert claim;`",
+        "assume" => "write `assume claim;`",
+        "print" | "println" | "eprintln" | "dbg" => "return the value, or call a `#[boundary]` function that writes it",
+        "format" => "join strings with `+`, and turn a number into one with `n.to_string()`",
+        "todo" | "unimplemented" => "leave a hole: `?0`",
+        "panic" | "unreachable" => "rule the case out in the contract, or return an `Option`",
+        "matches" => "write `value is Variant`, or a `match`",
+        _ => "call a function instead",
+    };
+    Diagnostic::error(Code::Syntax, span, format!("forge does not support macros such as `{name}!`")).with_help(instead)
+}
