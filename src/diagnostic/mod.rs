@@ -1,9 +1,13 @@
 //! Places in source text, and messages about them. Knows nothing of the language.
 
 mod message;
+mod render;
 mod sources;
 mod span;
+mod terminal;
 
 pub use message::{Code, Diagnostic, Label, Severity};
+pub use render::render;
 pub use sources::{Position, Sources};
 pub use span::{FileId, Span};
+pub use terminal::terminal_safe;
