@@ -74,7 +74,7 @@ fn parse_item<'t>(text: &str, piece: &Piece<'t>) -> (Item, Option<Diagnostic>, &
     let Outcome { value, length, failure } = grammar::item(text, tokens, keyword);
     match (value, failure) {
         (Some(item), None) => (item, None, &[]),
-        (Some(item), Some(Failure::Unexpected { at, .. })) if at == length && stands_apart(tokens, at) => {
+        (Some(item), Some(Failure::Unexpected { at, .. })) if at == length && stands_apart(keyword, tokens, at) => {
             (item, None, &tokens[at..])
         }
         (value, failure) => {
@@ -85,10 +85,12 @@ fn parse_item<'t>(text: &str, piece: &Piece<'t>) -> (Item, Option<Diagnostic>, &
 }
 
 /// Whether the tokens from `at` are stray text after a finished item, and not the rest of one that ended too soon.
-fn stands_apart(tokens: &[Token], at: usize) -> bool {
+fn stands_apart(keyword: ItemKeyword, tokens: &[Token], at: usize) -> bool {
     let rest = &tokens[at..];
     let count = |kind| rest.iter().filter(|token| token.kind == kind).count();
-    matches!(tokens[at - 1].kind, Kind::CloseBrace | Kind::Semicolon)
+    // What follows a struct's brace may be a misspelt `inv`.
+    let last = tokens[at - 1].kind;
+    (last == Kind::Semicolon || last == Kind::CloseBrace && keyword != ItemKeyword::Struct)
         && rest.first().is_some_and(|first| first.starts_line() && !first.kind.is_clause_word())
         && count(Kind::CloseBrace) <= count(Kind::OpenBrace)
 }

@@ -52,7 +52,7 @@ pub fn classify(text: &str) -> Entry {
 }
 
 /// Whether a line begins an item: with its keyword, an attribute or a doc comment.
-/// A field may have a doc comment too, so ask only when the text before the line is not `Unfinished`, or the line is not indented.
+/// It sees only the line: a field's doc comment counts too, and so does the `fn` under an attribute.
 pub fn starts_item(line: &str) -> bool {
     let lexed = lex(FileId::default(), line);
     head(line, &lexed.tokens).is_some() || lexed.tokens.is_empty() && !lexed.docs.is_empty()

@@ -164,7 +164,11 @@ pub fn effect<'t>() -> impl Rule<'t, Effect> {
         _ => input.expected("`pure` or an effect such as `alloc`"),
     });
     let arg = choice((name().map(EffectArg::Name), quoted().map(EffectArg::Quoted)));
-    word.then(after(Kind::OpenParen, arg.then_ignore(token(Kind::CloseParen)))).map_with(|(name, arg), e| Effect {
+    let close = rule(|input| match (input.kind(), input.here()) {
+        (Kind::Comma, comma) => mistake(input, comma, "an effect takes one argument", "write `read(a), read(b)`"),
+        _ => input.expect(Kind::CloseParen),
+    });
+    word.then(after(Kind::OpenParen, arg.then_ignore(close))).map_with(|(name, arg), e| Effect {
         name,
         arg,
         span: matched(e),

@@ -152,9 +152,16 @@ fn over_type(input: &mut Input, quantifier: Quantifier) -> Parsed<ExprKind> {
     Ok(ExprKind::Quantifier { quantifier, variable, domain, body })
 }
 
-/// Whether the `{` after a path opens its fields. Where a block may follow, only if no block could begin that way.
+/// Whether the `{` after a path opens its fields. Where a block may follow, only if no block could stand there.
 fn opens_fields(input: &mut Input, place: Place) -> bool {
-    place != Place::BeforeBlock || input.ahead(1).is_name() && matches!(input.ahead(2), Kind::Colon | Kind::Comma)
+    if place != Place::BeforeBlock {
+        return true;
+    }
+    match [1, 2, 3, 4].map(|distance| input.ahead(distance)) {
+        [field, Kind::Colon | Kind::Comma, ..] => field.is_name(),
+        [field, Kind::CloseBrace, word, Kind::Name] => field.is_name() && word.is_contract_word(),
+        _ => false,
+    }
 }
 
 fn struct_value(input: &mut Input, path: Path) -> Parsed<ExprKind> {

@@ -10,6 +10,7 @@ fn clauses_come_in_any_order_under_either_name() {
     assert_eq!(contract.effects.unwrap().effects.len(), 2);
     assert!(matches!(contract.measure.unwrap().expr.kind, ExprKind::Tuple(_)));
     assert_eq!(&text[contract.ensures[0].span.range()], "ensures r == P { x: 1 }");
+    assert!(function("fn f() ens result == P { x } fx pure { x }").contract.effects.is_some());
     assert_eq!(function("fn f() fx pure;").contract.effects.unwrap().effects, []);
 }
 

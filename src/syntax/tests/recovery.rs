@@ -48,6 +48,8 @@ fn a_contract_is_never_kept_in_part() {
         ("fn bad() req x >\n ens result > 0 { }", "expected an expression, found `ens`"),
         ("fn bad() req x > 0;\n ens true { }", "a clause of a `fn` does not end with `;`"),
         ("fn bad() ens true { }\n req false", "expected the end of the item, found `req`"),
+        ("struct bad { a: u8 }\nivn a > 0", "expected `inv`, found `ivn`"),
+        ("fn bad() fx read(a, b) { }", "an effect takes one argument"),
         ("fn bad() fx pure, time { }", "`pure` cannot stand beside an effect"),
         ("atom bad() body: 1;\n requires: false;", "expected the end of the item, found `requires`"),
         ("atom bad() require: false; body: 1;", "an atom has no clause named `require`"),
