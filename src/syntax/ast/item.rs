@@ -32,6 +32,7 @@ impl Item {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "most items are functions, so a box would save nothing")]
 pub enum ItemKind {
     Function(Function),
     Struct(Struct),
