@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::report::Diagnostic;
+use crate::syntax::{EntryKind, classify};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -86,7 +87,11 @@ impl Command {
         if let Some(line) = entry.trim().strip_prefix(':') {
             return parse_line(line).map(Some).map_err(Box::new);
         }
-        Ok((!entry.trim().is_empty()).then(|| Command::Define(entry.into())))
+        Ok(match classify(entry).kind {
+            EntryKind::Empty => None,
+            EntryKind::Expression => Some(Command::Evaluate(entry.into())),
+            EntryKind::Items => Some(Command::Define(entry.into())),
+        })
     }
 }
 

@@ -18,10 +18,9 @@ pub use handle::{Handle, Session};
 pub use host::{Files, Host};
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 
-// To follow, as soon as `syntax` has them:
-// pub use crate::diagnostic::terminal_safe;
-// pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, starts_item};
-//
-// And `pub mod render`, reports as text with ANSI styles (print through `anstream`), which `forge check` uses too:
+pub use crate::diagnostic::terminal_safe;
+pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, starts_item};
+
+// To follow: `pub mod render`, reports as text with ANSI styles (print through `anstream`), which `forge check` uses too:
 // `render::update(&Update) -> String` (the affected items, annotated in their source), `render::battery(&Update)`
 // (only what `Settled` adds to `Verdict`), `render::reply(&Reply)`, `render::summary(&Report)`.
