@@ -25,7 +25,6 @@ pathlib.Path(output).write_bytes(zipfile.ZipFile(wheel).read(member))
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=FORGE_Z3_DIR");
-    println!("cargo::rustc-env=FORGE_Z3_VERSION={WHEEL_VERSION}");
     match library_folder() {
         Ok(folder) => {
             // A cleared cache brings this script back.

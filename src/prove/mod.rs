@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::vc::term::{ModelValue, Term};
 
 pub use fast::{Effort, Fallback};
-pub use smt::{Solvers, WORKER_ARGUMENT, worker_main};
+pub use smt::{Solvers, WORKER_ARGUMENT, smtlib, worker_main};
 
 /// Who proved a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ pub struct Reply {
     pub effort: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Answer {
     Proved,
     /// The solver finished without a proof. Holds the values of `observe`, if it has a model or a candidate for one.

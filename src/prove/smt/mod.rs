@@ -1,42 +1,128 @@
-//! Asks Z3, which runs in worker processes.
+//! Asks Z3. A query is written as SMT-LIB here and decided in a worker process, which can be killed.
+//! One with bit operators is tried in two encodings, integers and bit-vectors, which share its budget.
+
+mod bit_lemmas;
+mod bit_vectors;
+mod decide;
+mod dump;
+mod ground;
+mod integers;
+mod interval;
+mod model;
+mod pool;
+mod process;
+mod protocol;
+mod script;
+#[cfg(test)]
+mod tests;
+mod worker;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Answer, Cancel, Reply, Request};
 use crate::vc::term::Query;
+use dump::Dump;
+use pool::Pool;
+use protocol::Problem;
+
+pub use worker::worker_main;
 
 /// The first argument that makes the binary a worker.
 pub const WORKER_ARGUMENT: &str = "__solver";
 
-pub struct Solvers {}
+/// Enough for a goal that has bit operators but does not turn on their details.
+const GLANCE: u64 = 30_000;
+
+/// Z3, shared by all threads. Its workers end when it is dropped.
+pub struct Solvers {
+    pool: Pool,
+    queries: AtomicU64,
+    dump: Option<Dump>,
+}
 
 impl Solvers {
-    pub fn new(_worker_program: PathBuf, _max_workers: usize) -> Self {
-        Self {}
+    /// `worker_program` must run `worker_main` when its first argument is `WORKER_ARGUMENT`. Nothing starts yet.
+    pub fn new(worker_program: PathBuf, max_workers: usize) -> Self {
+        Self {
+            pool: Pool::new(worker_program, max_workers),
+            queries: AtomicU64::new(0),
+            dump: Dump::from_environment(),
+        }
     }
 
-    /// A pool for unit tests.
+    /// A pool for unit tests, whose workers are copies of the test program.
     #[cfg(test)]
     pub fn for_tests() -> &'static Self {
-        &Self {}
+        static SHARED: std::sync::OnceLock<Solvers> = std::sync::OnceLock::new();
+        SHARED.get_or_init(|| Self::new(std::env::current_exe().expect("the test program has a path"), 2))
     }
 
-    pub fn warm(&self) {}
+    /// Starts a worker if there is none, without waiting for it to be ready.
+    pub fn warm(&self) {
+        self.pool.warm();
+    }
 
+    /// How often `solve` has been called.
     pub fn queries(&self) -> u64 {
-        0
+        self.queries.load(Ordering::Relaxed)
     }
 
+    /// Of the library that is loaded, such as `5.4.1.0`.
     pub fn version() -> &'static str {
-        z3::full_version()
+        z3::full_version().trim_start_matches("Z3 ")
     }
 
-    pub fn solve(&self, _query: Query, _request: &Request, _cancel: &Cancel) -> Reply {
-        Reply { answer: Answer::Failed("the solver is not connected".to_owned()), effort: 0 }
+    pub fn solve(&self, query: Query, request: &Request, cancel: &Cancel) -> Reply {
+        self.queries.fetch_add(1, Ordering::Relaxed);
+        let encoded = integers::encode(query, request.observe);
+        if !encoded.has_bit_operators {
+            return self.run(&encoded.problem, request.rlimit, cancel);
+        }
+        let mut effort = 0;
+        let answer = with_bit_operators(&encoded.problem, query, request, |problem, most| {
+            let reply = self.run(problem, most.min(request.rlimit.saturating_sub(effort)), cancel);
+            effort += reply.effort;
+            reply.answer
+        });
+        Reply { answer, effort }
+    }
+
+    fn run(&self, problem: &Problem, rlimit: u64, cancel: &Cancel) -> Reply {
+        let solve = || self.pool.run(problem, rlimit, cancel);
+        match &self.dump {
+            Some(dump) => dump.record(problem, rlimit, solve),
+            None => solve(),
+        }
     }
 }
 
-pub fn worker_main() -> ExitCode {
-    ExitCode::FAILURE
+/// Each encoding leaves something out, so a proof in either counts, and a failure only once both have finished.
+/// `attempt` spends at most the given part of what is left of the budget.
+fn with_bit_operators(
+    integers: &Problem,
+    query: Query,
+    request: &Request,
+    mut attempt: impl FnMut(&Problem, u64) -> Answer,
+) -> Answer {
+    let is_final = |answer: &Answer| !matches!(answer, Answer::Unproved(_) | Answer::Spent);
+    let glance = attempt(integers, GLANCE.min(request.rlimit / 4));
+    if is_final(&glance) {
+        return glance;
+    }
+    let vectors = bit_vectors::encode(query, request.observe);
+    if glance != Answer::Spent {
+        return attempt(&vectors, request.rlimit);
+    }
+    let in_vectors = attempt(&vectors, request.rlimit / 2);
+    if is_final(&in_vectors) {
+        return in_vectors;
+    }
+    // Only the bit-vector model respects the bit operators, so it is the better guess.
+    Some(attempt(integers, request.rlimit)).filter(is_final).unwrap_or(in_vectors)
+}
+
+/// The query as an SMT-LIB script over integers: `unsat` means that it is proved.
+pub fn smtlib(query: Query) -> String {
+    integers::encode(query, &[]).problem.script + "(check-sat)\n"
 }
