@@ -19,6 +19,9 @@ pub const SETTINGS: &[(&str, &str)] = &[
     // Quantifiers are instantiated by their triggers alone, so a false goal ends with a candidate model.
     ("smt.mbqi", "false"),
     ("smt.candidate_models", "true"),
+    // Deep instances wait until the shallow ones have failed: a long chain of updates closes, a matching loop stays small.
+    ("smt.qi.eager_threshold", "5"),
+    ("smt.qi.lazy_threshold", "64"),
     // A map's keys are read from the entries of a function's table, so none may be folded into its default.
     ("model.compact", "false"),
 ];
@@ -27,10 +30,6 @@ pub const SETTINGS: &[(&str, &str)] = &[
 pub fn configure() {
     SETTINGS.iter().for_each(|(name, value)| z3::set_global_param(name, value));
     z3::set_global_param("memory_max_size", &MEMORY_CAP_MB.to_string());
-    for setting in std::env::var("FORGE_TUNE").unwrap_or_default().split_whitespace() {
-        let (name, value) = setting.split_once('=').unwrap();
-        z3::set_global_param(name, value);
-    }
 }
 
 pub fn out_of_memory() -> String {

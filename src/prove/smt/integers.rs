@@ -13,6 +13,8 @@ use crate::vc::term::{Op, Query, Term, Terms};
 /// Z3 expands a macro with parameters at each use, so open terms are named less readily than closed ones.
 const LONGEST_REPEATED_OPEN: usize = 400;
 
+const MOST_QUOTIENTS: usize = 8;
+
 pub struct Encoded {
     pub problem: Problem,
     pub has_bit_operators: bool,
@@ -28,6 +30,8 @@ pub fn encode(query: Query, observe: &[Term]) -> Encoded {
         scope: Vec::new(),
         bitwise: false,
         shifts: false,
+        divisions: IndexSet::new(),
+        products: Vec::new(),
     };
     for fact in query.axioms().iter().chain(query.hypotheses) {
         let fact = printer.term(*fact);
@@ -35,12 +39,13 @@ pub fn encode(query: Query, observe: &[Term]) -> Encoded {
     }
     let claim = printer.term(query.claim);
     printer.script.assert(&format!("(not {claim})"));
+    printer.offer_quotients();
     let (script, has_bit_operators) = (printer.script.take(), printer.bitwise || printer.shifts);
     let observed: Vec<_> = observe.iter().map(|term| (*term, printer.term(*term))).collect();
     Encoded { problem: printer.script.finish(Theory::Integers, script, &observed), has_bit_operators }
 }
 
-pub fn numeral(value: &IBig) -> String {
+fn numeral(value: &IBig) -> String {
     if *value < IBig::ZERO { format!("(- {})", -value) } else { value.to_string() }
 }
 
@@ -56,6 +61,9 @@ struct Printer<'a> {
     /// Whether the lemmas of these operators have been written.
     bitwise: bool,
     shifts: bool,
+    /// The closed operands of each `Div` or `Mod`, and both ways round of each `Mul`, unless the second is a constant.
+    divisions: IndexSet<(Term, Term)>,
+    products: Vec<(Term, Term)>,
 }
 
 impl Printer<'_> {
@@ -73,7 +81,39 @@ impl Printer<'_> {
         });
         let text = self.abbreviate(term, text);
         self.printed.insert(term, text.clone());
+        self.note_nonlinear(term);
         text
+    }
+
+    fn note_nonlinear(&mut self, term: Term) {
+        let node = self.terms.node(term);
+        let &[left, right] = &node.args[..] else { return };
+        if !self.terms.is_ground(term) || self.terms.as_int(right).is_some() {
+            return;
+        }
+        if matches!(node.op, Op::Div | Op::Mod) {
+            self.divisions.insert((left, right));
+        } else if node.op == Op::Mul && self.terms.as_int(left).is_none() {
+            self.products.extend([(left, right), (right, left)]);
+        }
+    }
+
+    /// Z3 does not find by itself that `a == q * b + r` with `0 <= r < b` makes `r` the remainder.
+    fn offer_quotients(&mut self) {
+        let mut offers = Vec::new();
+        for &(dividend, divisor) in &self.divisions {
+            let multiples = self.products.iter().filter(|(_, factor)| *factor == divisor);
+            offers.extend(
+                multiples.map(|(quotient, _)| [dividend, divisor, *quotient]).take(MOST_QUOTIENTS - offers.len()),
+            );
+        }
+        for offer in offers {
+            let [a, b, q] = offer.map(|term| self.term(term));
+            let r = format!("(- {a} (* {q} {b}))");
+            self.script.assert(&format!(
+                "(=> (and (<= 0 {r}) (< {r} {b})) (and (= (div {a} {b}) {q}) (= (mod {a} {b}) {r})))"
+            ));
+        }
     }
 
     fn head(&mut self, term: Term) -> String {

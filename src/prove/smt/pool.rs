@@ -9,8 +9,8 @@ use super::protocol::Problem;
 use crate::prove::{Answer, Cancel, Reply};
 
 /// About what a start costs. A busy worker is usually free again sooner.
-const WAIT_BEFORE_STARTING: Duration = Duration::from_millis(15);
-const TICK: Duration = Duration::from_millis(5);
+const WAIT_BEFORE_STARTING: Duration = Duration::from_millis(8);
+const TICK: Duration = Duration::from_millis(4);
 
 pub struct Pool {
     program: PathBuf,

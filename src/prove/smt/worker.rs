@@ -25,7 +25,8 @@ pub fn worker_main() -> ExitCode {
         return ExitCode::from(2);
     };
     cap_memory();
-    keep_freed_memory();
+    #[cfg(target_env = "gnu")]
+    prepare_heap();
     let (queue, jobs) = crossbeam_channel::unbounded();
     thread::spawn(move || {
         decide::configure();
@@ -69,13 +70,19 @@ fn cap_memory() {
     }
 }
 
-/// A context is 16 MB of tables. On pages that the last one used it takes under 1 ms to make, on new ones 13 ms.
-fn keep_freed_memory() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: `mallopt` only sets the allocator's parameters.
+/// A context is 16 MB of tables, and most of its cost is page faults. So the first one gets huge pages,
+/// and each later one, whatever its thread, gets the pages that the last one freed.
+#[cfg(target_env = "gnu")]
+fn prepare_heap() {
+    const CONTEXT_BYTES: usize = 20 << 20;
+    const PAGE_MULTIPLE: usize = 64 << 10;
+    // SAFETY: `mallopt` only sets parameters. The advice changes no contents, and the block is freed once.
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+        let block = libc::aligned_alloc(PAGE_MULTIPLE, CONTEXT_BYTES);
+        libc::madvise(block, CONTEXT_BYTES, libc::MADV_HUGEPAGE);
+        libc::free(block);
     }
 }

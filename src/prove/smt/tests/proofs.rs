@@ -27,11 +27,11 @@ fn division_by_a_variable_has_its_quotient_and_remainder() {
     let multiple = goal.mul(q, b);
     let rebuilt = goal.add(multiple, r);
     goal.assume_eq(rebuilt, a);
+    let claims = [goal.eq(q, quotient), goal.eq(r, remainder)];
+    claims.iter().for_each(|claim| drop(goal.counterexample(*claim, &[])));
     let small = goal.lt(r, b);
     goal.assume(small);
-    for claim in [goal.eq(q, quotient), goal.eq(r, remainder)] {
-        goal.proves(claim);
-    }
+    claims.iter().for_each(|claim| goal.proves(*claim));
 }
 
 #[test]
@@ -79,6 +79,20 @@ fn a_trigger_matches_though_its_closed_parts_have_logic_and_arithmetic() {
     let marked = goal.apply(mark, &[chosen, before, minus_one, three]);
     goal.assume(marked);
     goal.proves(claim);
+}
+
+#[test]
+fn a_long_chain_of_instances_closes_and_an_endless_one_ends() {
+    let mut goal = Goal::default();
+    let (level, k) = (goal.declare(vec![Sort::Int], Sort::Int), goal.bound(0, Sort::Int));
+    let (next, first, last) = (goal.offset(k, 1), goal.int(0), goal.int(40));
+    let [here, there, first, last] = [k, next, first, last].map(|index| goal.apply(level, &[index]));
+    let rises = goal.le(here, there);
+    let fact = goal.forall(&[k], vec![[here].into()], rises);
+    goal.assume(fact);
+    let (right, wrong) = (goal.le(first, last), goal.lt(first, last));
+    goal.proves(right);
+    goal.counterexample(wrong, &[]);
 }
 
 /// `step(t, t)`, nested: a tree of it would have two to the power of `depth` leaves.

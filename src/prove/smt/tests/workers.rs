@@ -1,11 +1,14 @@
 //! What happens when a worker is killed, stopped, cancelled, slow or missing.
 
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::{Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
 use super::*;
-use crate::prove::smt::integers;
 use crate::prove::smt::process::Worker;
+use crate::prove::smt::{WORKER_ARGUMENT, integers, protocol};
 
 fn own_pool() -> Solvers {
     Solvers::new(std::env::current_exe().unwrap(), 1)
@@ -80,6 +83,21 @@ fn the_backstop_ends_a_worker_that_overruns() {
     let mut worker = Worker::start(&std::env::current_exe().unwrap()).unwrap();
     let breakdown = worker.ask((&problem, u32::MAX), Duration::from_millis(50), &Cancel::new()).unwrap_err();
     assert_failed(&breakdown.answer, "did not answer within");
+}
+
+/// This is all that a worker sees of its parent's death.
+#[test]
+fn a_busy_worker_ends_when_its_socket_closes() {
+    let mut goal = Goal::default();
+    let claim = goal.pigeonhole();
+    let (mut socket, theirs) = UnixStream::pair().unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([WORKER_ARGUMENT, "--ignored"]).stdin(OwnedFd::from(theirs)).stdout(Stdio::null());
+    let mut worker = command.spawn().unwrap();
+    protocol::send(&mut socket, &(integers::encode(goal.query(claim), &[]).problem, u32::MAX)).unwrap();
+    assert_eq!(protocol::receive::<u32>(&mut socket).unwrap(), protocol::VERSION);
+    drop(socket);
+    assert!(worker.wait().unwrap().success());
 }
 
 #[test]
