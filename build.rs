@@ -51,7 +51,7 @@ fn link_name() -> &'static str {
     if target("OS") == "macos" { "libz3.dylib" } else { "libz3.so" }
 }
 
-/// The name that the loader looks for.
+/// The versioned name, which is the one that the loader looks for on Linux.
 fn load_name() -> &'static str {
     if target("OS") == "macos" { "libz3.5.4.dylib" } else { "libz3.so.5.4" }
 }
