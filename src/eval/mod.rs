@@ -1,11 +1,37 @@
 //! The interpreter, which defines the language, and the search for real inputs that break a function.
+//! `Runner` runs a function, `Generator` makes inputs for it, and `Search` uses both to find a `Counterexample`.
 
+mod arithmetic;
+mod calls;
+mod collections;
+mod constants;
+mod counterexample;
+mod evidence;
+mod expr;
+mod generate;
 mod literal;
+mod loops;
+mod machine;
+mod oracle;
 mod outcome;
+mod places;
+mod quantify;
+mod random;
+mod runner;
+mod search;
 mod sequence;
+mod shrink;
+mod spec;
+mod steer;
+mod valid;
 mod value;
 
+pub use counterexample::{Counterexample, hints};
+pub use generate::Generator;
 pub use literal::literal;
 pub use outcome::{Choice, Effects, Evidence, Fault, Inconclusive, LoopHead, Outcome, Returned, Run, Settings};
+pub use runner::{Runner, is_valid};
+pub use search::Search;
 pub use sequence::Sequence;
+pub use shrink::{Trial, shrink};
 pub use value::{Fields, Value};

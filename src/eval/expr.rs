@@ -1,0 +1,199 @@
+//! What each expression means. The rarer forms are kept out of line, so that a deep recursion has small frames.
+
+use super::machine::{Flow, Frame, Machine, Stop};
+use super::{Evidence, Inconclusive, Value};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local};
+
+impl Machine<'_> {
+    pub(super) fn eval(&mut self, expr: &Expr, frame: &Frame) -> Flow<Value> {
+        if self.stack_is_low() {
+            return self.on_new_segment(|machine| machine.eval(expr, frame));
+        }
+        self.charge(1)?;
+        match &expr.kind {
+            ExprKind::Bool(value) => Ok(Value::Bool(*value)),
+            ExprKind::Int(value) => Ok(Value::Int(value.clone())),
+            ExprKind::Text(bytes) => self.text(bytes),
+            ExprKind::Local(local) => Ok(self.stack[frame.slot(*local)].clone()),
+            ExprKind::Old(local) => Ok(self.first_value(*local, frame).clone()),
+            ExprKind::Not(operand) => Ok(Value::Bool(!self.test(operand, frame)?)),
+            ExprKind::Negate(operand) => self.negate(expr, operand, frame),
+            ExprKind::Cast(operand, ty) => self.cast(operand, *ty, frame),
+            ExprKind::Binary(op, left, right) => self.binary(expr, *op, left, right, frame),
+            ExprKind::Prim(prim, operands) => self.prim(expr, *prim, operands, frame),
+            ExprKind::Construct(variant, fields) => self.construct(expr, *variant, fields, frame),
+            ExprKind::Is(of, variant) => self.is(of, *variant, frame),
+            ExprKind::Field { of, field, variant: _ } => self.field(of, *field, frame),
+            ExprKind::If(condition, then, otherwise) => {
+                let branch = if self.test(condition, frame)? { then } else { otherwise };
+                self.eval(branch, frame)
+            }
+            ExprKind::Block(statements) => self.block(statements, frame),
+            ExprKind::Let(local, value) => self.bind(*local, value, frame),
+            ExprKind::Assign(place, value) => self.assign(expr, place, value, frame),
+            ExprKind::Mutate(place, prim, operands) => self.mutate(expr, place, *prim, operands, frame),
+            ExprKind::Call(call) => self.call(expr, call, frame),
+            ExprKind::Loop(looped) => self.run_loop(expr, looped, frame),
+            ExprKind::Break => Err(Stop::Break),
+            ExprKind::Continue => Err(Stop::Continue),
+            ExprKind::Return(value) => self.leave(value, frame),
+            ExprKind::Assert { clauses, by } => self.assert(clauses, by.as_deref(), frame),
+            ExprKind::Assume(fact) => self.assume(fact, frame),
+            ExprKind::Ghost(statement) => self.ghost(statement, frame),
+            ExprKind::Reveal(_) => Ok(Value::UNIT),
+            ExprKind::Quantify { quantifier, variable, domain, body } => {
+                self.quantify(*quantifier, *variable, domain, body, frame)
+            }
+            ExprKind::Count { sequence, element, predicate } => self.count(sequence, *element, predicate, frame),
+            ExprKind::Conform(operand) => self.conform(expr, operand, frame),
+            ExprKind::Arbitrary | ExprKind::Hole { .. } => Err(self.hole(frame)),
+        }
+    }
+
+    pub(super) fn first_value(&self, local: Local, frame: &Frame) -> &Value {
+        &self.stack[frame.first_values().start + local.index()]
+    }
+
+    pub(super) fn each(&mut self, operands: &[Expr], frame: &Frame) -> Flow<Vec<Value>> {
+        let mut values = Vec::with_capacity(operands.len());
+        for operand in operands {
+            values.push(self.eval(operand, frame)?);
+        }
+        Ok(values)
+    }
+
+    #[cold]
+    fn hole(&mut self, frame: &Frame) -> Stop {
+        self.halt(Inconclusive::Hole(frame.function.name))
+    }
+
+    #[inline(never)]
+    fn text(&mut self, bytes: &[u8]) -> Flow<Value> {
+        self.charge(bytes.len())?;
+        Ok(Value::text(bytes))
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, expr: &Expr, op: BinaryOp, left: &Expr, right: &Expr, frame: &Frame) -> Flow<Value> {
+        let (deciding_left, answer) = match op {
+            BinaryOp::And => (false, false),
+            BinaryOp::Or => (true, true),
+            BinaryOp::Implies => (false, true),
+            _ => {
+                let (left, right) = (self.eval(left, frame)?, self.eval(right, frame)?);
+                return self.operate(expr, op, left, right, frame);
+            }
+        };
+        Ok(Value::Bool(if self.test(left, frame)? == deciding_left { answer } else { self.test(right, frame)? }))
+    }
+
+    #[inline(never)]
+    fn construct(&mut self, expr: &Expr, variant: u32, fields: &[Expr], frame: &Frame) -> Flow<Value> {
+        let value = Value::data(variant, self.each(fields, frame)?);
+        self.check_invariants(&value, &expr.ty, expr.site, frame)?;
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn is(&mut self, of: &Expr, variant: u32, frame: &Frame) -> Flow<Value> {
+        match self.eval(of, frame)? {
+            Value::Data(actual, _) => Ok(Value::Bool(actual == variant)),
+            _ => Err(self.ill_typed()),
+        }
+    }
+
+    #[inline(never)]
+    fn field(&mut self, of: &Expr, field: u32, frame: &Frame) -> Flow<Value> {
+        let whole = self.eval(of, frame)?;
+        whole.parts().get(field as usize).cloned().ok_or_else(|| self.ill_typed())
+    }
+
+    #[inline(never)]
+    fn block(&mut self, statements: &[Expr], frame: &Frame) -> Flow<Value> {
+        let Some((last, earlier)) = statements.split_last() else { return Ok(Value::UNIT) };
+        let value = self.perform_all(earlier, frame).and_then(|()| self.eval(last, frame));
+        // A dead local would keep sharing its storage. A clause's locals stay, to explain its failure.
+        if !frame.spec_mode {
+            for statement in earlier {
+                if let ExprKind::Let(local, _) = statement.kind {
+                    self.stack[frame.slot(local)] = Value::UNIT;
+                }
+            }
+        }
+        value
+    }
+
+    pub(super) fn perform_all(&mut self, statements: &[Expr], frame: &Frame) -> Flow<()> {
+        for statement in statements {
+            self.eval(statement, frame)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, local: Local, value: &Expr, frame: &Frame) -> Flow<Value> {
+        self.stack[frame.slot(local)] = self.eval(value, frame)?;
+        Ok(Value::UNIT)
+    }
+
+    #[inline(never)]
+    fn leave(&mut self, value: &Expr, frame: &Frame) -> Flow<Value> {
+        self.returned = self.eval(value, frame)?;
+        Err(Stop::Return)
+    }
+
+    #[inline(never)]
+    fn assert(&mut self, clauses: &[Clause], by: Option<&Expr>, frame: &Frame) -> Flow<Value> {
+        if frame.annotated {
+            if let Some(by) = by {
+                self.eval(by, &frame.in_spec_mode())?;
+            }
+            self.check_clauses(clauses, GoalKind::Assertion, frame)?;
+        }
+        Ok(Value::UNIT)
+    }
+
+    pub(super) fn check_clauses(&mut self, clauses: &[Clause], kind: GoalKind, frame: &Frame) -> Flow<()> {
+        for clause in clauses {
+            let truth = self.truth(&clause.expr, frame)?;
+            if self.refutes(truth) {
+                return Err(self.raise_clause(kind, clause, frame));
+            }
+        }
+        Ok(())
+    }
+
+    fn runs_ghosts(&self, frame: &Frame) -> bool {
+        frame.annotated || frame.spec_mode || self.subject_assumes && self.is_subject(frame.function)
+    }
+
+    #[inline(never)]
+    fn assume(&mut self, fact: &Expr, frame: &Frame) -> Flow<Value> {
+        if self.runs_ghosts(frame) {
+            let truth = self.truth(fact, frame)?;
+            if !self.relies_on(truth)? {
+                return Err(self.halt(Inconclusive::Assumption));
+            }
+        }
+        Ok(Value::UNIT)
+    }
+
+    #[inline(never)]
+    fn ghost(&mut self, statement: &Expr, frame: &Frame) -> Flow<Value> {
+        if self.runs_ghosts(frame) {
+            self.eval(statement, &frame.in_spec_mode())?;
+        }
+        Ok(Value::UNIT)
+    }
+
+    #[inline(never)]
+    fn conform(&mut self, expr: &Expr, operand: &Expr, frame: &Frame) -> Flow<Value> {
+        let value = self.eval(operand, frame)?;
+        let ty = expr.ty.substitute(frame.types);
+        let truth = self.decide(|machine| machine.is_valid(&value, &ty))?;
+        if self.refutes(truth) {
+            return Err(self.raise(GoalKind::Conforms, expr.site, Evidence::Invalid(value, ty), Some(expr), frame));
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,73 @@
+//! Inputs for a function: random or varied from earlier ones, then steered towards its `req` and its types' invariants.
+
+use super::random::all_values;
+use super::{Runner, Settings, Value};
+use crate::ir::{Function, Local, Program, Type};
+
+/// Gives the same inputs for the same function, whatever its names. Some may still fail the `req`.
+pub struct Generator<'a> {
+    runner: Runner<'a>,
+    types: Vec<Type>,
+    parameters: Vec<Local>,
+    made: u64,
+    fuel_used: u64,
+}
+
+/// For steering one input.
+const FUEL: u64 = 20_000;
+/// What making an input is charged before any steering.
+const OVERHEAD: u64 = 20;
+
+impl<'a> Generator<'a> {
+    pub fn new(program: &'a Program, function: &'a Function, cancel: &'a dyn Fn() -> bool) -> Generator<'a> {
+        let settings = Settings { fuel: FUEL, annotations: false, trap_overflow: false };
+        let runner = Runner::new(program, function, settings, cancel);
+        let parameters: Vec<Local> = function.params.iter().map(|param| param.local).collect();
+        let types = parameters.iter().map(|local| function.local(*local).ty.substitute(&runner.types)).collect();
+        Generator { runner, types, parameters, made: 0, fuel_used: 0 }
+    }
+
+    pub fn fuel_used(&self) -> u64 {
+        self.fuel_used
+    }
+
+    /// Collections have up to about `size` elements. The first input is the simplest.
+    pub fn fresh(&mut self, size: usize) -> Vec<Value> {
+        self.make(None, size)
+    }
+
+    /// An input that differs from `inputs`, which must be valid, in one place or two.
+    pub fn vary(&mut self, inputs: &[Value], size: usize) -> Vec<Value> {
+        self.make(Some(inputs), size)
+    }
+
+    /// Every input, if there are at most `limit`.
+    pub fn all(&self, limit: usize) -> Option<Vec<Vec<Value>>> {
+        let rows = all_values(self.runner.program, &Type::Tuple(self.types.as_slice().into()), limit)?;
+        Some(rows.iter().map(|row| row.parts().to_vec()).collect())
+    }
+
+    fn make(&mut self, from: Option<&[Value]>, size: usize) -> Vec<Value> {
+        let mut machine = self.runner.machine();
+        let random = &mut machine.random;
+        random.restart(self.made, size);
+        let mut inputs: Vec<Value> = match from {
+            Some(inputs) => inputs.to_vec(),
+            None if self.made == 0 => self.types.iter().map(|ty| Value::zero(self.runner.program, ty)).collect(),
+            None => self.types.iter().map(|ty| random.value(ty, size)).collect(),
+        };
+        if from.is_some() && !inputs.is_empty() {
+            for _ in 0..=random.below(2) {
+                let at = random.below(inputs.len());
+                random.vary(&mut inputs[at], &self.types[at], size);
+            }
+        }
+        let frame = self.runner.enter(&mut machine, &inputs);
+        // Out of fuel, the input is still worth a run as it is.
+        let _ = machine.satisfy(&self.runner.function.requires, &self.parameters, &frame);
+        inputs.swap_with_slice(&mut machine.stack[frame.parameters()]);
+        self.made += 1;
+        self.fuel_used += OVERHEAD + machine.fuel_used();
+        inputs
+    }
+}

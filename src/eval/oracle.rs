@@ -1,0 +1,116 @@
+//! Stands in for a function that verification may not run, by choosing values that its `ens` allows.
+
+use super::machine::{Flow, Frame, Machine, Stop, Truth};
+use super::{Choice, Inconclusive, Value};
+use crate::ir::{Function, Local, Passing, Site, Type};
+
+pub(super) struct Oracle<'a> {
+    /// The call that the function under test is making.
+    pub site: Site,
+    /// What to try first, in order for each site.
+    pub hints: &'a [(Site, Value)],
+    /// With zero, the simplest values are tried first.
+    pub seed: u64,
+    pub choices: Vec<Choice>,
+}
+
+impl Default for Oracle<'_> {
+    fn default() -> Self {
+        Oracle { site: Function::NAME_SITE, hints: &[], seed: 0, choices: Vec::new() }
+    }
+}
+
+const ATTEMPTS: u64 = 12;
+
+/// What a call gives back: its result, then its `&mut` parameters.
+pub(super) fn outputs(function: &Function) -> Vec<Local> {
+    let changed = function.params.iter().filter(|param| param.passing.is_mutable()).map(|param| param.local);
+    std::iter::once(function.result).chain(changed).collect()
+}
+
+impl Machine<'_> {
+    /// Sets the frame's `&mut` parameters, and gives its result.
+    #[inline(never)]
+    pub(super) fn consult_oracle(&mut self, frame: &Frame) -> Flow<Value> {
+        let (function, site) = (frame.function, self.oracle.site);
+        let outputs = outputs(function);
+        self.effects_done += 1;
+        self.charge(10 + self.oracle.choices.len() / 8)?;
+        let earlier = self.oracle.choices.iter().filter(|choice| choice.site == site).count();
+        let hint = self.oracle.hints.iter().filter(|hint| hint.0 == site).nth(earlier).map(|hint| &hint.1);
+        let hint = hint.map(|hint| if outputs.len() == 1 { std::slice::from_ref(hint) } else { hint.parts() });
+        let seed = self.oracle.seed.wrapping_mul(self.effects_done * 2 + 1);
+        let is_hinted = match hint {
+            Some(hint) => self.allows(hint, frame)? == Truth::True,
+            None => false,
+        };
+        if !is_hinted && !self.choose_outputs(seed, frame)? {
+            return Err(self.halt(Inconclusive::NoChoice(function.name)));
+        }
+        let mut values: Vec<Value> = outputs.iter().map(|local| self.stack[frame.slot(*local)].clone()).collect();
+        let mut types: Vec<Type> = outputs.iter().map(|l| function.local(*l).ty.substitute(frame.types)).collect();
+        let result = values[0].clone();
+        let (value, ty) = match outputs.len() {
+            1 => (values.remove(0), types.remove(0)),
+            _ => (Value::data(0, values), Type::Tuple(types.into())),
+        };
+        self.oracle.choices.push(Choice { site, callee: function.name, value, ty });
+        Ok(result)
+    }
+
+    /// Leaves in the frame outputs that its `ens` allows, if it can find some.
+    pub(super) fn choose_outputs(&mut self, seed: u64, frame: &Frame) -> Flow<bool> {
+        let (function, outputs) = (frame.function, outputs(frame.function));
+        for attempt in 0..ATTEMPTS {
+            let size = 1 + (seed.wrapping_add(attempt) % 5) as usize;
+            self.random.restart(seed.wrapping_mul(ATTEMPTS).wrapping_add(attempt), size);
+            for &local in &outputs {
+                let ty = function.local(local).ty.substitute(frame.types);
+                let is_simplest = seed == 0 && attempt == 0;
+                self.stack[frame.slot(local)] = match local == function.result {
+                    true if is_simplest => Value::zero(self.program, &ty),
+                    true => self.random.value(&ty, size),
+                    false => {
+                        let mut value = self.first_value(local, frame).clone();
+                        if !is_simplest {
+                            self.random.vary(&mut value, &ty, size);
+                        }
+                        value
+                    }
+                };
+            }
+            let doubt = self.doubt;
+            self.satisfy(&function.ensures, &outputs, frame)?;
+            self.doubt = doubt;
+            let values: Vec<Value> = outputs.iter().map(|local| self.stack[frame.slot(*local)].clone()).collect();
+            if let truth @ (Truth::True | Truth::Seems(true)) = self.allows(&values, frame)? {
+                return self.relies_on(truth);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Puts `values` in the frame as its outputs; are they valid, and does its `ens` hold?
+    pub(super) fn allows(&mut self, values: &[Value], frame: &Frame) -> Flow<Truth> {
+        let (function, outputs) = (frame.function, outputs(frame.function));
+        let allowed = self.decide(|machine| {
+            for (&local, value) in outputs.iter().zip(values) {
+                machine.stack[frame.slot(local)] = value.clone();
+                let ty = function.local(local).ty.substitute(frame.types);
+                if !machine.is_valid(value, &ty)? || !machine.keeps_length(local, frame) {
+                    return Ok(false);
+                }
+            }
+            let is_whole = values.len() == outputs.len();
+            (function.ensures.iter())
+                .try_fold(is_whole, |all, clause| Ok(all && machine.test(&clause.expr, &frame.in_spec_mode())?))
+        });
+        if matches!(allowed, Err(Stop::Fault)) { Ok(Truth::Seems(false)) } else { allowed }
+    }
+
+    /// False for a `&mut` slice whose length has changed.
+    pub(super) fn keeps_length(&self, local: Local, frame: &Frame) -> bool {
+        frame.function.params.get(local.index()).is_none_or(|param| param.passing != Passing::MutSlice)
+            || self.stack[frame.slot(local)].parts().len() == self.first_value(local, frame).parts().len()
+    }
+}

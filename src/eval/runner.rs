@@ -1,0 +1,167 @@
+//! Runs one function on arguments: the way into the interpreter.
+
+use std::cell::OnceCell;
+
+use super::constants::Constants;
+use super::machine::{Flow, Frame, Machine, Stop, Truth};
+use super::oracle::outputs;
+use super::{Effects, Inconclusive, LoopHead, Outcome, Returned, Run, Settings, Value};
+use crate::ir::{Expr, ExprKind, Function, Program, Site, Type};
+
+/// The function may be a variant that is not in the program: calls to its name then go to the variant.
+/// Its type parameters run as `u8`.
+pub struct Runner<'a> {
+    pub settings: Settings,
+    pub(super) program: &'a Program,
+    pub(super) function: &'a Function,
+    pub(super) cancel: &'a dyn Fn() -> bool,
+    pub(super) types: Vec<Type>,
+    assumes: bool,
+    constants: OnceCell<Constants>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(program: &'a Program, function: &'a Function, settings: Settings, cancel: &'a dyn Fn() -> bool) -> Self {
+        let mut nodes = function.code().into_iter().flat_map(Expr::descendants);
+        let assumes = nodes.any(|expr| matches!(expr.kind, ExprKind::Assume(_)));
+        let types = vec![Type::U8; function.type_params.len()];
+        Runner { settings, program, function, cancel, types, assumes, constants: OnceCell::new() }
+    }
+
+    pub(super) fn machine(&self) -> Machine<'_> {
+        let mut machine = Machine::new(self.program, self.function, &self.constants, self.settings, self.cancel);
+        machine.subject_assumes = self.assumes;
+        machine
+    }
+
+    /// A run for verification, which performs nothing: an oracle answers for boundaries, trying `hints` first.
+    pub fn run(&self, inputs: &[Value], hints: &[(Site, Value)]) -> Run {
+        self.run_seeded(inputs, hints, 0)
+    }
+
+    /// With any seed but zero, the oracle's own choices are random rather than the simplest.
+    pub fn run_seeded(&self, inputs: &[Value], hints: &[(Site, Value)], seed: u64) -> Run {
+        let mut machine = self.machine();
+        (machine.oracle.hints, machine.oracle.seed) = (hints, seed);
+        self.complete(machine, inputs)
+    }
+
+    /// A run for verification that shows `observer` each visit to the head of one of the function's loops.
+    pub fn observe(&self, inputs: &[Value], hints: &[(Site, Value)], observer: &mut dyn FnMut(LoopHead)) -> Run {
+        let mut machine = self.machine();
+        machine.oracle.hints = hints;
+        machine.observer = Some(observer);
+        self.complete(machine, inputs)
+    }
+
+    /// A real run: boundaries are performed, and slag bodies run.
+    pub fn perform(&self, inputs: &[Value], effects: &mut dyn Effects) -> Run {
+        let mut machine = self.machine();
+        machine.effects = Some(effects);
+        self.complete(machine, inputs)
+    }
+
+    /// Evaluates an expression of the function in spec mode, at a loop head that `observe` showed.
+    /// None if it faults, runs out of fuel or depends on an incomplete search.
+    pub fn evaluate(&self, expr: &Expr, locals: &[Value], inputs: &[Value]) -> Option<Value> {
+        let mut machine = self.machine();
+        let frame = self.enter(&mut machine, inputs);
+        machine.stack[..frame.first_values().start].iter_mut().zip(locals).for_each(|(slot, v)| *slot = v.clone());
+        machine.eval(expr, &frame.in_spec_mode()).ok().filter(|_| !machine.doubt)
+    }
+
+    /// Whether the `ens` holds of valid `outputs`: a result, then each `&mut` parameter. None if that is not known.
+    pub fn allows(&self, inputs: &[Value], outputs: &[Value]) -> Option<bool> {
+        let mut machine = self.machine();
+        let frame = self.enter(&mut machine, inputs);
+        match machine.allows(outputs, &frame).ok()? {
+            Truth::Seems(_) => None,
+            truth => Some(truth == Truth::True),
+        }
+    }
+
+    /// Some outputs that the `ens` allows for these inputs, found without the body.
+    pub fn allowed_outputs(&self, inputs: &[Value], seed: u64) -> Option<Vec<Value>> {
+        let mut machine = self.machine();
+        let frame = self.enter(&mut machine, inputs);
+        let is_found = machine.choose_outputs(seed, &frame).ok()? && !machine.doubt;
+        is_found.then(|| outputs(self.function).iter().map(|local| machine.stack[local.index()].clone()).collect())
+    }
+
+    pub(super) fn enter(&self, machine: &mut Machine, inputs: &[Value]) -> Frame<'_> {
+        machine.stack.extend(inputs.iter().take(self.function.params.len()).cloned());
+        machine.open_frame(self.function, 0, &self.types, |_| true)
+    }
+
+    fn complete(&self, mut machine: Machine, inputs: &[Value]) -> Run {
+        let outcome = match self.start(&mut machine, inputs) {
+            Ok(outcome) => outcome,
+            Err(Stop::Fault) if let Some(fault) = machine.fault.take() => Outcome::Fault(fault),
+            Err(Stop::Halt) => Outcome::Inconclusive(machine.halted.clone()),
+            Err(_) => Outcome::Inconclusive(Inconclusive::IllTyped),
+        };
+        Run {
+            outcome,
+            fuel_used: machine.fuel_used(),
+            ran_callees: machine.ran_callees,
+            choices: machine.oracle.choices,
+        }
+    }
+
+    fn start(&self, machine: &mut Machine, inputs: &[Value]) -> Flow<Outcome> {
+        let function = self.function;
+        if inputs.len() != function.params.len() {
+            return Ok(Outcome::Invalid(inputs.len().min(function.params.len())));
+        }
+        let frame = self.enter(machine, inputs);
+        for (position, (input, local)) in inputs.iter().zip(&function.locals).enumerate() {
+            let truth = machine.decide(|machine| machine.is_valid(input, &local.ty.substitute(&self.types)))?;
+            if !machine.relies_on(truth)? {
+                return Ok(Outcome::Invalid(position));
+            }
+        }
+        for (position, clause) in function.requires.iter().enumerate() {
+            let truth = machine.truth(&clause.expr, &frame)?;
+            if !machine.relies_on(truth)? {
+                return Ok(Outcome::Rejected(position));
+            }
+        }
+        let result = machine.finish_call(&frame, true)?;
+        let changed: Vec<Value> = outputs(function)[1..].iter().map(|l| machine.stack[l.index()].take()).collect();
+        // Whoever gets these will compare or print them, which sharing must not make endless.
+        for output in changed.iter().chain([&result]) {
+            machine.weigh(output)?;
+        }
+        Ok(Outcome::Returned(Returned { result, changed, certain: !machine.doubt && !machine.undecided }))
+    }
+}
+
+/// Whether code can hold `value` as a `ty`: its shape, its ranges and its invariants, as far as a run can tell.
+pub fn is_valid(program: &Program, value: &Value, ty: &Type) -> bool {
+    const FUEL: u64 = 1 << 28;
+    let settings = Settings { fuel: FUEL, annotations: false, trap_overflow: false };
+    let (nothing, constants) = (nothing(), OnceCell::new());
+    Machine::new(program, &nothing, &constants, settings, &|| false).is_valid(value, ty) == Ok(true)
+}
+
+/// The function under test when there is none.
+fn nothing() -> Function {
+    use crate::ir::{Body, FunctionKind, Local, Name, Origin, Spelling};
+    Function {
+        name: Name { module: "".into(), item: "".into() },
+        kind: FunctionKind::Code,
+        origin: Origin::Generated,
+        spelling: Spelling::Thermite,
+        type_params: Vec::new(),
+        params: Vec::new(),
+        result: Local(0),
+        locals: Vec::new(),
+        requires: Vec::new(),
+        ensures: Vec::new(),
+        measure: None,
+        effects: Vec::new(),
+        used_effects: Vec::new(),
+        body: Body::Broken,
+        spans: Vec::new(),
+    }
+}

@@ -1,0 +1,105 @@
+//! Whether a value is one that code can hold: the right shape, in range, and with its invariants, all the way down.
+
+use dashu_int::IBig;
+
+use super::machine::{Flow, Frame, Machine};
+use super::{Evidence, Value};
+use crate::ir::{GoalKind, IntType, Name, Program, Site, Type};
+
+pub(super) fn field_type(program: &Program, ty: &Type, variant: u32, field: usize) -> Option<Type> {
+    match ty {
+        Type::Tuple(parts) => parts.get(field).cloned(),
+        Type::Data(name, arguments) => {
+            Some(program.data(*name).variants.get(variant as usize)?.fields.get(field)?.ty.substitute(arguments))
+        }
+        _ => None,
+    }
+}
+
+fn field_count(program: &Program, ty: &Type, variant: u32) -> Option<usize> {
+    match ty {
+        Type::Tuple(parts) => (variant == 0).then_some(parts.len()),
+        Type::Data(name, _) => Some(program.data(*name).variants.get(variant as usize)?.fields.len()),
+        _ => None,
+    }
+}
+
+pub(super) fn in_range(value: &IBig, ty: &Type) -> bool {
+    match ty {
+        Type::Int(ty) => ty.contains(value),
+        Type::Param(_) => IntType::U8.contains(value),
+        Type::Natural => *value >= IBig::ZERO,
+        Type::Exact => true,
+        Type::Bool | Type::Seq(_) | Type::Str | Type::Map(..) | Type::Tuple(_) | Type::Data(..) => false,
+    }
+}
+
+pub(super) fn type_arguments(ty: &Type) -> &[Type] {
+    if let Type::Data(_, arguments) = ty { arguments } else { &[] }
+}
+
+impl Machine<'_> {
+    pub(super) fn is_valid(&mut self, value: &Value, ty: &Type) -> Flow<bool> {
+        self.nested(|machine| match (value, ty) {
+            (Value::Bool(_), _) => Ok(*ty == Type::Bool),
+            (Value::Int(value), _) => Ok(in_range(value, ty)),
+            (Value::Seq(elements), _) => ty.element().map_or(Ok(false), |ty| machine.all_valid(elements.iter(), ty)),
+            (Value::Map(entries), Type::Map(key, value)) => {
+                Ok(machine.all_valid(entries.keys(), key)? && machine.all_valid(entries.values(), value)?)
+            }
+            (Value::Map(_), _) => Ok(false),
+            (Value::Data(variant, _), _) => machine.is_valid_data(value, *variant, ty),
+        })
+    }
+
+    fn all_valid<'v>(&mut self, values: impl Iterator<Item = &'v Value>, ty: &Type) -> Flow<bool> {
+        for value in values {
+            if !self.is_valid(value, ty)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn is_valid_data(&mut self, value: &Value, variant: u32, ty: &Type) -> Flow<bool> {
+        if field_count(self.program, ty, variant) != Some(value.parts().len()) {
+            return Ok(false);
+        }
+        for (position, field) in value.parts().iter().enumerate() {
+            let Some(field_type) = field_type(self.program, ty, variant, position) else { return Ok(false) };
+            if !self.is_valid(field, &field_type)? {
+                return Ok(false);
+            }
+        }
+        for &invariant in self.program.invariants(ty) {
+            if !self.meets(invariant, value, ty)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn meets(&mut self, invariant: Name, value: &Value, ty: &Type) -> Flow<bool> {
+        let base = self.stack.len();
+        self.stack.push(value.clone());
+        let answer = self.run_spec(self.program.function(invariant), base, type_arguments(ty));
+        self.stack.truncate(base);
+        Ok(matches!(answer?, Value::Bool(true)))
+    }
+
+    /// Raises the goals of a struct that code has just built or changed.
+    pub(super) fn check_invariants(&mut self, value: &Value, ty: &Type, site: Site, frame: &Frame) -> Flow<()> {
+        if frame.spec_mode {
+            return Ok(());
+        }
+        for &invariant in self.program.invariants(ty) {
+            let ty = ty.substitute(frame.types);
+            let truth = self.decide(|machine| machine.meets(invariant, value, &ty))?;
+            if self.refutes(truth) {
+                let evidence = Evidence::Invalid(value.clone(), ty);
+                return Err(self.raise(GoalKind::TypeInvariant { invariant }, site, evidence, None, frame));
+            }
+        }
+        Ok(())
+    }
+}
