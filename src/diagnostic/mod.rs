@@ -7,7 +7,7 @@ mod span;
 mod terminal;
 
 pub use message::{Code, Diagnostic, Label, Severity};
-pub use render::render;
+pub use render::{Drawing, render};
 pub use sources::{Position, Sources};
 pub use span::{FileId, Span};
 pub use terminal::terminal_safe;

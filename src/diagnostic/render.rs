@@ -5,29 +5,55 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::terminal::visible;
-use super::{Diagnostic, Severity, Sources, Span, terminal_safe};
+use super::{Diagnostic, Label, Severity, Sources, Span, terminal_safe};
 
 /// A longer line is shown only around what is marked.
 const WIDTH: usize = 120;
 
 /// The diagnostic as lines of text, without a final newline. Its only control codes are forge's own colours.
 pub fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String {
-    let level = match diagnostic.severity {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Note => Level::NOTE,
-    };
-    let caption = diagnostic.labels.iter().find(|label| label.span == diagnostic.span);
-    let mut marks = vec![Mark { span: diagnostic.span, text: caption.map(|label| label.text.as_str()), primary: true }];
-    let others = diagnostic.labels.iter().filter(|&label| Some(label) != caption);
-    marks.extend(others.map(|label| Mark { span: label.span, text: Some(&label.text), primary: false }));
-    marks.sort_by_key(|mark| (mark.span.file != diagnostic.span.file, mark.span.file));
+    let Diagnostic { severity, code, message, span, labels, help, .. } = diagnostic;
+    let (word, code, help) = (severity.as_str(), code.as_str(), help.as_deref());
+    Drawing { severity: *severity, word, code, message, span: Some(*span), labels, notes: &[], help }
+        .draw(sources, color)
+}
 
-    let snippets = marks.chunk_by(|a, b| a.span.file == b.span.file).map(|marks| snippet(marks, sources));
-    let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(terminal_safe(help)));
-    let title = level.primary_title(terminal_safe(&diagnostic.message)).id(diagnostic.code.as_str());
-    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-    renderer.term_width(WIDTH).render(&[title.elements(snippets).elements(help)])
+/// Anything that is drawn as a diagnostic is: `word[code]: message`, the marked source, the notes and the help.
+pub struct Drawing<'a> {
+    /// Gives `word` its colour.
+    pub severity: Severity,
+    pub word: &'a str,
+    pub code: &'a str,
+    pub message: &'a str,
+    pub span: Option<Span>,
+    pub labels: &'a [Label],
+    /// Each with the word that introduces it.
+    pub notes: &'a [(&'a str, String)],
+    pub help: Option<&'a str>,
+}
+
+impl Drawing<'_> {
+    pub fn draw(&self, sources: &Sources, color: bool) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let caption = self.labels.iter().find(|label| Some(label.span) == self.span);
+        let primary = self.span.map(|span| Mark { span, text: caption.map(|label| &*label.text), primary: true });
+        let others = self.labels.iter().filter(|&label| Some(label) != caption);
+        let others = others.map(|label| Mark { span: label.span, text: Some(&label.text), primary: false });
+        let mut marks: Vec<Mark> = primary.into_iter().chain(others).collect();
+        marks.sort_by_key(|mark| (self.span.is_some_and(|span| span.file != mark.span.file), mark.span.file));
+
+        let snippets = marks.chunk_by(|a, b| a.span.file == b.span.file).map(|marks| snippet(marks, sources));
+        let notes = self.notes.iter().map(|(word, text)| Level::NOTE.with_name(*word).message(terminal_safe(text)));
+        let help = self.help.map(|help| Level::HELP.message(terminal_safe(help)));
+        let title = level.with_name(self.word).primary_title(terminal_safe(self.message));
+        let title = if self.code.is_empty() { title } else { title.id(terminal_safe(self.code)) };
+        let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+        renderer.term_width(WIDTH).render(&[title.elements(snippets).elements(notes).elements(help)])
+    }
 }
 
 struct Mark<'a> {

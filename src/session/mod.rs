@@ -8,6 +8,7 @@ mod event;
 mod handle;
 mod host;
 mod memory;
+pub mod render;
 pub mod report;
 mod settings;
 
@@ -20,7 +21,3 @@ pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 
 pub use crate::diagnostic::terminal_safe;
 pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, starts_item};
-
-// To follow: `pub mod render`, reports as text with ANSI styles (print through `anstream`), which `forge check` uses too:
-// `render::update(&Update) -> String` (the affected items, annotated in their source), `render::battery(&Update)`
-// (only what `Settled` adds to `Verdict`), `render::reply(&Reply)`, `render::summary(&Report)`.

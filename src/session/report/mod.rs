@@ -75,7 +75,7 @@ impl Report {
 
     /// 0 all holds; 1 the program has a fault; 2 bad usage or an unreadable file; 3 forge's own failure.
     pub fn exit_status(&self) -> u8 {
-        let has = |code| self.diagnostics.iter().any(|said| said.severity == Severity::Error && said.code == code);
+        let has = |code| self.diagnostics.iter().any(|said| said.is_error() && said.code == code);
         if has(Diagnostic::INTERNAL) {
             3
         } else if has(Diagnostic::FILE) || has(Diagnostic::USAGE) {
@@ -197,6 +197,10 @@ impl Diagnostic {
 
     pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Error, code, message)
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
     }
 
     #[must_use]

@@ -1,0 +1,90 @@
+//! Reports as text, the same for `forge check`, `forge watch --plain` and the prompt. The text is safe for a terminal
+//! and styled with ANSI codes, which `anstream` strips where they are not wanted. Each line ends in a newline.
+
+mod annotate;
+mod lines;
+
+use anstyle::{AnsiColor, Style};
+
+use annotate::Annotator;
+pub use lines::{summary, timings};
+
+use super::report::{BatteryState, Diagnostic, GoalStatus, Item, Status};
+use super::{Document, Reply, Update, terminal_safe};
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+const FAINT: Style = Style::new().dimmed();
+
+/// Among more items than this, those that are simply proved get no line.
+const MAX_LISTED: usize = 40;
+
+fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{}{style:#}", terminal_safe(&text.to_string()))
+}
+
+/// The fresh messages and the affected items' failures, marked in their source; then a line for each item.
+pub fn update(update: &Update) -> String {
+    let annotator = Annotator::new(&update.documents);
+    let report = &update.report;
+    // At the prompt, a name that is not defined yet is no error: its item's line says that it waits.
+    let at_prompt = |file: &str| update.documents.iter().any(|document| document.name == file && document.unsaved);
+    let only_waits = |said: &&Diagnostic| {
+        let waits = |item: &Item| Some(&item.name) == said.item.as_ref() && !item.waits_for.is_empty();
+        said.code == "name" && at_prompt(&said.file) && update.affected_items().any(|item| waits(item))
+    };
+    let fresh = update.fresh_diagnostics.iter().map(|&index| &report.diagnostics[index]);
+    let mut text: String = fresh.filter(|said| !only_waits(said)).map(|said| annotator.diagnostic(said)).collect();
+    for item in update.affected_items() {
+        text += &annotator.failures(item);
+        text += &annotator.battery(item);
+    }
+    let is_notable = |item: &Item| item.status != Status::Proved || item.warning.is_some();
+    let listed = update.affected_items().filter(|item| update.affected.len() <= MAX_LISTED || is_notable(item));
+    text + &lines::items(&listed.map(|item| &**item).collect::<Vec<_>>())
+}
+
+/// Only what `Settled` adds to the `Verdict` before it.
+pub fn battery(update: &Update) -> String {
+    let annotator = Annotator::new(&update.documents);
+    let is_shown = |item: &&Item| update.affected.len() <= MAX_LISTED || item.warning.is_some() || item.fails;
+    let done = update.affected_items().map(|item| &**item).filter(|item| item.battery.state == BatteryState::Done);
+    let items: Vec<&Item> = done.filter(is_shown).collect();
+    let fresh = update.fresh_diagnostics.iter().map(|&index| &update.report.diagnostics[index]);
+    let failures = fresh.filter(|said| said.code == Diagnostic::INTERNAL).map(|said| annotator.diagnostic(said));
+    failures.chain(items.iter().map(|item| annotator.battery(item))).collect::<String>() + &lines::batteries(&items)
+}
+
+pub fn diagnostics(diagnostics: &[Diagnostic], documents: &[Document]) -> String {
+    let annotator = Annotator::new(documents);
+    diagnostics.iter().map(|said| annotator.diagnostic(said)).collect::<String>().trim_end().to_owned() + "\n"
+}
+
+pub fn reply(reply: &Reply) -> String {
+    let line = |text: &str| format!("{}\n", terminal_safe(text.trim_end()));
+    let or = |text: String, otherwise| if text.is_empty() { line(otherwise) } else { text };
+    match reply {
+        Reply::Notice(text) | Reply::Text(text) => line(text),
+        Reply::Failed { diagnostics: said, documents } => diagnostics(said, documents),
+        Reply::Value { literal, .. } => line(literal),
+        Reply::Source(excerpts) => {
+            let heading = |file| if excerpts.len() > 1 { paint(FAINT, format!("// {file}\n")) } else { String::new() };
+            excerpts.iter().map(|excerpt| heading(&excerpt.file) + &line(&excerpt.text)).collect()
+        }
+        Reply::Verdicts(verdicts) if verdicts.affected.len() == 1 => update(verdicts),
+        Reply::Verdicts(verdicts) => update(verdicts) + &summary(&verdicts.report),
+        Reply::Goals(goals) => or(lines::goals(goals), "no goal is left to prove"),
+        Reply::Goal { item, index, documents } => {
+            let drawn = Annotator::new(documents).goal(item, &item.goals[*index]);
+            let inferred = item.inferred.iter().filter(|_| item.goals[*index].status != GoalStatus::Refuted);
+            let facts = inferred.map(|fact| line(&format!("inferred at line {}: {}", fact.line, fact.text)));
+            format!("{}\n{}", drawn.trim_end(), String::from_iter(facts))
+        }
+        Reply::Mutants(items) => or(
+            items.iter().map(|item| lines::mutants(item)).collect(),
+            "no battery has run: it needs a proved function",
+        ),
+        Reply::Effects(items) => or(items.iter().map(|item| lines::effects(item)).collect(), "no functions"),
+    }
+}
