@@ -17,7 +17,7 @@ pub mod prove;
 
 // ladder
 
-// battery
+pub mod battery;
 
 // repair
 

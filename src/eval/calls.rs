@@ -221,7 +221,7 @@ impl<'a> Machine<'a> {
         let result = effects.perform(path, function, &mut self.stack[frame.parameters()]);
         let result = result.map_err(|message| self.halt(Inconclusive::Effect(message)))?;
         self.stack[frame.slot(function.result)] = result.clone();
-        for local in super::oracle::outputs(function) {
+        for local in function.outputs() {
             let (value, ty) = (self.stack[frame.slot(local)].clone(), function.local(local).ty.substitute(frame.types));
             let truth = self.decide(|machine| machine.is_valid(&value, &ty))?;
             if self.refutes(truth) || !self.keeps_length(local, frame) {

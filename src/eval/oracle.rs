@@ -22,18 +22,12 @@ impl Default for Oracle<'_> {
 
 const ATTEMPTS: u64 = 12;
 
-/// What a call gives back: its result, then its `&mut` parameters.
-pub(super) fn outputs(function: &Function) -> Vec<Local> {
-    let changed = function.params.iter().filter(|param| param.passing.is_mutable()).map(|param| param.local);
-    std::iter::once(function.result).chain(changed).collect()
-}
-
 impl Machine<'_> {
     /// Sets the frame's `&mut` parameters, and gives its result.
     #[inline(never)]
     pub(super) fn consult_oracle(&mut self, frame: &Frame) -> Flow<Value> {
         let (function, site) = (frame.function, self.oracle.site);
-        let outputs = outputs(function);
+        let outputs: Vec<Local> = function.outputs().collect();
         self.effects_done += 1;
         self.charge(10 + self.oracle.choices.len() / 8)?;
         let earlier = self.oracle.choices.iter().filter(|choice| choice.site == site).count();
@@ -60,7 +54,7 @@ impl Machine<'_> {
 
     /// Leaves in the frame outputs that its `ens` allows, if it can find some.
     pub(super) fn choose_outputs(&mut self, seed: u64, frame: &Frame) -> Flow<bool> {
-        let (function, outputs) = (frame.function, outputs(frame.function));
+        let (function, outputs) = (frame.function, frame.function.outputs().collect::<Vec<_>>());
         for attempt in 0..ATTEMPTS {
             let size = 1 + (seed.wrapping_add(attempt) % 5) as usize;
             self.random.restart(seed.wrapping_mul(ATTEMPTS).wrapping_add(attempt), size);
@@ -92,7 +86,7 @@ impl Machine<'_> {
 
     /// Puts `values` in the frame as its outputs; are they valid, and does its `ens` hold?
     pub(super) fn allows(&mut self, values: &[Value], frame: &Frame) -> Flow<Truth> {
-        let (function, outputs) = (frame.function, outputs(frame.function));
+        let (function, outputs) = (frame.function, frame.function.outputs().collect::<Vec<_>>());
         let allowed = self.decide(|machine| {
             for (&local, value) in outputs.iter().zip(values) {
                 machine.stack[frame.slot(local)] = value.clone();

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use super::constants::Constants;
 use super::machine::{Flow, Frame, Machine, Stop, Truth};
-use super::oracle::outputs;
 use super::{Effects, Inconclusive, LoopHead, Outcome, Returned, Run, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Program, Site, Type};
 
@@ -85,7 +84,7 @@ impl<'a> Runner<'a> {
         let mut machine = self.machine();
         let frame = self.enter(&mut machine, inputs);
         let is_found = machine.choose_outputs(seed, &frame).ok()? && !machine.doubt;
-        is_found.then(|| outputs(self.function).iter().map(|local| machine.stack[local.index()].clone()).collect())
+        is_found.then(|| self.function.outputs().map(|local| machine.stack[local.index()].clone()).collect())
     }
 
     pub(super) fn enter(&self, machine: &mut Machine, inputs: &[Value]) -> Frame<'_> {
@@ -127,7 +126,7 @@ impl<'a> Runner<'a> {
             }
         }
         let result = machine.finish_call(&frame, true)?;
-        let changed: Vec<Value> = outputs(function)[1..].iter().map(|l| machine.stack[l.index()].take()).collect();
+        let changed: Vec<Value> = function.outputs().skip(1).map(|l| machine.stack[l.index()].take()).collect();
         // Whoever gets these will compare or print them, which sharing must not make endless.
         for output in changed.iter().chain([&result]) {
             machine.weigh(output)?;

@@ -158,6 +158,12 @@ impl Function {
         &self.local(self.result).ty
     }
 
+    /// What a call gives back: the result, then each `&mut` parameter.
+    pub fn outputs(&self) -> impl Iterator<Item = Local> {
+        let changed = self.params.iter().filter(|param| param.passing.is_mutable()).map(|param| param.local);
+        std::iter::once(self.result).chain(changed)
+    }
+
     pub fn is_spec(&self) -> bool {
         matches!(self.kind, FunctionKind::Spec { .. })
     }

@@ -1,0 +1,132 @@
+//! What the battery says about one contract. It names sites, never spans or source text, so it can be cached
+//! and worded again from whatever the source looks like now.
+
+use dashu_int::IBig;
+use serde::{Deserialize, Serialize};
+
+use crate::eval::Value;
+use crate::ir::{BinaryOp, Local, Name, Site};
+
+/// The least share of the scored mutants that must be killed.
+pub const FLOOR_PERCENT: u32 = 60;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Battery {
+    /// With one, no mutant is counted.
+    pub vacuity: Option<Vacuity>,
+    pub killed: u32,
+    pub equivalent: u32,
+    pub faulting: u32,
+    pub undecided: Vec<Mutation>,
+    pub survivors: Vec<Survivor>,
+    /// Outputs that the contract accepts, though the body gives others.
+    pub wrong_result: Option<Witness>,
+    pub suggestions: Vec<Suggestion>,
+    /// The contract is proved to admit one result. Worked out only where it matters.
+    pub is_exact: bool,
+    /// The function gives nothing back and is called for its effects, which no `ens` can describe.
+    pub is_for_effects: bool,
+    /// It was cancelled, or a solver was killed or failed: it must not be cached, and says nothing.
+    pub disturbed: bool,
+    /// It ran callees' bodies, so it depends on them and not only on their contracts.
+    pub ran_callees: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    Passes,
+    Weak,
+    Vacuous,
+}
+
+impl Battery {
+    /// The score is `killed` out of this many.
+    pub fn scored(&self) -> u32 {
+        self.killed + (self.survivors.len() + self.undecided.len()) as u32
+    }
+
+    pub fn judgement(&self) -> Judgement {
+        let passes = match self.scored() {
+            0 => self.is_exact || self.is_for_effects,
+            scored => self.killed * 100 >= scored * FLOOR_PERCENT,
+        };
+        match self.vacuity {
+            Some(_) => Judgement::Vacuous,
+            None if passes => Judgement::Passes,
+            None => Judgement::Weak,
+        }
+    }
+}
+
+/// Why a proof of the contract is worth nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Vacuity {
+    /// There is no result, no `&mut` parameter and no effect.
+    GivesNothing,
+    /// No `ens` mentions the result or a `&mut` parameter.
+    IgnoresResult,
+    /// The `ens` holds of any result.
+    Tautology,
+    /// No input meets this clause together with those before it.
+    Unsatisfiable(Site),
+    /// This parameter's type has no valid value.
+    EmptyType(Local),
+    NeverReturns,
+    /// Nothing meets the `ens` of this function, which is called at the site or through it.
+    ImpossibleCallee(Site, Name),
+}
+
+/// One small change to a body.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mutation {
+    pub site: Site,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    Operator(BinaryOp),
+    Integer(IBig),
+    Bool(bool),
+    EmptyText,
+    /// A `!` or a `-` is left out.
+    DropOperator,
+    DropStatement,
+    /// Two arguments, or the two operands, change places.
+    Swap(u16, u16),
+    /// A `return` is put before the statement.
+    ReturnBefore(StandIn),
+    /// The whole body is replaced.
+    Body(StandIn),
+}
+
+/// What a mutant gives instead of the real result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StandIn {
+    Constant(Value),
+    Variable(Local),
+}
+
+/// An input, with two lists of outputs that the contract both accepts: the result, then each `&mut` parameter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Witness {
+    pub inputs: Vec<Value>,
+    /// What the real body gives.
+    pub actual: Vec<Value>,
+    pub other: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Survivor {
+    pub mutation: Mutation,
+    pub witness: Witness,
+}
+
+/// An `ens` that is proved already.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suggestion {
+    /// Printed from the IR, without its keyword.
+    pub expression: String,
+    /// Indexes into the survivors.
+    pub kills: Vec<usize>,
+}

@@ -1,0 +1,229 @@
+//! Puts a battery's findings into words, from the sources as they are now.
+
+use super::{Battery, Change, FLOOR_PERCENT, Mutation, StandIn, Suggestion, Vacuity, Witness};
+use crate::diagnostic::{Sources, Span};
+use crate::eval::{Value, literal};
+use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Program, Site, Spelling};
+
+/// Words the battery of `function`.
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    pub program: &'a Program,
+    pub sources: &'a Sources,
+    pub function: &'a Function,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WordedVacuity {
+    pub span: Span,
+    pub reason: String,
+    pub suggestion: String,
+}
+
+/// Both texts are on one line, and cut short if they are long.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WordedMutation {
+    /// Of `original`.
+    pub span: Span,
+    pub original: String,
+    pub mutated: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WordedSurvivor {
+    pub mutation: WordedMutation,
+    /// `cap(1) gives 0, not 1`.
+    pub witness: String,
+    /// A clause that is proved already and kills it.
+    pub suggestion: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WordedWitness {
+    pub call: String,
+    pub actual: String,
+    /// What the contract also accepts.
+    pub other: String,
+}
+
+const MAX_SNIPPET: usize = 80;
+
+impl Wording<'_> {
+    pub fn vacuity(&self, vacuity: Vacuity) -> WordedVacuity {
+        let (function, name) = (self.function, self.function.name);
+        let (req, ens) = self.keywords();
+        let promise = function.ensures.first().map_or(Function::NAME_SITE, |clause| clause.site);
+        let say_more = format!("add an `{ens}` that only a right result meets");
+        let (site, reason, suggestion) = match vacuity {
+            Vacuity::GivesNothing => (
+                Function::NAME_SITE,
+                format!("`{name}` gives nothing back and has no effect, so its contract says nothing"),
+                "return a value, or declare it as a `proof fn` if it is a lemma".into(),
+            ),
+            Vacuity::IgnoresResult => {
+                (promise, format!("no `{ens}` of `{name}` mentions what it gives back"), say_more)
+            }
+            Vacuity::Tautology => (promise, format!("the `{ens}` of `{name}` holds whatever it gives back"), say_more),
+            Vacuity::Unsatisfiable(site) => (
+                site,
+                format!("no input meets the `{req}` of `{name}`, so nothing can call it"),
+                format!("loosen `{}`, or a condition before it", self.snippet(site)),
+            ),
+            Vacuity::EmptyType(local) => (
+                Function::NAME_SITE,
+                format!("no value of `{}` meets its type's invariant, so nothing can call `{name}`", self.name(local)),
+                "loosen the invariant".into(),
+            ),
+            Vacuity::NeverReturns => (
+                function.loops().next().map_or(Function::NAME_SITE, |(looped, _)| looped.site),
+                format!("`{name}` never returns, so any `{ens}` would be proved"),
+                "give it a way to return".into(),
+            ),
+            Vacuity::ImpossibleCallee(site, callee) => (
+                site,
+                format!("no result meets the contract of `{callee}`, so anything after this call would be proved"),
+                format!("correct what `{callee}` promises"),
+            ),
+        };
+        WordedVacuity { span: function.span(site), reason, suggestion }
+    }
+
+    /// Why a battery that is weak is so.
+    pub fn weakness(&self, battery: &Battery) -> String {
+        let (name, killed) = (self.function.name, battery.killed);
+        match battery.scored() {
+            0 => format!("no mutant of `{name}` gives another result, so nothing shows that its contract is strong"),
+            scored => format!("the contract of `{name}` kills {killed} of {scored} mutants; it needs {FLOOR_PERCENT}%"),
+        }
+    }
+
+    pub fn survivors(&self, battery: &Battery) -> Vec<WordedSurvivor> {
+        (battery.survivors.iter().enumerate())
+            .map(|(index, survivor)| {
+                let WordedWitness { call, actual, other } = self.witness(&survivor.witness);
+                let killer = battery.suggestions.iter().find(|suggestion| suggestion.kills.contains(&index));
+                WordedSurvivor {
+                    mutation: self.mutation(&survivor.mutation),
+                    witness: format!("{call} gives {other}, not {actual}"),
+                    suggestion: killer.map(|suggestion| self.suggestion(suggestion)),
+                }
+            })
+            .collect()
+    }
+
+    /// The whole clause, ready to paste.
+    pub fn suggestion(&self, suggestion: &Suggestion) -> String {
+        match self.function.spelling {
+            Spelling::Thermite => format!("ens {}", suggestion.expression),
+            Spelling::Mumei => format!("ensures: {};", suggestion.expression),
+        }
+    }
+
+    pub fn witness(&self, witness: &Witness) -> WordedWitness {
+        let inputs = self.function.params.iter().zip(&witness.inputs);
+        let inputs: Vec<String> = inputs.map(|(param, value)| self.literal(param.local, value)).collect();
+        // Only the outputs that differ are worth reading.
+        let outputs = self.function.outputs().zip(witness.actual.iter().zip(&witness.other));
+        let (actual, other): (Vec<String>, Vec<String>) = (outputs.filter(|(_, (actual, other))| actual != other))
+            .map(|(local, (actual, other))| (self.output(local, actual), self.output(local, other)))
+            .unzip();
+        let call = format!("{}({})", self.function.name, inputs.join(", "));
+        WordedWitness { call, actual: actual.join(" and "), other: other.join(" and ") }
+    }
+
+    pub fn mutation(&self, mutation: &Mutation) -> WordedMutation {
+        let span = self.function.span(mutation.site);
+        let original = self.sources.snippet(span);
+        let mut children = Vec::new();
+        let node = self.function.find(mutation.site);
+        node.inspect(|node| node.each_child(&mut |child| children.push(child)));
+        let mutated = match &mutation.change {
+            Change::Operator(op) => node.and_then(|node| self.with_operator(node, *op)).unwrap_or_default(),
+            Change::Integer(value) => value.to_string(),
+            Change::Bool(value) => value.to_string(),
+            Change::EmptyText => "\"\"".into(),
+            Change::DropOperator => original.replacen(['!', '-'], "", 1),
+            Change::DropStatement => "{ }".into(),
+            Change::Swap(first, second) => {
+                let span_of = |at: &u16| Some(self.function.span(children.get(usize::from(*at))?.site));
+                let spans = span_of(first).zip(span_of(second));
+                spans.and_then(|(first, second)| self.swapped(span, first, second)).unwrap_or_default()
+            }
+            Change::ReturnBefore(_) if self.function.result_type().is_unit() => format!("return; {original}"),
+            Change::ReturnBefore(value) => format!("return {}; {original}", self.stand_in(value)),
+            Change::Body(_) if self.function.result_type().is_unit() => "{ }".into(),
+            Change::Body(value) if original.starts_with('{') => format!("{{ {} }}", self.stand_in(value)),
+            Change::Body(value) => self.stand_in(value),
+        };
+        WordedMutation { span, original: one_line(original), mutated: one_line(&mutated) }
+    }
+
+    fn with_operator(&self, node: &Expr, new: BinaryOp) -> Option<String> {
+        let ExprKind::Binary(old, left, right) = &node.kind else { return None };
+        let (whole, right) = (self.function.span(node.site), self.function.span(right.site));
+        let before_right = self.sources.snippet(Span { end: right.start, ..whole });
+        let rest = self.sources.snippet(Span { start: right.start, ..whole });
+        Some(match before_right.rsplit_once(old.symbol()) {
+            // In a chain, an operator that binds more tightly would take only the nearest operand.
+            Some((first, gap))
+                if matches!(new, BinaryOp::And | BinaryOp::BitAnd)
+                    && matches!(left.kind, ExprKind::Binary(inner, ..) if inner == *old) =>
+            {
+                format!("({}) {}{gap}{rest}", first.trim_end(), new.symbol())
+            }
+            Some((first, gap)) => format!("{first}{}{gap}{rest}", new.symbol()),
+            None => format!("{} {} {}", self.snippet(left.site), new.symbol(), self.sources.snippet(right)),
+        })
+    }
+
+    fn swapped(&self, whole: Span, first: Span, second: Span) -> Option<String> {
+        let text = |start, end| (start <= end).then(|| self.sources.snippet(Span { start, end, ..whole }));
+        let parts = [
+            text(whole.start, first.start)?,
+            self.sources.snippet(second),
+            text(first.end, second.start)?,
+            self.sources.snippet(first),
+            text(second.end, whole.end)?,
+        ];
+        Some(parts.concat())
+    }
+
+    fn keywords(&self) -> (&'static str, &'static str) {
+        match self.function.spelling {
+            Spelling::Thermite => ("req", "ens"),
+            Spelling::Mumei => ("requires", "ensures"),
+        }
+    }
+
+    fn snippet(&self, site: Site) -> String {
+        one_line(self.sources.snippet(self.function.span(site)))
+    }
+
+    fn name(&self, local: Local) -> &str {
+        self.function.local(local).name.map_or("_", |name| name.as_str())
+    }
+
+    fn literal(&self, local: Local, value: &Value) -> String {
+        literal(self.program, value, &self.function.local(local).ty)
+    }
+
+    fn output(&self, local: Local, value: &Value) -> String {
+        let text = self.literal(local, value);
+        if local == self.function.result { text } else { format!("{} = {text}", self.name(local)) }
+    }
+
+    fn stand_in(&self, stand_in: &StandIn) -> String {
+        match stand_in {
+            StandIn::Constant(value) => self.literal(self.function.result, value),
+            StandIn::Variable(local) => self.name(*local).into(),
+        }
+    }
+}
+
+fn one_line(text: &str) -> String {
+    let line = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(MAX_SNIPPET) {
+        Some((cut, _)) => format!("{}…", &line[..cut]),
+        None => line,
+    }
+}
