@@ -27,8 +27,8 @@ pub mod session;
 
 // host
 
-// repl
+pub mod repl;
 
-// tui
+pub mod tui;
 
 // cli

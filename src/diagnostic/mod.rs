@@ -10,4 +10,4 @@ pub use message::{Code, Diagnostic, Label, Severity};
 pub use render::{Drawing, render};
 pub use sources::{Position, Sources};
 pub use span::{FileId, Span};
-pub use terminal::terminal_safe;
+pub use terminal::{terminal_safe, visible};

@@ -11,7 +11,8 @@ pub fn terminal_safe(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.replace("\r\n", "\n").chars().map(visible).collect())
 }
 
-pub(super) fn visible(character: char) -> char {
+/// What `terminal_safe` shows for one character.
+pub fn visible(character: char) -> char {
     const PICTURES: u32 = 0x2400;
     match character {
         '\n' => '\n',

@@ -110,6 +110,11 @@ impl Handle {
         self.shared.vocabulary().latest.clone()
     }
 
+    /// The count that `Event::Idle` reaches when all that was sent so far is done.
+    pub fn mark(&self) -> u64 {
+        self.request(Request::Nothing)
+    }
+
     /// Gives the request's number.
     fn request(&self, request: Request) -> u64 {
         let number = self.shared.sent.fetch_add(1, Ordering::SeqCst) + 1;

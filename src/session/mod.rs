@@ -11,6 +11,7 @@ mod memory;
 pub mod render;
 pub mod report;
 mod settings;
+mod strengthen;
 
 pub use command::{Argument, COMMANDS, Command, CommandHelp};
 pub use complete::Completions;
@@ -19,5 +20,5 @@ pub use handle::{Handle, Session};
 pub use host::{Files, Host};
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 
-pub use crate::diagnostic::terminal_safe;
-pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, starts_item};
+pub use crate::diagnostic::{terminal_safe, visible};
+pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, inside_brackets, starts_item};

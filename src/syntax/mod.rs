@@ -15,4 +15,4 @@ mod token;
 mod unsupported;
 
 pub use parse::{MAX_FILE_BYTES, parse_expression, parse_file};
-pub use prompt::{Entry, EntryKind, Progress, classify, starts_item};
+pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};

@@ -58,6 +58,11 @@ pub fn starts_item(line: &str) -> bool {
     head(line, &lexed.tokens).is_some() || lexed.tokens.is_empty() && !lexed.docs.is_empty()
 }
 
+/// Whether a bracket or a block comment is still open at the end of the text.
+pub fn inside_brackets(text: &str) -> bool {
+    text.len() <= MAX_FILE_BYTES && is_open(&lex(FileId::default(), text).tokens)
+}
+
 fn expression_progress(text: &str, tokens: &[Token]) -> Progress {
     let ran_out = ran_out(&grammar::expression(text, tokens).failure, tokens);
     if ran_out || is_open(tokens) { Progress::Unfinished } else { Progress::Complete }

@@ -1,0 +1,45 @@
+//! Adds a suggested clause to a function's text, in the layout of the clauses that it has.
+
+use super::Update;
+use crate::diagnostic::FileId;
+use crate::syntax::ast::{FunctionKind, ItemKind};
+use crate::syntax::parse_file;
+
+impl Update {
+    /// The text to define so that a function of the report has one more postcondition, such as a survivor suggests.
+    pub fn with_clause(&self, file: &str, name: &str, clause: &str) -> Option<String> {
+        with_clause(&self.documents.iter().find(|document| document.name == file)?.text, name, clause)
+    }
+}
+
+fn with_clause(text: &str, name: &str, clause: &str) -> Option<String> {
+    let (file, _) = parse_file(FileId::default(), text);
+    let item = file.items.iter().find(|item| item.name().is_some_and(|ident| ident.name == name))?;
+    let ItemKind::Function(function) = &item.kind else { return None };
+    // It goes last, since a clause may be well defined only given those before it.
+    let last = function.contract.ensures.last().or(function.contract.requires.last()).map(|clause| clause.span);
+    let anchor = last.unwrap_or(function.signature).range();
+    let margin = text[..anchor.start].rsplit('\n').next().filter(|before| last.is_some() && before.trim().is_empty());
+    let gap = margin.map_or(" ".into(), |margin| format!("\n{margin}"));
+    let at = anchor.end + usize::from(text[anchor.end..].starts_with(';'));
+    let end = if function.kind == FunctionKind::Atom { ";" } else { "" };
+    let (whole, clause) = (item.span.range(), clause.trim_end_matches(';'));
+    Some(format!("{}{gap}{clause}{end}{}", &text[whole.start..at], &text[at..whole.end]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clause_follows_the_last_one_in_either_spelling() {
+        let text = "fn f() -> u8\n  req true\n  ens result < 9\n  fx pure\n{ 1 }\natom g(x) ensures: true; body: x;\natom h() body: 1;";
+        let added = |name, clause| with_clause(text, name, clause).unwrap();
+        assert_eq!(
+            added("f", "ens result > 0"),
+            "fn f() -> u8\n  req true\n  ens result < 9\n  ens result > 0\n  fx pure\n{ 1 }"
+        );
+        assert_eq!(added("g", "ensures: result == x;"), "atom g(x) ensures: true; ensures: result == x; body: x;");
+        assert_eq!(added("h", "ensures: result == 1"), "atom h() ensures: result == 1; body: 1;");
+    }
+}

@@ -1,0 +1,290 @@
+//! What keys, pasted text and the mouse do to the workspace.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::Mode;
+use super::app::{App, Request};
+use super::keys::{self, Action, Motion, Scope};
+use super::panes::Pane;
+use crate::repl::desk::edit_at;
+use crate::session::Command;
+
+const WHEEL_ROWS: isize = 3;
+
+impl App {
+    pub fn input(&mut self, event: Event) {
+        match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                self.notice = None;
+                self.key(key);
+            }
+            Event::Paste(text) => self.paste(&text),
+            Event::Mouse(mouse) => self.mouse(mouse),
+            _ => {}
+        }
+    }
+
+    fn key(&mut self, key: KeyEvent) {
+        let typing = self.focus == Pane::Prompt && self.help.is_none() && !self.filtering;
+        let action = keys::action(if typing { Scope::Prompt } else { Scope::Panes }, key);
+        match (action, self.help) {
+            (Some(action @ (Action::Suspend | Action::Redraw)), _) => self.act(action),
+            (Some(Action::Move(motion)), Some(top)) => self.help = Some(motion.apply(top, 10)),
+            (_, Some(_)) => self.help = None,
+            _ if self.filtering => self.edit_filter(key),
+            // These keys are text, or edit it, once there is some.
+            (Some(Action::Help | Action::EndOfInput), _)
+                if typing && !self.prompt.is_empty() && key.code != KeyCode::F(1) =>
+            {
+                self.prompt.edit(key, &self.desk.history);
+            }
+            (Some(action), _) => self.act(action),
+            (None, _) if typing => self.prompt.edit(key, &self.desk.history),
+            (None, _) => {}
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Help => self.help = Some(0),
+            Action::Interrupt => self.interrupt(),
+            Action::Suspend => self.requests.push_back(Request::Suspend),
+            Action::Redraw => self.requests.push_back(Request::Redraw),
+            Action::Quit | Action::EndOfInput => self.requests.push_back(Request::Quit),
+            Action::NextPane => self.cycle_focus(1),
+            Action::Complete if self.prompt.is_empty() => self.cycle_focus(1),
+            Action::PreviousPane => self.cycle_focus(-1),
+            Action::Focus(pane) => self.focus_on(pane),
+            Action::Back => self.back(),
+            Action::Command => {
+                self.focus_on(Pane::Prompt);
+                if self.focus == Pane::Prompt && self.prompt.is_empty() {
+                    self.prompt.insert(":");
+                }
+            }
+            Action::Move(motion) => self.travel(self.focus, motion),
+            Action::Open => self.open(),
+            Action::Fold(fold) if self.focus == Pane::Goals => self.board.fold(Some(fold)),
+            Action::Fold(_) => {}
+            Action::NextFailure(direction) => self.next_failure(direction),
+            Action::NextFile(direction) => self.board.source.next_file(direction),
+            Action::Zoom => self.zoomed = !self.zoomed,
+            Action::Filter => self.filtering = true,
+            Action::Copy => self.copy(),
+            Action::Apply => self.apply(),
+            Action::Edit => {
+                let edit = self.board.source.document().map(|document| edit_at(document, self.board.source.line()));
+                self.requests.extend(edit.map(Request::Edit));
+            }
+            Action::Verify => self.enter(vec![":verify".into()]),
+            Action::Enter => {
+                let entries = self.prompt.enter();
+                self.submit(entries);
+            }
+            Action::NewLine => self.prompt.insert("\n"),
+            Action::Complete => self.prompt.complete(|before| self.desk.complete(before)),
+            Action::Older | Action::Newer => self.prompt.step(action == Action::Older, &self.desk.history),
+            Action::SearchHistory => self.prompt.search(&self.desk.history),
+            Action::ScrollOutput(pages) => {
+                self.output.open = !self.output.is_empty();
+                self.output.travel(Motion::Pages(pages));
+            }
+        }
+    }
+
+    fn submit(&mut self, entries: Vec<String>) {
+        entries.iter().for_each(|entry| self.desk.history.add(entry));
+        self.enter(entries);
+    }
+
+    fn paste(&mut self, text: &str) {
+        if self.filtering {
+            self.board.filter += text.lines().next().unwrap_or_default().trim();
+            self.board.rebuild();
+        } else if self.mode == Mode::Repl {
+            self.help = None;
+            self.focus_on(Pane::Prompt);
+            let entries = self.prompt.paste(text);
+            self.submit(entries);
+        }
+    }
+
+    fn interrupt(&mut self) {
+        if self.work.is_some() {
+            self.desk.session.cancel();
+        } else if self.focus == Pane::Prompt && !self.prompt.is_empty() {
+            self.desk.history.add(&self.prompt.text());
+            self.prompt.clear();
+        } else if self.mode == Mode::Watch {
+            // With nothing to cancel and nothing to lose, it ends a watch as it ends any other.
+            self.requests.push_back(Request::Quit);
+        } else {
+            self.notice = Some(format!("{} quits", if self.focus == Pane::Prompt { "ctrl-d" } else { "q" }));
+        }
+    }
+
+    fn back(&mut self) {
+        if self.prompt.dismiss() || std::mem::take(&mut self.zoomed) {
+            return;
+        }
+        if !std::mem::take(&mut self.board.filter).is_empty() {
+            return self.board.rebuild();
+        }
+        if !std::mem::take(&mut self.output.open) || self.focus == Pane::Output {
+            self.focus_on(if self.mode == Mode::Repl { Pane::Prompt } else { self.board.leader() });
+        }
+    }
+
+    fn can_focus(&self, pane: Pane) -> bool {
+        match pane {
+            Pane::Prompt => self.mode == Mode::Repl,
+            Pane::Output => !self.output.is_empty(),
+            _ => true,
+        }
+    }
+
+    fn focus_on(&mut self, pane: Pane) {
+        if self.can_focus(pane) {
+            self.focus = pane;
+            self.zoomed &= pane != Pane::Prompt;
+            if pane.is_list() {
+                self.board.lead_with(pane);
+            }
+        }
+    }
+
+    fn cycle_focus(&mut self, direction: isize) {
+        let all = Pane::LISTS.into_iter().chain([Pane::Source, Pane::Output, Pane::Prompt]);
+        let panes: Vec<Pane> = all.filter(|&pane| self.can_focus(pane)).collect();
+        let here = panes.iter().position(|&pane| pane == self.focus).unwrap_or(0) as isize;
+        self.focus_on(panes[(here + direction).rem_euclid(panes.len() as isize) as usize]);
+    }
+
+    fn travel(&mut self, pane: Pane, motion: Motion) {
+        match pane {
+            Pane::Source => self.board.source.travel(motion),
+            Pane::Output => self.output.travel(motion),
+            Pane::Prompt => {}
+            list => {
+                self.board.lead_with(list);
+                self.board.list_mut(list).travel(motion);
+                self.board.pin();
+            }
+        }
+    }
+
+    fn open(&mut self) {
+        match self.board.selected().filter(|_| self.focus.is_list()).map(|entry| entry.command.clone()) {
+            Some(Some(command)) => {
+                self.zoomed = false;
+                self.enter(vec![command]);
+            }
+            Some(None) => self.board.fold(None),
+            None => {}
+        }
+    }
+
+    fn next_failure(&mut self, direction: isize) {
+        if !self.board.list_mut(Pane::Goals).next_failure(direction) {
+            self.notice = Some("nothing fails".into());
+            return;
+        }
+        self.board.lead_with(Pane::Goals);
+        self.board.pin();
+        if self.focus.is_list() {
+            self.focus = Pane::Goals;
+        }
+    }
+
+    fn apply(&mut self) {
+        let survivor = self.board.list(Pane::Survivors).selected().filter(|_| self.focus == Pane::Survivors);
+        let refusal = match survivor.map(|entry| (entry, &entry.clause)) {
+            None => "select a survivor first",
+            Some((_, None)) => "this survivor has no clause to add",
+            Some(_) if self.stale || self.board.battery_is_pending() => "wait for the battery",
+            Some((entry, Some(clause))) => match self.board.update.with_clause(&entry.file, &entry.item, clause) {
+                None => "cannot find where this clause goes",
+                Some(item) => {
+                    self.enter(vec![item]);
+                    // A watch follows the disk, so that is where its edits belong.
+                    if self.mode == Mode::Watch {
+                        return self.desk.session.send(Command::Save { path: None, overwrite: false });
+                    }
+                    "added; :save keeps it, :undo takes it back"
+                }
+            },
+        };
+        self.notice = Some(refusal.into());
+    }
+
+    fn copy(&mut self) {
+        let text = match self.focus {
+            Pane::Source => self.board.source.document().map(|document| document.text.to_string()).unwrap_or_default(),
+            Pane::Output => self.output.text(),
+            Pane::Prompt => self.prompt.text(),
+            list => self.board.list(list).text(),
+        };
+        self.notice = Some(format!("sent {} to the terminal's clipboard", self.focus.title()));
+        self.requests.push_back(Request::Copy(text));
+    }
+
+    fn edit_filter(&mut self, key: KeyEvent) {
+        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+            (KeyCode::Char(letter), false) => self.board.filter.push(letter),
+            (KeyCode::Backspace, _) => self.filtering = self.board.filter.pop().is_some(),
+            (KeyCode::Esc, _) | (KeyCode::Char('c'), true) => {
+                (self.filtering, self.board.filter) = (false, String::new())
+            }
+            _ => self.filtering = false,
+        }
+        self.board.rebuild();
+        self.board.pin();
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let at = Position::new(mouse.column, mouse.row);
+        // Where two panes share a border, it belongs to the one whose title is on it.
+        let under = self
+            .arrangement
+            .panes
+            .iter()
+            .filter(|(_, area)| area.contains(at))
+            .max_by_key(|(_, area)| (area.y, area.x));
+        let Some(&(pane, area)) = under else { return };
+        let wheel = match mouse.kind {
+            MouseEventKind::ScrollUp => -1,
+            MouseEventKind::ScrollDown => 1,
+            MouseEventKind::Down(MouseButton::Left) if self.help.take().is_none() => {
+                let tab = self.arrangement.tabs.iter().find(|(_, title)| title.contains(at)).map(|&(tab, _)| tab);
+                return self.click(tab.unwrap_or(pane), at.y.checked_sub(area.y + 1).map(usize::from));
+            }
+            _ => return,
+        };
+        match &mut self.help {
+            Some(top) => *top = top.saturating_add_signed(wheel * WHEEL_ROWS),
+            None => self.travel(pane, Motion::Rows(if pane.is_list() { wheel } else { wheel * WHEEL_ROWS })),
+        }
+    }
+
+    fn click(&mut self, pane: Pane, row: Option<usize>) {
+        let had_focus = self.focus == pane;
+        self.filtering = false;
+        self.focus_on(pane);
+        match row {
+            Some(row) if pane.is_list() => {
+                let again = self.board.list_mut(pane).click(row);
+                self.board.pin();
+                if again && had_focus {
+                    self.open();
+                }
+            }
+            Some(row) if pane == Pane::Source => {
+                if let Some(line) = self.board.source.line_at(row) {
+                    self.board.select_line(line);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The report as the panes show it: four lists and the source, with one selection between them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::panes::list::{Entry, List};
+use super::panes::source::Source;
+use super::panes::{Pane, counterexamples, effects, goals, survivors};
+use crate::session::Update;
+use crate::session::report::{BatteryState, Report};
+
+#[derive(Default)]
+pub struct Board {
+    pub update: Update,
+    pub source: Source,
+    pub filter: String,
+    lists: [List; 4],
+    /// The list whose selection the others and the source follow. It is in front when they are tabbed.
+    leader: usize,
+    /// The last report whose battery was done; its survivors stay until there are new ones.
+    settled: Arc<Report>,
+    unfolded: FxHashSet<String>,
+    /// The user chose the selection, so it stays. Otherwise it goes to what an edit broke.
+    pinned: bool,
+}
+
+impl Board {
+    pub fn list(&self, pane: Pane) -> &List {
+        &self.lists[pane as usize]
+    }
+
+    pub fn list_mut(&mut self, pane: Pane) -> &mut List {
+        &mut self.lists[pane as usize]
+    }
+
+    pub fn leader(&self) -> Pane {
+        Pane::LISTS[self.leader]
+    }
+
+    pub fn selected(&self) -> Option<&Entry> {
+        self.lists[self.leader].selected()
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.pinned
+    }
+
+    pub fn battery_is_pending(&self) -> bool {
+        !Arc::ptr_eq(&self.settled, &self.update.report)
+    }
+
+    /// `typed` is for an edit from the prompt, which is shown whatever was selected and whatever else fails.
+    pub fn show(&mut self, update: Update, typed: bool) {
+        if update.report.items.iter().all(|item| item.battery.state != BatteryState::Pending) {
+            self.settled = update.report.clone();
+        }
+        self.source.documents = update.documents.clone();
+        self.update = update;
+        self.pinned &= !typed;
+        let before = self.selected().map(|entry| (entry.key.clone(), entry.place));
+        self.rebuild();
+        if !self.pinned {
+            self.select_news(typed);
+        }
+        // The source stays where it was scrolled to, unless there is something new to see.
+        self.follow_leader(typed || before != self.selected().map(|entry| (entry.key.clone(), entry.place)));
+    }
+
+    fn select_news(&mut self, typed: bool) {
+        let affected: FxHashSet<&str> = self.update.affected_items().map(|item| &*item.name).collect();
+        let is_news = |entry: &Entry| affected.contains(&*entry.item) || entry.item.is_empty() && entry.failure;
+        let goals = &mut self.lists[Pane::Goals as usize];
+        let _found = goals.select(|entry| entry.failure && is_news(entry))
+            || !typed && goals.select(|entry| entry.failure)
+            || goals.select(is_news);
+        let found = goals.selected().cloned().unwrap_or_default();
+        self.lists[self.leader].select_like(&found);
+        if self.selected().is_none() {
+            self.source.show(&found);
+        }
+    }
+
+    pub fn rebuild(&mut self) {
+        let report = &self.update.report;
+        let kept = self.list(Pane::Goals).selected().filter(|_| self.pinned).map(|entry| &*entry.key);
+        let entries = [
+            goals::entries(report, &self.unfolded, kept),
+            counterexamples::entries(report),
+            survivors::entries(&self.settled),
+            effects::entries(report),
+        ];
+        for (list, entries) in self.lists.iter_mut().zip(entries) {
+            list.replace(entries, &self.filter);
+        }
+    }
+
+    pub fn lead_with(&mut self, pane: Pane) {
+        let changed = std::mem::replace(&mut self.leader, pane as usize) != pane as usize;
+        if let Some(entry) = self.lists[self.leader].selected().filter(|_| changed) {
+            self.source.show(entry);
+        }
+    }
+
+    /// For when the user has moved the leading list's selection.
+    pub fn pin(&mut self) {
+        self.pinned = true;
+        self.follow_leader(true);
+    }
+
+    fn follow_leader(&mut self, with_source: bool) {
+        let Some(entry) = self.selected().cloned() else { return };
+        for (index, list) in self.lists.iter_mut().enumerate() {
+            if index != self.leader {
+                list.select_like(&entry);
+            }
+        }
+        if with_source {
+            self.source.show(&entry);
+        }
+    }
+
+    /// Folds or unfolds the selected item's proved goals; with `None`, whichever it is not.
+    pub fn fold(&mut self, fold: Option<bool>) {
+        let Some(entry) = self.list(Pane::Goals).selected().cloned() else { return };
+        if fold.unwrap_or(self.unfolded.contains(&entry.item)) {
+            self.unfolded.remove(&entry.item);
+            self.list_mut(Pane::Goals).select(|other| other.item == entry.item && other.file == entry.file);
+        } else {
+            self.unfolded.insert(entry.item);
+        }
+        self.rebuild();
+        self.pin();
+    }
+
+    /// Selects what the Goals pane has for a line of the source in view: a goal, or else the item around it.
+    pub fn select_line(&mut self, line: u32) {
+        let Some(file) = self.source.document().map(|document| document.name.clone()) else { return };
+        let mut items = self.update.report.items.iter();
+        let around = items.find(|item| item.file == file && (item.extent.line..=item.extent.end_line).contains(&line));
+        let goals = &mut self.lists[Pane::Goals as usize];
+        if goals.select(|entry| entry.file == file && entry.place.line == line)
+            || around.is_some_and(|item| goals.select(|entry| entry.file == file && entry.item == item.name))
+        {
+            self.leader = Pane::Goals as usize;
+            self.pin();
+        }
+    }
+}

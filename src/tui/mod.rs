@@ -1,0 +1,106 @@
+//! The full-screen workspace, for `forge repl` and `forge watch`. One loop takes the terminal's input and
+//! the session's events, and draws when either has changed something; with neither, it sleeps.
+
+mod actions;
+mod app;
+mod board;
+mod canvas;
+mod draw;
+mod keys;
+mod layout;
+mod panes;
+mod terminal;
+mod wording;
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, select_biased};
+use signal_hook::consts::{SIGCONT, SIGINT, SIGTSTP, SIGWINCH};
+
+use crate::repl::desk::{Desk, failure};
+use crate::repl::history::History;
+use crate::repl::journal::Journal;
+use crate::repl::look::{Highlighter, Look};
+use crate::session::Session;
+use app::{App, Request};
+use terminal::{Input, Screen};
+
+/// How often the time spent on long work is drawn.
+const TICK: Duration = Duration::from_millis(250);
+/// A burst of input or events is drawn once, but a flood does not keep the screen from being drawn.
+const BURST: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Repl,
+    /// The same panes without a prompt.
+    Watch,
+}
+
+/// Runs until the user leaves. If a signal or a closed terminal ends it instead, gives that signal.
+pub fn run(session: &Session, mode: Mode, coloured: bool) -> io::Result<Option<i32>> {
+    let (look, complaint) = Look::from_environment(coloured);
+    let desk = match mode {
+        Mode::Repl => Desk::new(session.handle(), look, History::of_user(), Journal::of_user()),
+        Mode::Watch => Desk::new(session.handle(), look, History::open(None), Journal::default()),
+    };
+    let mut app = App::new(desk, mode);
+    app.output.answer(complaint.map(failure).unwrap_or_default());
+
+    let (sender, inputs) = crossbeam_channel::unbounded();
+    let mut screen = Screen::open(&sender)?;
+    screen.draw(|frame| app.draw(frame))?;
+    std::thread::spawn(move || {
+        Highlighter::load();
+        sender.send(Input::Redraw).is_ok()
+    });
+    let signal = event_loop(&mut app, &mut screen, session, &inputs)?;
+    drop(screen);
+    if let Some(farewell) = signal.is_none().then(|| app.desk.leave()).flatten() {
+        writeln!(io::stdout(), "{}", app.desk.look.paint(&farewell, &app.highlighter))?;
+    }
+    Ok(signal)
+}
+
+fn event_loop(
+    app: &mut App,
+    screen: &mut Screen,
+    session: &Session,
+    inputs: &Receiver<Input>,
+) -> io::Result<Option<i32>> {
+    let mut undrawn = 0;
+    loop {
+        let tick = if app.work.is_some() { crossbeam_channel::after(TICK) } else { crossbeam_channel::never() };
+        select_biased! {
+            recv(inputs) -> input => match input.map_err(io::Error::other)? {
+                Input::Event(event) => app.input(event),
+                Input::Signal(SIGINT) => app.desk.session.cancel(),
+                Input::Signal(SIGTSTP) => screen.suspend()?,
+                Input::Signal(SIGCONT) => screen.refresh()?,
+                Input::Signal(SIGWINCH) | Input::Redraw => {}
+                Input::Signal(signal) => return Ok(Some(signal)),
+                Input::Panic(message) => app.report_panic(&message),
+            },
+            recv(session.events()) -> event => app.event(event.map_err(|_| io::Error::other("the session has stopped"))?),
+            recv(tick) -> _ => {}
+        }
+        while let Some(request) = app.requests.pop_front() {
+            match request {
+                Request::Quit => return Ok(None),
+                Request::Suspend => screen.suspend()?,
+                Request::Redraw => screen.refresh()?,
+                Request::Copy(text) => screen.copy(&text)?,
+                Request::Edit(edit) => {
+                    let outcome = app.desk.edited(screen.lend(|| edit.run())?);
+                    app.follow(outcome);
+                }
+            }
+        }
+        undrawn += 1;
+        if undrawn == BURST || inputs.is_empty() && session.events().is_empty() {
+            screen.draw(|frame| app.draw(frame))?;
+            undrawn = 0;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The panes, one to a file. Four of them are lists, which share `list` and differ in their entries.
+
+pub mod counterexamples;
+pub mod effects;
+pub mod goals;
+pub mod help;
+pub mod list;
+pub mod output;
+pub mod prompt;
+pub mod source;
+pub mod survivors;
+
+/// In the order that Tab visits them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pane {
+    Goals,
+    Counterexamples,
+    Survivors,
+    Effects,
+    Source,
+    Output,
+    Prompt,
+}
+
+impl Pane {
+    pub const LISTS: [Pane; 4] = [Pane::Goals, Pane::Counterexamples, Pane::Survivors, Pane::Effects];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Pane::Goals => "Goals",
+            Pane::Counterexamples => "Counterexamples",
+            Pane::Survivors => "Survivors",
+            Pane::Effects => "Effects",
+            Pane::Source => "Source",
+            Pane::Output => "Output",
+            Pane::Prompt => "Prompt",
+        }
+    }
+
+    pub fn is_list(self) -> bool {
+        Pane::LISTS.contains(&self)
+    }
+}

@@ -1,0 +1,190 @@
+//! The panes' short words for the parts of a report. Every verdict has a mark of its own, so that
+//! none is told by colour alone.
+
+use std::ops::Range;
+
+use crate::repl::look::{Role, Row};
+use crate::session::report::{
+    BatteryState, Diagnostic, Goal, GoalStatus, Inferred, Item, Level, Place, Severity, Status, Survivor, Trust,
+    Vacuity,
+};
+
+/// The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    Failed,
+    Open,
+    Waiting,
+    Warning,
+    Partial,
+    Proved,
+}
+
+impl Mark {
+    pub fn of_item(item: &Item) -> Mark {
+        match item.status {
+            Status::Error if !item.waits_for.is_empty() => Mark::Waiting,
+            Status::Error | Status::Refuted => Mark::Failed,
+            Status::Open => Mark::Open,
+            Status::Vacuous | Status::Weak => Mark::Warning,
+            _ if item.warning.is_some() => Mark::Warning,
+            Status::Proved if item.level == Some(Level::L3) => Mark::Proved,
+            Status::Proved | Status::Bounded | Status::Runtime | Status::Trusted => Mark::Partial,
+        }
+    }
+
+    pub fn of_goal(goal: &Goal) -> Mark {
+        match goal.status {
+            GoalStatus::Refuted => Mark::Failed,
+            GoalStatus::Open => Mark::Open,
+            GoalStatus::Unknown => Mark::Partial,
+            GoalStatus::Proved => Mark::Proved,
+        }
+    }
+
+    pub fn of_message(message: &Diagnostic) -> Mark {
+        if message.severity == Severity::Error { Mark::Failed } else { Mark::Warning }
+    }
+
+    pub fn role(self) -> Role {
+        match self {
+            Mark::Failed => Role::Failed,
+            Mark::Open | Mark::Waiting | Mark::Warning => Role::Warning,
+            Mark::Partial => Role::Partial,
+            Mark::Proved => Role::Proved,
+        }
+    }
+
+    /// The mark and a space.
+    pub fn row(self) -> Row {
+        let symbol = match self {
+            Mark::Failed => "✗ ",
+            Mark::Open => "? ",
+            Mark::Waiting => "○ ",
+            Mark::Warning => "! ",
+            Mark::Partial => "≈ ",
+            Mark::Proved => "✓ ",
+        };
+        Row::new(self.role(), symbol)
+    }
+}
+
+/// Joins the lines of a clause or a message.
+pub fn one_line(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+/// `✓ cap  L3  3/4 killed`
+pub fn item(item: &Item, name_width: usize) -> Row {
+    let mark = Mark::of_item(item);
+    let mut standing: Vec<String> = item.level.iter().map(Level::to_string).collect();
+    match (item.status, item.level, item.rests_on.first()) {
+        _ if mark == Mark::Waiting => standing.push(format!("waits for {}", item.waits_for.join(", "))),
+        (Status::Proved, Some(Level::L3), _) => {}
+        (Status::Proved, _, Some(callee)) => {
+            standing.push(format!("rests on {callee}{}", if item.rests_on.len() > 1 { ", …" } else { "" }));
+        }
+        (status, ..) => standing.push(status.to_string()),
+    }
+    standing.extend(item.warning.iter().map(Status::to_string));
+    let row =
+        mark.row().and(Role::Function, format!("{:<name_width$}  ", item.name)).and(mark.role(), standing.join(" "));
+    match (item.battery.state, item.battery.scored()) {
+        (BatteryState::Done, scored @ 1..) => {
+            row.and(Role::Faint, format!("  {}/{scored} killed", item.battery.killed))
+        }
+        (BatteryState::Pending, _) => row.and(Role::Faint, "  …"),
+        _ => row,
+    }
+}
+
+/// `✗ a + b fits u32  overflow`
+pub fn goal(goal: &Goal) -> Row {
+    Mark::of_goal(goal).row().and(Role::Text, one_line(&goal.text)).and(Role::Faint, format!("  {}", goal.kind))
+}
+
+/// What stands beside an unproved goal's line.
+pub fn values(goal: &Goal) -> Row {
+    match &goal.counterexample {
+        Some(found) if !(found.inputs.is_empty() && found.values.is_empty()) => {
+            let both = [&found.inputs, &found.values].into_iter().filter(|values| !values.is_empty());
+            Row::new(Role::Value, both.map(ToString::to_string).collect::<Vec<_>>().join(", "))
+        }
+        None if !goal.state.is_empty() => {
+            Row::new(Role::Faint, "not ruled out: ").and(Role::Value, goal.state.to_string())
+        }
+        _ => Row::new(Role::Value, one_line(goal.explanation.as_deref().unwrap_or(goal.status.as_str()))),
+    }
+}
+
+/// Why a goal is not proved: the goal, then its context, then what to try.
+pub fn evidence(goal: &Goal) -> Vec<Row> {
+    let verb = if goal.status == GoalStatus::Refuted { "breaks " } else { "needs " };
+    let mut rows = vec![Row::new(Role::Faint, verb).and(Role::Text, one_line(&goal.text))];
+    rows.extend(goal.explanation.iter().map(|explanation| Row::new(Role::Text, one_line(explanation))));
+    let values = goal.counterexample.as_ref().map_or(&goal.state, |found| &found.values);
+    rows.extend((!values.is_empty()).then(|| Row::new(Role::Value, values.to_string())));
+    rows.extend(advice(goal.suggestion.as_deref()));
+    rows
+}
+
+pub fn advice(suggestion: Option<&str>) -> Option<Row> {
+    suggestion.map(|suggestion| Row::new(Role::Partial, "→ ").and(Role::Text, one_line(suggestion)))
+}
+
+pub fn vacuity(vacuity: &Vacuity) -> Vec<Row> {
+    let reason = Mark::Warning.row().and(Role::Text, one_line(&vacuity.reason));
+    [reason].into_iter().chain(advice(vacuity.suggestion.as_deref()).map(|row| row.indented(2))).collect()
+}
+
+pub fn inferred(fact: &Inferred) -> Row {
+    Mark::Proved.row().and(Role::Code, &fact.text).and(Role::Faint, "  inferred")
+}
+
+/// What an item's verdict takes for granted.
+pub fn grounds(item: &Item) -> Vec<Row> {
+    let trust = item.trust.iter().map(|trust| match trust {
+        Trust::Slag { reason, .. } => format!("slag: {reason}"),
+        Trust::Boundary { path } => format!("boundary: {path}"),
+    });
+    let bound = item.bound.map(|bound| format!("holds up to a bound of {bound}"));
+    let callees = (!item.rests_on.is_empty()).then(|| format!("rests on {}", item.rests_on.join(", ")));
+    let assumed = item.assumes.iter().map(|assumed| format!("assumes {assumed}"));
+    trust.chain(bound).chain(callees).chain(assumed).map(|text| Row::new(Role::Faint, one_line(&text))).collect()
+}
+
+pub fn survivor(item: &Item, survivor: &Survivor) -> Vec<Row> {
+    let place =
+        Mark::Warning.row().and(Role::Function, &item.name).and(Role::Faint, format!(":{}  ", survivor.place.line));
+    let change = place.and(Role::Code, one_line(&survivor.original)).and(Role::Warning, " → ");
+    let mut rows = vec![change.and(Role::Code, one_line(&survivor.mutated))];
+    rows.push(Row::new(Role::Value, one_line(&survivor.witness)).indented(2));
+    rows.extend(
+        survivor.suggestion.iter().map(|clause| Row::new(Role::Partial, "  add ").and(Role::Code, one_line(clause))),
+    );
+    rows
+}
+
+pub fn effects(item: &Item) -> Vec<Row> {
+    let effects = &item.effects;
+    let name = Row::new(Role::Function, format!("{}  ", item.name));
+    let mut rows = vec![match effects.declared.is_empty() {
+        true => name.and(Role::Faint, "pure"),
+        false => name.and(Role::Builtin, effects.declared.join(", ")),
+    }];
+    for used in &effects.uses {
+        let effect = if effects.declared == [&*used.effect] { String::new() } else { format!("{} ", used.effect) };
+        let origin = used.from.as_ref().map_or("at ".into(), |callee| format!("from {callee}, "));
+        rows.push(
+            Row::new(Role::Text, effect).and(Role::Faint, format!("{origin}line {}", used.place.line)).indented(2),
+        );
+    }
+    rows
+}
+
+/// The bytes of a line that a place covers.
+pub fn bytes_of(place: Place, number: u32, line: &str) -> Range<usize> {
+    let byte =
+        |column: u32| line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
+    byte(place.column)..if place.end_line > number { line.len() } else { byte(place.end_column) }
+}
