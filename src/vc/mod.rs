@@ -1,3 +1,75 @@
 //! The proving meaning: turns a function into goals, as first-order terms that any engine can read.
+//! `symbolic` runs the function on unknowns, and `theory` says what the values that it meets are.
 
+mod address;
+mod goal;
+mod symbolic;
 pub mod term;
+mod theory;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Expr, Function, Name, Program};
+pub use address::addressed;
+pub use goal::{Case, Goal, Goals, Observed, Subject};
+use theory::Theory;
+
+/// How deep recursive spec functions are unfolded in a proof for all inputs.
+const FUEL: u32 = 2;
+
+/// What has been proved about spec functions, and so may be assumed.
+#[derive(Clone, Default)]
+pub struct Knowledge {
+    /// The recursive ones whose whole cycle is proved to end.
+    pub ending: FxHashSet<Name>,
+    pub lemmas: Vec<Arc<Lemma>>,
+}
+
+/// A fact about a recursive spec function, brought in wherever its trigger is mentioned.
+pub struct Lemma {
+    pub about: Name,
+    /// A `proof fn` with the type parameters of `about`.
+    pub statement: Function,
+    /// Calls that together mention every parameter of `statement`.
+    pub trigger: Vec<Expr>,
+    pub usage: LemmaUse,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LemmaUse {
+    /// For every call, also those that unfolding brings in.
+    Always,
+    /// Only for the calls that are written, since it brings in more.
+    Once,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// All inputs: loops are cut at their invariants, and calls go through contracts.
+    Everything,
+    /// Likewise, and a lemma may assume itself where its measure is lower.
+    ByInduction,
+    /// Loops, recursion and input collections up to a bound, unrolled.
+    UpTo(u32),
+}
+
+pub struct Setting<'a> {
+    pub program: &'a Program,
+    pub knowledge: &'a Knowledge,
+    pub trap_overflow: bool,
+}
+
+/// The goals of a function, which may be a variant of the program's function of that name.
+/// None when unrolling makes them too large.
+pub fn goals(setting: &Setting, function: &Function, scope: Scope) -> Option<Goals> {
+    let fuel = if let Scope::UpTo(bound) = scope { bound.max(FUEL) } else { FUEL };
+    symbolic::goals(Theory::new(setting.program, setting.knowledge, function, fuel), scope, setting.trap_overflow)
+}
+
+/// Goals that hold only if `mutant` gives what `original` does, wherever it neither faults nor runs for ever.
+/// `original` must be proved. None when the two are too unlike to compare.
+pub fn equivalence(setting: &Setting, original: &Function, mutant: &Function) -> Option<Goals> {
+    symbolic::equivalence(Theory::new(setting.program, setting.knowledge, original, FUEL), mutant)
+}

@@ -1,0 +1,52 @@
+//! Goals, as data.
+
+use serde::{Deserialize, Serialize};
+
+use super::term::{Query, Term, Terms};
+use crate::ir::{Local, Obligation, Site, Type};
+
+pub struct Goals {
+    pub terms: Terms,
+    /// In the order in which a run meets them; each assumes those before it.
+    pub goals: Vec<Goal>,
+    /// One claim of `false` for each way of returning: if all hold, no run returns.
+    pub exits: Vec<Case>,
+}
+
+/// Holds when each of its cases does.
+pub struct Goal {
+    pub obligation: Obligation,
+    pub cases: Vec<Case>,
+}
+
+/// One way of reaching a goal.
+pub struct Case {
+    pub hypotheses: Vec<Term>,
+    pub claim: Term,
+    /// The unknowns met on the way, the inputs first.
+    pub observed: Vec<Observed>,
+}
+
+impl Case {
+    pub fn query<'a>(&'a self, terms: &'a Terms) -> Query<'a> {
+        Query { terms, hypotheses: &self.hypotheses, claim: self.claim }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Observed {
+    pub subject: Subject,
+    pub term: Term,
+    pub ty: Type,
+}
+
+/// What a value in a goal's state is the value of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
+    /// A parameter, on entry.
+    Input(Local),
+    /// A variable at the head of the loop with this number.
+    Loop(u16, Local),
+    /// What the call at this site returned.
+    Call(Site),
+}

@@ -1,0 +1,198 @@
+//! Loops: cut at their invariants, forgetting just what a turn may change, or unrolled up to a bound.
+
+use std::collections::BTreeMap;
+
+use super::state::State;
+use super::Executor;
+use crate::ir::{Arg, Ending, Expr, ExprKind, GoalKind, Local, Loop, Obligation, Passing, Prim, Site, Step, Type};
+use crate::vc::term::Term;
+use crate::vc::theory::Theory;
+use crate::vc::{Scope, Subject};
+
+#[derive(Default)]
+pub struct Exits {
+    pub breaks: Vec<State>,
+    pub continues: Vec<State>,
+}
+
+/// The way from a variable to a part that is changed.
+type Path = Vec<Part>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Field(u32),
+    Element,
+}
+
+impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
+    /// None when the loop is never left but by `return`.
+    pub(super) fn run_loop(&mut self, looped: &Loop, site: Site) -> Option<()> {
+        self.check_invariants(looped, GoalKind::InvariantEntry);
+        let mut exits = Vec::new();
+        if let Scope::UpTo(bound) = self.scope {
+            for turn in 0..=bound {
+                let may_run = turn < bound && !self.has_overgrown();
+                let repeats = self.turn(looped, site, may_run, &mut exits);
+                if self.join_states(repeats).is_none() {
+                    break;
+                }
+            }
+        } else {
+            self.forget(looped);
+            for clause in &looped.invariants {
+                let holds = self.read(&clause.expr);
+                self.assume(holds);
+            }
+            let repeats = self.turn(looped, site, true, &mut exits);
+            self.note_repeats(looped.number, repeats);
+        }
+        self.join_states(exits)
+    }
+
+    pub(super) fn join_states(&mut self, states: Vec<State>) -> Option<()> {
+        let unit = self.theory.unit();
+        self.join(states.into_iter().map(|state| (state, unit)).collect()).map(|_| ())
+    }
+
+    fn check_invariants(&mut self, looped: &Loop, kind: GoalKind) {
+        for clause in &looped.invariants {
+            if clause.inferred {
+                // It may be a wrong guess, so the others must not lean on it here.
+                let claim = self.read(&clause.expr);
+                self.demand(Obligation { kind, site: clause.site }, claim);
+            } else {
+                self.check_clause(clause, kind);
+            }
+        }
+    }
+
+    /// Runs from the head. Adds the states that leave the loop to `exits`, and gives those at the head again.
+    fn turn(&mut self, looped: &Loop, site: Site, may_run: bool, exits: &mut Vec<State>) -> Vec<State> {
+        let before = if let Ending::Measure(measure) = &looped.ending { self.measure(measure) } else { Vec::new() };
+        let Some(condition) = self.value(&looped.condition) else { return Vec::new() };
+        let (inside, outside) = self.fork(condition);
+        exits.extend(outside);
+        let Some(inside) = inside.filter(|_| may_run) else { return Vec::new() };
+
+        self.state = inside;
+        self.frame.loops.push(Exits::default());
+        let completes = self.value(&looped.body).is_some();
+        let Exits { breaks, mut continues } = self.frame.loops.pop().unwrap_or_default();
+        exits.extend(breaks);
+        continues.extend(completes.then(|| self.state.clone()));
+        for state in &mut continues {
+            std::mem::swap(&mut self.state, state);
+            self.come_round(looped, site, &before);
+            std::mem::swap(&mut self.state, state);
+        }
+        continues
+    }
+
+    fn come_round(&mut self, looped: &Loop, site: Site, measure_before: &[Term]) {
+        if let Ending::Counter(counter) = &looped.ending {
+            let next = self.theory.terms.offset(self.state.get(counter.index), 1);
+            self.state.set(counter.index, next);
+        }
+        self.check_invariants(looped, GoalKind::InvariantKept);
+        let (site, ends) = match &looped.ending {
+            Ending::Counter(_) | Ending::Diverges => return,
+            Ending::Measure(measure) => {
+                let after: Vec<Term> = measure.parts.iter().map(|part| self.read(part)).collect();
+                (measure.site, self.falls(measure_before, &after))
+            }
+            Ending::Unstated => (site, self.theory.terms.bool(false)),
+        };
+        self.demand(Obligation { kind: GoalKind::Termination, site }, ends);
+    }
+
+    /// Moves to the head of any turn.
+    fn forget(&mut self, looped: &Loop) {
+        let changes = self.changes(looped);
+        let entry = self.state.clone();
+        for (local, paths) in &changes {
+            let (before, ty) = (self.state.get(*local), self.local_type(*local));
+            let now = self.theory.fresh(&ty);
+            if !self.frame.function.local(*local).ghost {
+                self.assume_valid(now, &ty);
+            }
+            let paths: Vec<&[Part]> = paths.iter().map(Vec::as_slice).collect();
+            let untouched = untouched(self.theory, before, now, &ty, &paths);
+            self.assume(untouched);
+            self.state.set(*local, now);
+            self.observe(Subject::Loop(looped.number, *local), now, ty);
+        }
+        if let Ending::Counter(counter) = &looped.ending {
+            let [index, start, end] = [counter.index, counter.start, counter.end].map(|local| self.state.get(local));
+            let terms = &mut self.theory.terms;
+            let (is_empty, unmoved, within) = (terms.lt(end, start), terms.eq(index, start), terms.le(index, end));
+            let facts = [terms.le(start, index), terms.ite(is_empty, unmoved, within)];
+            facts.into_iter().for_each(|fact| self.assume(fact));
+        }
+        self.note_head(looped.number, entry, changes.into_keys().collect());
+    }
+
+    /// The variables from outside the loop that it may change, and where.
+    fn changes(&self, looped: &Loop) -> BTreeMap<Local, Vec<Path>> {
+        let mut changes: BTreeMap<Local, Vec<Path>> = BTreeMap::new();
+        if let Ending::Counter(counter) = &looped.ending {
+            changes.insert(counter.index, vec![Vec::new()]);
+        }
+        let nodes: Vec<&Expr> = looped.condition.descendants().chain(looped.body.descendants()).collect();
+        for node in &nodes {
+            for (place, keeps_length) in node.places().into_iter().zip(self.keeps_lengths(node)) {
+                let mut path = Path::new();
+                for step in &place.steps {
+                    match step {
+                        Step::Field(field) => path.push(Part::Field(*field)),
+                        Step::Index(..) => path.push(Part::Element),
+                        Step::Range(..) => {}
+                    }
+                }
+                if keeps_length || matches!(place.steps.last(), Some(Step::Range(..))) {
+                    path.push(Part::Element);
+                }
+                changes.entry(place.root).or_default().push(path);
+            }
+        }
+        for node in nodes {
+            if let ExprKind::Let(local, _) = node.kind {
+                changes.remove(&local);
+            }
+        }
+        changes
+    }
+
+    /// For each of a node's places, whether it is a sequence whose length the node leaves alone.
+    fn keeps_lengths(&self, node: &Expr) -> Vec<bool> {
+        let ExprKind::Call(call) = &node.kind else {
+            return vec![matches!(node.kind, ExprKind::Mutate(_, Prim::Swap, _))];
+        };
+        let lent = call.args.iter().zip(&self.theory.function(call.callee).params);
+        lent.filter(|(arg, _)| matches!(arg, Arg::Place(_))).map(|(_, param)| param.passing == Passing::MutSlice).collect()
+    }
+}
+
+/// That `now` differs from `before` only at the ends of `paths`.
+fn untouched(theory: &mut Theory, before: Term, now: Term, ty: &Type, paths: &[&[Part]]) -> Term {
+    if paths.is_empty() {
+        return theory.terms.eq(now, before);
+    }
+    if paths.iter().any(|path| path.is_empty()) {
+        return theory.terms.bool(true);
+    }
+    let below = |part: Part| -> Vec<&[Part]> { paths.iter().filter_map(|path| path.strip_prefix(&[part])).collect() };
+    let mut parts = Vec::new();
+    if let Some(element_type) = ty.element() {
+        let lens = [before, now].map(|sequence| theory.len(sequence));
+        parts.push(theory.terms.eq(lens[0], lens[1]));
+        parts.push(theory.for_every_index(now, |theory, index| {
+            let [before, now] = [before, now].map(|sequence| theory.at(sequence, index));
+            untouched(theory, before, now, element_type, &below(Part::Element))
+        }));
+    }
+    for (field, field_type) in (0..).zip(theory.program.variants(ty).first().into_iter().flatten()) {
+        let [before, now] = [before, now].map(|whole| theory.terms.field(whole, 0, field));
+        parts.push(untouched(theory, before, now, field_type, &below(Part::Field(field))));
+    }
+    theory.terms.and(&parts)
+}

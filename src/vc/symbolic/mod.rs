@@ -1,0 +1,307 @@
+//! Runs a function on unknowns. Each check that the interpreter would make becomes a goal under all that is known
+//! at that point, and is a fact from there on.
+
+mod arithmetic;
+mod calls;
+mod collections;
+mod equivalence;
+mod expression;
+mod induction;
+mod loops;
+mod places;
+mod quantifiers;
+mod reading;
+mod state;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::term::Term;
+use super::theory::Theory;
+use super::{Case, Goal, Goals, Observed, Scope, Subject};
+use crate::ir::{Clause, Expr, Function, FunctionKind, GoalKind, Local, Name, Obligation, Site, Type};
+pub use equivalence::equivalence;
+pub use reading::{Reading, Unfolding};
+use state::{Entry, State};
+
+/// Unrolling stops at this many terms.
+const MAX_UNROLLED_TERMS: usize = 60_000;
+
+/// An expression's value, or None when control does not come back from it.
+type Flow = Option<Term>;
+
+/// What becomes of a check.
+enum Checks {
+    /// A goal, and then a fact.
+    Proved,
+    /// A fact: some other function answers for it.
+    Assumed,
+    /// Nothing: the expression is only being read.
+    Ignored,
+    /// Kept as a formula, under the branches taken since the trail had this length.
+    Collected { since: usize, found: Vec<(Obligation, Term)> },
+}
+
+/// What belongs to the function being run.
+struct Frame<'f> {
+    function: &'f Function,
+    type_args: Vec<Type>,
+    /// The parameters on entry.
+    entry: Vec<Term>,
+    returns: Vec<(State, Term)>,
+    loops: Vec<loops::Exits>,
+}
+
+struct Executor<'t, 'a, 'f> {
+    theory: &'t mut Theory<'a>,
+    frame: Frame<'f>,
+    state: State,
+    checks: Checks,
+    in_spec: bool,
+    scope: Scope,
+    trap_overflow: bool,
+    recursion: calls::Recursion,
+    /// How many calls are being unrolled.
+    depth: u32,
+    goals: IndexMap<Obligation, Vec<Case>, FxBuildHasher>,
+    lockstep: Option<equivalence::Lockstep>,
+    is_overgrown: bool,
+}
+
+pub fn goals(mut theory: Theory, scope: Scope, trap_overflow: bool) -> Option<Goals> {
+    let function = theory.subject;
+    let inputs = fresh_inputs(&mut theory, function);
+    let mut executor = Executor::new(&mut theory, function, &[], &inputs);
+    (executor.scope, executor.trap_overflow) = (scope, trap_overflow);
+    executor.enter();
+    let exits = executor.run_to_exits();
+    let Executor { goals, is_overgrown, .. } = executor;
+    let goals = goals.into_iter().map(|(obligation, cases)| Goal { obligation, cases }).collect();
+    (!is_overgrown).then_some(Goals { terms: theory.terms, goals, exits })
+}
+
+fn fresh_inputs(theory: &mut Theory, function: &Function) -> Vec<Term> {
+    function.params.iter().map(|param| theory.fresh(&function.local(param.local).ty)).collect()
+}
+
+impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
+    fn new(theory: &'t mut Theory<'a>, function: &'f Function, type_args: &[Type], args: &[Term]) -> Self {
+        Executor {
+            theory,
+            frame: Frame::new(function, type_args, args),
+            state: State::new(function, args),
+            checks: Checks::Proved,
+            in_spec: matches!(function.kind, FunctionKind::Spec { .. } | FunctionKind::Lemma),
+            scope: Scope::Everything,
+            trap_overflow: false,
+            recursion: calls::Recursion::Unlimited,
+            depth: 0,
+            goals: IndexMap::default(),
+            lockstep: None,
+            is_overgrown: false,
+        }
+    }
+
+    /// Learns what a caller guarantees.
+    fn enter(&mut self) {
+        let function = self.frame.function;
+        for (param, value) in function.params.iter().zip(self.frame.entry.clone()) {
+            let ty = function.local(param.local).ty.clone();
+            // A spec function is called on anything; only its naturals are known.
+            if !function.is_spec() || ty == Type::Natural {
+                self.assume_valid(value, &ty);
+            }
+            if let Scope::UpTo(bound) = self.scope {
+                let small = self.within_bound(value, &ty, bound, &mut Vec::new());
+                self.assume(small);
+            }
+            self.observe(Subject::Input(param.local), value, ty);
+        }
+        for clause in &function.requires {
+            if let Some(holds) = self.spec_value(&clause.expr) {
+                self.assume(holds);
+            }
+        }
+        if self.must_end(function.name)
+            && let Some(measure) = &function.measure
+        {
+            self.measure(measure);
+        }
+        if self.scope == Scope::ByInduction {
+            self.assume_induction_hypotheses();
+        }
+    }
+
+    /// Runs the body, and checks the postconditions on each way out of it.
+    fn run_to_exits(&mut self) -> Vec<Case> {
+        let function = self.frame.function;
+        let returns = match function.code() {
+            Some(body) => self.run_body(body),
+            None => self.return_anything(),
+        };
+        let mut exits = Vec::new();
+        for (state, result) in returns {
+            self.state = state;
+            let never = self.theory.terms.bool(false);
+            exits.push(self.state.case(never));
+            self.leave(result);
+        }
+        exits
+    }
+
+    fn run_body(&mut self, body: &Expr) -> Vec<(State, Term)> {
+        if let Some(result) = self.value(body) {
+            self.frame.returns.push((self.state.clone(), result));
+        }
+        std::mem::take(&mut self.frame.returns)
+    }
+
+    /// Stands in for a trusted body, whose contract must still be well defined.
+    fn return_anything(&mut self) -> Vec<(State, Term)> {
+        let function = self.frame.function;
+        for param in function.params.iter().filter(|param| param.passing.is_mutable()) {
+            let before = self.frame.entry[param.local.index()];
+            let after = self.lent_back(before, param.passing, &function.local(param.local).ty);
+            self.state.set(param.local, after);
+        }
+        let result = self.arbitrary(function.result_type());
+        vec![(self.state.clone(), result)]
+    }
+
+    fn leave(&mut self, result: Term) {
+        let function = self.frame.function;
+        for param in function.params.iter().filter(|param| !param.passing.is_mutable()) {
+            self.state.set(param.local, self.frame.entry[param.local.index()]);
+        }
+        self.state.set(function.result, result);
+        for clause in &function.ensures {
+            if function.code().is_some() {
+                self.check_clause(clause, GoalKind::Postcondition);
+            } else if let Some(holds) = self.spec_value(&clause.expr) {
+                self.assume(holds);
+            }
+        }
+    }
+
+    fn must_end(&self, callee: Name) -> bool {
+        let function = self.frame.function;
+        !function.may_diverge() && self.theory.program.cycle(function.name).contains(&callee)
+    }
+
+    fn instantiate(&self, ty: &Type) -> Type {
+        ty.substitute(&self.frame.type_args)
+    }
+
+    fn local_type(&self, local: Local) -> Type {
+        self.instantiate(&self.frame.function.local(local).ty)
+    }
+
+    fn assume(&mut self, fact: Term) {
+        if self.theory.terms.as_bool(fact) != Some(true) {
+            self.state.trail.push(Entry::Fact(fact));
+        }
+    }
+
+    fn assume_valid(&mut self, value: Term, ty: &Type) {
+        let valid = self.theory.valid(value, ty);
+        self.assume(valid);
+    }
+
+    fn arbitrary(&mut self, ty: &Type) -> Term {
+        let value = self.theory.fresh(ty);
+        self.assume_valid(value, ty);
+        value
+    }
+
+    fn observe(&mut self, subject: Subject, term: Term, ty: Type) {
+        if !ty.is_unit() && self.depth == 0 {
+            self.state.trail.push(Entry::Seen(Observed { subject, term, ty }));
+        }
+    }
+
+    /// Raises a goal, without making it a fact. Tells whether later goals may rely on it.
+    fn demand(&mut self, obligation: Obligation, claim: Term) -> bool {
+        match &mut self.checks {
+            Checks::Ignored => false,
+            Checks::Assumed => true,
+            Checks::Collected { since, found } => {
+                let reached = self.state.branches_since(*since, &mut self.theory.terms);
+                found.push((obligation, self.theory.terms.implies(reached, claim)));
+                false
+            }
+            // A spec function is total: it only has to end.
+            Checks::Proved if self.frame.function.is_spec() && obligation.kind != GoalKind::Termination => false,
+            Checks::Proved => {
+                let cases = self.goals.entry(obligation).or_default();
+                if self.theory.terms.as_bool(claim) != Some(true) {
+                    cases.push(self.state.case(claim));
+                }
+                true
+            }
+        }
+    }
+
+    fn check(&mut self, kind: GoalKind, site: Site, claim: Term) {
+        let is_trapped = kind == GoalKind::Overflow && self.trap_overflow && !self.in_spec;
+        if is_trapped || self.demand(Obligation { kind, site }, claim) {
+            self.assume(claim);
+        }
+    }
+
+    fn check_clause(&mut self, clause: &Clause, kind: GoalKind) {
+        if let Some(claim) = self.spec_value(&clause.expr) {
+            self.check(kind, clause.site, claim);
+        }
+    }
+
+    fn spec_value(&mut self, expr: &Expr) -> Flow {
+        let outer = std::mem::replace(&mut self.in_spec, true);
+        let value = self.value(expr);
+        self.in_spec = outer;
+        value
+    }
+
+    fn with_checks<T>(&mut self, checks: Checks, run: impl FnOnce(&mut Self) -> T) -> (T, Checks) {
+        let outer = std::mem::replace(&mut self.checks, checks);
+        let result = run(self);
+        (result, std::mem::replace(&mut self.checks, outer))
+    }
+
+    /// The value of a clause or a measure, with no goal for its being well defined.
+    fn read(&mut self, expr: &Expr) -> Term {
+        let (value, _) = self.with_checks(Checks::Ignored, |executor| executor.spec_value(expr));
+        value.expect("a clause cannot jump")
+    }
+
+    /// Whether unrolling has gone too far to go on.
+    fn has_overgrown(&mut self) -> bool {
+        self.is_overgrown |= self.theory.terms.count() > MAX_UNROLLED_TERMS;
+        self.is_overgrown
+    }
+
+    /// That no collection in a value is longer than `bound`. `enclosing` stops it at recursive types.
+    fn within_bound(&mut self, value: Term, ty: &Type, bound: u32, enclosing: &mut Vec<Type>) -> Term {
+        let mut parts = Vec::new();
+        if ty.element().is_some() || matches!(ty, Type::Map(..)) {
+            let len = self.theory.len(value);
+            parts.push(self.theory.terms.between(0, len, bound));
+        } else if !enclosing.contains(ty) {
+            enclosing.push(ty.clone());
+            for (variant, types) in (0..).zip(self.theory.program.variants(ty)) {
+                for (field, field_type) in (0..).zip(&types) {
+                    let (is, part) = (self.theory.terms.is(value, variant), self.theory.terms.field(value, variant, field));
+                    let small = self.within_bound(part, field_type, bound, enclosing);
+                    parts.push(self.theory.terms.implies(is, small));
+                }
+            }
+            enclosing.pop();
+        }
+        self.theory.terms.and(&parts)
+    }
+}
+
+impl<'f> Frame<'f> {
+    fn new(function: &'f Function, type_args: &[Type], args: &[Term]) -> Self {
+        Frame { function, type_args: type_args.to_vec(), entry: args.to_vec(), returns: Vec::new(), loops: Vec::new() }
+    }
+}

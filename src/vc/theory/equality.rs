@@ -1,0 +1,83 @@
+//! Equality by content. For values that hold collections it is a symbol of its own, so that mentioning it
+//! makes the solver look for a place where the two differ.
+
+use super::{Role, Theory};
+use crate::vc::term::{Sort, SortInfo, Symbol, Term};
+
+impl Theory<'_> {
+    pub(super) fn holds_collections(&self, sort: Sort) -> bool {
+        let is_collection = |sort| matches!(self.terms.sort_info(sort), Some(SortInfo::Seq { .. } | SortInfo::Map { .. }));
+        is_collection(sort) || self.holds_sort(sort, is_collection)
+    }
+
+    pub fn same(&mut self, left: Term, right: Term) -> Term {
+        if left == right || !self.holds_collections(self.terms.sort(left)) {
+            return self.terms.eq(left, right);
+        }
+        if let (Some(first), Some(second)) = (self.elements.get(&left).cloned(), self.elements.get(&right).cloned()) {
+            let mut parts = vec![self.terms.bool(first.len() == second.len())];
+            parts.extend(first.iter().zip(second.iter()).map(|(a, b)| self.same(*a, *b)));
+            return self.terms.and(&parts);
+        }
+        self.operation(Role::Same, &[left.min(right), left.max(right)], Sort::Bool, |theory, symbol, args| {
+            let same = theory.terms.apply(symbol, args);
+            let equal = theory.terms.eq(args[0], args[1]);
+            let meaning = theory.terms.eq(same, equal);
+            theory.axiom(symbol, &[&[same]], &[], meaning);
+            let agree = theory.agree_where_they_would_differ(args[0], args[1]);
+            theory.axiom(symbol, &[&[same]], &[agree], same);
+        })
+    }
+
+    fn agree_where_they_would_differ(&mut self, left: Term, right: Term) -> Term {
+        let sort = self.terms.sort(left);
+        match self.terms.sort_info(sort).cloned() {
+            Some(SortInfo::Seq { .. }) => {
+                let index = self.witness(&[left, right], Sort::Int);
+                let (lens, elements) = ([left, right].map(|s| self.len(s)), [left, right].map(|s| self.at(s, index)));
+                let (inside, alike) = (self.inside(left, index), self.same(elements[0], elements[1]));
+                let parts = [self.terms.eq(lens[0], lens[1]), self.terms.implies(inside, alike)];
+                self.terms.and(&parts)
+            }
+            Some(SortInfo::Map { key, .. }) => {
+                let key = self.witness(&[left, right], key);
+                let has = [left, right].map(|map| self.has_key(map, key));
+                let values = [left, right].map(|map| self.lookup(map, key));
+                let alike = self.same(values[0], values[1]);
+                let parts = [self.terms.eq(has[0], has[1]), self.terms.implies(has[0], alike)];
+                self.terms.and(&parts)
+            }
+            Some(SortInfo::Data(variants)) => {
+                let cases: Vec<Term> = (0..).zip(&variants).map(|(v, of)| self.agree_as(left, right, v, of)).collect();
+                self.terms.or(&cases)
+            }
+            None | Some(SortInfo::Opaque) => self.terms.eq(left, right),
+        }
+    }
+
+    fn agree_as(&mut self, left: Term, right: Term, variant: u32, fields: &[Sort]) -> Term {
+        let sort = self.terms.sort(left);
+        let mut parts = vec![self.terms.is(left, variant), self.terms.is(right, variant)];
+        for (field, field_sort) in (0..).zip(fields) {
+            let [first, second] = [left, right].map(|value| self.terms.field(value, variant, field));
+            // Following a recursive field would never end.
+            let recurs = *field_sort == sort || self.holds_sort(*field_sort, |inner| inner == sort);
+            parts.push(if recurs { self.terms.eq(first, second) } else { self.same(first, second) });
+        }
+        self.terms.and(&parts)
+    }
+
+    /// Makes the solver compare the arguments of a use of `symbol` and a use of `twin`, its synonym, by content.
+    pub(super) fn define_congruence(&mut self, symbol: Symbol, twin: Symbol) {
+        let params = self.terms.symbol(symbol).params.clone();
+        if !params.iter().any(|sort| self.holds_collections(*sort)) {
+            return;
+        }
+        let first: Vec<Term> = params.iter().map(|sort| self.variable(*sort)).collect();
+        let second: Vec<Term> = params.iter().map(|sort| self.variable(*sort)).collect();
+        let alike: Vec<Term> = first.iter().zip(&second).map(|(a, b)| self.same(*a, *b)).collect();
+        let uses = [self.terms.apply(symbol, &first), self.terms.apply(twin, &second)];
+        let equal = self.terms.eq(uses[0], uses[1]);
+        self.axiom(symbol, &[&uses], &alike, equal);
+    }
+}

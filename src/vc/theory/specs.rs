@@ -1,0 +1,152 @@
+//! Functions that contracts call. A recursive one is a chain of synonyms, each defined through the next,
+//! so that a solver unfolds it only so far. One that is not proved to end has no definition at all.
+
+use rustc_hash::FxHashSet;
+
+use super::{Role, Theory};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, Name, Type};
+use crate::vc::symbolic::{Reading, Unfolding};
+use crate::vc::term::{Op, Symbol, Term};
+use crate::vc::{Lemma, LemmaUse};
+
+/// Calls on constants are computed, up to this many for one function's goals.
+pub const MAX_COMPUTATIONS: u32 = 2000;
+
+/// A function at some type arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    pub name: Name,
+    pub type_args: Vec<Type>,
+}
+
+pub fn revealed_in(function: &Function) -> FxHashSet<Name> {
+    let nodes = function.expressions().flat_map(Expr::descendants);
+    nodes.filter_map(|expr| if let ExprKind::Reveal(name) = expr.kind { Some(name) } else { None }).collect()
+}
+
+fn quantifies(function: &Function) -> bool {
+    function.expressions().flat_map(Expr::descendants).any(|expr| matches!(expr.kind, ExprKind::Quantify { .. }))
+}
+
+impl Theory<'_> {
+    fn is_defined(&self, function: &Function) -> bool {
+        let FunctionKind::Spec { opaque } = function.kind else { return false };
+        (!opaque || self.revealed.contains(&function.name))
+            && function.code().is_some()
+            && (self.program.cycle(function.name).is_empty() || self.knowledge.ending.contains(&function.name))
+    }
+
+    /// The value of a spec function or a mathematical one. A recursive one may be unfolded `fuel` more times.
+    pub fn apply_spec(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
+        let function = self.function(instance.name);
+        if !self.is_defined(function) {
+            return self.apply_symbol(instance, args, 0);
+        }
+        let key = (instance.clone(), args.to_vec());
+        if let Some(known) = self.expansions.get(&key) {
+            return *known;
+        }
+        let is_recursive = !self.program.cycle(instance.name).is_empty();
+        let computes = self.computations > 0 && args.iter().all(|arg| self.is_constant(*arg));
+        // A quantifier stays behind its function's name, which then serves as a trigger.
+        if quantifies(function) || (is_recursive && !computes) {
+            return self.apply_symbol(instance, args, if is_recursive { fuel } else { 1 });
+        }
+        self.computations -= u32::from(is_recursive);
+        let Unfolding { defined, value, .. } = self.unfold(instance, args, fuel);
+        let result = if self.terms.as_bool(defined) == Some(true) {
+            value
+        } else {
+            let unknown = self.apply_symbol(instance, args, 0);
+            self.terms.ite(defined, value, unknown)
+        };
+        self.expansions.insert(key, result);
+        result
+    }
+
+    fn is_constant(&self, term: Term) -> bool {
+        let node = self.terms.node(term);
+        match (&node.op, self.elements.get(&term)) {
+            (Op::Bool(_) | Op::Int(_), _) => true,
+            (Op::Construct(_), _) => node.args.iter().all(|field| self.is_constant(*field)),
+            (_, elements) => elements.is_some_and(|elements| elements.iter().all(|element| self.is_constant(*element))),
+        }
+    }
+
+    pub fn unfold(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Unfolding {
+        Reading::new(self.function(instance.name), &instance.type_args, args).with_fuel(instance.name, fuel).body(self)
+    }
+
+    pub fn apply_symbol(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
+        let function = self.function(instance.name);
+        let result = self.sort(&function.result_type().substitute(&instance.type_args));
+        self.operation(Role::Function(instance.clone(), fuel), args, result, |theory, symbol, args| {
+            if theory.is_defined(function) {
+                theory.define_layer(instance, symbol, args, fuel);
+            } else {
+                theory.define_congruence(symbol, symbol);
+                theory.define_by_contract(instance, symbol, args);
+            }
+        })
+    }
+
+    fn define_layer(&mut self, instance: &Instance, symbol: Symbol, args: &[Term], fuel: u32) {
+        let call = self.terms.apply(symbol, args);
+        let is_recursive = !self.program.cycle(instance.name).is_empty();
+        if fuel > 0 {
+            let synonym = self.apply_symbol(instance, args, fuel - 1);
+            let equal = self.terms.eq(call, synonym);
+            self.axiom(symbol, &[&[call]], &[], equal);
+            let Unfolding { defined, value, .. } = self.unfold(instance, args, fuel - 1);
+            let definition = self.terms.eq(call, value);
+            self.axiom(symbol, &[&[call]], &[defined], definition);
+            if is_recursive
+                && fuel == self.fuel
+                && let Op::Apply(twin) = self.terms.node(synonym).op
+            {
+                self.define_congruence(symbol, twin);
+            }
+        } else if is_recursive {
+            let Unfolding { defined, value, .. } =
+                Reading::new(self.function(instance.name), &instance.type_args, args).base_cases(self);
+            let definition = self.terms.eq(call, value);
+            self.axiom(symbol, &[&[call]], &[defined], definition);
+        }
+        for lemma in self.knowledge.lemmas.iter().filter(|lemma| lemma.about == instance.name) {
+            let (trigger_fuel, statement_fuel) = match lemma.usage {
+                LemmaUse::Always => (0, 0),
+                LemmaUse::Once => (self.fuel, self.fuel - 1),
+            };
+            if trigger_fuel == fuel {
+                self.state_lemma(lemma, instance, symbol, [trigger_fuel, statement_fuel]);
+            }
+        }
+    }
+
+    fn state_lemma(&mut self, lemma: &Lemma, instance: &Instance, symbol: Symbol, [trigger_fuel, fuel]: [u32; 2]) {
+        let statement = &lemma.statement;
+        let variables: Vec<Term> = (statement.params.iter())
+            .map(|param| {
+                let sort = self.sort(&statement.local(param.local).ty.substitute(&instance.type_args));
+                self.variable(sort)
+            })
+            .collect();
+        let reading = Reading::new(statement, &instance.type_args, &variables);
+        let on_mention = reading.clone().with_fuel(lemma.about, trigger_fuel);
+        let trigger: Vec<Term> = lemma.trigger.iter().map(|part| on_mention.value(self, part)).collect();
+        let claim = reading.with_fuel(lemma.about, fuel).contract(self);
+        self.axiom(symbol, &[&trigger], &[], claim);
+    }
+
+    /// All that is known of a mathematical function is its contract, and not even that while proving it.
+    fn define_by_contract(&mut self, instance: &Instance, symbol: Symbol, args: &[Term]) {
+        let function = self.function(instance.name);
+        let is_being_proved =
+            instance.name == self.subject.name || self.program.cycle(self.subject.name).contains(&instance.name);
+        if function.kind == FunctionKind::Mathematical && !is_being_proved {
+            let call = self.terms.apply(symbol, args);
+            let contract = Reading::new(function, &instance.type_args, args).returning(call).contract(self);
+            self.axiom(symbol, &[&[call]], &[], contract);
+        }
+    }
+}
