@@ -15,7 +15,7 @@ pub mod vc;
 
 pub mod prove;
 
-// ladder
+pub mod ladder;
 
 pub mod battery;
 

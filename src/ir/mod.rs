@@ -1,10 +1,12 @@
 //! The one typed, desugared tree for code and contracts, which `eval` runs and `vc` proves.
 //! Nodes carry a `Site` rather than a span, so a function's serialised form ignores layout and comments.
 
+mod compose;
 mod effects;
 mod expr;
 mod function;
 mod obligation;
+pub mod print;
 mod program;
 mod types;
 mod walk;

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::{DataType, Expr, Function, Type};
+use super::{DataType, Domain, Expr, ExprKind, Function, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
@@ -51,7 +51,7 @@ impl Program {
             calls.add_node(*name);
         }
         for (caller, function) in self.functions.values().enumerate() {
-            for callee in function.expressions().flat_map(Expr::callees) {
+            for callee in self.reached_by(function) {
                 if let Some(callee) = self.functions.get_index_of(&callee) {
                     calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
                 }
@@ -66,6 +66,28 @@ impl Program {
                 self.cycles.extend(members.iter().map(|member| (*member, members.clone())));
             }
         }
+    }
+
+    /// The functions that evaluating `function` can lead to. To range over a type is to ask its invariants.
+    pub fn reached_by(&self, function: &Function) -> Vec<Name> {
+        let mut reached = Vec::new();
+        for expr in function.expressions().flat_map(Expr::descendants) {
+            match &expr.kind {
+                ExprKind::Call(call) => reached.push(call.callee),
+                ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
+                    reached.extend(self.invariants_within(&function.local(*variable).ty))
+                }
+                _ => {}
+            }
+        }
+        reached
+    }
+
+    /// The invariants of a type and of all its parts.
+    pub fn invariants_within(&self, ty: &Type) -> Vec<Name> {
+        let mut found = IndexSet::default();
+        self.collect_types(ty, &mut found);
+        found.into_iter().flat_map(|name| &self.data(name).invariants).copied().collect()
     }
 
     pub fn function(&self, name: Name) -> &Arc<Function> {

@@ -100,7 +100,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
             ExprKind::Reveal(_) => self.theory.unit(),
             ExprKind::Quantify { quantifier, variable, domain, body } => {
-                self.quantify(*quantifier, *variable, domain, body)?
+                self.quantify(*quantifier, *variable, domain, body, site)?
             }
             ExprKind::Count { sequence, element, predicate } => self.count(sequence, *element, predicate)?,
             ExprKind::Conform(operand) => {
@@ -121,7 +121,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
-    fn leave_open(&mut self, kind: GoalKind, site: Site) {
+    pub(super) fn leave_open(&mut self, kind: GoalKind, site: Site) {
         let unprovable = self.theory.terms.bool(false);
         self.demand(Obligation { kind, site }, unprovable);
     }

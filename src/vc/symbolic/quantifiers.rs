@@ -2,19 +2,23 @@
 
 use super::state::Entry;
 use super::{Checks, Executor, Flow};
-use crate::ir::{Domain, Expr, Local, Obligation, Quantifier};
+use crate::ir::{Domain, Expr, GoalKind, Local, Obligation, Quantifier, Site};
 use crate::vc::term::{Sort, Term};
 
 /// A constant range up to this long is written out.
 const MAX_EXPANSION: u8 = 12;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
-    pub(super) fn quantify(&mut self, quantifier: Quantifier, local: Local, domain: &Domain, body: &Expr) -> Flow {
+    pub(super) fn quantify(&mut self, quantifier: Quantifier, local: Local, domain: &Domain, body: &Expr, site: Site) -> Flow {
         let range = match domain {
             Domain::Range(lo, hi) => Some((self.spec_value(lo)?, self.spec_value(hi)?)),
             Domain::Type => None,
         };
         let ty = self.local_type(local);
+        if range.is_none() && self.theory.program.invariants_within(&ty).into_iter().any(|name| self.must_end(name)) {
+            // Which values the type has would depend on the answer.
+            self.leave_open(GoalKind::Termination, site);
+        }
         let sort = self.theory.sort(&ty);
         let variable = self.theory.enter_quantifier(sort);
         let guard = match range {

@@ -1,0 +1,85 @@
+//! Builds contract expressions, for the facts that forge proposes by itself. They share their operands' sites,
+//! so they must never be a goal's only name: a clause around them has a site of its own.
+
+use dashu_int::IBig;
+
+use super::{Arg, BinaryOp, Call, Expr, ExprKind, Function, Local, Prim, Type};
+
+impl Function {
+    pub fn read(&self, local: Local) -> Expr {
+        Expr::new(ExprKind::Local(local), self.local(local).ty.clone(), Function::NAME_SITE)
+    }
+
+    /// A call to this function from one with the same type parameters.
+    pub fn called_with(&self, args: Vec<Expr>) -> Expr {
+        let type_args = (0..self.type_params.len() as u16).map(Type::Param).collect();
+        let call = Call { callee: self.name, type_args, args: args.into_iter().map(Arg::Value).collect() };
+        Expr::new(ExprKind::Call(call.into()), self.result_type().clone(), Function::NAME_SITE)
+    }
+}
+
+impl Expr {
+    pub fn exact(value: impl Into<IBig>) -> Expr {
+        Expr::new(ExprKind::Int(value.into()), Type::Exact, Function::NAME_SITE)
+    }
+
+    pub fn as_int(&self) -> Option<&IBig> {
+        if let ExprKind::Int(value) = &self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_local(&self) -> Option<Local> {
+        if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
+    }
+
+    /// With exact arithmetic, leaving out what changes nothing.
+    pub fn with(&self, op: BinaryOp, right: &Expr) -> Expr {
+        use BinaryOp::*;
+        let is = |expr: &Expr, value: IBig| expr.as_int() == Some(&value);
+        let ty = match op {
+            Add | Sub if is(right, IBig::ZERO) => return self.clone(),
+            Add if is(self, IBig::ZERO) => return right.clone(),
+            Mul if is(right, IBig::ONE) => return self.clone(),
+            Mul if is(right, IBig::ZERO) => return right.clone(),
+            Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor | Shl | Shr => Type::Exact,
+            Eq | Ne | Lt | Le | Gt | Ge | And | Or | Implies => Type::Bool,
+        };
+        Expr::new(ExprKind::Binary(op, self.clone().into(), right.clone().into()), ty, self.site)
+    }
+
+    pub fn plus(&self, constant: i32) -> Expr {
+        self.with(if constant < 0 { BinaryOp::Sub } else { BinaryOp::Add }, &Expr::exact(constant.abs()))
+    }
+
+    pub fn choose(&self, then: &Expr, otherwise: &Expr) -> Expr {
+        let kind = ExprKind::If(self.clone().into(), then.clone().into(), otherwise.clone().into());
+        Expr::new(kind, then.ty.clone(), self.site)
+    }
+
+    /// A primitive with this expression as its first operand.
+    pub fn prim(&self, prim: Prim, others: &[&Expr], ty: Type) -> Expr {
+        let operands = [self].into_iter().chain(others.iter().copied()).cloned().collect();
+        Expr::new(ExprKind::Prim(prim, operands), ty, self.site)
+    }
+
+    pub fn length(&self) -> Expr {
+        self.prim(Prim::Len, &[], Type::U64)
+    }
+
+    pub fn slice(&self, lo: &Expr, hi: &Expr) -> Expr {
+        self.prim(Prim::Slice, &[lo, hi], self.ty.clone())
+    }
+
+    /// The integer that stands for this value in a measure.
+    pub fn extent(&self) -> Option<Expr> {
+        match self.ty {
+            Type::Int(_) | Type::Exact | Type::Natural => Some(self.clone()),
+            Type::Seq(_) | Type::Str | Type::Map(..) => Some(self.length()),
+            Type::Data(..) => Some(self.prim(Prim::Size, &[], Type::Exact)),
+            Type::Bool | Type::Tuple(_) | Type::Param(_) => None,
+        }
+    }
+
+    pub fn mentions(&self, local: Local) -> bool {
+        self.descendants().any(|node| node.as_local() == Some(local))
+    }
+}

@@ -1,0 +1,175 @@
+//! Writes a contract expression as source, in the function's own spelling: for the clauses that forge proposes.
+//! What the user wrote is shown from its span instead.
+
+use super::{Arg, BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Program, Quantifier, Spelling, Type, VariantShape};
+
+const CAST: u8 = 12;
+const PREFIX: u8 = 13;
+const POSTFIX: u8 = 14;
+const IS: u8 = 5;
+
+pub fn expression(program: &Program, function: &Function, expr: &Expr) -> String {
+    Printer { program, function }.within(expr, 0)
+}
+
+fn precedence(op: BinaryOp) -> u8 {
+    use BinaryOp::*;
+    match op {
+        Implies => 1,
+        Or => 2,
+        And => 3,
+        Eq | Ne | Lt | Le | Gt | Ge => 4,
+        BitOr => 6,
+        BitXor => 7,
+        BitAnd => 8,
+        Shl | Shr => 9,
+        Add | Sub => 10,
+        Mul | Div | Rem => 11,
+    }
+}
+
+struct Printer<'a> {
+    program: &'a Program,
+    function: &'a Function,
+}
+
+impl Printer<'_> {
+    /// In brackets if it binds more loosely than `least`.
+    fn within(&self, expr: &Expr, least: u8) -> String {
+        let (text, binding) = self.print(expr);
+        if binding < least { format!("({text})") } else { text }
+    }
+
+    fn list<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> String {
+        exprs.into_iter().map(|expr| self.within(expr, 0)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn name(&self, local: Local) -> String {
+        match self.function.local(local).name {
+            _ if local == self.function.result => "result".into(),
+            Some(name) => name.to_string(),
+            None => format!("k{}", local.0),
+        }
+    }
+
+    fn print(&self, expr: &Expr) -> (String, u8) {
+        let text = match &expr.kind {
+            ExprKind::Bool(value) => value.to_string(),
+            ExprKind::Int(value) => value.to_string(),
+            ExprKind::Text(bytes) => format!("\"{}\"", bytes.escape_ascii()),
+            ExprKind::Local(local) => self.name(*local),
+            ExprKind::Old(local) => format!("old({})", self.name(*local)),
+            ExprKind::Not(operand) => return (format!("!{}", self.within(operand, PREFIX)), PREFIX),
+            ExprKind::Negate(operand) => return (format!("-{}", self.within(operand, POSTFIX)), PREFIX),
+            // Always in brackets as an operand: before `<`, a type would read as generic.
+            ExprKind::Cast(operand, to) => return (format!("{} as {to}", self.within(operand, CAST)), 0),
+            ExprKind::Binary(op, left, right) => {
+                let own = precedence(*op);
+                let chains = own != precedence(BinaryOp::Eq) && *op != BinaryOp::Implies;
+                let (left, right) = (self.within(left, own + u8::from(!chains)), self.within(right, own + 1));
+                return (format!("{left} {} {right}", op.symbol()), own);
+            }
+            ExprKind::Prim(prim, operands) => return self.prim(*prim, operands),
+            ExprKind::Construct(variant, fields) => self.construct(&expr.ty, *variant, fields),
+            ExprKind::Is(of, variant) => match &of.ty {
+                Type::Data(name, _) => {
+                    let variant = self.program.data(*name).variants[*variant as usize].name;
+                    return (format!("{} is {variant}", self.within(of, IS + 1)), IS);
+                }
+                _ => "true".into(),
+            },
+            ExprKind::Field { of, variant, field } => match &of.ty {
+                Type::Data(name, _) => {
+                    let field = self.program.data(*name).variants[*variant as usize].fields[*field as usize].name;
+                    format!("{}.{field}", self.within(of, POSTFIX))
+                }
+                _ => format!("{}.{field}", self.within(of, POSTFIX)),
+            },
+            ExprKind::If(condition, then, otherwise) => {
+                let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.within(part, 0));
+                return (format!("if {condition} {{ {then} }} else {{ {otherwise} }}"), 0);
+            }
+            ExprKind::Block(parts) => match &parts[..] {
+                [only] => return self.print(only),
+                _ => format!("{{ {} }}", parts.iter().map(|part| self.within(part, 0)).collect::<Vec<_>>().join("; ")),
+            },
+            ExprKind::Let(local, value) => format!("let {} = {}", self.name(*local), self.within(value, 0)),
+            ExprKind::Call(call) => {
+                let values = call.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None });
+                format!("{}({})", call.callee, self.list(values))
+            }
+            ExprKind::Quantify { quantifier, variable, domain, body } => {
+                let word = if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
+                let over = match (domain, &self.function.local(*variable).ty) {
+                    (Domain::Range(lo, hi), _) => format!(", {}", self.list([&**lo, &**hi])),
+                    (Domain::Type, Type::Int(int)) => format!(": {int}"),
+                    (Domain::Type, _) => ": _".into(),
+                };
+                format!("{word}({}{over}, {})", self.name(*variable), self.within(body, 0))
+            }
+            ExprKind::Count { sequence, element, predicate } => {
+                format!("count_where({}, |{}| {})", self.within(sequence, 0), self.name(*element), self.within(predicate, 0))
+            }
+            ExprKind::Conform(operand) | ExprKind::Ghost(operand) => return self.print(operand),
+            ExprKind::Hole { name, .. } => format!("?{name}"),
+            ExprKind::Assign(..)
+            | ExprKind::Mutate(..)
+            | ExprKind::Loop(_)
+            | ExprKind::Break
+            | ExprKind::Continue
+            | ExprKind::Return(_)
+            | ExprKind::Assert { .. }
+            | ExprKind::Assume(_)
+            | ExprKind::Reveal(_)
+            | ExprKind::Arbitrary => "…".into(),
+        };
+        (text, POSTFIX)
+    }
+
+    fn construct(&self, ty: &Type, variant: u32, fields: &[Expr]) -> String {
+        let Type::Data(name, _) = ty else { return format!("({})", self.list(fields)) };
+        let variant = &self.program.data(*name).variants[variant as usize];
+        let values = variant.fields.iter().zip(fields).map(|(field, value)| {
+            let value = self.within(value, 0);
+            let value = if field.boxed { format!("Box::new({value})") } else { value };
+            if variant.shape == VariantShape::Record { format!("{}: {value}", field.name) } else { value }
+        });
+        let values = values.collect::<Vec<_>>().join(", ");
+        match variant.shape {
+            VariantShape::Unit => variant.name.to_string(),
+            VariantShape::Tuple => format!("{}({values})", variant.name),
+            VariantShape::Record => format!("{} {{ {values} }}", variant.name),
+        }
+    }
+
+    fn prim(&self, prim: Prim, operands: &[Expr]) -> (String, u8) {
+        let receiver = || self.within(&operands[0], POSTFIX);
+        let method = |name: &str| format!("{}.{name}({})", receiver(), self.list(&operands[1..]));
+        let is_text = operands.first().is_some_and(|first| first.ty == Type::Str);
+        let text = match prim {
+            Prim::Sequence => format!("[{}]", self.list(operands)),
+            Prim::Len if self.function.spelling == Spelling::Mumei => format!("len({})", self.list(operands)),
+            Prim::Len => method("len"),
+            Prim::Index | Prim::Element if is_text => method("byte_at"),
+            Prim::Index | Prim::Element => format!("{}[{}]", receiver(), self.list(&operands[1..])),
+            Prim::Slice | Prim::Window if is_text => method("slice"),
+            Prim::Slice | Prim::Window => {
+                return (format!("&{}[{}..{}]", receiver(), self.within(&operands[1], 0), self.within(&operands[2], 0)), PREFIX);
+            }
+            Prim::Last => method("last"),
+            Prim::Concat => method("concat"),
+            Prim::Push => method("push"),
+            Prim::DropLast => method("pop_last"),
+            Prim::Insert | Prim::InsertKey => method("insert"),
+            Prim::Remove | Prim::RemoveKey => method("remove"),
+            Prim::Swap => method("swap"),
+            Prim::Contains => method("contains"),
+            Prim::Permutation => format!("permutation_of({})", self.list(operands)),
+            Prim::EmptyMap => "Map::new()".into(),
+            Prim::HasKey => method("contains_key"),
+            Prim::Lookup => format!("{}.unwrap()", method("get")),
+            Prim::Size => return self.print(&operands[0]),
+        };
+        (text, POSTFIX)
+    }
+}

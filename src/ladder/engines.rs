@@ -1,0 +1,148 @@
+//! Puts goals to the two engines, the fast one first, and keeps account of what that cost.
+
+use std::time::{Duration, Instant};
+
+use super::model::{self, Model};
+use super::{Context, Cost, EngineChoice};
+use crate::ir::Function;
+use crate::prove::{Answer, Effort, Engine, Fallback, Request, fast};
+use crate::vc::term::{Term, Terms};
+use crate::vc::{self, Case, Goal, Goals, Knowledge, Scope, Setting};
+
+/// How hard to try a goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Push {
+    /// It is a guess, and likely false.
+    Sift,
+    /// With up to this many of Z3's steps.
+    Steps(u64),
+}
+
+#[derive(Clone)]
+pub enum Status {
+    Proved(Engine),
+    /// The engines finished without a proof of the case at this index.
+    Unproved(usize, Model),
+    /// Z3 ran out, or broke down.
+    Spent,
+}
+
+#[derive(Clone)]
+pub struct Finding {
+    pub status: Status,
+    pub fallback: Option<Fallback>,
+    pub effort: u64,
+    pub time: Duration,
+}
+
+impl Finding {
+    pub fn is_proved(&self) -> bool {
+        matches!(self.status, Status::Proved(_))
+    }
+}
+
+pub struct Engines<'a> {
+    pub context: &'a Context<'a>,
+    pub cost: Cost,
+    /// Why something that was asked got no real answer.
+    pub disturbed: Option<String>,
+}
+
+impl<'a> Engines<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        Engines { context, cost: Cost::default(), disturbed: None }
+    }
+
+    pub fn brief(&self) -> Push {
+        Push::Steps(self.context.options.brief_steps())
+    }
+
+    pub fn setting<'s>(&'s self, knowledge: &'s Knowledge) -> Setting<'s> {
+        Setting { program: self.context.program, knowledge, trap_overflow: self.context.options.trap_overflow }
+    }
+
+    /// None only when unrolling makes them too large.
+    pub fn goals(&mut self, function: &Function, knowledge: &Knowledge, scope: Scope) -> Option<Goals> {
+        let started = Instant::now();
+        let goals = vc::goals(&self.setting(knowledge), function, scope);
+        self.cost.goals += started.elapsed();
+        goals
+    }
+
+    pub fn all_goals(&mut self, function: &Function, knowledge: &Knowledge) -> Goals {
+        self.goals(function, knowledge, Scope::Everything).expect("nothing is unrolled")
+    }
+
+    pub fn proves(&mut self, terms: &Terms, goal: &Goal, push: Push) -> bool {
+        self.settle(terms, &goal.cases, push).is_proved()
+    }
+
+    /// A case that the engines finish without proving outweighs one on which Z3 runs out.
+    pub fn settle(&mut self, terms: &Terms, cases: &[Case], push: Push) -> Finding {
+        let started = Instant::now();
+        let first = if self.context.options.engine == EngineChoice::Z3 { Engine::Z3 } else { Engine::Fast };
+        let mut finding = Finding { status: Status::Proved(first), fallback: None, effort: 0, time: Duration::ZERO };
+        for (index, case) in cases.iter().enumerate() {
+            match self.settle_case(terms, case, push, &mut finding) {
+                Status::Proved(Engine::Z3) if finding.is_proved() => finding.status = Status::Proved(Engine::Z3),
+                Status::Proved(_) => {}
+                Status::Unproved(_, model) => finding.status = Status::Unproved(index, model),
+                Status::Spent => finding.status = Status::Spent,
+            }
+            if !finding.is_proved() && (push != self.brief() || matches!(finding.status, Status::Unproved(..))) {
+                break;
+            }
+        }
+        finding.time = started.elapsed();
+        finding
+    }
+
+    fn settle_case(&mut self, terms: &Terms, case: &Case, push: Push, finding: &mut Finding) -> Status {
+        let options = self.context.options;
+        if self.context.cancel.is_cancelled() {
+            self.disturbed = Some("the run was cancelled".into());
+            return Status::Spent;
+        }
+        if options.engine != EngineChoice::Z3 {
+            let started = Instant::now();
+            let answer = fast::prove(case.query(terms), if push == Push::Sift { Effort::Glance } else { Effort::Full });
+            self.cost.fast += started.elapsed();
+            let Err(reason) = answer else { return Status::Proved(Engine::Fast) };
+            finding.fallback.get_or_insert(reason);
+            let may_pass_on = options.engine == EngineChoice::Auto
+                && options.fallback_on.as_ref().is_none_or(|reasons| reasons.contains(&reason));
+            if !may_pass_on || (push == Push::Sift && reason == Fallback::Unproved) {
+                return Status::Unproved(0, Model::default());
+            }
+        }
+        let (status, effort) = self.ask_solver(terms, case, push);
+        finding.effort += effort;
+        status
+    }
+
+    pub fn ask_solver(&mut self, terms: &Terms, case: &Case, push: Push) -> (Status, u64) {
+        let (rlimit, observed) = match push {
+            Push::Sift => (self.context.options.brief_steps().div_ceil(4), &[][..]),
+            Push::Steps(steps) => (steps, &case.observed[..]),
+        };
+        let observe: Vec<Term> = observed.iter().map(|observed| observed.term).collect();
+        let started = Instant::now();
+        let reply = self.context.solvers.solve(case.query(terms), &Request { rlimit, observe: &observe }, self.context.cancel);
+        self.cost.solver += started.elapsed();
+        self.cost.solver_queries += 1;
+        let status = match reply.answer {
+            Answer::Proved => Status::Proved(Engine::Z3),
+            Answer::Unproved(values) => Status::Unproved(0, model::read(self.context.program, observed, values)),
+            Answer::Spent => Status::Spent,
+            Answer::Failed(reason) => {
+                self.disturbed.get_or_insert(reason);
+                Status::Spent
+            }
+            Answer::Cancelled => {
+                self.disturbed = Some("the run was cancelled".into());
+                Status::Spent
+            }
+        };
+        (status, reply.effort)
+    }
+}

@@ -1,0 +1,19 @@
+//! One item's verdict: run it, prove it, look for a real input where the proof fails,
+//! and fall to a lower level only when the solver runs out.
+
+mod climb;
+mod context;
+mod engines;
+mod infer;
+mod knowledge;
+mod model;
+mod proof;
+mod variants;
+mod verdict;
+pub mod wording;
+
+pub use crate::vc::Subject;
+pub use climb::climb;
+pub use context::{Context, EngineChoice, Options};
+pub use variants::{Attempt, Patience, attempt, same_behaviour};
+pub use verdict::{Cost, GoalVerdict, Inferred, Level, Outcome, Standing, Verdict};

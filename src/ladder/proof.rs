@@ -1,0 +1,114 @@
+//! Proves a function for all inputs. Each kind of help is brought in only while goals are left: lemmas about its
+//! spec functions, facts about its loops, missing measures, and induction.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::engines::{Engines, Finding, Push, Status};
+use super::{Inferred, infer, knowledge};
+use crate::ir::{Function, FunctionKind, GoalKind, Obligation};
+use crate::vc::{Goal, Goals, Knowledge, Scope};
+
+pub struct Proof<'f> {
+    /// The function with the facts and measures that were inferred for it.
+    pub function: Cow<'f, Function>,
+    pub knowledge: Knowledge,
+    /// The goals of `function`.
+    pub goals: Goals,
+    /// For each goal of the function as it was written.
+    pub findings: IndexMap<Obligation, Finding, FxBuildHasher>,
+    pub inferred: Vec<Inferred>,
+    /// Goals that are not worth trying.
+    lost: Vec<Obligation>,
+    written_sites: usize,
+}
+
+impl<'f> Proof<'f> {
+    /// `lost` are goals that a run has already broken.
+    pub fn new(engines: &mut Engines, function: &'f Function, lost: Vec<Obligation>) -> Self {
+        let knowledge = knowledge::definitions(engines, function);
+        let goals = engines.all_goals(function, &knowledge);
+        let (findings, inferred, written_sites) = (IndexMap::default(), Vec::new(), function.spans.len());
+        let mut proof = Proof { function: Cow::Borrowed(function), knowledge, goals, findings, inferred, lost, written_sites };
+        proof.try_remaining(engines, engines.brief());
+        if !proof.is_complete() {
+            proof.bring_in_help(engines);
+        }
+        proof
+    }
+
+    fn is_wanted(&self, goal: &Goal) -> bool {
+        (goal.obligation.site.0 as usize) < self.written_sites
+            && !matches!(goal.obligation.kind, GoalKind::Hole | GoalKind::Assumption)
+            && !self.lost.contains(&goal.obligation)
+    }
+
+    fn remaining(&self) -> impl Iterator<Item = &Goal> {
+        let is_proved = |goal: &Goal| self.findings.get(&goal.obligation).is_some_and(Finding::is_proved);
+        self.goals.goals.iter().filter(move |goal| self.is_wanted(goal) && !is_proved(goal))
+    }
+
+    /// Holes and assumptions aside.
+    pub fn is_complete(&self) -> bool {
+        self.remaining().next().is_none()
+    }
+
+    fn try_remaining(&mut self, engines: &mut Engines, push: Push) {
+        let settle = |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, push));
+        let findings: Vec<(Obligation, Finding)> = self.remaining().map(settle).collect();
+        findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
+    }
+
+    fn record(&mut self, obligation: Obligation, mut finding: Finding) {
+        if let Some(earlier) = self.findings.get(&obligation) {
+            finding.effort += earlier.effort;
+            finding.time += earlier.time;
+        }
+        self.findings.insert(obligation, finding);
+    }
+
+    fn bring_in_help(&mut self, engines: &mut Engines) {
+        knowledge::add_lemmas(engines, &self.function, &mut self.knowledge, &mut self.inferred);
+        infer::loop_facts(engines, &mut self.function, &self.knowledge, &mut self.inferred);
+        infer::measures(engines, &mut self.function, &self.knowledge, &mut self.inferred);
+        if !self.inferred.is_empty() {
+            self.goals = engines.all_goals(&self.function, &self.knowledge);
+            self.try_remaining(engines, engines.brief());
+        }
+        if self.function.kind == FunctionKind::Lemma && !self.is_complete() {
+            self.try_induction(engines);
+        }
+    }
+
+    /// All the goals must hold under one and the same measure.
+    fn try_induction(&mut self, engines: &mut Engines) {
+        for lemma in infer::with_each_measure(engines.context.program, &self.function) {
+            let Some(goals) = engines.goals(&lemma, &self.knowledge, Scope::ByInduction) else { continue };
+            let wanted: Vec<Obligation> = self.remaining().map(|goal| goal.obligation).collect();
+            let settle = |goal: &Goal| {
+                let finding = engines.settle(&goals.terms, &goal.cases, engines.brief());
+                finding.is_proved().then_some((goal.obligation, finding))
+            };
+            let findings = goals.goals.iter().filter(|goal| wanted.contains(&goal.obligation)).map(settle);
+            if let Some(findings) = findings.collect::<Option<Vec<_>>>() {
+                findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
+                self.inferred.push(infer::induction(engines.context.program, &lemma));
+                return;
+            }
+        }
+    }
+
+    /// Shares the item's budget between the goals on which Z3 ran out.
+    pub fn spend_budget(&mut self, engines: &mut Engines) {
+        let is_spent = |goal: &&Goal| matches!(self.findings[&goal.obligation].status, Status::Spent);
+        let hard: Vec<&Goal> = self.remaining().filter(is_spent).collect();
+        let steps = engines.context.options.full_steps() / hard.len().max(1) as u64;
+        if steps > engines.context.options.brief_steps() {
+            let settle = |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, Push::Steps(steps)));
+            let findings: Vec<(Obligation, Finding)> = hard.into_iter().map(settle).collect();
+            findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
+        }
+    }
+}
