@@ -79,6 +79,11 @@ impl<'a> Search<'a> {
         !self.found.is_empty()
     }
 
+    /// The obligations that some input has broken so far.
+    pub fn broken(&self) -> Vec<Obligation> {
+        self.found.keys().copied().collect()
+    }
+
     /// Some inputs that met the `req` and returned.
     pub fn accepted(&self) -> &[Vec<Value>] {
         &self.accepted

@@ -1,7 +1,9 @@
 //! Writes a contract expression as source, in the function's own spelling: for the clauses that forge proposes.
 //! What the user wrote is shown from its span instead.
 
-use super::{Arg, BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Program, Quantifier, Spelling, Type, VariantShape};
+use super::{
+    Arg, BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Program, Quantifier, Spelling, Type, VariantShape,
+};
 
 const CAST: u8 = 12;
 const PREFIX: u8 = 13;
@@ -95,7 +97,8 @@ impl Printer<'_> {
             },
             ExprKind::Let(local, value) => format!("let {} = {}", self.name(*local), self.within(value, 0)),
             ExprKind::Call(call) => {
-                let values = call.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None });
+                let values =
+                    call.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None });
                 format!("{}({})", call.callee, self.list(values))
             }
             ExprKind::Quantify { quantifier, variable, domain, body } => {
@@ -108,7 +111,12 @@ impl Printer<'_> {
                 format!("{word}({}{over}, {})", self.name(*variable), self.within(body, 0))
             }
             ExprKind::Count { sequence, element, predicate } => {
-                format!("count_where({}, |{}| {})", self.within(sequence, 0), self.name(*element), self.within(predicate, 0))
+                format!(
+                    "count_where({}, |{}| {})",
+                    self.within(sequence, 0),
+                    self.name(*element),
+                    self.within(predicate, 0)
+                )
             }
             ExprKind::Conform(operand) | ExprKind::Ghost(operand) => return self.print(operand),
             ExprKind::Hole { name, .. } => format!("?{name}"),
@@ -154,7 +162,10 @@ impl Printer<'_> {
             Prim::Index | Prim::Element => format!("{}[{}]", receiver(), self.list(&operands[1..])),
             Prim::Slice | Prim::Window if is_text => method("slice"),
             Prim::Slice | Prim::Window => {
-                return (format!("&{}[{}..{}]", receiver(), self.within(&operands[1], 0), self.within(&operands[2], 0)), PREFIX);
+                return (
+                    format!("&{}[{}..{}]", receiver(), self.within(&operands[1], 0), self.within(&operands[2], 0)),
+                    PREFIX,
+                );
             }
             Prim::Last => method("last"),
             Prim::Concat => method("concat"),

@@ -88,7 +88,8 @@ impl<'f> Climb<'_, 'f> {
     /// Asks again for small states: they are likelier to be real, and easier to read where they are not.
     fn narrow_models(&mut self, proof: &mut Proof) {
         for goal in &proof.goals.goals {
-            let Some(Finding { status: Status::Unproved(case, shown), .. }) = proof.findings.get_mut(&goal.obligation) else {
+            let Some(Finding { status: Status::Unproved(case, shown), .. }) = proof.findings.get_mut(&goal.obligation)
+            else {
                 continue;
             };
             for (longest, largest) in SMALL_MODELS {
@@ -96,7 +97,9 @@ impl<'f> Climb<'_, 'f> {
                     break;
                 }
                 let narrow = model::narrowed(&mut proof.goals.terms, &goal.cases[*case], longest, largest);
-                if let (Status::Unproved(_, small), _) = self.engines.ask_solver(&proof.goals.terms, &narrow, self.engines.brief()) {
+                if let (Status::Unproved(_, small), _) =
+                    self.engines.ask_solver(&proof.goals.terms, &narrow, self.engines.brief())
+                {
                     self.try_model(&small);
                     *shown = small;
                     break;
@@ -140,7 +143,11 @@ impl<'f> Climb<'_, 'f> {
             Status::Spent => may_degrade(self.function, *obligation),
             Status::Unproved(..) => false,
         };
-        if proof.is_complete() || self.search.found_any() || !proof.findings.iter().all(ran_out) || !self.has_something_to_bound() {
+        if proof.is_complete()
+            || self.search.found_any()
+            || !proof.findings.iter().all(ran_out)
+            || !self.has_something_to_bound()
+        {
             return None;
         }
         let options = self.engines.context.options;
@@ -148,7 +155,8 @@ impl<'f> Climb<'_, 'f> {
         let mut allowance = options.full_steps();
         for goal in &goals.goals {
             for case in if is_unsettled(proof, goal.obligation) { &goal.cases[..] } else { &[] } {
-                let finding = self.engines.settle(&goals.terms, std::slice::from_ref(case), Push::Steps(allowance.max(1)));
+                let finding =
+                    self.engines.settle(&goals.terms, std::slice::from_ref(case), Push::Steps(allowance.max(1)));
                 allowance = allowance.saturating_sub(finding.effort);
                 match finding.status {
                     Status::Proved(_) => {}
@@ -176,7 +184,14 @@ impl<'f> Climb<'_, 'f> {
         let goals = goals.into_iter().map(|(address, obligation, outcome)| {
             let finding = proof.findings.get(&obligation);
             let (effort, time) = finding.map_or((0, Duration::ZERO), |finding| (finding.effort, finding.time));
-            GoalVerdict { obligation, address, outcome, fallback: finding.and_then(|finding| finding.fallback), effort, time }
+            GoalVerdict {
+                obligation,
+                address,
+                outcome,
+                fallback: finding.and_then(|finding| finding.fallback),
+                effort,
+                time,
+            }
         });
         let mut verdict = Verdict::new(goals.collect(), proof.inferred.clone(), bound);
         verdict.ran_callees = ran_callees && verdict.standing() != Standing::Proved;

@@ -127,7 +127,8 @@ impl<'a> Engines<'a> {
         };
         let observe: Vec<Term> = observed.iter().map(|observed| observed.term).collect();
         let started = Instant::now();
-        let reply = self.context.solvers.solve(case.query(terms), &Request { rlimit, observe: &observe }, self.context.cancel);
+        let reply =
+            self.context.solvers.solve(case.query(terms), &Request { rlimit, observe: &observe }, self.context.cancel);
         self.cost.solver += started.elapsed();
         self.cost.solver_queries += 1;
         let status = match reply.answer {

@@ -42,7 +42,9 @@ impl<T: Clone> Memo<T> {
 fn recursive_specs(program: &Program, function: &Function) -> Vec<Name> {
     // A spec function's proof assumes no invariant, and following them could lead back to it.
     let mut reached: IndexSet<Name, FxBuildHasher> =
-        if function.is_spec() { program.reached_by(function) } else { program.dependencies(function) }.into_iter().collect();
+        if function.is_spec() { program.reached_by(function) } else { program.dependencies(function) }
+            .into_iter()
+            .collect();
     let mut next = 0;
     while let Some(name) = reached.get_index(next) {
         let callee = program.function(*name);
@@ -55,7 +57,9 @@ fn recursive_specs(program: &Program, function: &Function) -> Vec<Name> {
         next += 1;
     }
     let is_wanted = |name: &Name| {
-        program.function(*name).is_spec() && !program.cycle(*name).is_empty() && !program.cycle(function.name).contains(name)
+        program.function(*name).is_spec()
+            && !program.cycle(*name).is_empty()
+            && !program.cycle(function.name).contains(name)
     };
     reached.into_iter().filter(is_wanted).collect()
 }

@@ -12,7 +12,11 @@ pub struct Model(pub Vec<(Subject, Value)>);
 
 impl Model {
     pub fn inputs(&self) -> Vec<Value> {
-        self.0.iter().filter(|(subject, _)| matches!(subject, Subject::Input(_))).map(|(_, value)| value.clone()).collect()
+        self.0
+            .iter()
+            .filter(|(subject, _)| matches!(subject, Subject::Input(_)))
+            .map(|(_, value)| value.clone())
+            .collect()
     }
 
     pub fn call_results(&self) -> Vec<(Site, Value)> {
@@ -55,7 +59,9 @@ pub fn narrowed(terms: &mut Terms, case: &Case, longest: u32, largest: Option<u3
     let mut pending: Vec<(Term, u32)> = case.observed.iter().map(|observed| (observed.term, 0)).collect();
     while let Some((term, depth)) = pending.pop() {
         match (terms.sort(term), terms.sort_info(terms.sort(term)).cloned()) {
-            (Sort::Int, _) => narrow.hypotheses.extend(largest.map(|most| terms.between(-IBig::from(most), term, most))),
+            (Sort::Int, _) => {
+                narrow.hypotheses.extend(largest.map(|most| terms.between(-IBig::from(most), term, most)))
+            }
             (_, Some(SortInfo::Seq { len, at, .. })) if depth < 2 => {
                 let len = terms.apply(len, &[term]);
                 narrow.hypotheses.push(terms.between(0, len, longest));
@@ -70,7 +76,8 @@ pub fn narrowed(terms: &mut Terms, case: &Case, longest: u32, largest: Option<u3
             }
             (_, Some(SortInfo::Data(variants))) if depth < 2 => {
                 for (variant, fields) in (0..).zip(&variants) {
-                    pending.extend((0..fields.len() as u32).map(|field| (terms.field(term, variant, field), depth + 1)));
+                    pending
+                        .extend((0..fields.len() as u32).map(|field| (terms.field(term, variant, field), depth + 1)));
                 }
             }
             _ => {}

@@ -31,7 +31,8 @@ impl<'f> Proof<'f> {
         let knowledge = knowledge::definitions(engines, function);
         let goals = engines.all_goals(function, &knowledge);
         let (findings, inferred, written_sites) = (IndexMap::default(), Vec::new(), function.spans.len());
-        let mut proof = Proof { function: Cow::Borrowed(function), knowledge, goals, findings, inferred, lost, written_sites };
+        let mut proof =
+            Proof { function: Cow::Borrowed(function), knowledge, goals, findings, inferred, lost, written_sites };
         proof.try_remaining(engines, engines.brief());
         if !proof.is_complete() {
             proof.bring_in_help(engines);
@@ -106,7 +107,8 @@ impl<'f> Proof<'f> {
         let hard: Vec<&Goal> = self.remaining().filter(is_spent).collect();
         let steps = engines.context.options.full_steps() / hard.len().max(1) as u64;
         if steps > engines.context.options.brief_steps() {
-            let settle = |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, Push::Steps(steps)));
+            let settle =
+                |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, Push::Steps(steps)));
             let findings: Vec<(Obligation, Finding)> = hard.into_iter().map(settle).collect();
             findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
         }

@@ -55,5 +55,9 @@ fn conclude<'a>(engines: &Engines, findings: impl Iterator<Item = &'a Finding> +
         Status::Unproved(_, model) if !model.0.is_empty() => Some(model.inputs()),
         Status::Unproved(..) | Status::Proved(_) | Status::Spent => None,
     };
-    if engines.disturbed.is_some() { Attempt::Disturbed } else { Attempt::Unproved(findings.filter_map(guess).collect()) }
+    if engines.disturbed.is_some() {
+        Attempt::Disturbed
+    } else {
+        Attempt::Unproved(findings.filter_map(guess).collect())
+    }
 }

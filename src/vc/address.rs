@@ -15,7 +15,9 @@ pub fn addressed<T>(function: &Function, mut goals: Vec<(Obligation, T)>) -> Vec
         function.ensures.iter().map(|clause| (clause.site, clause_name("ens", clause))).collect();
     for (node, looped) in function.loops() {
         let prefix = format!("loop#{}", looped.number);
-        names.extend(looped.invariants.iter().map(|clause| (clause.site, clause_name(&format!("{prefix}.inv"), clause))));
+        names.extend(
+            looped.invariants.iter().map(|clause| (clause.site, clause_name(&format!("{prefix}.inv"), clause))),
+        );
         let measure_site = if let Ending::Measure(measure) = &looped.ending { measure.site } else { node.site };
         names.insert(measure_site, format!("{prefix}.dec"));
     }

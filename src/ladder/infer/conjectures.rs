@@ -4,8 +4,8 @@
 use ustr::ustr;
 
 use crate::ir::{
-    Arg, BinaryOp::*, Body, Clause, Domain, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Name, Param, Passing, Prim,
-    Quantifier, Type,
+    Arg, BinaryOp::*, Body, Clause, Domain, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Name, Param,
+    Passing, Prim, Quantifier, Type,
 };
 use crate::vc::{Lemma, LemmaUse};
 
@@ -47,8 +47,10 @@ impl<'f> Shape<'f> {
         };
         let sequences = (0..params.len()).filter(|position| params[*position].ty.element().is_some());
         let (whole, shortened) = sequences.partition(is_passed_on);
-        let is_measured = |local: Local| spec.measure.iter().flat_map(|measure| &measure.parts).any(|part| part.mentions(local));
-        let indexes = (0..params.len()).filter(|at| params[*at].ty.is_integer() && is_measured(spec.params[*at].local)).collect();
+        let is_measured =
+            |local: Local| spec.measure.iter().flat_map(|measure| &measure.parts).any(|part| part.mentions(local));
+        let indexes =
+            (0..params.len()).filter(|at| params[*at].ty.is_integer() && is_measured(spec.params[*at].local)).collect();
         Shape { spec, params, shortened, whole, indexes }
     }
 
@@ -64,7 +66,14 @@ impl<'f> Shape<'f> {
         Expr::new(ExprKind::Local(self.spec.result), ty.clone(), Function::NAME_SITE)
     }
 
-    fn lemma(&self, extra: Option<(&str, &Expr)>, given: &[Expr], claim: Expr, trigger: &[&Expr], usage: LemmaUse) -> Lemma {
+    fn lemma(
+        &self,
+        extra: Option<(&str, &Expr)>,
+        given: &[Expr],
+        claim: Expr,
+        trigger: &[&Expr],
+        usage: LemmaUse,
+    ) -> Lemma {
         let ghost = |name: &str, ty: Type| LocalInfo { name: Some(ustr(name)), ty, ghost: true };
         let mut statement = Function {
             name: Name { item: ustr(&format!("{}::lemma", self.spec.name)), ..self.spec.name },
@@ -85,8 +94,12 @@ impl<'f> Shape<'f> {
             requires.extend((index.ty != Type::Natural).then(|| index.with(Ge, &Expr::exact(0))));
             requires.extend(self.whole.first().map(|sequence| index.with(Le, &self.params[*sequence].length())));
         }
-        let mut clause = |expr: &Expr| {
-            Clause { site: statement.add_site(Function::NAME_SITE), number: 1, part: None, inferred: true, expr: expr.clone() }
+        let mut clause = |expr: &Expr| Clause {
+            site: statement.add_site(Function::NAME_SITE),
+            number: 1,
+            part: None,
+            inferred: true,
+            expr: expr.clone(),
         };
         let (requires, ensures) = (requires.iter().chain(given).map(&mut clause).collect(), vec![clause(&claim)]);
         (statement.requires, statement.ensures) = (requires, ensures);
@@ -101,7 +114,8 @@ impl<'f> Shape<'f> {
         let bound = |given: &[Expr], claim| self.lemma(None, given, claim, &[&value], LemmaUse::Always);
         let mut all = vec![[1, 0].map(|least| bound(&[], value.with(Ge, &Expr::exact(least)))).into()];
 
-        let mut extents: Vec<(Vec<Expr>, Expr)> = self.shortened.iter().map(|at| (vec![], self.params[*at].length())).collect();
+        let mut extents: Vec<(Vec<Expr>, Expr)> =
+            self.shortened.iter().map(|at| (vec![], self.params[*at].length())).collect();
         match (&self.indexes[..], self.whole.first()) {
             ([lo, hi], _) => {
                 let (lo, hi) = (&self.params[*lo], &self.params[*hi]);
@@ -119,13 +133,19 @@ impl<'f> Shape<'f> {
             Some(Type::Int(int)) => Some(*int),
             _ => None,
         });
-        let mut upper: Vec<Lemma> = extents.iter().map(|(given, extent)| bound(given, value.with(Le, extent))).collect();
+        let mut upper: Vec<Lemma> =
+            extents.iter().map(|(given, extent)| bound(given, value.with(Le, extent))).collect();
         if let Some(int) = element {
             let [least, most] = [int.min(), int.max()].map(Expr::exact);
             upper.push(bound(&[], value.with(Le, &most)));
             upper.extend(extents.iter().map(|(given, extent)| bound(given, value.with(Le, &extent.with(Mul, &most)))));
             if int.signed {
-                all.push(extents.iter().map(|(given, extent)| bound(given, value.with(Ge, &extent.with(Mul, &least)))).collect());
+                all.push(
+                    extents
+                        .iter()
+                        .map(|(given, extent)| bound(given, value.with(Ge, &extent.with(Mul, &least))))
+                        .collect(),
+                );
             }
         }
         all.push(upper);
@@ -177,7 +197,13 @@ impl<'f> Shape<'f> {
             let (sequence, zero) = (&self.params[at], Expr::exact(0));
             let (len, on) = (sequence.length(), |part: &Expr| self.call(&[(at, part)]));
             let cut = if is_cut_in_front(at) { len.plus(-1) } else { Expr::exact(1) };
-            all.push(split(None, &[len.with(Gt, &zero)], &value, on(&sequence.slice(&zero, &cut)), on(&sequence.slice(&cut, &len))));
+            all.push(split(
+                None,
+                &[len.with(Gt, &zero)],
+                &value,
+                on(&sequence.slice(&zero, &cut)),
+                on(&sequence.slice(&cut, &len)),
+            ));
         }
         if let [lo, hi] = self.indexes[..] {
             let (given, last) = ([self.params[lo].with(Lt, &self.params[hi])], self.params[hi].plus(-1));
@@ -195,9 +221,16 @@ impl<'f> Shape<'f> {
         let element_type = sequence.ty.element().cloned().unwrap_or(Type::U8);
         let [own, theirs] = [sequence, &other].map(|of| of.prim(Prim::Index, &[&index], element_type.clone()));
         let domain = Domain::Range(Expr::exact(0).into(), end.clone().into());
-        let agree = ExprKind::Quantify { quantifier: Quantifier::Forall, variable, domain, body: own.with(Eq, &theirs).into() };
+        let agree =
+            ExprKind::Quantify { quantifier: Quantifier::Forall, variable, domain, body: own.with(Eq, &theirs).into() };
         let given = [end.with(Le, &other.length()), Expr::new(agree, Type::Bool, Function::NAME_SITE)];
         let (value, same) = (self.call(&[]), self.call(&[(*at, &other)]));
-        vec![vec![self.lemma(Some(("other", &other)), &given, value.with(Eq, &same), &[&value, &same], LemmaUse::Always)]]
+        vec![vec![self.lemma(
+            Some(("other", &other)),
+            &given,
+            value.with(Eq, &same),
+            &[&value, &same],
+            LemmaUse::Always,
+        )]]
     }
 }

@@ -4,7 +4,8 @@ use dashu_int::IBig;
 use ustr::ustr;
 
 use crate::ir::{
-    BinaryOp, BinaryOp::*, Body, Clause, Ending, Expr, ExprKind, Function, Local, LocalInfo, Loop, Prim, Program, Site, Type, print,
+    BinaryOp, BinaryOp::*, Body, Clause, Ending, Expr, ExprKind, Function, Local, LocalInfo, Loop, Prim, Program, Site,
+    Type, print,
 };
 
 /// More guesses for one loop would cost more than they find.
@@ -30,7 +31,12 @@ fn changes(node: &Expr, local: Local) -> bool {
 
 fn changed_locals(looped: &Loop) -> Vec<Local> {
     let is_counter = |local: Local| matches!(&looped.ending, Ending::Counter(counter) if counter.index == local);
-    looped.scope.iter().copied().filter(|local| is_counter(*local) || nodes(looped).any(|node| changes(node, *local))).collect()
+    looped
+        .scope
+        .iter()
+        .copied()
+        .filter(|local| is_counter(*local) || nodes(looped).any(|node| changes(node, *local)))
+        .collect()
 }
 
 /// The same value as a contract expression at the loop's head, if it is simple enough to be one.
@@ -43,7 +49,9 @@ fn at_head(looped: &Loop, expr: &Expr) -> Option<Expr> {
         ExprKind::Local(local) => is_bound(*local).then(|| expr.clone()),
         ExprKind::Cast(operand, _) => at_head(looped, operand),
         ExprKind::Block(parts) if parts.len() == 1 => at_head(looped, &parts[0]),
-        ExprKind::Binary(op @ (Add | Sub | Mul), left, right) => Some(at_head(looped, left)?.with(*op, &at_head(looped, right)?)),
+        ExprKind::Binary(op @ (Add | Sub | Mul), left, right) => {
+            Some(at_head(looped, left)?.with(*op, &at_head(looped, right)?))
+        }
         ExprKind::Binary(Div, left, right) if right.as_int().is_some_and(|divisor| !divisor.is_zero()) => {
             Some(at_head(looped, left)?.with(Div, right))
         }
@@ -57,15 +65,19 @@ fn at_head(looped: &Loop, expr: &Expr) -> Option<Expr> {
 
 /// Pairs `(low, high)` that the loop compares, in its condition or on the way to leaving it.
 fn compared(looped: &Loop) -> Vec<(Expr, Expr)> {
-    let leaves = |node: &Expr| node.descendants().any(|inner| matches!(inner.kind, ExprKind::Break | ExprKind::Return(_)));
+    let leaves =
+        |node: &Expr| node.descendants().any(|inner| matches!(inner.kind, ExprKind::Break | ExprKind::Return(_)));
     let exits = looped.body.descendants().filter_map(|node| match &node.kind {
         ExprKind::If(condition, ..) if leaves(node) => Some(&**condition),
         _ => None,
     });
     let mut pairs = Vec::new();
-    for (is_own, node) in (looped.condition.descendants().map(|node| (true, node))).chain(exits.flat_map(Expr::descendants).map(|node| (false, node))) {
+    for (is_own, node) in (looped.condition.descendants().map(|node| (true, node)))
+        .chain(exits.flat_map(Expr::descendants).map(|node| (false, node)))
+    {
         let ExprKind::Binary(op @ (Lt | Le | Gt | Ge | Eq | Ne), left, right) = &node.kind else { continue };
-        let Some((left, right)) = at_head(looped, left).zip(at_head(looped, right)).filter(|_| left.ty.is_integer()) else {
+        let Some((left, right)) = at_head(looped, left).zip(at_head(looped, right)).filter(|_| left.ty.is_integer())
+        else {
             continue;
         };
         if !(is_own && matches!(op, Gt | Ge)) {
@@ -80,7 +92,8 @@ fn compared(looped: &Loop) -> Vec<(Expr, Expr)> {
 
 /// For the loop at `site`, if it lacks a measure.
 pub fn measures(function: &Function, site: Site) -> Vec<Expr> {
-    let unstated = function.loops().find(|(node, looped)| node.site == site && matches!(looped.ending, Ending::Unstated));
+    let unstated =
+        function.loops().find(|(node, looped)| node.site == site && matches!(looped.ending, Ending::Unstated));
     let Some((_, looped)) = unstated else { return Vec::new() };
     let mut guesses: Vec<Expr> = compared(looped).iter().map(|(low, high)| high.with(Sub, low)).collect();
     let changed: Vec<Expr> = changed_locals(looped).into_iter().map(|local| function.read(local)).collect();
@@ -103,7 +116,8 @@ pub fn with_invariants(program: &Program, function: &Function) -> Function {
         let mut statements = Vec::new();
         let moving: Vec<Moving> = (changed_locals(looped).into_iter())
             .filter_map(|local| {
-                let now = function.read(local).extent().filter(|_| !matches!(function.local(local).ty, Type::Data(..)))?;
+                let now =
+                    function.read(local).extent().filter(|_| !matches!(function.local(local).ty, Type::Data(..)))?;
                 let start = constant_start(function, site, local).unwrap_or_else(|| {
                     let name = Some(ustr(&format!("at_start({})", print::expression(program, function, &now))));
                     let snapshot = guessed.add_local(LocalInfo { name, ty: Type::Exact, ghost: true });
@@ -161,7 +175,9 @@ fn steps(looped: &Loop, local: Local) -> Vec<(Expr, bool)> {
                 ExprKind::Binary(op @ (Add | Sub), own, step) if own.as_local() == Some(local) => {
                     steps.push((Expr::clone(step), *op == Sub))
                 }
-                ExprKind::Binary(Add, step, own) if own.as_local() == Some(local) => steps.push((Expr::clone(step), false)),
+                ExprKind::Binary(Add, step, own) if own.as_local() == Some(local) => {
+                    steps.push((Expr::clone(step), false))
+                }
                 _ => {}
             },
             _ => {}
@@ -173,9 +189,12 @@ fn steps(looped: &Loop, local: Local) -> Vec<(Expr, bool)> {
 fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
     let is_counted = |local: Local| matches!(&looped.ending, Ending::Counter(counter) if counter.index == local);
     let moving: Vec<&Moving> = moving.iter().filter(|variable| !is_counted(variable.local)).collect();
-    let mut guesses: Vec<Expr> = moving.iter().flat_map(|v| [v.start.with(Le, &v.now), v.now.with(Le, &v.start)]).collect();
+    let mut guesses: Vec<Expr> =
+        moving.iter().flat_map(|v| [v.start.with(Le, &v.now), v.now.with(Le, &v.start)]).collect();
     for (low, high) in compared(looped) {
-        let Some(variable) = moving.iter().find(|variable| low.mentions(variable.local) || high.mentions(variable.local)) else {
+        let Some(variable) =
+            moving.iter().find(|variable| low.mentions(variable.local) || high.mentions(variable.local))
+        else {
             continue;
         };
         let unmoved = variable.now.with(Eq, &variable.start);
@@ -186,8 +205,12 @@ fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
     for node in nodes(looped).chain(contract) {
         let ExprKind::Prim(Prim::Index | Prim::Slice, operands) = &node.kind else { continue };
         let Some(len) = at_head(looped, &operands[0]).map(|sequence| sequence.length()) else { continue };
-        let indexes = |variable: &&&Moving| variable.now.as_local().is_some() && operands[1..].iter().any(|i| i.mentions(variable.local));
-        guesses.extend(moving.iter().filter(indexes).flat_map(|index| [index.now.with(Le, &len), index.now.with(Lt, &len)]));
+        let indexes = |variable: &&&Moving| {
+            variable.now.as_local().is_some() && operands[1..].iter().any(|i| i.mentions(variable.local))
+        };
+        guesses.extend(
+            moving.iter().filter(indexes).flat_map(|index| [index.now.with(Le, &len), index.now.with(Lt, &len)]),
+        );
     }
     guesses
 }
@@ -196,8 +219,14 @@ fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
 fn accumulations(function: &Function, looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
     let is_unit_step = |(step, _): &(Expr, bool)| step.as_int() == Some(&IBig::ONE);
     let mut guesses = Vec::new();
-    for counter in moving.iter().filter(|variable| !variable.steps.is_empty() && variable.steps.iter().all(is_unit_step)) {
-        let turns = if counter.steps[0].1 { counter.start.with(Sub, &counter.now) } else { counter.now.with(Sub, &counter.start) };
+    for counter in
+        moving.iter().filter(|variable| !variable.steps.is_empty() && variable.steps.iter().all(is_unit_step))
+    {
+        let turns = if counter.steps[0].1 {
+            counter.start.with(Sub, &counter.now)
+        } else {
+            counter.now.with(Sub, &counter.start)
+        };
         for variable in moving.iter().filter(|variable| variable.local != counter.local) {
             for (step, falls) in &variable.steps {
                 let (direction, ahead, behind) = if *falls { (Sub, Ge, Le) } else { (Add, Le, Ge) };
@@ -222,7 +251,8 @@ fn accumulations(function: &Function, looped: &Loop, moving: &[Moving]) -> Vec<E
 fn limits(function: &Function, step: &Expr) -> Vec<IBig> {
     let quantified = (function.requires.iter().flat_map(|clause| clause.expr.descendants()))
         .filter_map(|node| if let ExprKind::Quantify { body, .. } = &node.kind { Some(body) } else { None });
-    let mut limits: Vec<IBig> = quantified.flat_map(|body| body.descendants()).filter_map(Expr::as_int).take(3).cloned().collect();
+    let mut limits: Vec<IBig> =
+        quantified.flat_map(|body| body.descendants()).filter_map(Expr::as_int).take(3).cloned().collect();
     limits.extend(range(function, step).into_iter().flatten());
     limits.retain(|limit| !limit.is_zero());
     limits
@@ -238,7 +268,9 @@ fn range(function: &Function, expr: &Expr) -> Option<[IBig; 2]> {
         ExprKind::Local(local) => sole_value(function, *local).and_then(|value| range(function, value)),
         ExprKind::If(_, then, otherwise) => both(then, otherwise).map(|([a, b], [c, d])| [a.min(c), b.max(d)]),
         ExprKind::Binary(Add, left, right) => both(left, right).map(|([a, b], [c, d])| [a + c, b + d]),
-        ExprKind::Binary(Mul, left, right) => both(left, right).map(|([a, b], [c, d])| [(&a * &d).min(&b * &c), (a * c).max(b * d)]),
+        ExprKind::Binary(Mul, left, right) => {
+            both(left, right).map(|([a, b], [c, d])| [(&a * &d).min(&b * &c), (a * c).max(b * d)])
+        }
         ExprKind::Binary(Rem | BitAnd, _, right) => range(function, right).map(|[_, most]| [IBig::ZERO, most]),
         _ => None,
     };

@@ -23,7 +23,12 @@ fn change_loops(function: &mut Function, mut change: impl FnMut(Site, &mut Loop)
 }
 
 /// Adds the largest set of guessed invariants that hold together.
-pub fn loop_facts(engines: &mut Engines, function: &mut Cow<Function>, knowledge: &Knowledge, inferred: &mut Vec<Inferred>) {
+pub fn loop_facts(
+    engines: &mut Engines,
+    function: &mut Cow<Function>,
+    knowledge: &Knowledge,
+    inferred: &mut Vec<Inferred>,
+) {
     if function.loops().next().is_none() {
         return;
     }
@@ -52,20 +57,30 @@ pub fn loop_facts(engines: &mut Engines, function: &mut Cow<Function>, knowledge
 }
 
 /// Gives each loop that lacks a measure, and the function if it calls only itself, the first guess that falls.
-pub fn measures(engines: &mut Engines, function: &mut Cow<Function>, knowledge: &Knowledge, inferred: &mut Vec<Inferred>) {
+pub fn measures(
+    engines: &mut Engines,
+    function: &mut Cow<Function>,
+    knowledge: &Knowledge,
+    inferred: &mut Vec<Inferred>,
+) {
     let program = engines.context.program;
     let loop_sites: Vec<Site> = function.loops().map(|(node, _)| node.site).collect();
-    let mut adopt = |function: &mut Cow<Function>, variants: Vec<(Function, Measure)>, is_its_goal: &dyn Fn(Site) -> bool| {
-        let is_wanted = |goal: &&Goal| goal.obligation.kind == GoalKind::Termination && is_its_goal(goal.obligation.site);
-        let falling = variants.into_iter().find(|(variant, _)| {
-            let goals = engines.all_goals(variant, knowledge);
-            goals.goals.iter().filter(is_wanted).all(|goal| engines.proves(&goals.terms, goal, Push::Sift))
-        });
-        if let Some((variant, measure)) = falling {
-            inferred.push(Inferred { site: measure.site, text: format!("dec {}", describe_measure(program, &variant, &measure)) });
-            *function = Cow::Owned(variant);
-        }
-    };
+    let mut adopt =
+        |function: &mut Cow<Function>, variants: Vec<(Function, Measure)>, is_its_goal: &dyn Fn(Site) -> bool| {
+            let is_wanted =
+                |goal: &&Goal| goal.obligation.kind == GoalKind::Termination && is_its_goal(goal.obligation.site);
+            let falling = variants.into_iter().find(|(variant, _)| {
+                let goals = engines.all_goals(variant, knowledge);
+                goals.goals.iter().filter(is_wanted).all(|goal| engines.proves(&goals.terms, goal, Push::Sift))
+            });
+            if let Some((variant, measure)) = falling {
+                inferred.push(Inferred {
+                    site: measure.site,
+                    text: format!("dec {}", describe_measure(program, &variant, &measure)),
+                });
+                *function = Cow::Owned(variant);
+            }
+        };
     for site in &loop_sites {
         let variant = |part: Expr| {
             let (mut variant, measure) = (Function::clone(function), Measure { site: *site, parts: vec![part] });
@@ -81,7 +96,8 @@ pub fn measures(engines: &mut Engines, function: &mut Cow<Function>, knowledge: 
     }
     if function.measure.is_none() && program.cycle(function.name).len() == 1 && !function.may_diverge() {
         let is_call = |node: &&Expr| matches!(node.kind, ExprKind::Call(_));
-        let calls: Vec<Site> = function.expressions().flat_map(Expr::descendants).filter(is_call).map(|node| node.site).collect();
+        let calls: Vec<Site> =
+            function.expressions().flat_map(Expr::descendants).filter(is_call).map(|node| node.site).collect();
         let variants = with_each_measure(program, function).into_iter().filter_map(|variant| {
             let measure = variant.measure.clone()?;
             Some((variant, measure))
@@ -98,7 +114,8 @@ pub fn with_each_measure(program: &Program, function: &Function) -> Vec<Function
     let params: Vec<Expr> = function.params.iter().map(|param| function.read(param.local)).collect();
     let extents: Vec<Expr> = params.iter().filter_map(Expr::extent).collect();
     let mut guesses: Vec<Vec<Expr>> = extents.iter().map(|extent| vec![extent.clone()]).collect();
-    for (rising, limit) in params.iter().filter(|p| p.ty.is_integer()).flat_map(|p| extents.iter().map(move |e| (p, e))) {
+    for (rising, limit) in params.iter().filter(|p| p.ty.is_integer()).flat_map(|p| extents.iter().map(move |e| (p, e)))
+    {
         if limit.as_local() != rising.as_local() {
             guesses.push(vec![limit.with(BinaryOp::Sub, rising)]);
         }
@@ -130,7 +147,9 @@ pub fn lemmas(engines: &mut Engines, spec: &Function, mut knowledge: Knowledge) 
             search.quick();
             let goals = (!search.found_any()).then(|| engines.goals(&lemma.statement, &knowledge, Scope::ByInduction));
             let brief = engines.brief();
-            goals.flatten().is_some_and(|goals| goals.goals.iter().all(|goal| engines.proves(&goals.terms, goal, brief)))
+            goals
+                .flatten()
+                .is_some_and(|goals| goals.goals.iter().all(|goal| engines.proves(&goals.terms, goal, brief)))
         };
         let proved = alternatives.into_iter().find(holds);
         knowledge.lemmas.extend(proved.map(Arc::new));
@@ -141,7 +160,11 @@ pub fn lemmas(engines: &mut Engines, spec: &Function, mut knowledge: Knowledge) 
 pub fn describe_lemma(program: &Program, lemma: &Lemma) -> Inferred {
     let statement = &lemma.statement;
     let [given, claimed] = [&statement.requires, &statement.ensures].map(|clauses| {
-        clauses.iter().map(|clause| print::expression(program, statement, &clause.expr)).collect::<Vec<_>>().join(" && ")
+        clauses
+            .iter()
+            .map(|clause| print::expression(program, statement, &clause.expr))
+            .collect::<Vec<_>>()
+            .join(" && ")
     });
     let text = if given.is_empty() { format!("lemma {claimed}") } else { format!("lemma {given} ==> {claimed}") };
     Inferred { site: Function::NAME_SITE, text }

@@ -3,7 +3,9 @@
 use super::places::{Reached, Turn};
 use super::state::State;
 use super::{Checks, Executor, Flow, Frame, Reading};
-use crate::ir::{Arg, Call, EffectKind, Function, FunctionKind, GoalKind, Local, Measure, Name, Obligation, Passing, Site, Type};
+use crate::ir::{
+    Arg, Call, EffectKind, Function, FunctionKind, GoalKind, Local, Measure, Name, Obligation, Passing, Site, Type,
+};
 use crate::vc::term::Term;
 use crate::vc::theory::Instance;
 use crate::vc::{Scope, Subject};

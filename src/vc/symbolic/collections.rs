@@ -21,7 +21,11 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             self.assume(fits);
             return result;
         }
-        if matches!(prim, Prim::Index | Prim::Element | Prim::Last | Prim::Lookup) { self.held(result, ty) } else { result }
+        if matches!(prim, Prim::Index | Prim::Element | Prim::Last | Prim::Lookup) {
+            self.held(result, ty)
+        } else {
+            result
+        }
     }
 
     fn last_index(&mut self, sequence: Term) -> Term {

@@ -46,7 +46,8 @@ pub fn equivalence(mut theory: Theory, mutant: &Function) -> Option<Goals> {
     let lockstep = run(&mut theory, &without_annotations(mutant), &inputs, Lockstep { is_mutant: true, ..lockstep });
 
     let mut cases = Vec::new();
-    for (first, second) in expected.iter().flat_map(|first| lockstep.arrivals.iter().map(move |second| (first, second))) {
+    for (first, second) in expected.iter().flat_map(|first| lockstep.arrivals.iter().map(move |second| (first, second)))
+    {
         let claim = if first.point == second.point {
             let alike: Vec<Term> = first.values.iter().zip(&second.values).map(|(a, b)| theory.same(*a, *b)).collect();
             theory.terms.and(&alike)
@@ -74,7 +75,9 @@ fn without_annotations(mutant: &Function) -> Function {
                     looped.ending = Ending::Diverges;
                 }
             }
-            ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => node.kind = ExprKind::Block(Vec::new()),
+            ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => {
+                node.kind = ExprKind::Block(Vec::new())
+            }
             _ => {}
         });
     }
@@ -124,7 +127,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     pub(super) fn note_repeats(&mut self, number: u16, repeats: Vec<State>) {
         let in_step = self.lockstep.as_ref().filter(|lockstep| !lockstep.has_strayed && !self.in_spec);
-        let Some(head) = in_step.map(|lockstep| lockstep.heads.get(&number).cloned().unwrap_or_default()) else { return };
+        let Some(head) = in_step.map(|lockstep| lockstep.heads.get(&number).cloned().unwrap_or_default()) else {
+            return;
+        };
         if self.join_states(repeats).is_some() {
             let values = head.iter().map(|(local, _)| self.state.get(*local)).collect();
             self.arrive(Point::Repeats(number), self.state.clone(), values);
@@ -135,7 +140,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn repeat_call(&mut self, instance: &Instance, site: Option<Site>, args: &[Term], outputs: &[Term]) {
         let Some(lockstep) = &mut self.lockstep else { return };
         let terms = &mut self.theory.terms;
-        for (position, output) in outputs.iter().enumerate().filter(|(position, output)| args.get(*position) != Some(output)) {
+        for (position, output) in
+            outputs.iter().enumerate().filter(|(position, output)| args.get(*position) != Some(output))
+        {
             let symbol = *lockstep.outputs.entry((instance.clone(), site, position)).or_insert_with(|| {
                 terms.declare(args.iter().map(|arg| terms.sort(*arg)).collect(), terms.sort(*output))
             });

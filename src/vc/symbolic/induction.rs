@@ -34,7 +34,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let ExprKind::Call(call) = &node.kind else { continue };
             let callee = self.theory.function(call.callee);
             let param = |arg: &Arg| match arg {
-                Arg::Value(Expr { kind: ExprKind::Local(local), .. }) if local.index() < entry.len() => Some(local.index()),
+                Arg::Value(Expr { kind: ExprKind::Local(local), .. }) if local.index() < entry.len() => {
+                    Some(local.index())
+                }
                 Arg::Value(_) | Arg::Place(_) => None,
             };
             let Some(positions) = call.args.iter().map(param).collect::<Option<Vec<usize>>>() else { continue };
@@ -53,7 +55,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                     }
                 }
                 for candidate in [changed, in_step] {
-                    if candidate.iter().all(|arg| self.theory.terms.is_ground(*arg)) && !instances.contains(&candidate) {
+                    if candidate.iter().all(|arg| self.theory.terms.is_ground(*arg)) && !instances.contains(&candidate)
+                    {
                         instances.push(candidate);
                     }
                 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::state::State;
 use super::Executor;
+use super::state::State;
 use crate::ir::{Arg, Ending, Expr, ExprKind, GoalKind, Local, Loop, Obligation, Passing, Prim, Site, Step, Type};
 use crate::vc::term::Term;
 use crate::vc::theory::Theory;
@@ -168,7 +168,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             return vec![matches!(node.kind, ExprKind::Mutate(_, Prim::Swap, _))];
         };
         let lent = call.args.iter().zip(&self.theory.function(call.callee).params);
-        lent.filter(|(arg, _)| matches!(arg, Arg::Place(_))).map(|(_, param)| param.passing == Passing::MutSlice).collect()
+        lent.filter(|(arg, _)| matches!(arg, Arg::Place(_)))
+            .map(|(_, param)| param.passing == Passing::MutSlice)
+            .collect()
     }
 }
 

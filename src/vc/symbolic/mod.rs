@@ -289,7 +289,8 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             enclosing.push(ty.clone());
             for (variant, types) in (0..).zip(self.theory.program.variants(ty)) {
                 for (field, field_type) in (0..).zip(&types) {
-                    let (is, part) = (self.theory.terms.is(value, variant), self.theory.terms.field(value, variant, field));
+                    let (is, part) =
+                        (self.theory.terms.is(value, variant), self.theory.terms.field(value, variant, field));
                     let small = self.within_bound(part, field_type, bound, enclosing);
                     parts.push(self.theory.terms.implies(is, small));
                 }

@@ -47,7 +47,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                     reached.ty = whole_type.element().expect("only a sequence is indexed").clone();
                     reached.value = self.prim(Prim::Index, &[whole, index], &reached.ty, site);
                 }
-                Turn::Range(site, lo, hi) => reached.value = self.prim(Prim::Slice, &[whole, lo, hi], &whole_type, site),
+                Turn::Range(site, lo, hi) => {
+                    reached.value = self.prim(Prim::Slice, &[whole, lo, hi], &whole_type, site)
+                }
             }
             reached.around.push((whole, whole_type, *turn));
         }
@@ -59,7 +61,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             part = match *turn {
                 Turn::Field(changed) => {
                     let count = self.theory.terms.variants(self.theory.terms.sort(*whole))[0].len() as u32;
-                    let mut fields: Vec<Term> = (0..count).map(|field| self.theory.terms.field(*whole, 0, field)).collect();
+                    let mut fields: Vec<Term> =
+                        (0..count).map(|field| self.theory.terms.field(*whole, 0, field)).collect();
                     fields[changed as usize] = part;
                     self.construct(ty, 0, &fields, site)
                 }

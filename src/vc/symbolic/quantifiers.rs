@@ -9,7 +9,14 @@ use crate::vc::term::{Sort, Term};
 const MAX_EXPANSION: u8 = 12;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
-    pub(super) fn quantify(&mut self, quantifier: Quantifier, local: Local, domain: &Domain, body: &Expr, site: Site) -> Flow {
+    pub(super) fn quantify(
+        &mut self,
+        quantifier: Quantifier,
+        local: Local,
+        domain: &Domain,
+        body: &Expr,
+        site: Site,
+    ) -> Flow {
         let range = match domain {
             Domain::Range(lo, hi) => Some((self.spec_value(lo)?, self.spec_value(hi)?)),
             Domain::Type => None,
@@ -40,7 +47,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let everywhere = match range.and_then(|(lo, hi)| self.few_values(lo, hi)) {
             Some(values) => {
                 let terms = &mut self.theory.terms;
-                let each: Vec<Term> = values.iter().map(|value| terms.substitute(claim, &[(variable, *value)])).collect();
+                let each: Vec<Term> =
+                    values.iter().map(|value| terms.substitute(claim, &[(variable, *value)])).collect();
                 terms.and(&each)
             }
             None => {
@@ -83,7 +91,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         self.state.trail.push(Entry::Branch(guard));
         let inner = match self.checks {
             Checks::Ignored | Checks::Assumed => Checks::Ignored,
-            Checks::Proved | Checks::Collected { .. } => Checks::Collected { since: outer.trail.len(), found: Vec::new() },
+            Checks::Proved | Checks::Collected { .. } => {
+                Checks::Collected { since: outer.trail.len(), found: Vec::new() }
+            }
         };
         let (holds, inner) = self.with_checks(inner, |executor| executor.spec_value(body));
         self.state = outer;

@@ -62,7 +62,8 @@ impl<'f> Reading<'f> {
     }
 
     fn param_types(&self) -> impl Iterator<Item = (Term, Type)> {
-        let types = self.function.params.iter().map(|param| self.function.local(param.local).ty.substitute(&self.type_args));
+        let types =
+            self.function.params.iter().map(|param| self.function.local(param.local).ty.substitute(&self.type_args));
         self.entry.iter().copied().zip(types)
     }
 

@@ -6,7 +6,8 @@ use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 
 impl Theory<'_> {
     pub(super) fn holds_collections(&self, sort: Sort) -> bool {
-        let is_collection = |sort| matches!(self.terms.sort_info(sort), Some(SortInfo::Seq { .. } | SortInfo::Map { .. }));
+        let is_collection =
+            |sort| matches!(self.terms.sort_info(sort), Some(SortInfo::Seq { .. } | SortInfo::Map { .. }));
         is_collection(sort) || self.holds_sort(sort, is_collection)
     }
 

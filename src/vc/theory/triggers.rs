@@ -94,15 +94,15 @@ impl Theory<'_> {
 
     /// The smallest terms that can be matched, each with the variables that it finds.
     fn patterns(&self, variables: &[Term], body: Term) -> Vec<(Term, Vec<Term>)> {
-        let finds = |term: Term| -> Vec<Term> { variables.iter().copied().filter(|v| self.mentions(term, *v)).collect() };
+        let finds =
+            |term: Term| -> Vec<Term> { variables.iter().copied().filter(|v| self.mentions(term, *v)).collect() };
         let is_matchable = |term: Term| {
             matches!(self.terms.node(term).op, Op::Apply(_) | Op::Field { .. })
                 && !matches!(self.role(term), Some((Role::Same | Role::Valid(_), _)))
                 && self.terms.is_pattern(term, variables)
         };
-        let has_smaller = |term: Term| {
-            self.terms.node(term).args.iter().any(|arg| is_matchable(*arg) && finds(*arg) == finds(term))
-        };
+        let has_smaller =
+            |term: Term| self.terms.node(term).args.iter().any(|arg| is_matchable(*arg) && finds(*arg) == finds(term));
         (self.open_parts(variables, body).into_iter())
             .filter(|part| is_matchable(*part) && !has_smaller(*part))
             .map(|part| (part, finds(part)))

@@ -1,0 +1,187 @@
+//! Words a verdict from the source as it is now: what each goal claims, what went wrong, and the next move.
+
+mod explanation;
+mod suggestion;
+
+use super::Subject;
+use crate::diagnostic::{Sources, Span};
+use crate::eval::{Counterexample, Value, literal};
+use crate::ir::{BinaryOp, Expr, ExprKind, Function, GoalKind, Local, Obligation, Param, Prim, Program, Site, Type};
+
+/// Longer source is cut in a goal's text.
+const MAX_QUOTE: usize = 160;
+
+/// A name or an expression, and its value as a literal.
+pub type Named = (String, String);
+
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    pub program: &'a Program,
+    pub function: &'a Function,
+    pub sources: &'a Sources,
+}
+
+impl<'a> Wording<'a> {
+    pub fn new(program: &'a Program, function: &'a Function, sources: &'a Sources) -> Self {
+        Wording { program, function, sources }
+    }
+
+    /// Source text on one line, without comments.
+    fn quote(&self, span: Span) -> String {
+        let lines = self.sources.snippet(span).lines();
+        let code = lines.map(|line| if line.contains('"') { line } else { line.split("//").next().unwrap_or(line) });
+        let text = code.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        match text.char_indices().nth(MAX_QUOTE) {
+            Some((cut, _)) => format!("{}…", &text[..cut]),
+            None => text,
+        }
+    }
+
+    fn source(&self, site: Site) -> String {
+        self.quote(self.function.span(site))
+    }
+
+    /// For a compound assignment, the sum that it stores.
+    fn operation(&self, node: &Expr) -> String {
+        let text = self.source(node.site);
+        match &node.kind {
+            ExprKind::Binary(op, ..) => {
+                text.trim_end_matches(';').replacen(&format!("{}=", op.symbol()), op.symbol(), 1)
+            }
+            _ => text,
+        }
+    }
+
+    fn operands(&self, site: Site) -> Option<(&'a Expr, BinaryOp, &'a Expr, &'a Expr)> {
+        let node = self.function.find(site)?;
+        let ExprKind::Binary(op, left, right) = &node.kind else { return None };
+        Some((node, *op, left, right))
+    }
+
+    fn is_loop(&self, site: Site) -> bool {
+        self.function.loops().any(|(node, _)| node.site == site)
+    }
+
+    fn is_call(&self, site: Site) -> bool {
+        self.function.find(site).is_some_and(|node| matches!(node.kind, ExprKind::Call(_)))
+    }
+
+    /// What must hold: `a + b fits u32`.
+    pub fn text(&self, obligation: Obligation) -> String {
+        let (site, source) = (obligation.site, self.source(obligation.site));
+        let related = || self.related(obligation).map(|(span, _)| self.quote(span)).unwrap_or_default();
+        match obligation.kind {
+            GoalKind::Postcondition | GoalKind::Assertion | GoalKind::Assumption => source,
+            GoalKind::Precondition { .. } => format!("{source} needs {}", related()),
+            GoalKind::Overflow => match self.function.find(site) {
+                Some(node @ Expr { ty: Type::Int(int), .. }) => format!("{} fits {int}", self.operation(node)),
+                _ => format!("{source} does not overflow"),
+            },
+            GoalKind::Division => match self.operands(site) {
+                Some((.., divisor)) => format!("{} is not zero", self.source(divisor.site)),
+                None => format!("{source} does not divide by zero"),
+            },
+            GoalKind::Shift => match self.operands(site) {
+                Some((node, .., count)) => {
+                    format!("{} is a shift below {}", self.source(count.site), shift_limit(node))
+                }
+                None => format!("{source} does not shift too far"),
+            },
+            GoalKind::Bounds => match self.function.find(site).map(|node| &node.kind) {
+                Some(ExprKind::Prim(Prim::Last, _) | ExprKind::Mutate(_, Prim::DropLast, _)) => {
+                    format!("{source} has an element")
+                }
+                _ => format!("{source} is in bounds"),
+            },
+            GoalKind::InvariantEntry => format!("{source} holds on entry"),
+            GoalKind::InvariantKept => format!("{source} is kept"),
+            GoalKind::Termination if self.is_loop(site) => "the loop ends".into(),
+            GoalKind::Termination if self.function.find(site).is_some() => format!("the recursion in {source} ends"),
+            GoalKind::Termination => format!("{source} falls on every turn"),
+            GoalKind::TypeInvariant { .. } => format!("{source} keeps {}", related()),
+            GoalKind::Conforms => format!("{source} is a value of its type"),
+            GoalKind::Hole => format!("{source} is filled"),
+        }
+    }
+
+    /// The clause elsewhere that a goal comes from, with a label for it.
+    pub fn related(&self, obligation: Obligation) -> Option<(Span, String)> {
+        match obligation.kind {
+            GoalKind::Precondition { callee, clause } => {
+                let callee = self.program.get(callee)?;
+                Some((
+                    callee.span(callee.requires.get(usize::from(clause))?.site),
+                    format!("`{}` requires this", callee.name),
+                ))
+            }
+            GoalKind::TypeInvariant { invariant } => {
+                Some((self.program.get(invariant)?.span(Function::NAME_SITE), "the type's invariant".into()))
+            }
+            _ => None,
+        }
+    }
+
+    fn name(&self, local: Local) -> Option<String> {
+        if local == self.function.result {
+            Some("result".into())
+        } else {
+            self.function.local(local).name.map(|name| name.to_string())
+        }
+    }
+
+    fn named(&self, local: Local, value: &Value) -> Option<Named> {
+        Some((self.name(local)?, literal(self.program, value, &self.function.local(local).ty)))
+    }
+
+    pub fn inputs(&self, inputs: &[Value]) -> Vec<Named> {
+        let name = |(param, value): (&Param, &Value)| {
+            let literal = literal(self.program, value, &self.function.local(param.local).ty);
+            (self.name(param.local).unwrap_or_else(|| format!("_{}", param.local.0)), literal)
+        };
+        self.function.params.iter().zip(inputs).map(name).collect()
+    }
+
+    /// To paste at the prompt: `mid(1, 4294967295)`.
+    pub fn call(&self, inputs: &[Value]) -> String {
+        let literals: Vec<String> = self.inputs(inputs).into_iter().map(|(_, literal)| literal).collect();
+        format!("{}({})", self.function.name, literals.join(", "))
+    }
+
+    /// What boundaries were taken to return, and the variables where it failed that are not just the inputs.
+    pub fn values(&self, counterexample: &Counterexample) -> Vec<Named> {
+        let mut values: Vec<Named> = Vec::new();
+        for choice in counterexample.choices() {
+            let call = format!("{}()", choice.callee);
+            let earlier = values.iter().filter(|(name, _)| name.starts_with(&call)).count();
+            let name = if earlier == 0 { call } else { format!("{call} #{}", earlier + 1) };
+            values.push((name, literal(self.program, &choice.value, &choice.ty)));
+        }
+        let is_input = |local: &Local, value: &Value| counterexample.inputs().get(local.index()) == Some(value);
+        let locals = counterexample.fault().locals.iter().filter(|(local, value)| !is_input(local, value));
+        values.extend(locals.filter_map(|(local, value)| self.named(*local, value)));
+        values
+    }
+
+    /// An open goal's state. A variable that several loops change is told apart by the loop's number.
+    pub fn state(&self, state: &[(Subject, Value)]) -> Vec<Named> {
+        let mut named: Vec<Named> = Vec::new();
+        for (subject, value) in state {
+            let entry = match *subject {
+                Subject::Input(local) => self.named(local, value),
+                Subject::Loop(number, local) => self.named(local, value).map(|(name, literal)| {
+                    let is_taken = named.iter().any(|(other, _)| *other == name);
+                    (if is_taken { format!("{name} in loop#{number}") } else { name }, literal)
+                }),
+                Subject::Call(site) => {
+                    self.function.find(site).map(|call| (self.source(site), literal(self.program, value, &call.ty)))
+                }
+            };
+            named.extend(entry.filter(|(name, _)| named.iter().all(|(other, _)| other != name)));
+        }
+        named
+    }
+}
+
+fn shift_limit(node: &Expr) -> u8 {
+    if let Type::Int(int) = node.ty { int.bits } else { BinaryOp::MAX_EXACT_SHIFT + 1 }
+}

@@ -1,0 +1,167 @@
+//! The next move for a goal that is not proved.
+
+use super::{Wording, shift_limit};
+use crate::eval::Value;
+use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Prim, Site, Spelling, Type};
+use crate::ladder::{GoalVerdict, Outcome, Subject};
+
+/// The clause keywords of one spelling.
+struct Keywords {
+    requires: &'static str,
+    ensures: &'static str,
+    invariant: &'static str,
+    measure: &'static str,
+}
+
+impl Wording<'_> {
+    fn keywords(&self) -> Keywords {
+        match self.function.spelling {
+            Spelling::Thermite => Keywords { requires: "req", ensures: "ens", invariant: "inv", measure: "dec" },
+            Spelling::Mumei => {
+                Keywords { requires: "requires:", ensures: "ensures:", invariant: "invariant:", measure: "decreases:" }
+            }
+        }
+    }
+
+    /// None for a proved goal.
+    pub fn suggestion(&self, goal: &GoalVerdict) -> Option<String> {
+        match &goal.outcome {
+            Outcome::Proved(_) => None,
+            Outcome::Refuted(_) => Some(self.mend_program(goal.obligation)),
+            Outcome::Open(state) => Some(self.mend_proof(goal.obligation, state)),
+            Outcome::Unknown => Some("raise --budget, or split the goal with an `assert` or a `proof fn`".into()),
+        }
+    }
+
+    /// Offers `condition` as a precondition if `parts` are about the inputs alone, and else as a test.
+    fn guard(&self, condition: &str, parts: &[&Expr]) -> String {
+        let is_changed = |local| {
+            self.function
+                .expressions()
+                .flat_map(Expr::descendants)
+                .any(|node| node.places().iter().any(|place| place.root == local))
+        };
+        let is_about_inputs = parts.iter().flat_map(|part| part.descendants()).all(|node| match &node.kind {
+            ExprKind::Local(local) => local.index() < self.function.params.len() && !is_changed(*local),
+            ExprKind::Call(_) => false,
+            _ => true,
+        });
+        if is_about_inputs {
+            format!("add `{} {condition}`, or test for it first", self.keywords().requires)
+        } else {
+            format!("make sure that `{condition}` here")
+        }
+    }
+
+    fn mend_program(&self, obligation: Obligation) -> String {
+        let Keywords { requires, ensures, invariant, measure } = self.keywords();
+        let (requires, ensures) = (requires.trim_end_matches(':'), ensures.trim_end_matches(':'));
+        let site = obligation.site;
+        let specific = match obligation.kind {
+            GoalKind::Overflow => self.mend_overflow(site),
+            GoalKind::Division => self
+                .operands(site)
+                .map(|(.., divisor)| self.guard(&format!("{} != 0", self.source(divisor.site)), &[divisor])),
+            GoalKind::Shift => self.operands(site).map(|(node, .., count)| {
+                self.guard(&format!("{} < {}", self.source(count.site), shift_limit(node)), &[count])
+            }),
+            GoalKind::Bounds => self.mend_bounds(site),
+            _ => None,
+        };
+        specific.unwrap_or_else(|| match obligation.kind {
+            GoalKind::Postcondition => format!("fix the body for this input; if it is right, correct the `{ensures}` or exclude the input with `{requires}`"),
+            GoalKind::Precondition { callee, .. } => format!("test for it before calling `{callee}`, or pass the duty on with a `{requires}`"),
+            GoalKind::InvariantEntry => format!("set the variables so that it holds before the loop, or weaken the `{invariant}` clause"),
+            GoalKind::InvariantKept => format!("a real turn breaks it: fix the loop's body, or correct the `{invariant}` clause"),
+            GoalKind::Termination => format!("make progress on this path, or give a `{measure}` clause that falls"),
+            GoalKind::Assertion => "fix the code before it, or correct the assertion".into(),
+            GoalKind::TypeInvariant { .. } => format!("test the values first or exclude them with `{requires}`; to change several fields, build the whole value at once"),
+            GoalKind::Overflow
+            | GoalKind::Division
+            | GoalKind::Shift
+            | GoalKind::Bounds
+            | GoalKind::Conforms
+            | GoalKind::Assumption
+            | GoalKind::Hole => format!("test for this case first, or exclude it with `{requires}`"),
+        })
+    }
+
+    fn mend_overflow(&self, site: Site) -> Option<String> {
+        let node = self.function.find(site)?;
+        let Type::Int(int) = node.ty else { return None };
+        if let ExprKind::Negate(operand) = &node.kind {
+            return Some(self.guard(&format!("{} != {int}::MIN", self.source(operand.site)), &[operand]));
+        }
+        let (_, op, left, right) = self.operands(site)?;
+        let (first, second, whole) = (self.source(left.site), self.source(right.site), self.operation(node));
+        let is_halved = |outer: &Expr| matches!(&outer.kind, ExprKind::Binary(BinaryOp::Div, sum, two) if sum.site == site && two.as_int() == Some(&2.into()));
+        if op == BinaryOp::Add && self.function.expressions().flat_map(Expr::descendants).any(is_halved) {
+            return Some(format!("try `{first} + ({second} - {first}) / 2`"));
+        }
+        let condition = match op {
+            BinaryOp::Div | BinaryOp::Rem => format!("!({first} == {int}::MIN && {second} == -1)"),
+            BinaryOp::Sub if !int.signed => format!("{second} <= {first}"),
+            _ if int.signed => format!("{int}::MIN <= {whole} && {whole} <= {int}::MAX"),
+            _ => format!("{whole} <= {int}::MAX"),
+        };
+        let may_widen = int.bits < 64 && matches!(op, BinaryOp::Add | BinaryOp::Mul);
+        Some(self.guard(&condition, &[node]) + if may_widen { "; or compute in a wider type" } else { "" })
+    }
+
+    fn mend_bounds(&self, site: Site) -> Option<String> {
+        let node = self.function.find(site)?;
+        let ExprKind::Prim(prim, operands) = &node.kind else { return None };
+        let text: Vec<String> = operands.iter().map(|operand| self.source(operand.site)).collect();
+        let len = if self.function.spelling == Spelling::Mumei {
+            format!("len({})", text[0])
+        } else {
+            format!("{}.len()", text[0])
+        };
+        let is_signed = |position: usize| {
+            matches!(operands[position].ty, Type::Int(int) if int.signed) && operands[position].as_int().is_none()
+        };
+        let condition = match prim {
+            Prim::Index if is_signed(1) => format!("0 <= {0} && {0} < {len}", text[1]),
+            Prim::Index => format!("{} < {len}", text[1]),
+            Prim::Slice if operands.iter().all(|operand| operand.written) => {
+                format!("{0} <= {1} && {1} <= {len}", text[1], text[2])
+            }
+            Prim::Last => format!("{len} > 0"),
+            _ => return None,
+        };
+        Some(self.guard(&condition, &[node]))
+    }
+
+    fn mend_proof(&self, obligation: Obligation, state: &[(Subject, Value)]) -> String {
+        let Keywords { ensures, invariant, measure, .. } = self.keywords();
+        let callee = |subject: &Subject| match subject {
+            Subject::Call(site) => self.function.find(*site)?.callees().next(),
+            Subject::Input(_) | Subject::Loop(..) => None,
+        };
+        let last_callee = state.iter().rev().find_map(|(subject, _)| callee(subject));
+        let last_loop = state
+            .iter()
+            .rev()
+            .find_map(|(subject, _)| if let Subject::Loop(number, _) = subject { Some(number) } else { None });
+        match (obligation.kind, last_loop, last_callee) {
+            (GoalKind::Hole, ..) => "write the code that goes here".into(),
+            (GoalKind::Assumption, ..) => "prove it with `assert`, or make it a precondition".into(),
+            (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),
+            (_, Some(number), Some(callee)) => {
+                format!(
+                    "rule this state out with an `{invariant}` clause on loop#{number}, or a stronger `{ensures}` clause on `{callee}`"
+                )
+            }
+            (_, Some(number), None) => format!("rule this state out with an `{invariant}` clause on loop#{number}"),
+            (_, None, Some(callee)) => {
+                format!("a call is known only by its contract: strengthen the `{ensures}` clauses of `{callee}`")
+            }
+            (_, None, None) if self.function.kind == FunctionKind::Lemma => {
+                "give the proof a step: an `assert`, another lemma, or this one on smaller arguments".into()
+            }
+            (_, None, None) => {
+                "give the proof a step with an `assert` or a `proof fn`; an `#[opaque]` function needs `reveal`".into()
+            }
+        }
+    }
+}
