@@ -233,6 +233,6 @@ fn outcomes(function: &Function, proof: &Proof, counterexamples: Vec<Counterexam
         };
         outcomes.insert(Obligation { kind, site: node.site }, Outcome::Open(Vec::new()));
     }
-    outcomes.extend(counterexamples.into_iter().map(|found| (found.obligation(), Outcome::Refuted(found))));
+    outcomes.extend(counterexamples.into_iter().map(|found| (found.obligation(), Outcome::Refuted(found.into()))));
     outcomes.into_iter().collect()
 }

@@ -61,7 +61,7 @@ pub struct GoalVerdict {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Outcome {
     Proved(Engine),
-    Refuted(Counterexample),
+    Refuted(Box<Counterexample>),
     /// No proof and no real input: a state that the annotations allow, where the solver gave one.
     Open(Vec<(Subject, Value)>),
     /// The solver ran out.

@@ -21,6 +21,9 @@ pub enum Recursion {
     Excluded,
 }
 
+/// A place, with its position among the arguments.
+type Lent = (usize, Reached);
+
 enum Passed {
     Value(Term),
     Place(Local, Vec<Turn>),
@@ -57,8 +60,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         Some(result)
     }
 
-    /// The arguments' values, and the places among them by position.
-    fn arguments(&mut self, call: &Call) -> Option<(Vec<Term>, Vec<(usize, Reached)>)> {
+    /// The arguments' values, and the places among them.
+    fn arguments(&mut self, call: &Call) -> Option<(Vec<Term>, Vec<Lent>)> {
         let pass = |arg: &Arg| match arg {
             Arg::Value(value) => self.value(value).map(Passed::Value),
             Arg::Place(place) => self.turns(place).map(|turns| Passed::Place(place.root, turns)),
