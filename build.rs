@@ -1,6 +1,7 @@
 //! Fetches the pinned Z3 from its own Python wheel, checks its hash, and links it from a cache that outlives `target/`.
 //! `FORGE_Z3_DIR` names a folder that already holds the library.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::{env, fs};
@@ -25,6 +26,8 @@ pathlib.Path(output).write_bytes(zipfile.ZipFile(wheel).read(member))
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=FORGE_Z3_DIR");
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rustc-env=FORGE_BUILD={:016x}", fingerprint(Path::new("src")));
     match library_folder() {
         Ok(folder) => {
             // A cleared cache brings this script back.
@@ -40,6 +43,16 @@ fn main() {
             process::exit(1);
         }
     }
+}
+
+/// A hash of forge's source, so that no build takes another's cached results for its own.
+fn fingerprint(path: &Path) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let mut entries: Vec<PathBuf> =
+        fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    entries.sort();
+    (fs::read(path).ok(), entries.iter().map(|entry| fingerprint(entry)).collect::<Vec<_>>()).hash(&mut hasher);
+    hasher.finish()
 }
 
 fn target(property: &str) -> String {

@@ -25,10 +25,10 @@ pub mod battery;
 
 pub mod session;
 
-// host
+pub mod host;
 
 pub mod repl;
 
 pub mod tui;
 
-// cli
+pub mod cli;

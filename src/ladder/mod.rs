@@ -5,6 +5,7 @@ mod climb;
 mod context;
 mod engines;
 mod infer;
+pub mod key;
 mod knowledge;
 mod model;
 mod proof;

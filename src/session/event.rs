@@ -126,4 +126,8 @@ impl Document {
     pub const PROMPT: &str = "<prompt>";
     /// Holds an expression that is being evaluated.
     pub const ENTRY: &str = "<input>";
+
+    pub(super) fn entry(text: &str) -> Document {
+        Document { name: Document::ENTRY.into(), text: text.into(), unsaved: false }
+    }
 }

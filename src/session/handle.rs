@@ -9,6 +9,7 @@ use crossbeam_channel::{Receiver, Sender};
 use super::actor::{self, Request};
 use super::complete::Vocabulary;
 use super::{Command, Completions, Event, Files, Host, Settings, Update};
+use crate::prove::Cancel;
 
 /// A live workspace. It has all the methods of its `Handle`. Dropping it stops its work and its solvers.
 pub struct Session {
@@ -20,17 +21,23 @@ pub struct Session {
 /// Talks to a session from any thread, such as a signal handler's or a line editor's.
 #[derive(Clone)]
 pub struct Handle {
-    requests: Sender<Request>,
+    requests: Sender<(Request, Cancel)>,
     pub(super) shared: Arc<Shared>,
 }
 
 pub(super) struct Shared {
     files: Arc<dyn Files>,
     sent: AtomicU64,
+    /// Goes with each request, so that a cancel stops the evaluations asked for before it and none after.
+    cancel: Mutex<Cancel>,
     vocabulary: Mutex<Vocabulary>,
 }
 
 impl Shared {
+    fn cancel(&self) -> MutexGuard<'_, Cancel> {
+        self.cancel.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
         self.vocabulary.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -41,10 +48,11 @@ impl Session {
     pub fn start(host: Host, settings: Settings) -> Session {
         let (requests, inbox) = crossbeam_channel::unbounded();
         let (outbox, events) = crossbeam_channel::unbounded();
-        let shared = Shared { files: host.files.clone(), sent: AtomicU64::new(0), vocabulary: Mutex::default() };
+        let (sent, cancel, vocabulary) = Default::default();
+        let shared = Shared { files: host.files.clone(), sent, cancel, vocabulary };
         let handle = Handle { requests, shared: Arc::new(shared) };
         let thread = actor::spawn(host, settings, handle.clone(), inbox, outbox);
-        Session { handle, events, thread: Some(thread) }
+        Session { handle, events, thread }
     }
 
     pub fn handle(&self) -> Handle {
@@ -97,6 +105,7 @@ impl Handle {
 
     /// Stops the evaluation and the verification in progress. Definitions stay.
     pub fn cancel(&self) {
+        std::mem::take(&mut *self.shared.cancel()).cancel();
         self.request(Request::Cancel);
     }
 
@@ -119,7 +128,7 @@ impl Handle {
     fn request(&self, request: Request) -> u64 {
         let number = self.shared.sent.fetch_add(1, Ordering::SeqCst) + 1;
         // After the session has stopped there is nobody to tell.
-        let _ = self.requests.send(request);
+        let _ = self.requests.send((request, self.shared.cancel().clone()));
         number
     }
 }

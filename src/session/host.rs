@@ -5,18 +5,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::memory::MemoryFiles;
+use crate::eval::Value;
+use crate::ir::{Function, Program};
 
 #[derive(Clone)]
 pub struct Host {
     pub files: Arc<dyn Files>,
+    /// Without one, results last only as long as the session.
+    pub store: Option<Arc<dyn Store>>,
+    /// Performs boundaries when the user runs code. Verification never calls it.
+    pub perform: fn(BoundaryCall) -> Result<Value, String>,
     /// The `forge` binary, which is also the solver's worker.
     pub solver_program: PathBuf,
 }
 
 impl Host {
-    /// A host with these files in memory and no store.
+    /// A host with these files in memory, no store and no effects.
     pub fn in_memory(files: &[(&str, &str)], solver_program: impl Into<PathBuf>) -> Host {
-        Host { files: Arc::new(MemoryFiles::new(files)), solver_program: solver_program.into() }
+        let perform = |call: BoundaryCall| Err(format!("`{}` cannot be performed here", call.path));
+        Host { files: Arc::new(MemoryFiles::new(files)), store: None, perform, solver_program: solver_program.into() }
     }
 }
 
@@ -35,6 +42,35 @@ pub trait Files: Send + Sync {
     /// The same for every path to one file, and on every machine that has a copy of the project.
     fn identity(&self, path: &Path) -> String;
 
+    /// What the file `from` writes to import the file `to`.
+    fn route(&self, from: &Path, to: &Path) -> String;
+
     /// From now on, calls `changed` when one of `paths` may have changed, and no longer for earlier ones.
     fn follow(&self, paths: &[PathBuf], changed: Arc<dyn Fn() + Send + Sync>) -> io::Result<()>;
+}
+
+/// Entries by key. It may lose or damage any of them; the session checks what it gets.
+pub trait Store: Send + Sync {
+    fn get(&self, key: &str) -> Option<Vec<u8>>;
+
+    fn put(&self, key: &str, entry: &[u8]);
+}
+
+/// A call of a `#[boundary(path)]` function. The interpreter checks the result against its type and contract.
+pub struct BoundaryCall<'a> {
+    pub path: &'a str,
+    pub program: &'a Program,
+    pub function: &'a Function,
+    /// Those that are `&mut` are changed in place.
+    pub arguments: &'a mut [Value],
+    pub console: Console<'a>,
+}
+
+/// The standard streams of running code.
+#[derive(Clone, Copy)]
+pub enum Console<'a> {
+    /// The process's own.
+    Process,
+    /// The front end has the terminal: output goes to this function, and there is no input.
+    Prompt(&'a (dyn Fn(&[u8]) + Sync)),
 }

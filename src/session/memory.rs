@@ -43,6 +43,10 @@ impl Files for MemoryFiles {
         path.display().to_string()
     }
 
+    fn route(&self, from: &Path, to: &Path) -> String {
+        format!("{}{}", "../".repeat(from.iter().count().saturating_sub(1)), to.display())
+    }
+
     fn follow(&self, _: &[PathBuf], _: Arc<dyn Fn() + Send + Sync>) -> io::Result<()> {
         Ok(())
     }

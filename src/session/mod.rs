@@ -2,23 +2,39 @@
 //! so no call but `Session::wait` ever blocks on the solver, and the newest edit cancels older work.
 
 mod actor;
+mod answer;
+mod batch;
+mod cache;
+pub mod certificate;
+mod changes;
 mod command;
 mod complete;
+mod evaluate;
 mod event;
 mod handle;
 mod host;
 mod memory;
+mod places;
+mod project;
 pub mod render;
 pub mod report;
+pub mod review;
+mod run;
 mod settings;
 mod strengthen;
+mod threads;
+mod workspace;
 
+pub use batch::Batch;
 pub use command::{Argument, COMMANDS, Command, CommandHelp};
 pub use complete::Completions;
 pub use event::{Document, Documents, Event, Excerpt, Phase, Progress, Reply, Update};
 pub use handle::{Handle, Session};
-pub use host::{Files, Host};
+pub use host::{BoundaryCall, Console, Files, Host, Store};
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
+pub use threads::THREAD_NAME;
+pub use workspace::reason;
 
 pub use crate::diagnostic::{terminal_safe, visible};
+pub use crate::prove::{Fallback, WORKER_ARGUMENT, worker_main};
 pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, inside_brackets, starts_item};

@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::report::{Level, named};
+use crate::ir::Spelling;
+use crate::ladder::{self, EngineChoice};
+use crate::prove::Fallback;
 
 named! {
     /// What a vacuous or weak contract does to the run.
@@ -30,10 +33,18 @@ named! {
 }
 
 /// One of `count` disjoint parts of a project; `index` counts from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub index: u32,
     pub count: u32,
+}
+
+impl Shard {
+    /// An item's shard depends on its name alone, so machines agree on it without talking.
+    pub(super) fn holds(self, name: crate::ir::Name) -> bool {
+        let [a, b, c, d, ..] = ladder::key::Digest::of(&name).0;
+        u32::from_le_bytes([a, b, c, d]) % self.count + 1 == self.index
+    }
 }
 
 impl std::str::FromStr for Shard {
@@ -51,20 +62,25 @@ impl std::str::FromStr for Shard {
 /// What `:set` can change.
 pub(super) const NAMES: [&str; 6] = ["battery", "overflow", "require", "budget", "bound", "engine"];
 
-#[derive(Clone, Debug, PartialEq)]
+/// Those that can change a verdict are serialised, as in a manifest and a certificate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     /// By default, `Gate` for a `fn` and `Warn` for an `atom`.
     pub battery: Option<BatteryMode>,
     pub overflow: Overflow,
     pub require: Option<Level>,
-    /// The solver's budget for one goal, in seconds.
+    /// The solver's budget for one item's hard goals, in seconds.
     pub budget: f64,
     pub bound: u32,
     pub engine: Engine,
     /// The only reasons for which the fast engine passes a goal to Z3; by default, all.
-    pub fallback_on: Option<Vec<String>>,
+    pub fallback_on: Option<Vec<Fallback>>,
+    #[serde(skip)]
     pub jobs: usize,
+    #[serde(skip)]
     pub shard: Option<Shard>,
+    #[serde(skip)]
     pub timings: bool,
 }
 
@@ -82,5 +98,68 @@ impl Default for Settings {
             shard: None,
             timings: false,
         }
+    }
+}
+
+impl Settings {
+    const MAX_BUDGET: f64 = 3600.0;
+    const MAX_BOUND: u32 = 64;
+
+    /// Says which option is out of range.
+    pub fn validate(&self) -> Result<(), String> {
+        if !(self.budget > 0.0 && self.budget <= Self::MAX_BUDGET) {
+            Err(format!("the budget must be more than 0 and at most {} seconds", Self::MAX_BUDGET))
+        } else if !(1..=Self::MAX_BOUND).contains(&self.bound) {
+            Err(format!("the bound must be from 1 to {}", Self::MAX_BOUND))
+        } else if self.require == Some(Level::L0) {
+            Err("the level to require must be L1, L2 or L3".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// With one option changed, as `:set` writes it.
+    pub(super) fn with(&self, option: &str, value: &str) -> Result<Settings, String> {
+        let mut next = self.clone();
+        let no_number = || format!("`{value}` is not a number that `{option}` can take");
+        match option {
+            "battery" => next.battery = (value != "default").then(|| value.parse()).transpose()?,
+            "overflow" => next.overflow = value.parse()?,
+            "require" => next.require = (value != "none").then(|| value.parse()).transpose()?,
+            "budget" => next.budget = value.parse().map_err(|_| no_number())?,
+            "bound" => next.bound = value.parse().map_err(|_| no_number())?,
+            "engine" => next.engine = value.parse()?,
+            _ => return Err(format!("there is no option `{option}`; the options are {}", NAMES.join(", "))),
+        }
+        next.validate().map(|()| next)
+    }
+
+    pub(super) fn listing(&self) -> String {
+        let values = [
+            self.battery.map_or("default", BatteryMode::as_str).to_owned(),
+            self.overflow.to_string(),
+            self.require.map_or("none", Level::as_str).to_owned(),
+            self.budget.to_string(),
+            self.bound.to_string(),
+            self.engine.to_string(),
+        ];
+        NAMES.iter().zip(values).map(|(name, value)| format!("{name:9}{value}")).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(super) fn battery_for(&self, spelling: Spelling) -> BatteryMode {
+        self.battery.unwrap_or(match spelling {
+            Spelling::Thermite => BatteryMode::Gate,
+            Spelling::Mumei => BatteryMode::Warn,
+        })
+    }
+
+    pub(super) fn ladder(&self) -> ladder::Options {
+        let engine = match self.engine {
+            Engine::Auto => EngineChoice::Auto,
+            Engine::Fast => EngineChoice::Fast,
+            Engine::Z3 => EngineChoice::Z3,
+        };
+        let (trap_overflow, fallback_on) = (self.overflow == Overflow::Trap, self.fallback_on.clone());
+        ladder::Options { trap_overflow, budget: self.budget, bound: self.bound, engine, fallback_on }
     }
 }

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::{BAD, DOUBTFUL, paint};
 use crate::diagnostic::{self, Drawing, FileId, Severity, Sources, Span};
-use crate::session::Document;
-use crate::session::report::{self, Diagnostic, Goal, GoalStatus, Item, Label, Place, Probe, Status};
+use crate::session::report::{self, Diagnostic, Goal, GoalStatus, Item, Label, Place, Probe};
+use crate::session::{Document, terminal_safe};
 
 /// More failures of one item than this are only counted.
 const MAX_GOALS: usize = 5;
@@ -53,10 +54,15 @@ impl<'a> Annotator<'a> {
             report::Severity::Note => Severity::Note,
         };
         let span = self.span(&said.file, said.place);
+        if span.is_none() && said.labels.is_empty() {
+            let word = paint(if said.is_error() { BAD.bold() } else { DOUBTFUL.bold() }, said.severity);
+            let help = said.help.as_ref().map(|help| format!("  help: {}\n", terminal_safe(help)));
+            return format!("{word}: {}\n{}\n", terminal_safe(&said.message), help.unwrap_or_default());
+        }
         self.draw(&Drawing {
             severity,
             word: severity.as_str(),
-            code: if span.is_some() { said.code } else { "" },
+            code: said.code,
             message: &said.message,
             span,
             labels: &self.labels(&said.labels),
@@ -121,9 +127,7 @@ impl<'a> Annotator<'a> {
             let (span, help) = (self.span(&item.file, vacuity.place), vacuity.suggestion.as_deref());
             return self.draw(&Drawing { message: &vacuity.reason, span, help, ..plain });
         }
-        if status != Status::Weak {
-            return String::new();
-        }
+        let Some(message) = &battery.weakness else { return String::new() };
         let labels = battery.survivors.iter().take(MAX_SURVIVORS).filter_map(|survivor| {
             self.label(&item.file, survivor.place, &format!("as `{}`, {}", survivor.mutated, survivor.witness))
         });
@@ -132,12 +136,8 @@ impl<'a> Annotator<'a> {
             Probe::Clause { .. } => None,
         });
         let clause = battery.probes.iter().find(|probe| matches!(probe, Probe::Clause { .. })).map(super::lines::probe);
-        let message = match battery.scored() {
-            0 => "no mutant of the body could put the contract to the test".into(),
-            all => format!("the contract rejects {} of {all} wrong programs, and must reject 60%", battery.killed),
-        };
         self.draw(&Drawing {
-            message: &message,
+            message,
             span: self.span(&item.file, item.place),
             labels: &labels.collect::<Vec<_>>(),
             notes: &notes.take(1).collect::<Vec<_>>(),

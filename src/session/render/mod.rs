@@ -3,11 +3,13 @@
 
 mod annotate;
 mod lines;
+mod trust;
 
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
 pub use lines::{summary, timings};
+pub use trust::{contract, manifest};
 
 use super::report::{BatteryState, Diagnostic, GoalStatus, Item, Status};
 use super::{Document, Reply, Update, terminal_safe};
@@ -52,7 +54,9 @@ pub fn battery(update: &Update) -> String {
     let done = update.affected_items().map(|item| &**item).filter(|item| item.battery.state == BatteryState::Done);
     let items: Vec<&Item> = done.filter(is_shown).collect();
     let fresh = update.fresh_diagnostics.iter().map(|&index| &update.report.diagnostics[index]);
-    let failures = fresh.filter(|said| said.code == Diagnostic::INTERNAL).map(|said| annotator.diagnostic(said));
+    let failures = fresh
+        .filter(|said| said.code == Diagnostic::INTERNAL || said.code == Diagnostic::SOLVER)
+        .map(|said| annotator.diagnostic(said));
     failures.chain(items.iter().map(|item| annotator.battery(item))).collect::<String>() + &lines::batteries(&items)
 }
 

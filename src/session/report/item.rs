@@ -137,6 +137,8 @@ pub struct Battery {
     pub state: BatteryState,
     /// Why the contract says nothing, or why nothing satisfies it.
     pub vacuity: Option<Vacuity>,
+    /// Why the score is too low, if it is.
+    pub weakness: Option<String>,
     pub probes: Vec<Probe>,
 }
 

@@ -76,7 +76,7 @@ impl Report {
     /// 0 all holds; 1 the program has a fault; 2 bad usage or an unreadable file; 3 forge's own failure.
     pub fn exit_status(&self) -> u8 {
         let has = |code| self.diagnostics.iter().any(|said| said.is_error() && said.code == code);
-        if has(Diagnostic::INTERNAL) {
+        if has(Diagnostic::INTERNAL) || has(Diagnostic::SOLVER) {
             3
         } else if has(Diagnostic::FILE) || has(Diagnostic::USAGE) {
             2

@@ -1,0 +1,170 @@
+//! The command line's grammar. Its comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+use crate::session::report::Level;
+use crate::session::{BatteryMode, Engine, Fallback, Overflow, Shard};
+
+/// A terminal workspace for writing proved programs.
+#[derive(Parser)]
+#[command(name = "forge", version)]
+#[command(after_help = "Without a command, forge opens the workspace, as `forge repl` does.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Use line mode instead of the full screen
+    #[arg(long)]
+    pub plain: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the workspace: define items, see them verified, and evaluate expressions
+    Repl(Live),
+    /// Verify again whenever a file is saved
+    Watch(Live),
+    /// Verify once
+    Check(Check),
+    /// Run a function in the interpreter
+    Run(Run),
+    /// List what is taken on trust, and write or re-check a certificate
+    Audit(Audit),
+    /// Show contracts without their bodies, and record a verdict on each
+    Review(Review),
+    /// Start a project
+    New {
+        /// The folder to make
+        path: PathBuf,
+    },
+}
+
+/// Lists a plain enum's names in `--help` and in errors.
+macro_rules! one_of {
+    ($name:ty) => {
+        PossibleValuesParser::new(<$name>::ALL.map(<$name>::as_str)).try_map(|text| text.parse::<$name>())
+    };
+}
+
+#[derive(Args, Default)]
+pub struct Verify {
+    /// Files or folders [default: the current project]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Keep the cache here [default: $FORGE_CACHE_DIR, or the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+    /// How many items to verify at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// What a vacuous or weak contract does [default: gate for a fn, warn for an atom]
+    #[arg(long, value_name = "MODE", value_parser = one_of!(BatteryMode))]
+    pub battery: Option<BatteryMode>,
+    /// Prove that nothing overflows, or stop the program when something does [default: prove]
+    #[arg(long, value_name = "MODE", value_parser = one_of!(Overflow))]
+    pub overflow: Option<Overflow>,
+    /// Fail if an item reaches only a lower level
+    #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(["L1", "L2", "L3"]).try_map(|text| text.parse::<Level>()))]
+    pub require: Option<Level>,
+    /// The solver's budget for one item's hard goals [default: 2]
+    #[arg(long, value_name = "SECONDS")]
+    pub budget: Option<f64>,
+    /// How far L2 unrolls loops, recursion and collections [default: 4]
+    #[arg(long, value_name = "N")]
+    pub bound: Option<u32>,
+    /// Who proves goals; auto is the fast engine and then Z3 [default: auto]
+    #[arg(long, value_parser = one_of!(Engine))]
+    pub engine: Option<Engine>,
+    /// Ask Z3 only when the fast engine gives up for one of these reasons [default: all]
+    #[arg(long, value_name = "REASONS", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Fallback::ALL.map(Fallback::name)).try_map(|text| text.parse::<Fallback>()))]
+    pub fallback_on: Option<Vec<Fallback>>,
+    /// Show who closed each goal, and where the time went
+    #[arg(long)]
+    pub timings: bool,
+}
+
+#[derive(Args, Default)]
+pub struct Live {
+    #[command(flatten)]
+    pub verify: Verify,
+    /// Print lines instead of using the full screen
+    #[arg(long, conflicts_with = "json")]
+    pub plain: bool,
+    /// Look for changes four times a second, where the file system sends no events
+    #[arg(long)]
+    pub poll: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub verify: Verify,
+    /// Verify only the Kth of N disjoint parts of the items
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A file or a folder
+    pub path: PathBuf,
+    /// The function to run
+    #[arg(long, value_name = "F", default_value = "main")]
+    pub entry: String,
+    /// One literal for each parameter, such as 7, '[1, 2]' or '"text"'
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Audit {
+    #[command(flatten)]
+    pub options: Verify,
+    /// Only this item and what it calls
+    #[arg(long, value_name = "NAME")]
+    pub item: Option<String>,
+    /// Write the certificate to this file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Prove the sources again under this certificate's options, without the cache, and compare
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["item", "out", "battery", "overflow", "require", "budget", "bound", "engine", "fallback_on"])]
+    pub verify: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Review {
+    /// Files or folders [default: the current project]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Record that this function's contract says what is meant; NAME or FILE:NAME
+    #[arg(long, value_name = "NAME")]
+    pub accept: Vec<String>,
+    /// Record that it does not
+    #[arg(long, value_name = "NAME")]
+    pub reject: Vec<String>,
+    /// Keep these words with the verdicts that --accept and --reject record
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    pub note: String,
+    /// Give each unreviewed contract, as JSON, to this shell command: status 0 accepts it, and 1 rejects it
+    #[arg(long, value_name = "COMMAND")]
+    pub command: Option<String>,
+    /// Fail unless every contract is accepted
+    #[arg(long)]
+    pub require_all: bool,
+}

@@ -1,0 +1,111 @@
+//! `forge repl` and `forge watch`: starts a session on the files, and hands it to a front end.
+
+use std::io::{self, IsTerminal};
+
+use serde::Serialize;
+
+use super::arguments::Live;
+use super::output::{Failure, complain, file_failure, print, print_json_line, usage};
+use super::setup::Setup;
+use crate::host::Watching;
+use crate::session::report::Report;
+use crate::session::{Batch, Command, Event, Session, Update, render};
+use crate::tui::Mode;
+
+pub fn repl(options: &Live) -> Result<u8, Failure> {
+    if options.verify.json {
+        return Err(usage("the prompt does not print JSON; `forge watch --json` does"));
+    }
+    let mut setup = set_up(options)?;
+    if options.verify.paths.is_empty() && !setup.has_manifest {
+        setup.batch.paths.clear();
+    }
+    let session = start(setup.batch)?;
+    if has_screen(options) {
+        return full_screen(session, Mode::Repl);
+    }
+    crate::repl::run(&session, is_coloured()).map(|()| 0).or_else(terminal_failure)
+}
+
+pub fn watch(options: &Live) -> Result<u8, Failure> {
+    let session = start(set_up(options)?.batch)?;
+    if has_screen(options) {
+        return full_screen(session, Mode::Watch);
+    }
+    for event in session.events() {
+        let is_read = match (event, options.verify.json) {
+            (Event::Verdict(update), true) => announce("verdict", &update)?,
+            (Event::Settled(update), true) => announce("settled", &update)?,
+            (Event::Verdict(update), false) => {
+                let removed = update.removed.iter().map(|name| format!("- {name}  removed\n"));
+                print(&(String::from_iter(removed) + &render::update(&update)))?
+            }
+            (Event::Settled(update), false) => {
+                let report = &update.report;
+                print(
+                    &[render::battery(&update), render::summary(report), render::timings(report), "\n".into()].concat(),
+                )?
+            }
+            (Event::Reply(reply), _) => {
+                complain(&render::reply(&reply));
+                true
+            }
+            _ => true,
+        };
+        if !is_read {
+            break;
+        }
+    }
+    Ok(0)
+}
+
+fn has_screen(options: &Live) -> bool {
+    let is_capable = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+    !options.plain && !options.verify.json && is_capable && io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+fn is_coloured() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+/// A signal ends it with the status that a shell gives for that signal.
+fn full_screen(session: Session, mode: Mode) -> Result<u8, Failure> {
+    let ended = crate::tui::run(&session, mode, is_coloured());
+    ended.map(|signal| signal.map_or(0, |signal| 128 + signal as u8)).or_else(terminal_failure)
+}
+
+fn terminal_failure(error: io::Error) -> Result<u8, Failure> {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        Ok(0)
+    } else {
+        Err(file_failure("use", "the terminal".as_ref(), &error))
+    }
+}
+
+fn announce(event: &str, update: &Update) -> Result<bool, Failure> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        event: &'a str,
+        report: Report,
+        /// Since the change was noticed.
+        elapsed_ms: f64,
+    }
+    print_json_line(&Line { event, report: update.changes(), elapsed_ms: update.elapsed.as_micros() as f64 / 1000.0 })
+}
+
+fn set_up(options: &Live) -> Result<Setup, Failure> {
+    Setup::new(&options.verify, if options.poll { Watching::Polled } else { Watching::Notified })
+}
+
+/// A path that is wrong from the start is refused here, before a front end takes the screen.
+fn start(Batch { host, settings, paths }: Batch) -> Result<Session, Failure> {
+    for path in &paths {
+        let readable = if path.is_dir() { host.files.sources(path).map(drop) } else { host.files.read(path).map(drop) };
+        readable.map_err(|error| file_failure("read", path, &error))?;
+    }
+    let session = Session::start(host, settings);
+    if !paths.is_empty() {
+        session.send(Command::Load(paths));
+    }
+    Ok(session)
+}

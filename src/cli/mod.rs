@@ -1,0 +1,107 @@
+//! The command line: it parses the arguments, does one command, and gives the exit status.
+
+mod arguments;
+mod audit;
+mod live;
+mod new;
+mod output;
+mod review;
+mod setup;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Check, Command, Live, Run};
+use clap::{ColorChoice, Parser};
+use output::{Failure, complain, print, print_json, usage, with_progress};
+use setup::Setup;
+
+use crate::host::{self, Watching};
+use crate::session::report::{Diagnostic, Report};
+use crate::session::{self, Reply, Update, render};
+
+const OWN_FAILURE: u8 = 3;
+
+pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == session::WORKER_ARGUMENT) {
+        return session::worker_main();
+    }
+    hush_contained_panics();
+    let wants_json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+    let status = match Arguments::try_parse() {
+        Ok(arguments) => std::panic::catch_unwind(|| dispatch(arguments)).unwrap_or_else(|_| {
+            Err(Diagnostic::error(Diagnostic::INTERNAL, "forge itself failed; please report the message above").into())
+        }),
+        Err(error) if error.use_stderr() && wants_json => {
+            let text = error.to_string();
+            Err(usage(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default()))
+        }
+        Err(error) => error.exit(),
+    };
+    ExitCode::from(status.unwrap_or_else(|failure| {
+        let report = Report::failed(*failure);
+        if !(wants_json && print_json(&report).is_ok()) {
+            complain(&render::diagnostics(&report.diagnostics, &[]));
+        }
+        report.exit_status()
+    }))
+}
+
+/// A session reports its own panics, as messages about the item at fault.
+fn hush_contained_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().name() != Some(session::THREAD_NAME) || std::env::var_os("RUST_BACKTRACE").is_some() {
+            usual(panic);
+        }
+    }));
+}
+
+fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
+    match arguments.color {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+    match arguments.command.unwrap_or(Command::Repl(Live::default())) {
+        Command::Repl(options) => live::repl(&Live { plain: options.plain || arguments.plain, ..options }),
+        Command::Watch(options) => live::watch(&Live { plain: options.plain || arguments.plain, ..options }),
+        Command::Check(options) => check(&options),
+        Command::Run(options) => run(options),
+        Command::Audit(options) => audit::audit(options),
+        Command::Review(options) => review::review(&options),
+        Command::New { path } => new::project(&path),
+    }
+}
+
+fn check(options: &Check) -> Result<u8, Failure> {
+    let mut batch = Setup::new(&options.verify, Watching::Never)?.batch;
+    batch.settings.shard = options.shard;
+    conclude(&with_progress(|progress| batch.check(progress)), options.verify.json)
+}
+
+/// Prints a whole report, and gives its exit status.
+fn conclude(update: &Update, json: bool) -> Result<u8, Failure> {
+    let report = &update.report;
+    if json {
+        print_json(report)?;
+    } else if report.items.is_empty() && report.exit_status() > 1 {
+        complain(&render::diagnostics(&report.diagnostics, &update.documents));
+    } else {
+        print(&[render::update(update), render::summary(report), render::timings(report)].concat())?;
+    }
+    Ok(report.exit_status())
+}
+
+fn run(options: Run) -> Result<u8, Failure> {
+    let reply = Setup::of_paths(vec![options.path])?.batch.run(&options.entry, &options.arguments);
+    // If this fails, the terminal is gone.
+    let _ = host::restore_terminal();
+    match &reply {
+        Reply::Value { .. } => print(&render::reply(&reply)).map(|_| 0),
+        Reply::Failed { diagnostics, .. } => {
+            complain(&render::reply(&reply));
+            Ok(Report::of(diagnostics.clone()).exit_status())
+        }
+        _ => Ok(OWN_FAILURE),
+    }
+}

@@ -1,0 +1,136 @@
+//! Source files on disk: finding, reading and replacing them.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tempfile::NamedTempFile;
+use walkdir::WalkDir;
+
+use super::manifest::Manifest;
+use super::watch::{Follower, Watching};
+use crate::session::Files;
+use crate::syntax::MAX_FILE_BYTES;
+
+pub struct Disk {
+    /// Files are identified relative to it.
+    root: PathBuf,
+    follower: Mutex<Follower>,
+}
+
+impl Disk {
+    pub fn new(root: PathBuf, watching: Watching) -> Disk {
+        Disk { root: resolve(&root), follower: Mutex::new(Follower::new(watching)) }
+    }
+}
+
+impl Files for Disk {
+    fn sources(&self, path: &Path) -> io::Result<Vec<PathBuf>> {
+        if !fs::metadata(path)?.is_dir() {
+            return Ok(vec![path.into()]);
+        }
+        let manifest = Manifest::in_folder(path).map_err(io::Error::other)?;
+        let mut found = Vec::new();
+        for start in manifest.map_or(vec![path.into()], |manifest| manifest.paths(path)) {
+            let missing = |error: io::Error| io::Error::new(error.kind(), format!("`{}`: {error}", start.display()));
+            for entry in walk(&start) {
+                let entry = entry.map_err(|error| missing(error.into()))?;
+                if is_source(entry.path()) && !entry.file_type().is_dir() {
+                    found.push(entry.into_path());
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<String> {
+        let each = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+            let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+            if entry.path().is_dir() { Some(name + "/") } else { is_source(&entry.path()).then_some(name) }
+        });
+        each.collect()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<String> {
+        let refuse = |reason: String| io::Error::new(io::ErrorKind::InvalidData, reason);
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(refuse(format!("it is longer than {} MiB, the most that forge reads", MAX_FILE_BYTES >> 20)));
+        }
+        String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.split(|byte| *byte == b'\n').count();
+            refuse(format!("line {line} is not UTF-8; the file is binary, or saved in another encoding"))
+        })
+    }
+
+    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+        write_atomically(path, text.as_bytes())
+    }
+
+    fn identity(&self, path: &Path) -> String {
+        let path = resolve(path);
+        let inside = path.strip_prefix(&self.root).unwrap_or(&path);
+        if inside == Path::new("") { ".".into() } else { inside.display().to_string() }
+    }
+
+    fn route(&self, from: &Path, to: &Path) -> String {
+        let (from, to) = (resolve(from), resolve(to));
+        let mut folders = from.ancestors().skip(1).enumerate();
+        let shared = folders.find_map(|(up, folder)| Some((up, to.strip_prefix(folder).ok()?)));
+        shared.map_or(to.display().to_string(), |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()))
+    }
+
+    fn follow(&self, paths: &[PathBuf], changed: Arc<dyn Fn() + Send + Sync>) -> io::Result<()> {
+        self.follower.lock().unwrap_or_else(PoisonError::into_inner).follow(paths, changed)
+    }
+}
+
+pub(super) fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "th" || ending == "mm")
+}
+
+/// What is under a folder, sorted, without hidden entries and other tools' output.
+pub(super) fn walk(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> + use<> {
+    let is_output =
+        |entry: &walkdir::DirEntry| entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+    let is_wanted = move |entry: &walkdir::DirEntry| entry.depth() == 0 || !(entry.is_hidden() || is_output(entry));
+    WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted)
+}
+
+/// The absolute path without links, also of a file that does not exist yet.
+pub(super) fn resolve(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    let through = |existing: &Path| {
+        let rest = absolute.strip_prefix(existing).ok()?;
+        existing.canonicalize().ok().map(|real| real.components().chain(rest.components()).collect())
+    };
+    absolute.ancestors().find_map(through).unwrap_or_else(|| absolute.clone())
+}
+
+/// A hidden file that is removed unless it is persisted. The umask decides who may read it, as for any new file.
+pub(super) fn stage(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(".forge-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+}
+
+/// Replaces the file whole or not at all. A link stays a link, and the file keeps its permissions.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = resolve(path);
+    let existing = fs::metadata(&path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let mut staged = stage(path.parent().unwrap_or(&path))?;
+    if let Some(permissions) = existing.map(|existing| existing.permissions()) {
+        if permissions.readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        staged.as_file().set_permissions(permissions)?;
+    }
+    staged.write_all(content)?;
+    staged.as_file().sync_all()?;
+    staged.persist(&path).map(drop).map_err(|failure| failure.error)
+}

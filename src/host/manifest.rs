@@ -1,0 +1,60 @@
+//! `forge.toml`: it marks a project's root, and names its sources and its options.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::disk::resolve;
+use crate::session::{Settings, reason};
+
+pub const FILE_NAME: &str = "forge.toml";
+pub const VERSION: i64 = 1;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub version: i64,
+    pub name: String,
+    /// Files and folders; by default, the manifest's own folder.
+    #[serde(default)]
+    sources: Vec<PathBuf>,
+    #[serde(default)]
+    pub verify: Settings,
+}
+
+impl Manifest {
+    pub fn in_folder(folder: &Path) -> Result<Option<Manifest>, String> {
+        let path = folder.join(FILE_NAME);
+        let text = match std::fs::read_to_string(&path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+            text => text.map_err(|error| reason(&error)),
+        };
+        let manifest = text.and_then(|text| Manifest::parse(&text));
+        manifest.map(Some).map_err(|cause| format!("`{}` is not a manifest: {}", path.display(), cause.trim_end()))
+    }
+
+    fn parse(text: &str) -> Result<Manifest, String> {
+        // The version comes first, since a later one may have keys that this one lacks.
+        let table: toml::Table = toml::from_str(text).map_err(|error| error.to_string())?;
+        if table.get("version").and_then(toml::Value::as_integer) != Some(VERSION) {
+            return Err(format!("this forge reads those that say `version = {VERSION}`"));
+        }
+        let manifest: Manifest = toml::from_str(text).map_err(|error| error.to_string())?;
+        manifest.verify.validate().map(|()| manifest)
+    }
+
+    /// The nearest one at or above `path`, with its folder.
+    pub fn around(path: &Path) -> Result<Option<(PathBuf, Manifest)>, String> {
+        let found = |folder: &Path| Ok(Manifest::in_folder(folder)?.map(|manifest| (folder.to_owned(), manifest)));
+        resolve(path).ancestors().find_map(|folder| found(folder).transpose()).transpose()
+    }
+
+    pub fn paths(&self, folder: &Path) -> Vec<PathBuf> {
+        if self.sources.is_empty() {
+            vec![folder.into()]
+        } else {
+            self.sources.iter().map(|path| folder.join(path)).collect()
+        }
+    }
+}

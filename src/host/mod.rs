@@ -1,0 +1,28 @@
+//! The real world for a session: files and their watcher, the cache store, the manifest and the effects of running
+//! code. Knows nothing of the language's rules.
+
+mod disk;
+mod effects;
+pub mod manifest;
+mod store;
+mod watch;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use disk::{Disk, write_atomically};
+pub use effects::restore_terminal;
+pub use store::Folder;
+pub use watch::Watching;
+
+use crate::session::{Host, Store};
+
+/// A host on this machine. `root` is the project's; without a `cache` folder nothing is stored.
+pub fn host(root: PathBuf, watching: Watching, cache: Option<PathBuf>) -> std::io::Result<Host> {
+    Ok(Host {
+        files: Arc::new(Disk::new(root, watching)),
+        store: cache.map(|folder| Arc::new(Folder(folder)) as Arc<dyn Store>),
+        perform: effects::perform,
+        solver_program: std::env::current_exe()?,
+    })
+}

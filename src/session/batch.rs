@@ -1,0 +1,96 @@
+//! The work of the commands that read their files once and wait for the answer.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::certificate::Certificate;
+use super::evaluate::Evaluator;
+use super::project::Project;
+use super::report::{Diagnostic, Report};
+use super::review::{self, Contract};
+use super::run::{Findings, Run, Verifier};
+use super::workspace::Workspace;
+use super::{Console, Host, Progress, Reply, Settings, Update, threads};
+use crate::prove::Cancel;
+
+pub struct Batch {
+    pub host: Host,
+    pub settings: Settings,
+    pub paths: Vec<PathBuf>,
+}
+
+impl Batch {
+    /// The ladder and the battery. Every item is among the update's affected ones.
+    pub fn check(&self, progress: &(dyn Fn(Progress) + Sync)) -> Update {
+        self.with_project(|project| (self.verify(project, progress), ())).0
+    }
+
+    /// There is no certificate if a file cannot be read, or forge itself fails.
+    pub fn certify(&self, item: Option<&str>, progress: &(dyn Fn(Progress) + Sync)) -> (Update, Option<Certificate>) {
+        self.with_project(|project| {
+            let mut report = self.verify(project, progress);
+            if let Some(name) = item.filter(|name| report.item(name).is_none()) {
+                report = Report::failed(project.unknown(name));
+            }
+            let certificate = (report.exit_status() < 2).then(|| Certificate::of(self, project, &report, item));
+            (report, certificate)
+        })
+    }
+
+    /// The contracts, and a report that has only the source's errors. Nothing is verified.
+    pub fn contracts(&self) -> (Update, Vec<Contract>) {
+        self.with_project(|project| (Report::of(project.diagnostics.clone()), review::contracts(project)))
+    }
+
+    /// Runs `entry` on one literal for each parameter, with the process's own streams and no limit on its steps.
+    pub fn run(&self, entry: &str, arguments: &[String]) -> Reply {
+        let work = || {
+            let (project, settings, cancel) = (&self.project(), &self.settings, &Cancel::new());
+            Evaluator { project, settings, perform: self.host.perform, console: Console::Process, cancel }
+                .entry(entry, arguments)
+        };
+        threads::on_deep_stack("running", work).unwrap_or_else(|failure| Reply::failed(*failure))
+    }
+
+    fn project(&self) -> Project {
+        Project::of(&Workspace::new(self.host.files.clone(), &self.paths))
+    }
+
+    fn verify(&self, project: &Project, progress: &(dyn Fn(Progress) + Sync)) -> Report {
+        let (verifier, cancel) = (Verifier::new(&self.host, &self.settings), Cancel::new());
+        let findings = Run::new(&verifier, project, &self.settings, &cancel, progress).verify(|_| {});
+        findings.unwrap_or_else(|| Findings::lost(project)).report
+    }
+
+    fn with_project<T: Default + Send>(&self, work: impl FnOnce(&Project) -> (Report, T) + Send) -> (Update, T) {
+        let started = Instant::now();
+        let done = threads::on_deep_stack("verifying", || {
+            let project = self.project();
+            (work(&project), project.documents)
+        });
+        let ((report, more), documents) =
+            done.unwrap_or_else(|failure| ((Report::failed(*failure), T::default()), Arc::default()));
+        (Update { documents, elapsed: started.elapsed(), ..Update::of(report) }, more)
+    }
+}
+
+impl Update {
+    /// An update in which everything is new.
+    pub fn of(report: Report) -> Update {
+        let (affected, fresh_diagnostics) =
+            ((0..report.items.len()).collect(), (0..report.diagnostics.len()).collect());
+        Update { report: Arc::new(report), affected, fresh_diagnostics, ..Update::default() }
+    }
+}
+
+impl Report {
+    /// A report of messages alone.
+    pub fn of(diagnostics: Vec<Diagnostic>) -> Report {
+        Report { ok: !diagnostics.iter().any(Diagnostic::is_error), diagnostics, ..Report::default() }
+    }
+
+    pub fn failed(error: Diagnostic) -> Report {
+        Report::of(vec![error])
+    }
+}

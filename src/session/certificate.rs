@@ -1,0 +1,248 @@
+//! Certificates: what was proved, of which source, under which options and by which tools,
+//! with the manifest of all that is taken on trust.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::project::Project;
+use super::report::{Item, Level, Report, Scope, Status, Trust};
+use super::run::{Callers, assumptions, trust};
+use super::{Batch, Overflow, Settings};
+use crate::ir::Name;
+use crate::ladder::key;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Certificate {
+    pub schema: u32,
+    /// The one item that it is about, with all that it calls; otherwise it is about the project.
+    pub item: Option<String>,
+    #[serde(flatten)]
+    pub manifest: Manifest,
+    pub items: Vec<Certified>,
+    /// What was checked. Paths are relative to the project's root.
+    pub paths: Vec<String>,
+    /// Empty for one item, whose own hash covers all that it depends on.
+    pub sources: Vec<Source>,
+    pub options: Settings,
+    pub tools: Tools,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tools {
+    pub forge: String,
+    /// A hash of forge's own source.
+    pub build: String,
+    pub z3: String,
+}
+
+impl Tools {
+    pub fn present() -> Tools {
+        let z3 = crate::prove::Solvers::version().into();
+        Tools { forge: env!("CARGO_PKG_VERSION").into(), build: env!("FORGE_BUILD").into(), z3 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    pub file: String,
+    /// BLAKE3 of its text, with `\n` for each `\r\n`.
+    pub hash: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Certified {
+    pub name: String,
+    pub file: String,
+    /// Of the item and all that it can reach, whatever the comments and layout. None if it has a source error.
+    pub hash: Option<String>,
+    pub status: Status,
+    pub level: Option<Level>,
+    pub bound: Option<u32>,
+    pub goals: usize,
+    /// Mutants killed, and mutants scored.
+    pub battery: (u32, u32),
+    pub rests_on: Vec<String>,
+    pub assumes: Vec<String>,
+}
+
+/// The lowest level, and everything that is not proved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub ok: bool,
+    pub level: Option<Level>,
+    pub scope: Scope,
+    pub trusted: Vec<Reliance<Trust>>,
+    /// Each `assume`, and each item that is less than proved.
+    pub assumptions: Vec<Reliance<Assumption>>,
+    /// Overflow is a checked stop at run time, and is not proved absent.
+    pub traps_overflow: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reliance<T> {
+    pub name: String,
+    pub file: String,
+    #[serde(flatten)]
+    pub on: T,
+    /// The items that rest on it, transitively.
+    pub relied_on_by: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assumption {
+    pub text: String,
+}
+
+/// The report's items by their full names.
+fn named<'a>(project: &Project, report: &'a Report) -> Vec<(Name, &'a Item)> {
+    let declared = project.checked.items.iter().filter(|item| item.kind.is_function());
+    let names: FxHashMap<_, _> =
+        declared.map(|item| ((project.sources.path(item.span.file), item.name.item.as_str()), item.name)).collect();
+    report.items.iter().filter_map(|item| Some((*names.get(&(&*item.file, &*item.name))?, &**item))).collect()
+}
+
+impl Manifest {
+    pub(super) fn of(project: &Project, report: &Report, settings: &Settings) -> Manifest {
+        Manifest::about(project, report, settings, None)
+    }
+
+    fn about(project: &Project, report: &Report, settings: &Settings, subject: Option<&str>) -> Manifest {
+        let program = &project.checked.program;
+        let items = named(project, report);
+        let subjects: Vec<_> = items.iter().filter(|(_, item)| subject.is_none_or(|name| item.name == name)).collect();
+        let order: FxHashMap<Name, usize> = subjects.iter().map(|(name, _)| *name).zip(0..).collect();
+        let callers = Callers::of(program);
+        // None if it has nothing to do with the subjects.
+        let users = |name: Name| {
+            let reached = callers.spread(&[name], 1).into_keys();
+            let mut users: Vec<(usize, Name)> = reached.filter_map(|user| Some((*order.get(&user)?, user))).collect();
+            users.sort();
+            let others = users.iter().filter(|(_, user)| *user != name).map(|(_, user)| user.to_string());
+            (!users.is_empty()).then(|| others.collect::<Vec<_>>())
+        };
+        fn reliance<T>(name: Name, on: T, relied_on_by: Option<Vec<String>>) -> Option<Reliance<T>> {
+            Some(Reliance { name: name.to_string(), file: name.module.to_string(), on, relied_on_by: relied_on_by? })
+        }
+        let mut trusted: Vec<_> =
+            program.functions().filter_map(|each| reliance(each.name, trust(each)?, users(each.name))).collect();
+        trusted.sort_by(|a, b| (&a.file, &a.name).cmp(&(&b.file, &b.name)));
+        let assumptions = items.iter().flat_map(|&(name, item)| {
+            let written = program.get(name).into_iter().flat_map(|function| assumptions(&project.sources, function));
+            let texts = shortfall(item).into_iter().chain(written);
+            texts.filter_map(move |text| reliance(name, Assumption { text }, users(name)))
+        });
+        let own = || subjects.iter().map(|(_, item)| item);
+        Manifest {
+            ok: subject.map_or(report.ok, |_| own().all(|item| !item.fails && item.level.is_some())),
+            level: subject.map_or(report.level, |_| own().map(|item| item.level).min().flatten()),
+            scope: if trusted.is_empty() { Scope::EndToEnd } else { Scope::ToTheBoundary },
+            assumptions: assumptions.collect(),
+            trusted,
+            traps_overflow: settings.overflow == Overflow::Trap,
+        }
+    }
+}
+
+fn shortfall(item: &Item) -> Option<String> {
+    match item.status {
+        Status::Proved | Status::Trusted => item.warning.map(|warning| format!("its contract is {warning}")),
+        Status::Bounded => item.bound.map(|bound| format!("holds only up to the bound {bound}")),
+        Status::Runtime => Some("is only checked when it runs".into()),
+        Status::Vacuous | Status::Weak => Some(format!("its contract is {}", item.status)),
+        Status::Refuted | Status::Open => Some(format!("is {}", item.status)),
+        Status::Error => Some("has a source error".into()),
+    }
+}
+
+impl Certificate {
+    pub const SCHEMA: u32 = 1;
+
+    pub(super) fn of(batch: &Batch, project: &Project, report: &Report, item: Option<&str>) -> Certificate {
+        let keys = key::keys(&project.checked.program);
+        let chosen = named(project, report).into_iter().filter(|(_, each)| item.is_none_or(|name| each.name == name));
+        let items = chosen.map(|(name, item)| Certified {
+            name: item.name.clone(),
+            file: name.module.to_string(),
+            hash: keys.get(&name).filter(|_| item.status != Status::Error).map(|keys| keys.run.to_string()),
+            status: item.status,
+            level: item.level,
+            bound: item.bound,
+            goals: item.goals.len(),
+            battery: (item.battery.killed, item.battery.scored()),
+            rests_on: item.rests_on.to_vec(),
+            assumes: item.assumes.clone(),
+        });
+        let files = project.checked.modules.iter().filter(|module| !module.is_library && !module.source.sees_roots);
+        let sources = files.filter(|_| item.is_none()).map(|module| Source {
+            file: module.source.id.to_string(),
+            hash: blake3::hash(project.sources.text(module.source.file).replace("\r\n", "\n").as_bytes()).to_string(),
+        });
+        Certificate {
+            schema: Certificate::SCHEMA,
+            item: item.map(String::from),
+            manifest: Manifest::about(project, report, &batch.settings, item),
+            items: items.collect(),
+            paths: batch.paths.iter().map(|path| batch.host.files.identity(path)).collect(),
+            sources: sources.collect(),
+            options: batch.settings.clone(),
+            tools: Tools::present(),
+        }
+    }
+
+    /// Every way in which this certificate is not what checking the sources gives `now`.
+    pub fn differences(&self, now: &Certificate) -> Vec<String> {
+        let mut found = Vec::new();
+        if self.tools != now.tools {
+            let tools = |tools: &Tools| format!("forge {} (build {}) with {}", tools.forge, tools.build, tools.z3);
+            found.push(format!("it was made by {}, and this is {}", tools(&self.tools), tools(&now.tools)));
+        }
+        let changed = |then: &Source, _: &Source| format!("`{}` has changed", then.file);
+        found.extend(compare(&self.sources, &now.sources, |source| format!("`{}`", source.file), changed));
+        let name = |item: &Certified| format!("`{}` in `{}`", item.name, item.file);
+        found.extend(compare(&self.items, &now.items, name, |then, now| {
+            let verdict = |item: &Certified| format!("{}{}", item.status, at(item.level));
+            if verdict(then) != verdict(now) {
+                format!("{} is certified {}, but is {}", name(then), verdict(then), verdict(now))
+            } else if then.hash != now.hash {
+                format!("{}, or something that it depends on, has changed", name(then))
+            } else {
+                format!("{} has other goals, mutants or assumptions than are certified", name(then))
+            }
+        }));
+        let verdict =
+            |all: &Manifest| format!("{}{}, {}", if all.ok { "ok" } else { "failing" }, at(all.level), all.scope);
+        if verdict(&self.manifest) != verdict(&now.manifest) {
+            found.push(format!(
+                "the whole is certified {}, but is {}",
+                verdict(&self.manifest),
+                verdict(&now.manifest)
+            ));
+        } else if self.manifest != now.manifest {
+            found.push("what is trusted or assumed is not what it lists".into());
+        }
+        found
+    }
+}
+
+fn at(level: Option<Level>) -> String {
+    level.map(|level| format!(" at {level}")).unwrap_or_default()
+}
+
+fn compare<T: PartialEq>(
+    then: &[T],
+    now: &[T],
+    name: impl Fn(&T) -> String,
+    changed: impl Fn(&T, &T) -> String,
+) -> Vec<String> {
+    let mut present = FxHashMap::<String, Vec<&T>>::default();
+    now.iter().rev().for_each(|each| present.entry(name(each)).or_default().push(each));
+    let mut found: Vec<String> = (then.iter())
+        .filter_map(|each| match present.get_mut(&name(each)).and_then(Vec::pop) {
+            Some(same) => (same != each).then(|| changed(each, same)),
+            None => Some(format!("{} is gone", name(each))),
+        })
+        .collect();
+    let new = now.iter().map(&name).filter(|name| !present[name].is_empty());
+    found.extend(new.map(|name| format!("{name} is not in the certificate")));
+    found
+}

@@ -1,0 +1,64 @@
+//! What is new in a report, compared with the last one that the front end was given.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+
+use super::report::{Diagnostic, Report};
+use super::run::Findings;
+use super::{Documents, Phase, Update};
+use crate::ladder::key::Digest;
+
+#[derive(Default)]
+pub struct Changes {
+    last: Update,
+    /// Of the last report's items.
+    fingerprints: FxHashSet<Digest>,
+    /// Defined at the prompt since: they get a verdict even if it is the same.
+    touched: FxHashSet<String>,
+}
+
+impl Changes {
+    pub fn touch(&mut self, names: Vec<String>) {
+        self.touched.extend(names);
+    }
+
+    /// The battery's update repeats what the ladder's update before it had.
+    pub fn update(&mut self, phase: Phase, findings: Findings, documents: Documents, elapsed: Duration) -> Update {
+        let Findings { report, fingerprints } = findings;
+        let earlier = if phase == Phase::Battery { self.last.clone() } else { Update::default() };
+        let mut named = std::mem::take(&mut self.touched);
+        let repeated: FxHashSet<usize> = earlier.affected.iter().copied().collect();
+        let is_new = |&index: &usize| {
+            let is_known = self.fingerprints.contains(&fingerprints[index]);
+            !is_known || repeated.contains(&index) || named.contains(&report.items[index].name)
+        };
+        let affected: Vec<usize> = (0..report.items.len()).filter(is_new).collect();
+        named.extend(affected.iter().map(|&index| report.items[index].name.clone()));
+
+        let mut said: FxHashSet<_> = self.last.report.diagnostics.iter().map(gist).collect();
+        earlier.fresh_diagnostics.iter().for_each(|&index| _ = said.remove(&gist(&earlier.report.diagnostics[index])));
+        let is_fresh = |diagnostic: &Diagnostic| {
+            !said.contains(&gist(diagnostic)) || diagnostic.item.as_ref().is_some_and(|item| named.contains(item))
+        };
+        let fresh_diagnostics = (0..report.diagnostics.len()).filter(|&at| is_fresh(&report.diagnostics[at])).collect();
+
+        let removed = [earlier.removed.clone(), gone(&self.last.report, &report)].concat();
+        self.fingerprints = fingerprints.into_iter().collect();
+        self.last = Update { report: Arc::new(report), documents, affected, fresh_diagnostics, removed, elapsed };
+        self.last.clone()
+    }
+}
+
+/// What stays the same when a message only moves.
+fn gist(diagnostic: &Diagnostic) -> (&str, Option<&str>, &str) {
+    (&diagnostic.file, diagnostic.item.as_deref(), &diagnostic.message)
+}
+
+/// An item that moved to another file is gone from the first, and affected in the second.
+fn gone(before: &Report, after: &Report) -> Vec<String> {
+    let present: FxHashSet<(&str, &str)> = after.items.iter().map(|item| (&*item.file, &*item.name)).collect();
+    let absent = before.items.iter().filter(|item| !present.contains(&(&*item.file, &*item.name)));
+    absent.map(|item| item.name.clone()).collect()
+}

@@ -1,0 +1,247 @@
+//! Running code for real: an expression at the prompt, or an entry with its arguments. Contracts are checked as it
+//! runs, and each way to stop without a value gets a message.
+
+use std::sync::Arc;
+
+use super::project::Project;
+use super::report::Diagnostic;
+use super::{BoundaryCall, Console, Document, Documents, Overflow, Reply, Settings, places};
+use crate::check::{self, CheckedExpression};
+use crate::diagnostic::{self, Sources, Span};
+use crate::eval::{self, Fault, Inconclusive, Outcome, Returned, Runner, Value, literal};
+use crate::ir::{Function, Name, Program, Type};
+use crate::ladder::wording::Wording;
+use crate::prove::Cancel;
+use crate::syntax::parse_expression;
+
+/// A few seconds' worth.
+const PROMPT_FUEL: u64 = 200_000_000;
+
+type Errors = Vec<Diagnostic>;
+
+pub struct Evaluator<'a> {
+    pub project: &'a Project,
+    pub settings: &'a Settings,
+    pub perform: fn(BoundaryCall) -> Result<Value, String>,
+    pub console: Console<'a>,
+    pub cancel: &'a Cancel,
+}
+
+struct World<'a> {
+    evaluator: &'a Evaluator<'a>,
+    program: &'a Program,
+}
+
+impl eval::Effects for World<'_> {
+    fn perform(&mut self, path: &str, function: &Function, arguments: &mut [Value]) -> Result<Value, String> {
+        let (program, console) = (self.program, self.evaluator.console);
+        (self.evaluator.perform)(BoundaryCall { path, program, function, arguments, console })
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn expression(&self, text: &str) -> Reply {
+        let mut sources = self.project.sources.clone();
+        let reply = self.check(&mut sources, Document::ENTRY, text, Document::PROMPT, None).and_then(|checked| {
+            let CheckedExpression { program, function } = checked;
+            Ok(value(&program, &function, &self.run(&sources, &program, &function, &[], PROMPT_FUEL)?))
+        });
+        reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
+    }
+
+    pub fn entry(&self, name: &str, arguments: &[String]) -> Reply {
+        let mut sources = self.project.sources.clone();
+        let program = &self.project.checked.program;
+        let reply = self.find(name, arguments.len()).and_then(|function| {
+            let each = arguments.iter().enumerate().map(|(at, text)| self.argument(&mut sources, function, at, text));
+            let inputs = each.collect::<Result<Vec<Value>, Errors>>()?;
+            Ok(value(program, function, &self.run(&sources, program, function, &inputs, u64::MAX)?))
+        });
+        reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
+    }
+
+    fn find(&self, name: &str, given: usize) -> Result<&Function, Errors> {
+        let project = self.project;
+        let errors: Errors = project.diagnostics.iter().filter(|said| said.is_error()).cloned().collect();
+        let usage = |message: String| vec![Diagnostic::error(Diagnostic::USAGE, message)];
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let mut found = project.named(name);
+        if found.iter().any(|item| project.roots.contains(&item.name.module)) {
+            found.retain(|item| project.roots.contains(&item.name.module));
+        }
+        let function = match found[..] {
+            [] => return Err(vec![project.unknown(name)]),
+            [only] => {
+                project.checked.program.get(only.name).ok_or_else(|| usage(format!("`{name}` is not a function")))?
+            }
+            _ => return Err(usage(format!("several files define `{name}`; give the path of one"))),
+        };
+        if !function.type_params.is_empty() {
+            return Err(usage(format!("`{name}` is generic; call it from a function that is not, and run that")));
+        }
+        if function.params.len() != given {
+            let parameters: Vec<String> = (0..function.params.len()).map(|at| parameter(function, at)).collect();
+            let (signature, count) = (format!("{name}({})", parameters.join(", ")), parameters.len());
+            let plural = if count == 1 { "" } else { "s" };
+            return Err(usage(format!("`{signature}` takes {count} argument{plural}, but was given {given}")));
+        }
+        Ok(function)
+    }
+
+    fn argument(&self, sources: &mut Sources, entry: &Function, position: usize, text: &str) -> Result<Value, Errors> {
+        let (name, ty) = (format!("<argument {}>", position + 1), &entry.locals[position].ty);
+        let computed = self.check(sources, &name, text, &entry.name.module, Some(ty)).and_then(|checked| {
+            if let Some(used) =
+                checked.function.used_effects.iter().find(|used| used.effect.kind != crate::ir::EffectKind::Alloc)
+            {
+                let error = Diagnostic::error(Diagnostic::USAGE, "an argument is a literal, and has no effects");
+                return Err(vec![places::at(sources, checked.function.span(used.site), error)]);
+            }
+            self.run(sources, &checked.program, &checked.function, &[], PROMPT_FUEL)
+        });
+        let help = format!(
+            "write a literal for `{}`; quote it for the shell, as in '[1, 2]' or '\"text\"'",
+            parameter(entry, position)
+        );
+        let as_usage = |error: Diagnostic| Diagnostic { code: Diagnostic::USAGE, ..error.with_help(&help) };
+        computed.map(|returned| returned.result).map_err(|errors| errors.into_iter().map(as_usage).collect())
+    }
+
+    fn check(
+        &self,
+        sources: &mut Sources,
+        name: &str,
+        text: &str,
+        module: &str,
+        expected: Option<&Type>,
+    ) -> Result<CheckedExpression, Errors> {
+        let parsed = parse_expression(sources.add(name, text), text);
+        let checked =
+            parsed.and_then(|expr| check::check_expression(&self.project.checked, module.into(), &expr, expected));
+        let describe =
+            |said: Vec<diagnostic::Diagnostic>| said.iter().map(|said| places::diagnostic(sources, said)).collect();
+        checked.map_err(describe)
+    }
+
+    fn run(
+        &self,
+        sources: &Sources,
+        program: &Program,
+        function: &Function,
+        inputs: &[Value],
+        fuel: u64,
+    ) -> Result<Returned, Errors> {
+        let settings =
+            eval::Settings { fuel, annotations: false, trap_overflow: self.settings.overflow == Overflow::Trap };
+        let cancel = || self.cancel.is_cancelled();
+        let run =
+            Runner::new(program, function, settings, &cancel).perform(inputs, &mut World { evaluator: self, program });
+        let stop = Stop { sources, program, function };
+        Err(vec![match run.outcome {
+            Outcome::Returned(returned) => return Ok(returned),
+            Outcome::Invalid(position) => {
+                let message = format!("argument {} is not a valid `{}`", position + 1, parameter(function, position));
+                Diagnostic::error(Diagnostic::USAGE, message).with_help("it must meet its type's range and invariant")
+            }
+            Outcome::Rejected(clause) => stop.rejected(clause, inputs),
+            Outcome::Fault(fault) => stop.fault(&fault),
+            Outcome::Inconclusive(reason) => stop.inconclusive(reason),
+        }])
+    }
+}
+
+/// Words the end of a run that gave no value.
+struct Stop<'a> {
+    sources: &'a Sources,
+    program: &'a Program,
+    function: &'a Function,
+}
+
+impl Stop<'_> {
+    fn at(&self, span: Span, message: String) -> Diagnostic {
+        places::at(self.sources, span, Diagnostic::error(Diagnostic::RUN, message))
+    }
+
+    fn named(&self, name: Name) -> &Function {
+        self.program.get(name).map_or(self.function, |function| function)
+    }
+
+    fn rejected(&self, clause: usize, inputs: &[Value]) -> Diagnostic {
+        let span = self.function.span(self.function.requires[clause].site);
+        let call = Wording::new(self.program, self.function, self.sources).call(inputs);
+        self.at(span, format!("{call} breaks the precondition `{}`", self.sources.snippet(span)))
+    }
+
+    fn fault(&self, fault: &Fault) -> Diagnostic {
+        let function = self.named(fault.function);
+        let (sources, obligation) = (self.sources, fault.obligation);
+        let wording = Wording::new(self.program, function, sources);
+        let span = function.span(obligation.site);
+        let labels = [(span, wording.fault(fault))].into_iter().chain(wording.related(obligation));
+        Diagnostic {
+            labels: labels.map(|(span, text)| places::label(sources, span, text)).collect(),
+            ..self.at(span, format!("a check failed: {}", wording.text(obligation)))
+        }
+    }
+
+    fn inconclusive(&self, reason: Inconclusive) -> Diagnostic {
+        let plain = |message: &str| Diagnostic::error(Diagnostic::RUN, message);
+        let about = |name, what: &str| self.at(self.named(name).span(Function::NAME_SITE), format!("`{name}` {what}"));
+        match reason {
+            Inconclusive::Fuel => plain(&format!("stopped after {} million steps", PROMPT_FUEL / 1_000_000))
+                .with_help("it may never end; `forge run` runs a function without this limit"),
+            Inconclusive::Depth => {
+                plain("stopped: calls are nested too deeply").with_help("the recursion may never end")
+            }
+            Inconclusive::Memory => plain("stopped: a value grew too large for the interpreter"),
+            Inconclusive::Cancelled => plain("cancelled"),
+            Inconclusive::Endless => plain("stopped: it came back to the same state, so it would never end"),
+            Inconclusive::Assumption => plain("stopped: an `assume` is false on this run"),
+            Inconclusive::Trapped(fault) => self.fault(&fault),
+            Inconclusive::Hole(name) => about(name, "has a hole, and the run reached it"),
+            Inconclusive::NoBody(name) => about(name, "has a source error, so it cannot be run"),
+            Inconclusive::NoChoice(name) => about(name, "gave no value that its contract allows"),
+            Inconclusive::Effect(message) => plain(&message),
+            Inconclusive::Incomplete => plain("the answer depends on more values of a quantifier than a run can try"),
+            Inconclusive::IllTyped => super::threads::failure("running", "a value does not have its type"),
+        }
+    }
+}
+
+fn parameter(function: &Function, position: usize) -> String {
+    let local = &function.locals[position];
+    let ty = check::type_name(&local.ty, &function.type_params, function.spelling);
+    format!("{}: {ty}", local.name.unwrap_or_default())
+}
+
+/// The result; or, if there is none, what the `&mut` parameters became.
+fn value(program: &Program, function: &Function, returned: &Returned) -> Reply {
+    let mut changed =
+        function.params.iter().filter(|param| param.passing.is_mutable()).map(|param| &function.local(param.local).ty);
+    let (value, ty) = match &returned.changed[..] {
+        [only]
+            if function.result_type().is_unit()
+                && let Some(ty) = changed.next() =>
+        {
+            (only.clone(), ty.clone())
+        }
+        [_, _, ..] if function.result_type().is_unit() => {
+            (Value::data(0, returned.changed.clone()), Type::Tuple(changed.cloned().collect()))
+        }
+        _ => (returned.result.clone(), function.result_type().clone()),
+    };
+    Reply::Value { literal: literal(program, &value, &ty), ty: check::type_name(&ty, &[], function.spelling) }
+}
+
+fn failed(sources: &Sources, diagnostics: Errors) -> Reply {
+    let is_named = |name: &str| {
+        diagnostics.iter().any(|said| said.file == name || said.labels.iter().any(|label| label.file == name))
+    };
+    let files = sources.files().filter(|&file| is_named(sources.path(file)));
+    let document =
+        |file| Document { name: sources.path(file).into(), text: Arc::from(sources.text(file)), unsaved: false };
+    let documents: Documents = files.map(document).collect();
+    Reply::Failed { diagnostics, documents }
+}

@@ -1,0 +1,138 @@
+//! One version of the workspace, checked: its sources, its program and the checker's messages. It never changes,
+//! so verification can go on with it while the user edits.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use ustr::Ustr;
+
+use super::report::{Diagnostic, Severity};
+use super::workspace::{Workspace, name, reason};
+use super::{Document, Documents, Files, places, threads};
+use crate::check::{self, Checked, Declared, Loader, ModuleSource};
+use crate::diagnostic::Sources;
+
+pub struct Project {
+    pub sources: Sources,
+    pub checked: Checked,
+    pub documents: Documents,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Each path that was tried for an import, with its text if it could be read.
+    pub imports: Vec<(PathBuf, Option<Arc<str>>)>,
+    /// The modules that were asked for, rather than imported.
+    pub roots: Vec<Ustr>,
+    /// Spent on parsing and checking.
+    pub time: Duration,
+}
+
+impl Project {
+    pub fn of(workspace: &Workspace) -> Project {
+        let started = Instant::now();
+        let mut sources = Sources::new();
+        let mut importer = Importer { disk: &*workspace.disk, known: Default::default(), tried: Vec::new() };
+        let mut documents: Vec<Document> = workspace.files.iter().map(|file| file.document()).collect();
+        let mut diagnostics = [workspace.problems.clone(), workspace.conflicts()].concat();
+        let mut roots = Vec::new();
+        for file in &workspace.files {
+            roots.push(importer.add(&file.path, &file.identity, file.text.clone(), &mut sources));
+        }
+        let prompt: Arc<str> = workspace.prompt().into();
+        let file = sources.add(Document::PROMPT, prompt.clone());
+        roots.push(ModuleSource { id: Document::PROMPT.into(), file, sees_roots: true });
+        documents.extend((!prompt.is_empty()).then(|| Document {
+            name: Document::PROMPT.into(),
+            text: prompt,
+            unsaved: true,
+        }));
+
+        let checked = threads::contain(|| check::check(&mut sources, &roots, &mut importer)).unwrap_or_else(|panic| {
+            diagnostics.push(threads::failure("checking the source", &panic));
+            Checked::default()
+        });
+        diagnostics.extend(empty_files(&sources, &checked));
+        diagnostics.extend(checked.diagnostics.iter().map(|said| places::diagnostic(&sources, said)));
+        let imported = importer.tried.iter().filter_map(|(path, text)| Some((name(path), text.clone()?)));
+        documents.extend(imported.map(|(name, text)| Document { name, text, unsaved: false }));
+        let (roots, time) = (roots.iter().map(|root| root.id).collect(), started.elapsed());
+        Project { sources, checked, documents: documents.into(), diagnostics, imports: importer.tried, roots, time }
+    }
+
+    pub fn imports_changed(&self, disk: &dyn Files) -> bool {
+        self.imports.iter().any(|(path, text)| disk.read(path).ok().as_deref() != text.as_deref())
+    }
+
+    /// The items that a name at the prompt can mean: the prompt's own, or else every file's.
+    pub fn named(&self, name: &str) -> Vec<&Declared> {
+        let mut found: Vec<&Declared> = self.checked.items.iter().filter(|item| item.name.item == name).collect();
+        if found.iter().any(|item| item.name.module == Document::PROMPT) {
+            found.retain(|item| item.name.module == Document::PROMPT);
+        }
+        found
+    }
+
+    /// The error for a name that `named` does not find.
+    pub fn unknown(&self, name: &str) -> Diagnostic {
+        let names = self.checked.items.iter().map(|item| item.name.item.as_str());
+        let help = super::command::nearest(name, names).map(|near| format!("did you mean `{near}`?"));
+        Diagnostic { help, ..Diagnostic::error(Diagnostic::USAGE, format!("nothing is named `{name}`")) }
+    }
+}
+
+fn empty_files(sources: &Sources, checked: &Checked) -> impl Iterator<Item = Diagnostic> {
+    let empty = checked.modules.iter().filter(|module| module.syntax.items.is_empty() && !module.is_library);
+    empty.filter(|module| !module.source.sees_roots).map(|module| {
+        let file = sources.path(module.source.file).to_owned();
+        let message = format!("`{file}` defines nothing, so there is nothing in it to verify");
+        Diagnostic { file, ..Diagnostic::new(Severity::Warning, Diagnostic::FILE, message) }
+    })
+}
+
+struct Importer<'a> {
+    disk: &'a dyn Files,
+    /// By the file's identity.
+    known: FxHashMap<Ustr, (ModuleSource, PathBuf)>,
+    tried: Vec<(PathBuf, Option<Arc<str>>)>,
+}
+
+impl Importer<'_> {
+    fn add(&mut self, path: &Path, identity: &str, text: Arc<str>, sources: &mut Sources) -> ModuleSource {
+        // A copy of an embedded module is that module, so that the library can be checked like any project.
+        let embedded = check::LIBRARY.iter().find(|(_, embedded)| **embedded == *text).map(|(id, _)| *id);
+        let is_new = |id: &&str| self.known.values().all(|(module, _)| module.id != *id);
+        let module = ModuleSource::new(embedded.filter(is_new).unwrap_or(identity), sources.add(name(path), text));
+        self.known.insert(identity.into(), (module, path.into()));
+        module
+    }
+}
+
+impl Loader for Importer<'_> {
+    fn load(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String> {
+        let folder = self.known.get(&importer.id).and_then(|(_, path)| path.parent()).unwrap_or(Path::new(""));
+        let endings: &[&str] = if path.ends_with(".th") || path.ends_with(".mm") { &[""] } else { &[".th", ".mm"] };
+        let candidates: Vec<PathBuf> =
+            endings.iter().map(|ending| tidy(&folder.join(format!("{path}{ending}")))).collect();
+        for candidate in &candidates {
+            let identity = self.disk.identity(candidate);
+            if let Some((module, _)) = self.known.get(&Ustr::from(&identity)) {
+                return Ok(*module);
+            }
+            let text = self.disk.read(candidate).map(Arc::<str>::from);
+            self.tried.push((candidate.clone(), text.as_ref().ok().cloned()));
+            match text {
+                Ok(text) => return Ok(self.add(candidate, &identity, text, sources)),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => return Err(format!("cannot read `{}`: {}", name(candidate), reason(&error))),
+            }
+        }
+        let names: Vec<String> = candidates.iter().map(|candidate| format!("`{}`", name(candidate))).collect();
+        Err(format!("there is no file {}", names.join(" or ")))
+    }
+}
+
+/// Drops each `.`. A `..` stays, since the folder before it may be a link.
+fn tidy(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}

@@ -1,0 +1,49 @@
+//! The trust manifest and contracts under review, as text.
+
+use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
+use crate::session::certificate::{Manifest, Reliance};
+use crate::session::report::Trust;
+use crate::session::review::{Contract, Judgement};
+use crate::session::terminal_safe;
+
+/// Without styles.
+pub fn manifest(manifest: &Manifest) -> String {
+    let level = manifest.level.map_or("none", |level| level.as_str());
+    let mut text = format!("level  {level}\nscope  {}\n", manifest.scope);
+    if manifest.traps_overflow {
+        text += "\noverflow is not proved absent: it stops the program\n";
+    }
+    for trusted in &manifest.trusted {
+        text += &match &trusted.on {
+            Trust::Boundary { path } => entry("boundary", trusted, &format!("performs {path}")),
+            Trust::Slag { reason, owner, review } => {
+                entry("slag", trusted, &format!("reason: {reason}\n  owner: {owner}\n  review: {review}"))
+            }
+        };
+    }
+    text.extend(manifest.assumptions.iter().map(|assumed| entry("unproved", assumed, &assumed.on.text)));
+    if manifest.trusted.is_empty() && manifest.assumptions.is_empty() && !manifest.traps_overflow {
+        text += "\nno slag, boundary or assumption\n";
+    }
+    terminal_safe(&text).into()
+}
+
+fn entry<T>(kind: &str, reliance: &Reliance<T>, detail: &str) -> String {
+    let users = if reliance.relied_on_by.is_empty() { "nothing".into() } else { reliance.relied_on_by.join(", ") };
+    format!("\n{kind} {} in {}\n  {detail}\n  relied on by {users}\n", reliance.name, reliance.file)
+}
+
+pub fn contract(contract: &Contract) -> String {
+    let state = match &contract.review {
+        None => paint(DOUBTFUL, "not reviewed"),
+        Some(review) => {
+            let style = if review.verdict == Judgement::Accepted { GOOD } else { BAD };
+            paint(style, format!("{}: {}", review.verdict, review.note).trim_end_matches([':', ' ']))
+        }
+    };
+    let place = paint(FAINT, format!("{}:{}", contract.file, contract.line));
+    let definitions = contract.definitions.iter().flat_map(|definition| definition.lines());
+    let definitions: String = definitions.map(|line| format!("    {}\n", terminal_safe(line))).collect();
+    let lead = if definitions.is_empty() { "" } else { "  where\n" };
+    format!("{place}  {state}\n{}\n{lead}{definitions}\n", terminal_safe(&contract.text))
+}

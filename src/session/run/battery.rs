@@ -1,0 +1,140 @@
+//! The battery's part of a run: which subjects get one, and its findings as a report gives them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::{Recent, Run, Subject, calls_without_body};
+use crate::battery::{Battery, Judgement, Wording};
+use crate::ir::{Function, FunctionKind, Name};
+use crate::ladder::Context;
+use crate::ladder::key::Keys;
+use crate::session::places::place;
+use crate::session::project::Project;
+use crate::session::report::{self, BatteryState, Probe, Status};
+use crate::session::{BatteryMode, Phase};
+
+const PURPOSE: &str = "battery";
+/// Until `battery` can run one, every battery is skipped.
+const CONNECTED: bool = false;
+
+pub enum Stage {
+    Skipped,
+    /// With the last result, if only a callee has changed since.
+    Pending(Option<Arc<Battery>>),
+    /// With the time that it took; none from the cache.
+    Done(Arc<Battery>, Duration),
+    /// A solver failed, so it says nothing.
+    Disturbed,
+}
+
+impl Run<'_> {
+    /// Marks the subjects that get a battery, and gives them the results that are in memory.
+    pub(super) fn recall_batteries(&mut self, recent: &FxHashMap<Name, Recent>) {
+        for index in 0..self.subjects.len() {
+            let Some((function, keys)) = self.candidate(&self.subjects[index]) else { continue };
+            let last = recent.get(&function.name).and_then(|recent| recent.battery.clone());
+            self.subjects[index].battery = match self.results.recall(PURPOSE, keys) {
+                Some(found) => Stage::Done(found, Duration::ZERO),
+                None => Stage::Pending(last.filter(|(key, _)| *key == keys.proof).map(|(_, last)| last)),
+            };
+        }
+    }
+
+    fn candidate<'a>(&self, subject: &Subject<'a>) -> Option<(&'a Function, Keys)> {
+        subject.function.filter(|(function, _)| {
+            let is_wanted = subject.in_shard && self.settings.battery_for(function.spelling) != BatteryMode::Off;
+            CONNECTED && is_wanted && function.kind == FunctionKind::Code && subject.standing().0 == Status::Proved
+        })
+    }
+
+    pub(super) fn run_batteries(&mut self, context: &Context) {
+        let is_pending = |&index: &usize| matches!(self.subjects[index].battery, Stage::Pending(_));
+        let pending: Vec<usize> = (0..self.subjects.len()).filter(is_pending).collect();
+        let Run { subjects, results, .. } = &*self;
+        let stages = self.each(Phase::Battery, &pending, |index| {
+            let Some((function, keys)) = subjects[index].function.filter(|_| !context.cancel.is_cancelled()) else {
+                return Stage::Disturbed;
+            };
+            if let Some(found) = results.fetch(PURPOSE, keys) {
+                return Stage::Done(found, Duration::ZERO);
+            }
+            let started = Instant::now();
+            let found = Arc::new(Battery { disturbed: true, ..Battery::default() });
+            if found.disturbed || context.cancel.is_cancelled() {
+                return Stage::Disturbed;
+            }
+            results.put(
+                PURPOSE,
+                keys,
+                found.ran_callees || calls_without_body(context.program, function),
+                found.clone(),
+            );
+            Stage::Done(found, started.elapsed())
+        });
+        pending.iter().for_each(|&index| self.subjects[index].battery = Stage::Skipped);
+        for (index, stage) in self.unless_failed(&pending, stages, "running the battery of") {
+            self.subjects[index].battery = stage;
+        }
+    }
+}
+
+impl Stage {
+    pub fn result(&self) -> Option<&Arc<Battery>> {
+        match self {
+            Stage::Skipped | Stage::Disturbed => None,
+            Stage::Pending(last) => last.as_ref(),
+            Stage::Done(found, _) => Some(found),
+        }
+    }
+
+    pub fn time(&self) -> Duration {
+        if let Stage::Done(_, time) = self { *time } else { Duration::ZERO }
+    }
+
+    /// With `Vacuous` or `Weak`, if the contract is.
+    pub fn describe(&self, project: &Project, function: &Function) -> (report::Battery, Option<Status>) {
+        let state = match self {
+            Stage::Skipped | Stage::Disturbed => BatteryState::Skipped,
+            Stage::Pending(_) => BatteryState::Pending,
+            Stage::Done(..) => BatteryState::Done,
+        };
+        let Some(found) = self.result() else { return (report::Battery { state, ..Default::default() }, None) };
+        let sources = &project.sources;
+        let wording = Wording { program: &project.checked.program, sources, function };
+        let survivors = wording.survivors(found).into_iter().map(|survivor| report::Survivor {
+            place: place(sources, survivor.mutation.span),
+            original: survivor.mutation.original,
+            mutated: survivor.mutation.mutated,
+            witness: survivor.witness,
+            suggestion: survivor.suggestion,
+        });
+        let vacuity = found.vacuity.map(|vacuity| wording.vacuity(vacuity)).map(|worded| report::Vacuity {
+            place: place(sources, worded.span),
+            reason: worded.reason,
+            suggestion: Some(worded.suggestion),
+        });
+        let wrong = (found.wrong_result.iter().map(|witness| wording.witness(witness)))
+            .map(|worded| Probe::WrongResult { call: worded.call, actual: worded.actual, accepted: worded.other });
+        let clauses = (found.suggestions.iter())
+            .map(|suggestion| Probe::Clause { text: wording.suggestion(suggestion), kills: suggestion.kills.clone() });
+        let fault = match found.judgement() {
+            Judgement::Passes => None,
+            Judgement::Weak => Some(Status::Weak),
+            Judgement::Vacuous => Some(Status::Vacuous),
+        };
+        let described = report::Battery {
+            killed: found.killed,
+            equivalent: found.equivalent,
+            faulting: found.faulting,
+            undecided: found.undecided.len() as u32,
+            survivors: survivors.collect(),
+            state,
+            vacuity,
+            weakness: (fault == Some(Status::Weak)).then(|| wording.weakness(found)),
+            probes: wrong.chain(clauses).collect(),
+        };
+        (described, fault)
+    }
+}

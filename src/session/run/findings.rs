@@ -1,0 +1,142 @@
+//! A run's results as a report: each item's level is lowered to what it rests on, and the project's to its items'.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::battery::Stage;
+use super::{Callers, Run, Subject, trust};
+use crate::ir::Name;
+use crate::ladder::key::Digest;
+use crate::session::project::Project;
+use crate::session::report::{Diagnostic, Item, Level, Report, Scope, Severity, Stats, Status, Timings};
+use crate::session::{BatteryMode, threads};
+
+pub struct Findings {
+    pub report: Report,
+    /// For each item, a hash of what is said of it, but not of where it is.
+    pub fingerprints: Vec<Digest>,
+}
+
+impl Findings {
+    /// For a run whose thread ended without any.
+    pub fn lost(project: &Project) -> Findings {
+        let failure = threads::failure("verifying", "the run ended without a result");
+        Findings { report: Report::of([project.diagnostics.clone(), vec![failure]].concat()), fingerprints: Vec::new() }
+    }
+}
+
+/// An item that others can rest on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Support {
+    /// With the level that it reached.
+    Unproved(Option<Level>),
+    Trusted,
+}
+
+pub(super) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+impl Run<'_> {
+    pub fn findings(&self) -> Findings {
+        let mut diagnostics = self.project.diagnostics.clone();
+        let supports = self.supports();
+        let names: Vec<Name> = supports.iter().map(|(_, name)| *name).collect();
+        let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program));
+        // One more than is shown, since an item that is a support reaches itself.
+        let reached =
+            callers.as_ref().map(|callers| callers.spread(&names, Item::MAX_RESTS_ON + 1)).unwrap_or_default();
+        let mut lists = FxHashMap::<Vec<usize>, Arc<[String]>>::default();
+
+        let (mut items, mut fingerprints) = (Vec::new(), Vec::new());
+        for subject in self.subjects.iter().filter(|subject| subject.in_shard) {
+            diagnostics.extend(subject.failure.clone().or_else(|| self.disturbance(subject)));
+            let mut item = threads::contain(|| self.item(subject)).unwrap_or_else(|panic| {
+                diagnostics.push(self.failure(subject, "describing", &panic));
+                self.unverified(subject)
+            });
+            let own = subject.declared.name;
+            let others = reached.get(&own).into_iter().flatten().copied().filter(|&index| names[index] != own);
+            let others: Vec<usize> = others.take(Item::MAX_RESTS_ON).collect();
+            if let Some((Support::Unproved(lowest), _)) = others.first().map(|&first| supports[first]) {
+                item.level = item.level.min(lowest);
+            }
+            let list = |others: &Vec<usize>| others.iter().map(|&index| names[index].to_string()).collect();
+            item.rests_on = lists.entry(others).or_insert_with_key(list).clone();
+            fingerprints.push(self.fingerprint(subject, &item));
+            items.push(Arc::new(item));
+        }
+
+        let is_trusted = |item: &Arc<Item>| item.status == Status::Trusted;
+        let mut trusted = supports.iter().filter(|(support, _)| *support == Support::Trusted);
+        let is_used = |name: Name| callers.as_ref().is_some_and(|callers| self.is_used(callers, name));
+        let has_trust = items.iter().any(is_trusted) || trusted.any(|(_, name)| is_used(*name));
+        let cached_items = items.iter().filter(|item| item.cached).count() as u32;
+        let report = Report {
+            ok: !items.iter().any(|item| item.fails) && !diagnostics.iter().any(Diagnostic::is_error),
+            level: items.iter().filter(|item| !is_trusted(item)).map(|item| item.level).min().flatten(),
+            scope: if has_trust { Scope::ToTheBoundary } else { Scope::EndToEnd },
+            stats: Stats {
+                solver_queries: (self.verifier.solvers.queries() - self.queries_before) as u32,
+                cached_items,
+            },
+            timings: self.settings.timings.then(|| Timings {
+                check_ms: milliseconds(self.project.time),
+                ladder_ms: milliseconds(self.ladder_time),
+                battery_ms: milliseconds(self.battery_time),
+            }),
+            diagnostics,
+            items,
+            ..Report::default()
+        };
+        Findings { report, fingerprints }
+    }
+
+    /// The lowest first, and then in an order that does not depend on the source's.
+    fn supports(&self) -> Vec<(Support, Name)> {
+        let unproved = self.subjects.iter().filter_map(|subject| match subject.standing() {
+            (Status::Proved | Status::Trusted, _) => None,
+            (_, level) => Some((Support::Unproved(level), subject.declared.name)),
+        });
+        let trusted = self.project.checked.program.functions().filter(|function| trust(function).is_some());
+        let mut supports: Vec<_> = unproved.chain(trusted.map(|function| (Support::Trusted, function.name))).collect();
+        let mut seen = rustc_hash::FxHashSet::default();
+        supports.sort_by_key(|(support, name)| (*support, name.item, name.module));
+        supports.retain(|(_, name)| seen.insert(*name));
+        supports
+    }
+
+    fn is_used(&self, callers: &Callers, name: Name) -> bool {
+        let users = callers.spread(&[name], 1);
+        self.subjects.iter().any(|subject| subject.in_shard && users.contains_key(&subject.declared.name))
+    }
+
+    fn disturbance(&self, subject: &Subject) -> Option<Diagnostic> {
+        let (name, (function, _)) = (subject.declared.name, subject.function?);
+        let said = if let Stage::Disturbed = subject.battery {
+            // A gate that could not be judged is not passed.
+            let gates = self.settings.battery_for(function.spelling) == BatteryMode::Gate;
+            let message = format!("the battery of `{name}` has no result, because the solver failed");
+            Diagnostic::new(if gates { Severity::Error } else { Severity::Warning }, Diagnostic::SOLVER, message)
+        } else {
+            let reason = subject.climbed.as_ref()?.verdict.disturbed.as_ref()?;
+            let message = format!("the verdict of `{name}` may be lower than it deserves: {reason}");
+            Diagnostic::new(Severity::Warning, Diagnostic::SOLVER, message)
+        };
+        Some(self.about(subject, said.with_help("this was not cached, so verifying again tries anew")))
+    }
+
+    fn fingerprint(&self, subject: &Subject, item: &Item) -> Digest {
+        let key = subject.function.map(|(_, keys)| keys.proof);
+        let text = key.is_none().then(|| self.project.sources.snippet(subject.declared.span));
+        let failures: Vec<_> =
+            item.failures().into_iter().map(|goal| (&goal.address, goal.status, &goal.counterexample)).collect();
+        let verdict = (item.status, item.level, item.fails, item.warning, &item.rests_on, &item.waits_for, failures);
+        let battery = &item.battery;
+        let battery =
+            (battery.killed, battery.equivalent, battery.faulting, battery.undecided, battery.survivors.len());
+        Digest::of(&(&item.file, &item.name, key, text, self.results.salt, verdict, battery))
+    }
+}

@@ -1,0 +1,54 @@
+//! A verdict's goals as a report gives them, worded from the source as it is now.
+
+use super::findings::milliseconds;
+use crate::ir::Function;
+use crate::ladder::wording::Wording;
+use crate::ladder::{GoalVerdict, Outcome, Verdict};
+use crate::prove::Engine;
+use crate::session::places::{label, place};
+use crate::session::project::Project;
+use crate::session::report::{Bindings, Counterexample, Goal, GoalStatus};
+
+pub fn describe(project: &Project, function: &Function, verdict: &Verdict, with_times: bool) -> Vec<Goal> {
+    let wording = Wording::new(&project.checked.program, function, &project.sources);
+    verdict.goals.iter().map(|each| goal(wording, each, with_times)).collect()
+}
+
+fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
+    let (Wording { function, sources, .. }, obligation) = (wording, verdict.obligation);
+    let (mut counterexample, mut state) = (None, Bindings::default());
+    let (status, engine) = match &verdict.outcome {
+        Outcome::Proved(Engine::Fast) => (GoalStatus::Proved, Some("fast")),
+        Outcome::Proved(Engine::Z3) => (GoalStatus::Proved, Some("z3")),
+        Outcome::Refuted(found) => {
+            counterexample = Some(Counterexample {
+                inputs: wording.inputs(found.inputs()).into_iter().collect(),
+                replayed: true,
+                call: wording.call(found.inputs()),
+                values: wording.values(found).into_iter().collect(),
+            });
+            (GoalStatus::Refuted, Some("run"))
+        }
+        Outcome::Open(allowed) => {
+            state = wording.state(allowed).into_iter().collect();
+            (GoalStatus::Open, None)
+        }
+        Outcome::Unknown => (GoalStatus::Unknown, None),
+    };
+    Goal {
+        address: format!("{}.{}", function.name, verdict.address),
+        kind: obligation.kind.label(),
+        place: place(sources, function.span(obligation.site)),
+        text: wording.text(obligation),
+        status,
+        engine,
+        counterexample,
+        suggestion: wording.suggestion(verdict),
+        explanation: wording.explanation(verdict),
+        state,
+        related: wording.related(obligation).map(|(span, text)| label(sources, span, text)).into_iter().collect(),
+        fallback: verdict.fallback.map(|reason| reason.name().into()),
+        effort: verdict.effort,
+        time_ms: with_time.then(|| milliseconds(verdict.time)),
+    }
+}

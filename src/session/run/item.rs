@@ -1,0 +1,140 @@
+//! One subject as an item of the report, before what it rests on is taken into account.
+
+use super::findings::milliseconds;
+use super::{Climbed, Run, Subject, goals};
+use crate::check;
+use crate::diagnostic::Sources;
+use crate::ir::{Body, Expr, ExprKind, Function, Slag, Spelling};
+use crate::ladder::Standing;
+use crate::session::places::place;
+use crate::session::report::{EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Level, Status, Trust};
+use crate::session::{BatteryMode, Overflow};
+
+pub fn trust(function: &Function) -> Option<Trust> {
+    match &function.body {
+        Body::Slag(slag, _) => {
+            let Slag { reason, owner, review } = slag.clone();
+            Some(Trust::Slag { reason, owner, review })
+        }
+        Body::Boundary { path } => Some(Trust::Boundary { path: path.clone() }),
+        Body::Code(_) | Body::Broken => None,
+    }
+}
+
+/// Each `assume` in the body.
+pub fn assumptions(sources: &Sources, function: &Function) -> Vec<String> {
+    let each = function.code().into_iter().flat_map(Expr::descendants).filter_map(|expr| match &expr.kind {
+        ExprKind::Assume(fact) => Some(sources.snippet(function.span(fact.site))),
+        _ => None,
+    });
+    each.map(|fact| format!("assume {}", fact.split_whitespace().collect::<Vec<_>>().join(" "))).collect()
+}
+
+impl Subject<'_> {
+    /// What the ladder alone gives it.
+    pub(super) fn standing(&self) -> (Status, Option<Level>) {
+        let (Some((function, _)), Some(climbed)) = (self.function, &self.climbed) else { return (Status::Error, None) };
+        match (climbed.verdict.standing(), &function.body) {
+            (Standing::Refuted, _) => (Status::Refuted, None),
+            (Standing::Open, _) => (Status::Open, None),
+            (_, Body::Broken) => (Status::Error, None),
+            (_, Body::Slag(..)) => (Status::Trusted, Some(Level::L0)),
+            (_, Body::Boundary { .. }) => (Status::Trusted, Some(Level::L1)),
+            (Standing::Proved, Body::Code(_)) => (Status::Proved, Some(Level::L3)),
+            (Standing::Bounded(_), Body::Code(_)) => (Status::Bounded, Some(Level::L2)),
+            (Standing::Runtime, Body::Code(_)) => (Status::Runtime, Some(Level::L1)),
+        }
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn unverified(&self, subject: &Subject) -> Item {
+        let (sources, declared) = (&self.project.sources, subject.declared);
+        Item {
+            name: declared.name.to_string(),
+            file: sources.path(declared.span.file).into(),
+            place: place(sources, declared.name_span),
+            status: Status::Error,
+            level: None,
+            cached: false,
+            goals: Vec::new(),
+            effects: self
+                .project
+                .checked
+                .program
+                .get(declared.name)
+                .map(|each| effects(sources, each))
+                .unwrap_or_default(),
+            battery: Default::default(),
+            rests_on: Default::default(),
+            assumes: Vec::new(),
+            kind: match (declared.kind, declared.spelling) {
+                (check::ItemKind::Spec, _) => ItemKind::Spec,
+                (check::ItemKind::Lemma, _) => ItemKind::Lemma,
+                (_, Spelling::Mumei) => ItemKind::Atom,
+                (_, Spelling::Thermite) => ItemKind::Function,
+            },
+            extent: place(sources, declared.span),
+            fails: true,
+            warning: None,
+            bound: None,
+            trust: None,
+            waits_for: declared.waits_for.iter().map(|name| name.to_string()).collect(),
+            inferred: Vec::new(),
+            timings: None,
+        }
+    }
+
+    pub(super) fn item(&self, subject: &Subject) -> Item {
+        let unverified = self.unverified(subject);
+        let (Some((function, _)), Some(climbed), None) = (subject.function, &subject.climbed, &subject.failure) else {
+            return unverified;
+        };
+        let (sources, verdict) = (&self.project.sources, &climbed.verdict);
+        let (battery, fault) = subject.battery.describe(self.project, function);
+        let gates = self.settings.battery_for(function.spelling) == BatteryMode::Gate;
+        let (status, level) = fault.filter(|_| gates).map_or(subject.standing(), |fault| (fault, None));
+        let traps = self.settings.overflow == Overflow::Trap && function.code().is_some() && !function.is_spec();
+        let trapping = traps.then(|| "an overflow stops the program".to_owned());
+        let line = |site| sources.line(function.span(site));
+        Item {
+            status,
+            level,
+            cached: climbed.cached,
+            goals: goals::describe(self.project, function, verdict, self.settings.timings && !climbed.cached),
+            battery,
+            assumes: trapping.into_iter().chain(assumptions(sources, function)).collect(),
+            fails: status != Status::Trusted && level < self.settings.require.or(Some(Level::L1)),
+            warning: fault.filter(|_| !gates),
+            bound: if let Standing::Bounded(bound) = verdict.standing() { Some(bound) } else { None },
+            trust: trust(function),
+            inferred: verdict
+                .inferred
+                .iter()
+                .map(|fact| Inferred { line: line(fact.site), text: fact.text.clone() })
+                .collect(),
+            timings: self.settings.timings.then(|| timings(subject, climbed)),
+            ..unverified
+        }
+    }
+}
+
+fn timings(subject: &Subject, climbed: &Climbed) -> ItemTimings {
+    let cost = if climbed.cached { Default::default() } else { climbed.verdict.cost };
+    let [goals_ms, runs_ms, fast_ms, solver_ms, battery_ms] =
+        [cost.goals, cost.runs, cost.fast, cost.solver, subject.battery.time()].map(milliseconds);
+    ItemTimings { goals_ms, runs_ms, fast_ms, solver_ms, battery_ms }
+}
+
+fn effects(sources: &Sources, function: &Function) -> Effects {
+    let uses = function.used_effects.iter().map(|used| EffectUse {
+        effect: used.effect.to_string(),
+        place: place(sources, function.span(used.site)),
+        from: used.from.map(|callee| callee.to_string()),
+    });
+    Effects {
+        declared: function.effects.iter().map(ToString::to_string).collect(),
+        used: function.used_effects.iter().map(|used| used.effect.to_string()).collect(),
+        uses: uses.collect(),
+    }
+}

@@ -1,0 +1,93 @@
+//! The threads that verification runs on: deep stacks, parallel jobs, and panics turned into messages.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::Builder;
+use std::time::Duration;
+
+use crossbeam_channel::RecvTimeoutError;
+
+use super::report::Diagnostic;
+
+/// The name of every thread whose panics a session reports itself, so that a panic hook can leave them alone.
+pub const THREAD_NAME: &str = "forge-session";
+
+/// Checking, proving and running recurse on the program. Only the part that is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub fn deep() -> Builder {
+    Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES)
+}
+
+/// Does `work` on a deep stack and waits for it.
+pub fn on_deep_stack<T: Send>(doing: &str, work: impl FnOnce() -> T + Send) -> Result<T, Box<Diagnostic>> {
+    let done = std::thread::scope(|scope| match deep().spawn_scoped(scope, || contain(work)) {
+        Ok(thread) => thread.join().unwrap_or_else(|_| Err("its thread was lost".into())),
+        Err(error) => Err(format!("no thread could be started: {error}")),
+    });
+    done.map_err(|cause| failure(doing, &cause).into())
+}
+
+/// Gives a panic's message.
+pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or("no reason was given").to_owned()
+    })
+}
+
+pub fn failure(doing: &str, cause: &str) -> Diagnostic {
+    Diagnostic::error(Diagnostic::INTERNAL, format!("forge failed while {doing}: {cause}"))
+        .with_help("this is a fault in forge, not in your program; please report it with the source")
+}
+
+/// Does `work` for each task on up to `jobs` threads, and gives the results in order. The calling thread takes no
+/// task: now and then it tells `progress` how many are done, and one that is not.
+pub fn each<T: Sync, R: Send>(
+    tasks: &[T],
+    jobs: usize,
+    progress: impl Fn(usize, &T),
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<Result<R, String>> {
+    let next = AtomicUsize::new(0);
+    let mut results: Vec<Option<Result<R, String>>> = tasks.iter().map(|_| None).collect();
+    std::thread::scope(|scope| {
+        let (finished, inbox) = crossbeam_channel::unbounded();
+        let (next, work) = (&next, &work);
+        for finished in std::iter::repeat_n(finished, jobs.max(1).min(tasks.len())) {
+            // If a thread cannot be had, the others take its share.
+            let _ = deep().spawn_scoped(scope, move || {
+                let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                for index in taken.take_while(|&index| index < tasks.len()) {
+                    let _ = finished.send((index, contain(|| work(&tasks[index]))));
+                }
+            });
+        }
+        let mut deadline = std::time::Instant::now() + PROGRESS_INTERVAL;
+        loop {
+            match inbox.recv_deadline(deadline) {
+                Ok((index, result)) => results[index] = Some(result),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => {
+                    deadline += PROGRESS_INTERVAL;
+                    if let Some(pending) = results.iter().position(Option::is_none) {
+                        progress(results.iter().flatten().count(), &tasks[pending]);
+                    }
+                }
+            }
+        }
+    });
+    results.into_iter().map(|result| result.unwrap_or_else(|| Err("no thread could be started".into()))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_task_that_panics_leaves_the_others_done() {
+        let results = each(&[4, 0, 2], 2, |_, _| {}, |divisor| 8_u32.checked_div(*divisor).expect("no divisor"));
+        assert_eq!(results, [Ok(2), Err("no divisor".into()), Ok(4)]);
+    }
+}

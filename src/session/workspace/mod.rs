@@ -1,0 +1,257 @@
+//! The texts of a session: files as the disk has them, with the prompt's changes kept apart and laid over them,
+//! so that a change on either side loses nothing on the other.
+
+mod outline;
+mod save;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use outline::{Edit, Outline, name_of};
+
+use super::report::{Diagnostic, Severity};
+use super::{Document, Documents, Files, places};
+use crate::diagnostic::Sources;
+use crate::syntax::parse_file;
+
+const UNDO_DEPTH: usize = 1000;
+
+pub struct File {
+    pub path: PathBuf,
+    pub identity: String,
+    on_disk: Arc<str>,
+    /// With the prompt's changes.
+    pub text: Arc<str>,
+}
+
+impl File {
+    pub fn document(&self) -> Document {
+        Document { name: name(&self.path), text: self.text.clone(), unsaved: self.text != self.on_disk }
+    }
+}
+
+/// What the user has asked for; `undo` goes back to an earlier one.
+#[derive(Clone, Default)]
+struct State {
+    roots: Vec<PathBuf>,
+    /// By the file's identity.
+    edits: BTreeMap<String, (PathBuf, Vec<Edit>)>,
+    /// The items that belong to no file, by name.
+    prompt: IndexMap<String, Arc<str>>,
+}
+
+pub struct Workspace {
+    pub disk: Arc<dyn Files>,
+    pub files: Vec<File>,
+    /// The paths that could not be read.
+    pub problems: Vec<Diagnostic>,
+    state: State,
+    /// Earlier states, each with what ended it.
+    history: Vec<(State, String)>,
+}
+
+/// What came of an entry of items.
+pub struct Defined {
+    pub names: Vec<String>,
+    /// The syntax errors of the items that were left out.
+    pub refused: Vec<Diagnostic>,
+    pub entry: Documents,
+}
+
+impl Workspace {
+    pub fn new(disk: Arc<dyn Files>, roots: &[PathBuf]) -> Workspace {
+        let state = State { roots: roots.to_vec(), ..State::default() };
+        let mut workspace = Workspace { disk, files: Vec::new(), problems: Vec::new(), state, history: Vec::new() };
+        workspace.refresh();
+        workspace
+    }
+
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.state.roots
+    }
+
+    pub fn prompt(&self) -> String {
+        self.state.prompt.values().map(|item| format!("{item}\n")).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Reads the files again, and says whether anything differs.
+    pub fn refresh(&mut self) -> bool {
+        let mut found = IndexMap::<String, (PathBuf, String)>::new();
+        let mut problems = Vec::new();
+        for root in &self.state.roots {
+            let paths = self.disk.sources(root).inspect_err(|error| problems.push(unreadable(root, error)));
+            if paths.as_ref().is_ok_and(Vec::is_empty) {
+                problems.push(about(root, format!("there is no `.th` or `.mm` file in `{}`", name(root))));
+            }
+            for path in paths.unwrap_or_default() {
+                match self.disk.read(&path) {
+                    Ok(text) => _ = found.entry(self.disk.identity(&path)).or_insert((path, text)),
+                    Err(error) => problems.push(unreadable(&path, &error)),
+                }
+            }
+        }
+        // The prompt's changes outlive their file.
+        for (identity, (path, _)) in &self.state.edits {
+            found.entry(identity.clone()).or_insert_with(|| (path.clone(), String::new()));
+        }
+        let files: Vec<File> = (found.into_iter())
+            .map(|(identity, (path, on_disk))| {
+                let on_disk = Arc::<str>::from(on_disk);
+                let edits = self.state.edits.get(&identity);
+                let text = edits.map_or(on_disk.clone(), |(_, edits)| Outline::of(&on_disk).apply(edits).into());
+                File { path, identity, on_disk, text }
+            })
+            .collect();
+        let same =
+            problems == self.problems && files.iter().map(File::document).eq(self.files.iter().map(File::document));
+        (self.files, self.problems) = (files, problems);
+        !same
+    }
+
+    /// Follows each path that can be read, taking the disk's text for its files, and gives the others' errors.
+    pub fn load(&mut self, paths: &[PathBuf]) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        let mut next = self.state.clone();
+        for path in paths {
+            let files = self.disk.sources(path).and_then(|files| match &files[..] {
+                [only] if only == path => self.disk.read(only).map(|_| files),
+                _ => Ok(files),
+            });
+            match files {
+                Ok(files) => {
+                    files.iter().for_each(|file| _ = next.edits.remove(&self.disk.identity(file)));
+                    next.roots.extend((!next.roots.contains(path)).then(|| path.clone()));
+                }
+                Err(error) => errors.push(unreadable(path, &error)),
+            }
+        }
+        if errors.len() < paths.len() {
+            let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
+            self.remember(format!("loading {}", names.join(", ")));
+            self.state = next;
+            self.refresh();
+        }
+        errors
+    }
+
+    /// Defines the items of `entry` that parse. One that does not would only lose the definition that it replaces.
+    pub fn define(&mut self, entry: &str) -> Defined {
+        let mut sources = Sources::new();
+        let (file, mut said) = parse_file(sources.add(Document::ENTRY, entry), entry);
+        said.retain(|diagnostic| diagnostic.is_error());
+        let mut items = Vec::new();
+        let mut start = 0;
+        for (position, item) in file.items.iter().enumerate() {
+            // An item takes the comments above it, and the one that ends its line.
+            let next = file.items.get(position + 1).map(|next| next.span.start as usize);
+            let after = item.span.end as usize;
+            let end = next.map_or(entry.len(), |next| entry[after..next].find('\n').map_or(after, |at| after + at));
+            let within = |at: u32| (start..=end).contains(&(at as usize));
+            if let Some(name) = name_of(item).filter(|_| !said.iter().any(|error| within(error.span.start))) {
+                items.push((name, entry[start..end].trim()));
+            }
+            start = end;
+        }
+        let names: Vec<String> = items.iter().map(|(name, _)| name.clone()).collect();
+        if !items.is_empty() {
+            self.remember(format!("the definition of {}", names.join(", ")));
+        }
+        for (name, text) in items {
+            match self.homes(&name)[..] {
+                [file] if !self.state.prompt.contains_key(&name) => self.edit(file, &name, Some(text)),
+                _ => _ = self.state.prompt.insert(name, text.into()),
+            }
+        }
+        let refused = said.iter().map(|error| places::diagnostic(&sources, error)).collect();
+        Defined { names, refused, entry: [Document::entry(entry)].into() }
+    }
+
+    /// Moves an item from the prompt into the file that needs it, since a file cannot see the prompt.
+    pub fn adopt(&mut self, identity: &str, name: &str) -> bool {
+        let Some(file) = self.files.iter().position(|file| file.identity == identity) else { return false };
+        self.state.prompt.shift_remove(name).inspect(|text| self.edit(file, name, Some(text))).is_some()
+    }
+
+    /// Gives the reason if there is not just one such item.
+    pub fn drop_item(&mut self, name: &str) -> Result<(), String> {
+        let homes = self.homes(name);
+        if !self.state.prompt.contains_key(name) && homes.len() != 1 {
+            let files: Vec<String> = homes.iter().map(|&file| self::name(&self.files[file].path)).collect();
+            let place = if homes.is_empty() { "no loaded file".into() } else { files.join(" and in ") };
+            return Err(format!("cannot drop `{name}`: it is defined in {place}"));
+        }
+        self.remember(format!("dropping {name}"));
+        if self.state.prompt.shift_remove(name).is_none() {
+            self.edit(homes[0], name, None);
+        }
+        Ok(())
+    }
+
+    /// Gives what it took back.
+    pub fn undo(&mut self) -> Option<String> {
+        let (state, deed) = self.history.pop()?;
+        self.state = state;
+        self.refresh();
+        Some(deed)
+    }
+
+    /// Warnings of the items that changed both on disk and at the prompt.
+    pub fn conflicts(&self) -> Vec<Diagnostic> {
+        let mut found = Vec::new();
+        for file in &self.files {
+            let Some((path, edits)) = self.state.edits.get(&file.identity) else { continue };
+            let outline = Outline::of(&file.on_disk);
+            found.extend(edits.iter().filter(|edit| outline.conflicts(edit)).map(|edit| {
+                let message = format!("`{}` changed both in `{}` and at the prompt", edit.name, name(path));
+                let help = format!("`:save!` keeps the prompt's, and `:load {}` takes the file's", name(path));
+                Diagnostic { severity: Severity::Warning, ..about(path, message).with_help(help) }
+            }));
+        }
+        found
+    }
+
+    fn remember(&mut self, deed: String) {
+        self.history.drain(..self.history.len().saturating_sub(UNDO_DEPTH - 1));
+        self.history.push((self.state.clone(), deed));
+    }
+
+    /// The files that define `name`.
+    fn homes(&self, name: &str) -> Vec<usize> {
+        let defines = |text: &str| text.contains(name) && Outline::of(text).item(name).is_some();
+        (0..self.files.len()).filter(|&file| defines(&self.files[file].text)).collect()
+    }
+
+    fn edit(&mut self, file: usize, name: &str, text: Option<&str>) {
+        let file = &mut self.files[file];
+        let outline = Outline::of(&file.on_disk);
+        let (_, edits) = self.state.edits.entry(file.identity.clone()).or_insert((file.path.clone(), Vec::new()));
+        let text = text.map(String::from);
+        match edits.iter_mut().find(|edit| edit.name == name) {
+            Some(edit) => edit.text = text,
+            None => edits.push(Edit { name: name.into(), base: outline.item(name).map(String::from), text }),
+        }
+        file.text = outline.apply(edits).into();
+    }
+}
+
+/// What reports call a path.
+pub fn name(path: &Path) -> String {
+    path.strip_prefix(".").ok().filter(|rest| *rest != Path::new("")).unwrap_or(path).display().to_string()
+}
+
+fn about(path: &Path, message: String) -> Diagnostic {
+    Diagnostic { file: name(path), ..Diagnostic::error(Diagnostic::FILE, message) }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    about(path, format!("cannot read `{}`: {}", name(path), reason(error)))
+}
+
+/// Without the system's error number.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split_once(" (os error").map_or(text.clone(), |(words, _)| words.to_lowercase())
+}

@@ -1,0 +1,81 @@
+//! Source text as a list of named items, so that one can be replaced while comments and layout stay.
+
+use std::ops::Range;
+
+use crate::diagnostic::FileId;
+use crate::syntax::{ast, parse_file};
+
+/// An import is named by its path in quotes.
+pub fn name_of(item: &ast::Item) -> Option<String> {
+    match &item.kind {
+        ast::ItemKind::Import(import) => Some(format!("\"{}\"", import.path.text)),
+        _ => item.name().map(|name| name.name.to_string()),
+    }
+}
+
+/// A change from the prompt to one item of a file.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub name: String,
+    /// The item as the file had it when the change was made.
+    pub base: Option<String>,
+    /// None drops the item.
+    pub text: Option<String>,
+}
+
+pub struct Outline<'a> {
+    text: &'a str,
+    items: Vec<(String, Range<usize>)>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a str) -> Outline<'a> {
+        let (file, _) = parse_file(FileId::default(), text);
+        Outline {
+            text,
+            items: file.items.iter().filter_map(|item| Some((name_of(item)?, item.span.range()))).collect(),
+        }
+    }
+
+    fn range(&self, name: &str) -> Option<Range<usize>> {
+        self.items.iter().find(|(item, _)| item == name).map(|(_, range)| range.clone())
+    }
+
+    pub fn item(&self, name: &str) -> Option<&'a str> {
+        self.range(name).map(|range| &self.text[range])
+    }
+
+    /// The file changed this item too, and differently.
+    pub fn conflicts(&self, edit: &Edit) -> bool {
+        let present = self.item(&edit.name);
+        present != edit.base.as_deref() && present != edit.text.as_deref()
+    }
+
+    /// An edit of an item that the text lacks adds it at the end.
+    pub fn apply(&self, edits: &[Edit]) -> String {
+        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let native = |text: &str| text.lines().collect::<Vec<_>>().join(newline);
+        let mut splices: Vec<_> = edits.iter().filter_map(|edit| Some((self.range(&edit.name)?, edit))).collect();
+        splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        let mut text = self.text.to_owned();
+        for (mut range, edit) in splices {
+            match &edit.text {
+                Some(new) if documentation(new) > 0 => {}
+                Some(_) => range.start += documentation(&text[range.clone()]),
+                None => range.end = text.len() - text[range.end..].trim_start().len(),
+            }
+            text.replace_range(range, &native(edit.text.as_deref().unwrap_or_default()));
+        }
+        for new in edits.iter().filter(|edit| self.range(&edit.name).is_none()).filter_map(|edit| edit.text.as_ref()) {
+            text.truncate(text.trim_end().len());
+            let gap = newline.repeat(if text.is_empty() { 0 } else { 2 });
+            text += &format!("{gap}{}{newline}", native(new));
+        }
+        text
+    }
+}
+
+/// The length of the `///` lines that an item starts with.
+fn documentation(item: &str) -> usize {
+    item.split_inclusive('\n').take_while(|line| line.trim_start().starts_with("///")).map(str::len).sum()
+}

@@ -1,0 +1,97 @@
+//! `forge audit` and `forge review`: the trust manifest, certificates and verdicts on contracts.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{CHAIN, MIDPOINT, Sandbox, TRUSTING, finish};
+
+#[test]
+fn the_manifest_lists_what_is_trusted_and_who_rests_on_it() {
+    let hopeful = "fn hope(x: u8) -> u8 req true ens result == 3 fx pure { assume x == 3; x }
+        fn user() -> u8 req true ens result == 3 fx pure { hope(3) }";
+    let sandbox = Sandbox::with(&[("a.th", TRUSTING), ("b.th", hopeful)]);
+    let ran = sandbox.forge("audit --battery off a.th");
+    assert_eq!(ran.status, 0);
+    for part in ["level  L3", "boundary clock in a.th", "relied on by stamp, outer", "reason: tuned by hand"] {
+        assert!(ran.stdout.contains(part), "no `{part}` in {}", ran.stdout);
+    }
+    let ran = sandbox.forge("audit --battery off --json b.th");
+    let assumed = json!({"name": "hope", "file": "b.th", "text": "assume x == 3", "relied_on_by": ["user"]});
+    assert!(ran.status == 1 && ran.json()["assumptions"].as_array().unwrap().contains(&assumed), "{}", ran.stdout);
+}
+
+#[test]
+fn a_certificate_matches_only_the_source_that_was_proved() {
+    let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
+    assert_eq!(sandbox.forge("audit --bound 3 --out proof.json").status, 0);
+    let elsewhere = Sandbox::with(&[("a.th", CHAIN), ("proof.json", &sandbox.read("proof.json"))]);
+    assert_eq!(elsewhere.forge("audit --verify proof.json").status, 0);
+    sandbox.edit("a.th", "{ x - 1 }", "{ x - 2 }");
+    let ran = sandbox.forge("audit --verify proof.json");
+    assert_eq!(ran.status, 1);
+    assert!(
+        ran.stdout.contains("`a.th` has changed")
+            && ran.stdout.contains("`apart` in `a.th` is certified proved at L3, but is refuted")
+    );
+}
+
+#[test]
+fn an_item_s_certificate_depends_on_what_it_calls_and_nothing_else() {
+    let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
+    assert_eq!(sandbox.forge("audit --item top --out top.json").status, 0);
+    sandbox.edit("a.th", "{ x - 1 }", "{ x - 2 }");
+    assert_eq!(sandbox.forge("audit --verify top.json").status, 0);
+    sandbox.edit("a.th", "{ x + 1 }", "{ 1 + x }");
+    assert_eq!(sandbox.forge("audit --verify top.json").status, 1);
+}
+
+#[test]
+fn an_altered_certificate_does_not_verify() {
+    let sandbox = Sandbox::with(&[("a.th", TRUSTING), ("b.th", MIDPOINT)]);
+    let honest = |file| sandbox.forge(&format!("audit --json --battery off {file}")).json();
+    type Alteration = fn(&mut Value);
+    let alterations: [(&str, Alteration); 5] = [
+        ("a.th", |certificate| certificate["trusted"] = json!([])),
+        ("a.th", |certificate| certificate["scope"] = json!("end-to-end")),
+        ("a.th", |certificate| certificate["tools"]["z3"] = json!("another")),
+        ("b.th", |certificate| certificate["items"][0]["status"] = json!("proved")),
+        ("b.th", |certificate| certificate["options"]["overflow"] = json!("trap")),
+    ];
+    for (file, alter) in alterations {
+        let mut certificate = honest(file);
+        alter(&mut certificate);
+        sandbox.write("proof.json", certificate.to_string());
+        let ran = sandbox.forge("audit --json --verify proof.json");
+        assert_eq!((ran.status, &ran.json()["matches"]), (1, &json!(false)), "{certificate}");
+    }
+    sandbox.write("proof.json", "{\"schema\": 9}");
+    assert_eq!(sandbox.forge("audit --verify proof.json").status, 2);
+}
+
+fn verdicts(sandbox: &Sandbox) -> Value {
+    let report = sandbox.forge("review --json").json();
+    report["contracts"].as_array().unwrap().iter().map(|contract| contract["review"]["verdict"].clone()).collect()
+}
+
+#[test]
+fn a_review_shows_no_body_and_lasts_until_the_contract_s_meaning_changes() {
+    let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
+    let shown = sandbox.forge("review --accept bottom --accept apart").stdout;
+    assert!(shown.contains("ens result == next(x)") && shown.contains("const STEP"), "{shown}");
+    assert!(!shown.contains("bottom(x) + 1"), "{shown}");
+    sandbox.edit("a.th", "{ x + 1 }", "{ let y = x; y + 1 }");
+    assert_eq!(verdicts(&sandbox), json!(["accepted", null, null, "accepted"]));
+    sandbox.edit("a.th", "STEP: u32 = 1", "STEP: u32 = 2");
+    assert_eq!(verdicts(&sandbox), json!([null, null, null, "accepted"]));
+    assert_eq!([sandbox.forge("review").status, sandbox.forge("review --require-all").status], [0, 1]);
+}
+
+#[test]
+fn a_command_gives_the_verdicts_and_a_broken_one_gives_none() {
+    let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
+    let with = |command| finish(sandbox.command("review --command").arg(command));
+    assert_eq!(with("exit 7").status, 2);
+    assert_eq!(verdicts(&sandbox), json!([null, null, null, null]));
+    let ran = with("if grep -q 'x < 50'; then echo too narrow; exit 1; fi");
+    assert!(ran.status == 1 && ran.stdout.contains("rejected: too narrow"), "{}", ran.stdout);
+    assert_eq!(verdicts(&sandbox), json!(["accepted", "rejected", "accepted", "accepted"]));
+}

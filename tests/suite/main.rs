@@ -1,0 +1,9 @@
+//! The integration tests, in one binary so that forge is linked once.
+
+mod audit;
+mod cache;
+mod check;
+mod run;
+mod sandbox;
+mod session;
+mod watch;

@@ -1,0 +1,78 @@
+//! `forge run`: arguments, checks at run time, and real effects.
+
+use std::fs::File;
+
+use crate::sandbox::{MIDPOINT, Sandbox, TRUSTING, finish};
+
+const DATA: &str = "\
+struct Dial { at: u8 } inv at < 10
+fn pick(xs: &[i32], i: usize, by: i32) -> (i32, i32) req i < xs.len() ens result.1 == by fx pure { (xs[i], by) }
+fn turn(d: Dial) -> u8 req true ens result < 10 fx pure { d.at }
+fn clear(xs: &mut [u8]) req xs.len() > 0 ens xs[0] == 0 fx pure { xs[0] = 0; }
+";
+
+#[test]
+fn literals_go_in_and_a_literal_comes_out() {
+    let sandbox = Sandbox::with(&[("a.th", DATA)]);
+    assert_eq!(sandbox.forge("run a.th --entry pick [4,-5] 1 -2").stdout, "(-5, -2)\n");
+    assert_eq!(sandbox.forge("run a.th --entry turn Dial{at:7}").stdout, "7\n");
+    assert_eq!(sandbox.forge("run a.th --entry clear [3,4]").stdout, "[0, 4]\n");
+}
+
+#[test]
+fn what_stops_a_run_is_named() {
+    let sandbox = Sandbox::with(&[("a.th", DATA), ("mid.th", MIDPOINT)]);
+    let cases = [
+        ("a.th --entry pick [4] 1 0", 1, "i < xs.len()"),
+        ("mid.th --entry mid 4294967295 4294967295", 1, "8589934590"),
+        ("a.th --entry pick [4]", 2, "takes 3 arguments"),
+        ("a.th --entry pick true 0 0", 2, "<argument 1>"),
+        ("a.th --entry clear [256]", 2, "<argument 1>"),
+        ("a.th --entry turn Dial{at:10}", 2, "at < 10"),
+        ("a.th --entry pock", 2, "did you mean `pick`"),
+        ("gone.th --entry f", 2, "cannot read"),
+    ];
+    for (arguments, status, message) in cases {
+        let ran = sandbox.forge(&format!("run {arguments}"));
+        assert!(
+            ran.status == status && ran.stdout.is_empty() && ran.stderr.contains(message),
+            "{arguments}: {}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn boundaries_are_performed_and_their_results_checked() {
+    let sandbox = Sandbox::with(&[("a.th", TRUSTING)]);
+    let now = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let (before, stamp) = (now(), sandbox.forge("run a.th --entry stamp").stdout.trim().parse().unwrap());
+    assert!((before..=now()).contains(&stamp));
+    assert_eq!(sandbox.forge("run a.th --entry half 9").stdout, "4\n");
+    sandbox.edit("a.th", "ens result > 0 fx time;", "ens result == 5 fx time;");
+    let ran = sandbox.forge("run a.th --entry stamp");
+    assert!(ran.status == 1 && ran.stderr.contains("result == 5"), "{}", ran.stderr);
+    sandbox.edit("a.th", "os::now", "os::never");
+    assert!(sandbox.forge("run a.th --entry stamp").stderr.contains("does not provide `os::never`"));
+}
+
+#[test]
+fn a_program_reads_and_writes_for_real_but_not_while_it_is_verified() {
+    let source = r#"
+        #[boundary("os::read_key_raw")] fn key() -> u64 req true ens result < 134217728 fx read(input);
+        #[boundary("os::write_frame")] fn show(s: String) -> u64 req true ens result <= 1 fx write(output);
+        #[boundary("os::write_file")] fn keep(s: String) -> u64 req true ens result <= 1 fx write(output);
+        fn main() -> u64 req true ens result < 134217728 fx read(input), write(output), alloc {
+          let shown = show("key: ");
+          let kept = keep("saved");
+          key()
+        }"#;
+    let sandbox = Sandbox::with(&[("a.th", source), ("keys", "\x1b[A")]);
+    let forge = |line| {
+        let keys = File::open(sandbox.path("keys")).unwrap();
+        finish(sandbox.command(line).stdin(keys).env("THERMITE_EDITOR_FILE", sandbox.path("buffer")))
+    };
+    assert!(forge("check --battery warn").status == 0 && !sandbox.path("buffer").exists());
+    assert_eq!(forge("run a.th").stdout, format!("key: {}\n", 27 + (91 << 9) + (65 << 18)));
+    assert_eq!(sandbox.read("buffer"), "saved");
+}
