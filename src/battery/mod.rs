@@ -1,9 +1,69 @@
 //! Judges a proved function's contract: whether it says anything, and how many wrong bodies it would accept.
+//! Whatever running can settle is settled by running; the provers get only what is left.
 
+mod candidates;
+mod mutants;
+mod probes;
+mod provers;
 mod result;
+mod samples;
+mod score;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod vacuity;
+mod variants;
 mod wording;
 
 pub use result::{
     Battery, Change, FLOOR_PERCENT, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness,
 };
 pub use wording::{WordedMutation, WordedSurvivor, WordedVacuity, WordedWitness, Wording};
+
+use crate::ir::{EffectKind, Function, FunctionKind};
+use crate::ladder::{Context, Standing, Verdict};
+use provers::Provers;
+use samples::Samples;
+
+/// Only proved code has a battery: no spec function, lemma, slag function or boundary does.
+pub fn applies(function: &Function, verdict: &Verdict) -> bool {
+    matches!(function.kind, FunctionKind::Code | FunctionKind::Mathematical)
+        && function.code().is_some()
+        && verdict.standing() == Standing::Proved
+}
+
+/// For a function to which the battery `applies`.
+pub fn run(context: &Context, function: &Function, verdict: &Verdict) -> Battery {
+    debug_assert!(applies(function, verdict));
+    let cancel = || context.cancel.is_cancelled();
+    let mut provers = Provers::new(context, function);
+    let mut samples = Samples::new(provers.program, function, context.options.trap_overflow, &cancel);
+    let mut battery = judge(&mut samples, &mut provers);
+    battery.disturbed = provers.disturbed || cancel();
+    battery.ran_callees = samples.ran_callees;
+    battery
+}
+
+fn judge(samples: &mut Samples, provers: &mut Provers) -> Battery {
+    let function = provers.function;
+    let vacuous = |vacuity| Battery { vacuity: Some(vacuity), ..Battery::default() };
+    if let Some(vacuity) = vacuity::of_running(samples, provers) {
+        return vacuous(vacuity);
+    }
+    if !variants::gives_something(function) {
+        let acts = function.effects.iter().any(|effect| effect.kind != EffectKind::Alloc);
+        return if acts {
+            Battery { is_for_effects: true, ..Battery::default() }
+        } else {
+            vacuous(Vacuity::GivesNothing)
+        };
+    }
+    if let Some(vacuity) = vacuity::of_ensures(samples, provers) {
+        return vacuous(vacuity);
+    }
+    let wrong_result = probes::wrong_result(samples);
+    let (mut battery, differences) = score::mutants(samples, provers, wrong_result.is_some());
+    battery.wrong_result = wrong_result.or_else(|| Some(battery.survivors.first()?.witness.clone()));
+    battery.suggestions = probes::suggestions(samples, provers, &differences);
+    battery
+}

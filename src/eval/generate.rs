@@ -1,8 +1,9 @@
 //! Inputs for a function: random or varied from earlier ones, then steered towards its `req` and its types' invariants.
 
+use super::machine::Truth;
 use super::random::all_values;
 use super::{Runner, Settings, Value};
-use crate::ir::{Function, Local, Program, Type};
+use crate::ir::{Function, Local, Passing, Program, Type};
 
 /// Gives the same inputs for the same function, whatever its names. Some may still fail the `req`.
 pub struct Generator<'a> {
@@ -39,6 +40,21 @@ impl<'a> Generator<'a> {
     /// An input that differs from `inputs`, which must be valid, in one place or two.
     pub fn vary(&mut self, inputs: &[Value], size: usize) -> Vec<Value> {
         self.make(Some(inputs), size)
+    }
+
+    /// Valid outputs, a result and then each `&mut` parameter, that differ from `outputs` in one place or not at all.
+    pub fn vary_outputs(&mut self, outputs: &[Value]) -> Vec<Value> {
+        let (function, mut machine, mut varied) = (self.runner.function, self.runner.machine(), outputs.to_vec());
+        self.made += 1;
+        machine.random.restart(self.made, 4);
+        let at = machine.random.below(outputs.len());
+        let Some(local) = function.outputs().nth(at) else { return varied };
+        let ty = function.local(local).ty.substitute(&self.runner.types);
+        machine.random.vary(&mut varied[at], &ty, 4);
+        let is_slice = function.params.get(local.index()).is_some_and(|param| param.passing == Passing::MutSlice);
+        let keeps_length = !is_slice || varied[at].parts().len() == outputs[at].parts().len();
+        let is_valid = machine.decide(|machine| machine.is_valid(&varied[at], &ty)) == Ok(Truth::True);
+        if keeps_length && is_valid { varied } else { outputs.to_vec() }
     }
 
     /// Every input, if there are at most `limit`.

@@ -23,6 +23,8 @@ mod sequence;
 mod shrink;
 mod spec;
 mod steer;
+#[cfg(test)]
+pub(crate) mod tests;
 mod valid;
 mod value;
 

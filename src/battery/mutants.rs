@@ -1,0 +1,242 @@
+//! The mutants of a body: which small changes are made, and the function that each gives.
+//! Only code that the user wrote is changed, never an annotation, and every mutant is well typed.
+
+use dashu_int::IBig;
+
+use super::{Change, Mutation, StandIn};
+use crate::eval::Value;
+use crate::ir::{Arg, BinaryOp, Body, Expr, ExprKind, Function, Prim, Program, Site, Type};
+
+/// Of a larger body's changes, an even spread is kept.
+const MAX_CHANGES: usize = 120;
+/// They are easy to kill, so more would flatter the score.
+const MAX_EARLY_RETURNS: usize = 3;
+const MAX_CONSTANT_VARIANTS: usize = 4;
+
+pub(super) fn mutations(program: &Program, function: &Function) -> Vec<Mutation> {
+    let Some(body) = function.code() else { return Vec::new() };
+    let mut changes = Vec::new();
+    let mut pending = vec![body];
+    while let Some(expr) = pending.pop() {
+        changes.extend(changes_of(expr));
+        pending.extend(code_children(expr).into_iter().rev());
+    }
+    changes.dedup();
+    let kept = changes.len().min(MAX_CHANGES);
+    let mut mutations: Vec<Mutation> = (0..kept).map(|at| changes[at * changes.len() / kept].clone()).collect();
+    let stand_ins = stand_ins(program, function);
+    mutations.extend(early_returns(function, body, stand_ins.first()));
+    let differing = stand_ins.into_iter().filter(|stand_in| !is_just(body, stand_in));
+    mutations.extend(differing.map(|stand_in| Mutation { site: body.site, change: Change::Body(stand_in) }));
+    mutations
+}
+
+fn code_children(expr: &Expr) -> Vec<&Expr> {
+    let mut children = Vec::new();
+    match &expr.kind {
+        ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => {}
+        ExprKind::Quantify { .. } | ExprKind::Count { .. } => {}
+        ExprKind::Loop(looped) => children.extend([&looped.condition, &looped.body]),
+        _ => expr.each_child(&mut |child| children.push(child)),
+    }
+    children
+}
+
+/// The changes to a node, and those to its children that depend on their being a condition or a statement.
+fn changes_of(expr: &Expr) -> Vec<Mutation> {
+    let at = |node: &Expr, changes: Vec<Change>| -> Vec<Mutation> {
+        changes.into_iter().filter(|_| node.written).map(|change| Mutation { site: node.site, change }).collect()
+    };
+    let is_open = |condition: &Expr| !matches!(condition.kind, ExprKind::Bool(_));
+    match &expr.kind {
+        ExprKind::Bool(value) => at(expr, vec![Change::Bool(!value)]),
+        ExprKind::Int(value) => at(expr, neighbours(value, &expr.ty)),
+        ExprKind::Text(bytes) if !bytes.is_empty() => at(expr, vec![Change::EmptyText]),
+        ExprKind::Not(_) | ExprKind::Negate(_) => at(expr, vec![Change::DropOperator]),
+        ExprKind::Binary(op, left, right) => {
+            let mut changes: Vec<Change> = replacements(*op).iter().map(|op| Change::Operator(*op)).collect();
+            let is_ordered = matches!(op, BinaryOp::Sub | BinaryOp::Div | BinaryOp::Rem);
+            if is_ordered && left.written && right.written && left.ty == right.ty && !is_operation(left) {
+                changes.push(Change::Swap(0, 1));
+            }
+            at(expr, changes)
+        }
+        ExprKind::Call(call) => {
+            let values = call.args.iter().map_while(|arg| if let Arg::Value(value) = arg { Some(value) } else { None });
+            let values: Vec<(u16, &Expr)> = (0..).zip(values).filter(|(_, value)| value.written).collect();
+            let swaps = values.iter().enumerate().filter_map(|(position, (first, value))| {
+                let (second, _) = values[position + 1..].iter().find(|(_, other)| other.ty == value.ty)?;
+                Some(Change::Swap(*first, *second))
+            });
+            at(expr, swaps.collect())
+        }
+        ExprKind::If(condition, ..) if is_open(condition) => {
+            at(condition, vec![Change::Bool(true), Change::Bool(false)])
+        }
+        ExprKind::Loop(looped) if is_open(&looped.condition) && expr.ty.is_unit() => {
+            at(&looped.condition, vec![Change::Bool(false)])
+        }
+        ExprKind::Block(statements) => (statements.iter().enumerate())
+            .filter(|(position, statement)| may_drop(statement, *position + 1 == statements.len(), &expr.ty))
+            .flat_map(|(_, statement)| at(statement, vec![Change::DropStatement]))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn is_operation(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Binary(..))
+}
+
+fn may_drop(statement: &Expr, is_last: bool, block: &Type) -> bool {
+    match statement.kind {
+        ExprKind::Assign(..) | ExprKind::Mutate(..) | ExprKind::Call(_) => !is_last || block.is_unit(),
+        ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => block.is_unit(),
+        _ => false,
+    }
+}
+
+fn neighbours(value: &IBig, ty: &Type) -> Vec<Change> {
+    let mut others = vec![value + IBig::ONE, value - IBig::ONE];
+    if !value.is_zero() && !others.contains(&IBig::ZERO) {
+        others.push(IBig::ZERO);
+    }
+    let fits = |other: &IBig| matches!(ty, Type::Int(ty) if ty.contains(other));
+    others.into_iter().filter(fits).map(Change::Integer).collect()
+}
+
+fn replacements(op: BinaryOp) -> &'static [BinaryOp] {
+    use BinaryOp::*;
+    match op {
+        Add => &[Sub],
+        Sub => &[Add],
+        Mul => &[Add, Div],
+        Div => &[Mul, Rem],
+        Rem => &[Div],
+        BitAnd | BitXor => &[BitOr],
+        BitOr => &[BitAnd],
+        Shl => &[Shr],
+        Shr => &[Shl],
+        Eq => &[Ne],
+        Ne => &[Eq],
+        Lt => &[Le, Gt],
+        Le => &[Lt, Ge],
+        Gt => &[Ge, Lt],
+        Ge => &[Gt, Le],
+        And => &[Or],
+        Or => &[And],
+        Implies => &[],
+    }
+}
+
+/// Constants of the result's type, then the parameters that have it.
+fn stand_ins(program: &Program, function: &Function) -> Vec<StandIn> {
+    let ty = function.result_type();
+    let mut constants = match ty {
+        Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
+        Type::Int(_) => vec![Value::int(0), Value::int(1)],
+        Type::Data(..) => ((0..).zip(program.variants(ty)).take(MAX_CONSTANT_VARIANTS))
+            .map(|(variant, fields)| Value::data(variant, fields.iter().map(|ty| Value::zero(program, ty)).collect()))
+            .collect(),
+        _ => vec![Value::zero(program, ty)],
+    };
+    constants.retain(|value| constant(program, value, ty, &mut || Function::NAME_SITE).is_some());
+    let parameters = function.params.iter().map(|param| param.local).filter(|local| function.local(*local).ty == *ty);
+    constants.into_iter().map(StandIn::Constant).chain(parameters.map(StandIn::Variable)).collect()
+}
+
+/// None where code may not write the value: for a sealed type or a type parameter.
+fn constant(program: &Program, value: &Value, ty: &Type, site: &mut dyn FnMut() -> Site) -> Option<Expr> {
+    let kind = match (value, ty) {
+        (_, Type::Param(_)) => return None,
+        (_, Type::Data(name, _)) if program.data(*name).sealed => return None,
+        (Value::Bool(value), _) => ExprKind::Bool(*value),
+        (Value::Int(value), _) => ExprKind::Int(value.clone()),
+        (Value::Seq(_), _) => ExprKind::Prim(Prim::Sequence, Vec::new()),
+        (Value::Map(_), _) => ExprKind::Prim(Prim::EmptyMap, Vec::new()),
+        (Value::Data(..), _) if ty.is_unit() => ExprKind::Block(Vec::new()),
+        (Value::Data(variant, fields), _) => {
+            let types = program.variants(ty).into_iter().nth(*variant as usize)?;
+            let fields = fields.iter().zip(&types).map(|(field, ty)| constant(program, field, ty, site));
+            ExprKind::Construct(*variant, fields.collect::<Option<_>>()?)
+        }
+    };
+    Some(Expr::new(kind, ty.clone(), site()))
+}
+
+/// Whether the mutant would be the body itself.
+fn is_just(body: &Expr, stand_in: &StandIn) -> bool {
+    match (&body.kind, stand_in) {
+        (ExprKind::Block(statements), _) => matches!(&statements[..], [only] if is_just(only, stand_in)),
+        (ExprKind::Local(local), StandIn::Variable(other)) => local == other,
+        (ExprKind::Int(value), StandIn::Constant(Value::Int(other))) => value == other,
+        (ExprKind::Bool(value), StandIn::Constant(Value::Bool(other))) => value == other,
+        _ => false,
+    }
+}
+
+/// Returns before a top-level statement, or before the last statement of a top-level loop. They give the variable
+/// that the body ends with where it is in scope, and otherwise `fallback`.
+fn early_returns(function: &Function, body: &Expr, fallback: Option<&StandIn>) -> Vec<Mutation> {
+    let ExprKind::Block(statements) = &body.kind else { return Vec::new() };
+    let last =
+        statements.last().and_then(|last| if let ExprKind::Local(local) = last.kind { Some(local) } else { None });
+    let mut in_scope = last.filter(|local| local.index() < function.params.len());
+    let mut found = Vec::new();
+    for (position, statement) in statements.iter().enumerate() {
+        let before = match &statement.kind {
+            ExprKind::Let(local, _) if last == Some(*local) => {
+                in_scope = last.filter(|local| function.local(*local).name.is_some());
+                None
+            }
+            ExprKind::Loop(looped) if let ExprKind::Block(turn) = &looped.body.kind => turn.last(),
+            ExprKind::Assign(..) | ExprKind::Mutate(..) | ExprKind::If(..) if position > 0 => Some(statement),
+            _ => None,
+        };
+        let stand_in = in_scope.map(StandIn::Variable).or(fallback.cloned());
+        if let Some((before, stand_in)) = before.filter(|before| before.written).zip(stand_in) {
+            found.push(Mutation { site: before.site, change: Change::ReturnBefore(stand_in) });
+        }
+    }
+    found.truncate(MAX_EARLY_RETURNS);
+    found
+}
+
+pub(super) fn mutant(program: &Program, function: &Function, mutation: &Mutation) -> Function {
+    let mut mutant = function.clone();
+    if let Body::Code(mut body) = std::mem::replace(&mut mutant.body, Body::Broken) {
+        body.rewrite(&mut |expr| {
+            if expr.site == mutation.site {
+                apply(program, &mut mutant, expr, &mutation.change);
+            }
+        });
+        mutant.body = Body::Code(body);
+    }
+    mutant
+}
+
+fn apply(program: &Program, mutant: &mut Function, expr: &mut Expr, change: &Change) {
+    let (ty, like) = (mutant.result_type().clone(), expr.site);
+    let mut site = || mutant.add_site(like);
+    let mut value_of = |stand_in: &StandIn| match stand_in {
+        StandIn::Constant(value) => constant(program, value, &ty, &mut site),
+        StandIn::Variable(local) => Some(Expr::new(ExprKind::Local(*local), ty.clone(), site())),
+    };
+    match (change, &mut expr.kind) {
+        (Change::Operator(new), ExprKind::Binary(op, ..)) => *op = *new,
+        (Change::Integer(value), kind) => *kind = ExprKind::Int(value.clone()),
+        (Change::Bool(value), kind) => *kind = ExprKind::Bool(*value),
+        (Change::EmptyText, kind) => *kind = ExprKind::Text([].into()),
+        (Change::DropOperator, ExprKind::Not(operand) | ExprKind::Negate(operand)) => *expr = (**operand).clone(),
+        (Change::DropStatement, _) => *expr = Expr::new(ExprKind::Block(Vec::new()), Type::unit(), like),
+        (Change::Swap(..), ExprKind::Binary(_, left, right)) => std::mem::swap(left, right),
+        (Change::Swap(first, second), ExprKind::Call(call)) => {
+            call.args.swap(usize::from(*first), usize::from(*second))
+        }
+        (Change::Body(stand_in), _) if let Some(value) = value_of(stand_in) => *expr = value,
+        (Change::ReturnBefore(stand_in), _) if let Some(value) = value_of(stand_in) => {
+            expr.kind = ExprKind::Return(Box::new(value));
+        }
+        _ => {}
+    }
+}
