@@ -27,9 +27,7 @@ use samples::Samples;
 
 /// Only proved code has a battery: no spec function, lemma, slag function or boundary does.
 pub fn applies(function: &Function, verdict: &Verdict) -> bool {
-    matches!(function.kind, FunctionKind::Code | FunctionKind::Mathematical)
-        && function.code().is_some()
-        && verdict.standing() == Standing::Proved
+    function.kind == FunctionKind::Code && function.code().is_some() && verdict.standing() == Standing::Proved
 }
 
 /// For a function to which the battery `applies`.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::{Recent, Run, Subject, calls_without_body};
-use crate::battery::{Battery, Judgement, Wording};
-use crate::ir::{Function, FunctionKind, Name};
+use crate::battery::{self, Battery, Judgement, Wording};
+use crate::ir::{Function, Name};
 use crate::ladder::Context;
 use crate::ladder::key::Keys;
 use crate::session::places::place;
@@ -16,8 +16,6 @@ use crate::session::report::{self, BatteryState, Probe, Status};
 use crate::session::{BatteryMode, Phase};
 
 const PURPOSE: &str = "battery";
-/// Until `battery` can run one, every battery is skipped.
-const CONNECTED: bool = false;
 
 pub enum Stage {
     Skipped,
@@ -45,7 +43,7 @@ impl Run<'_> {
     fn candidate<'a>(&self, subject: &Subject<'a>) -> Option<(&'a Function, Keys)> {
         subject.function.filter(|(function, _)| {
             let is_wanted = subject.in_shard && self.settings.battery_for(function.spelling) != BatteryMode::Off;
-            CONNECTED && is_wanted && function.kind == FunctionKind::Code && subject.standing().0 == Status::Proved
+            is_wanted && subject.climbed.as_ref().is_some_and(|climbed| battery::applies(function, &climbed.verdict))
         })
     }
 
@@ -54,14 +52,15 @@ impl Run<'_> {
         let pending: Vec<usize> = (0..self.subjects.len()).filter(is_pending).collect();
         let Run { subjects, results, .. } = &*self;
         let stages = self.each(Phase::Battery, &pending, |index| {
-            let Some((function, keys)) = subjects[index].function.filter(|_| !context.cancel.is_cancelled()) else {
+            let subject = subjects[index].function.zip(subjects[index].climbed.as_ref());
+            let Some(((function, keys), climbed)) = subject.filter(|_| !context.cancel.is_cancelled()) else {
                 return Stage::Disturbed;
             };
             if let Some(found) = results.fetch(PURPOSE, keys) {
                 return Stage::Done(found, Duration::ZERO);
             }
             let started = Instant::now();
-            let found = Arc::new(Battery { disturbed: true, ..Battery::default() });
+            let found = Arc::new(battery::run(context, function, &climbed.verdict));
             if found.disturbed || context.cancel.is_cancelled() {
                 return Stage::Disturbed;
             }
