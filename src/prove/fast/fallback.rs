@@ -10,21 +10,18 @@ pub enum Fallback {
     Nonlinear,
     Bits,
     Quantifiers,
-    Magnitude,
     Budget,
     Unproved,
 }
 
 impl Fallback {
-    pub const ALL: [Self; 6] =
-        [Self::Nonlinear, Self::Bits, Self::Quantifiers, Self::Magnitude, Self::Budget, Self::Unproved];
+    pub const ALL: [Self; 5] = [Self::Nonlinear, Self::Bits, Self::Quantifiers, Self::Budget, Self::Unproved];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Nonlinear => "nonlinear",
             Self::Bits => "bits",
             Self::Quantifiers => "quantifiers",
-            Self::Magnitude => "magnitude",
             Self::Budget => "budget",
             Self::Unproved => "unproved",
         }
@@ -35,7 +32,6 @@ impl Fallback {
             Self::Nonlinear => "the goal multiplies or divides unknowns",
             Self::Bits => "the goal depends on single bits",
             Self::Quantifiers => "the instances of the quantifiers that were tried were not enough",
-            Self::Magnitude => "the numbers in the proof grew too large",
             Self::Budget => "the search ran out of steps",
             Self::Unproved => "the known facts allow a state in which the goal is false",
         }
