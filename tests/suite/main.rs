@@ -3,6 +3,7 @@
 mod audit;
 mod cache;
 mod check;
+mod programs;
 mod run;
 mod sandbox;
 mod session;

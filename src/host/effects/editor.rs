@@ -43,7 +43,6 @@ pub fn raw_mode_off(call: &mut Call) -> Performed {
     }
 }
 
-/// Undoes raw mode, if running code left it on.
 pub fn restore_terminal() -> io::Result<()> {
     crossterm::terminal::disable_raw_mode()
 }

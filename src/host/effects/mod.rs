@@ -2,8 +2,11 @@
 //! and give it a row in `PROVIDED`.
 
 mod editor;
+mod library;
+#[path = "../../../stdlib/system.rs"]
+mod system;
 
-use std::io::{self, Read, Write};
+use std::io;
 use std::time::SystemTime;
 
 use crate::eval::Value;
@@ -24,9 +27,15 @@ const PROVIDED: &[(&str, Boundary)] = &[
     ("os::write_file", editor::write_file),
 ];
 
-pub use editor::restore_terminal;
+/// Undoes raw mode, if running code left it on.
+pub fn restore_terminal() -> io::Result<()> {
+    editor::restore_terminal().and(system::leave_raw_mode())
+}
 
 pub fn perform(mut call: Call) -> Performed {
+    if let Some(performed) = call.path.strip_prefix("system::").and_then(|name| library::perform(&call, name)) {
+        return performed;
+    }
     let provided = PROVIDED.iter().find(|(path, _)| *path == call.path);
     let (_, perform) =
         provided.ok_or_else(|| format!("forge does not provide `{}`, so it cannot be run", call.path))?;
@@ -47,14 +56,14 @@ fn read_byte(call: &mut Call) -> Performed {
 /// The next byte of standard input, unless it has ended.
 fn input(call: &Call) -> Result<Option<u8>, String> {
     match call.console {
-        Console::Process => io::stdin().lock().bytes().next().transpose().map_err(|error| error.to_string()),
+        Console::Process => system::read_byte().map_err(|error| error.to_string()),
         Console::Prompt(_) => Err(needs_terminal(call)),
     }
 }
 
 fn output(call: &Call, bytes: &[u8]) -> io::Result<()> {
     match call.console {
-        Console::Process => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Console::Process => system::print(bytes),
         Console::Prompt(print) => {
             print(bytes);
             Ok(())

@@ -1,0 +1,23 @@
+atom gcd(a: i64, b: i64) -> i64
+    requires: a > 0 && b >= 0;
+    ensures: result > 0;
+    body: if b == 0 { a } else { gcd(b, a % b) };
+
+atom spins(n: i64) -> i64
+    requires: n >= 0;
+    ensures: result == 0;
+    body: if n == 0 { 0 } else { spins(n) }; //! refuted termination
+
+atom reads_before_the_start(arr: [i64], i: i64) -> i64
+    requires: i < len(arr);
+    ensures: result == 0 || len(arr) > 0;
+    body: arr[i]; //! refuted bounds
+
+atom counts_down(n: i64)
+    requires: n >= 0;
+    ensures: result == 0;
+    body: {
+        let left = n;
+        while left > 0 { left = left - 1; };
+        left
+    };
