@@ -75,10 +75,10 @@ fn full_screen(session: Session, mode: Mode) -> Result<u8, Failure> {
 }
 
 fn terminal_failure(error: io::Error) -> Result<u8, Failure> {
-    if error.kind() == io::ErrorKind::BrokenPipe {
-        Ok(0)
-    } else {
-        Err(file_failure("use", "the terminal".as_ref(), &error))
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(0),
+        io::ErrorKind::InvalidData => Err(file_failure("read", "standard input".as_ref(), &error)),
+        _ => Err(file_failure("use", "the terminal".as_ref(), &error)),
     }
 }
 

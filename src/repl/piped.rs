@@ -22,7 +22,7 @@ pub fn run(session: &Session, look: Look, input: impl BufRead, output: impl Writ
         let Ok(line) = String::from_utf8(line?) else {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidData,
-                format!("line {number} of the input is not UTF-8 text"),
+                format!("line {number} is not UTF-8 text"),
             ));
         };
         for entry in pending.push(&line) {

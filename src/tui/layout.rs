@@ -9,6 +9,8 @@ const SIDE_BY_SIDE_WIDTH: u16 = 100;
 const GRID_WIDTH: u16 = 76;
 /// The rows that the source and the lists need between them before the lists go two by two.
 const GRID_HEIGHT: u16 = 21;
+/// The rows that a long answer leaves to the source and the lists.
+const KEPT_FROM_OUTPUT: u16 = 9;
 
 /// What the panes have to show.
 pub struct Needs {
@@ -46,7 +48,7 @@ pub fn arrange(screen: Rect, needs: &Needs) -> Arrangement {
         panes.push((pane, rest));
         return Arrangement { panes, ..Arrangement::default() };
     }
-    let output = needs.output.min(rest.height * 2 / 5).min(rest.height.saturating_sub(8));
+    let output = needs.output.min(rest.height * 3 / 5).min(rest.height.saturating_sub(KEPT_FROM_OUTPUT));
     panes.extend(cut_bottom(&mut rest, output).map(|area| (Pane::Output, area)));
 
     let side_by_side = rest.width >= SIDE_BY_SIDE_WIDTH;
@@ -68,8 +70,9 @@ pub fn arrange(screen: Rect, needs: &Needs) -> Arrangement {
     Arrangement { panes, tabbed, tabs: Vec::new() }
 }
 
-/// An empty list keeps just the width of its title, and leaves the rest to the others.
+/// An empty list keeps just the width of its title, and leaves the rest to the others, unless all are empty.
 fn columns(area: Rect, filled: [bool; 4]) -> [Rect; 4] {
+    let filled = filled.map(|this| this || !filled[0]);
     let width = |pane: Pane, filled, share| match filled {
         true => Constraint::Fill(share),
         false => Constraint::Length(pane.title().len() as u16 + 8),

@@ -10,6 +10,8 @@ mod keys;
 mod layout;
 mod panes;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use std::io::{self, Write};

@@ -18,6 +18,8 @@ use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 
+use crate::session::THREAD_NAME;
+
 // Buttons and the wheel only. crossterm's own command also reports every movement, which would keep forge awake.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
@@ -117,6 +119,10 @@ fn give_back() {
 fn report_panics(inputs: Sender<Input>) {
     let (print, drawing) = (panic::take_hook(), thread::current().id());
     panic::set_hook(Box::new(move |panic| {
+        // The session reports its own, as messages about the item at fault.
+        if thread::current().name() == Some(THREAD_NAME) {
+            return;
+        }
         let elsewhere = thread::current().id() != drawing && TAKEN.load(Ordering::SeqCst);
         if !elsewhere || inputs.send(Input::Panic(panic.to_string())).is_err() {
             give_back();

@@ -7,4 +7,6 @@ mod programs;
 mod run;
 mod sandbox;
 mod session;
+mod terminal;
+mod transcripts;
 mod watch;

@@ -68,9 +68,7 @@ impl Prompt {
         match (&mut self.search, key.code) {
             (Some(search), KeyCode::Char(letter)) if plain => search.query.push(letter),
             (Some(search), KeyCode::Backspace) => drop(search.query.pop()),
-            (_, KeyCode::Char('u')) if key.modifiers == KeyModifiers::CONTROL => {
-                drop(self.editor.delete_line_by_head())
-            }
+            (_, KeyCode::Char('u')) if key.modifiers == KeyModifiers::CONTROL => _ = self.editor.delete_line_by_head(),
             _ => {
                 self.search = None;
                 // Shift would start a selection, which is not drawn.
