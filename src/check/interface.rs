@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
+use super::environment::Environment;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
-use crate::ir::{Name, Program, Spelling};
+use crate::ir::{Function, Name, Program, Spelling};
 use crate::syntax::ast;
 
 /// One file, which is one module.
@@ -92,10 +93,18 @@ pub struct Checked {
     /// The parser's and the checker's, in source order.
     pub diagnostics: Vec<Diagnostic>,
     pub modules: Vec<Module>,
+    pub(super) environment: Arc<Environment>,
 }
 
 impl Checked {
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
+}
+
+/// A function without parameters that computes an expression, and a program that holds it and all that was checked.
+#[derive(Clone, Debug)]
+pub struct CheckedExpression {
+    pub program: Arc<Program>,
+    pub function: Arc<Function>,
 }

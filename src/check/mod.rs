@@ -1,45 +1,58 @@
 //! Names, types, ownership and effects: turns source files into a closed `ir::Program`.
 //! An error in one item leaves the others checked, and what cannot be lowered faithfully is an error.
 
+mod constant;
+mod data;
+mod effects;
+mod environment;
+mod failure;
 mod interface;
+mod items;
+mod lower;
+mod modules;
+mod prune;
+mod recursion;
+mod signature;
+mod types;
 
-pub use interface::{Checked, Declared, ItemKind, Loader, Module, ModuleSource, NoImports};
+use std::sync::Arc;
 
+pub use interface::{Checked, CheckedExpression, Declared, ItemKind, Loader, Module, ModuleSource, NoImports};
+pub use types::type_name;
 use ustr::Ustr;
 
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::ir::{Function, Program, Spelling, Type};
+use crate::ir::{Program, Type};
 use crate::syntax::ast;
 
 /// The module that every other one sees.
 pub const PRELUDE: &str = "std/prelude";
 
 /// The embedded modules, as id and text. Giving one as a root, under its id, checks it as user code.
-pub const LIBRARY: &[(&str, &str)] = &[];
+pub const LIBRARY: &[(&str, &str)] = &[(PRELUDE, include_str!("../../stdlib/prelude.th"))];
 
 /// Parses and checks `roots` and all that they import. The library files that it reads are added to `sources`.
-pub fn check(_sources: &mut Sources, _roots: &[ModuleSource], _loader: &mut dyn Loader) -> Checked {
-    unimplemented!()
-}
-
-/// A function without parameters that computes `expr`, and a program that holds it and all of `checked`.
-pub struct CheckedExpression {
-    pub program: std::sync::Arc<Program>,
-    pub function: std::sync::Arc<Function>,
+pub fn check(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader) -> Checked {
+    items::check(&modules::load(sources, roots, loader))
 }
 
 /// Checks an expression as if written in `module`. It may call spec functions, use combinators and have any effect.
-/// With `expected`, it is a value from outside, such as an entry's argument, and must have that type.
+/// With `expected`, it must have that type, as an entry's argument must.
 pub fn check_expression(
-    _checked: &Checked,
-    _module: Ustr,
-    _expr: &ast::Expr,
-    _expected: Option<&Type>,
+    checked: &Checked,
+    module: Ustr,
+    expr: &ast::Expr,
+    expected: Option<&Type>,
 ) -> Result<CheckedExpression, Vec<Diagnostic>> {
-    unimplemented!()
-}
-
-/// A type as the user would write it. `type_params` names the parameters of the item that it is in.
-pub fn type_name(_ty: &Type, _type_params: &[Ustr], _spelling: Spelling) -> String {
-    unimplemented!()
+    let environment = &checked.environment;
+    let (mut function, uses) =
+        lower::prompt(environment, module, expr, expected).map_err(|failure| vec![failure.into_diagnostic()])?;
+    if let Some(leak) = effects::leak_through_generic(&environment.inspecting, &uses) {
+        return Err(vec![leak]);
+    }
+    function.used_effects = effects::used(&uses, |callee| &checked.program.function(callee).effects);
+    function.effects = function.used_effects.iter().map(|used| used.effect).collect();
+    let function = Arc::new(function);
+    let functions = checked.program.functions().cloned().chain(uses.generated).chain([function.clone()]);
+    Ok(CheckedExpression { program: Arc::new(Program::new(functions, checked.program.types().cloned())), function })
 }

@@ -1,0 +1,151 @@
+//! Structs and enums: their fields, and the rules that keep recursive ones finite.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::environment::Environment;
+use super::failure::{Outcome, distinct};
+use super::items::Checker;
+use super::signature::{require_attributes, type_params};
+use super::types::{TypeReader, are_regular, is_written_with};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::ir::{DataType, Field, Name, Type, Variant, VariantShape};
+use crate::syntax::ast;
+
+pub enum Written<'a> {
+    Struct(&'a ast::Struct),
+    Enum(&'a ast::Enum),
+}
+
+/// The type, still without its invariants.
+pub fn declare(
+    environment: &Environment,
+    name: Name,
+    attributes: &[ast::Attribute],
+    written: &Written,
+    mentions: &mut Vec<(Name, Span)>,
+) -> Outcome<DataType> {
+    require_attributes(attributes, &["sealed", "derive"], "a type")?;
+    let type_params = type_params(match written {
+        Written::Struct(record) => &record.generics,
+        Written::Enum(choice) => &choice.generics,
+    })?;
+    let own = Some(own_type(name, type_params.len()));
+    let mut reader = TypeReader { environment, module: name.module, type_params: &type_params, own, mentions, infer: None };
+    let variants = match written {
+        Written::Struct(record) => {
+            vec![Variant { name: name.item, shape: VariantShape::Record, fields: named_fields(&mut reader, &record.fields)? }]
+        }
+        Written::Enum(choice) => {
+            distinct(choice.variants.iter().map(|variant| variant.name), "variant")?;
+            choice.variants.iter().map(|written| variant(&mut reader, written)).collect::<Outcome<_>>()?
+        }
+    };
+    let sealed = attributes.iter().any(|attribute| attribute.name.name == "sealed");
+    let is_struct = matches!(written, Written::Struct(_));
+    Ok(DataType { name, type_params, is_struct, sealed, variants, invariants: Vec::new() })
+}
+
+/// A data type as its own definition sees it.
+pub fn own_type(name: Name, arity: usize) -> Type {
+    Type::Data(name, (0..arity as u16).map(Type::Param).collect())
+}
+
+fn variant(reader: &mut TypeReader, written: &ast::Variant) -> Outcome<Variant> {
+    let (shape, fields) = match &written.fields {
+        ast::VariantFields::Unit => (VariantShape::Unit, Vec::new()),
+        ast::VariantFields::Tuple(types) => {
+            let fields = types.iter().enumerate().map(|(position, ty)| field(reader, &position.to_string(), ty));
+            (VariantShape::Tuple, fields.collect::<Outcome<_>>()?)
+        }
+        ast::VariantFields::Record(fields) => (VariantShape::Record, named_fields(reader, fields)?),
+    };
+    Ok(Variant { name: written.name.name, shape, fields })
+}
+
+fn named_fields(reader: &mut TypeReader, fields: &[ast::Field]) -> Outcome<Vec<Field>> {
+    distinct(fields.iter().map(|field| field.name), "field")?;
+    fields.iter().map(|written| field(reader, &written.name.name, &written.ty)).collect()
+}
+
+fn field(reader: &mut TypeReader, name: &str, written: &ast::Type) -> Outcome<Field> {
+    let ty = reader.read(written)?;
+    let is_box = matches!(&written.kind, ast::TypeKind::Named(path) if path.last().name == "Box");
+    let boxed = is_box && !matches!(&ty, Type::Data(name, _) if name.item == "Box");
+    Ok(Field { name: name.into(), ty, boxed })
+}
+
+impl Checker<'_> {
+    /// Removes the types that have endlessly many instances, and then those that have no finite value.
+    pub(super) fn refuse_infinite_types(&mut self) {
+        self.prune();
+        for name in irregular(&self.environment) {
+            let help = "inside its own definition, give it only plain type parameters";
+            self.refuse_type(name, format!("`{name}` contains itself with ever larger type arguments"), help);
+        }
+        self.prune();
+        let mut finite = FxHashSet::default();
+        let mut endless = Vec::new();
+        for name in self.entries.iter().map(|entry| entry.declared.name) {
+            if let Some(data) = self.environment.data.get(&name)
+                && !is_finite(&self.environment, &own_type(name, data.type_params.len()), &mut Vec::new(), &mut finite)
+            {
+                endless.push(name);
+            }
+        }
+        for name in endless {
+            let help = "add a variant that ends the recursion, or hold the inner value in an `Option` or a `Vec`";
+            self.refuse_type(name, format!("no finite value of `{name}` can be built"), help);
+        }
+        self.prune();
+    }
+
+    pub(super) fn refuse_type(&mut self, name: Name, message: String, help: &str) {
+        let entry = self.positions[&name];
+        let error = Diagnostic::error(Code::Type, self.entries[entry].declared.name_span, message).with_help(help);
+        self.remove(entry, error.into());
+    }
+}
+
+fn irregular(environment: &Environment) -> Vec<Name> {
+    let mut graph = DiGraph::<Name, ()>::new();
+    let nodes: FxHashMap<Name, NodeIndex> = environment.data.keys().map(|name| (*name, graph.add_node(*name))).collect();
+    for (name, node) in &nodes {
+        let mut pending: Vec<&Type> = environment.field_types(*name).collect();
+        while let Some(ty) = pending.pop() {
+            pending.extend(ty.arguments());
+            if let Type::Data(held, _) = ty {
+                graph.add_edge(*node, nodes[held], ());
+            }
+        }
+    }
+    let mut found = Vec::new();
+    for component in petgraph::algo::kosaraju_scc(&graph) {
+        let members: FxHashSet<Name> = component.iter().map(|node| graph[*node]).collect();
+        let grows = |ty: &Type| matches!(ty, Type::Data(name, args) if members.contains(name) && !are_regular(args));
+        found.extend(members.iter().filter(|name| environment.field_types(**name).any(|ty| is_written_with(ty, &grows))));
+    }
+    found
+}
+
+/// `building` holds the types whose value needs this one; a smallest value never holds its own type.
+fn is_finite(environment: &Environment, ty: &Type, building: &mut Vec<Type>, finite: &mut FxHashSet<Type>) -> bool {
+    let variants = match ty {
+        _ if finite.contains(ty) => return true,
+        _ if building.contains(ty) => return false,
+        Type::Tuple(_) => 1,
+        Type::Data(name, _) => environment.data[name].variants.len() as u32,
+        _ => return true,
+    };
+    building.push(ty.clone());
+    let mut variants: Vec<Vec<Type>> = (0..variants).map(|variant| environment.fields(ty, variant)).collect();
+    variants.sort_by_key(|fields| fields.iter().filter(|field| matches!(field, Type::Data(..))).count());
+    let found = super::lower::with_stack(|| {
+        variants.iter().any(|fields| fields.iter().all(|field| is_finite(environment, field, building, finite)))
+    });
+    building.pop();
+    if found {
+        finite.insert(ty.clone());
+    }
+    found
+}

@@ -1,0 +1,131 @@
+//! What passes from callee to caller: effects, which each row must cover, and the power to look inside a generic value.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::items::{Checker, Entry};
+use super::lower::Uses;
+use super::{PRELUDE, signature};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Body, Effect, EffectKind, EffectUse, Function, Name, Spelling};
+use crate::syntax::ast;
+
+const ALLOC: Effect = Effect { kind: EffectKind::Alloc, target: None };
+const DIVERGE: Effect = Effect { kind: EffectKind::Diverge, target: None };
+
+/// Each effect that a body needs, at the first place that needs it.
+pub fn used<'a>(uses: &Uses, row_of: impl Fn(Name) -> &'a Vec<Effect>) -> Vec<EffectUse> {
+    let own = [(ALLOC, uses.allocation), (DIVERGE, uses.divergence)];
+    let own = own.into_iter().filter_map(|(effect, site)| Some(EffectUse { effect, site: site?, from: None }));
+    let called = uses.calls.iter().flat_map(|&(callee, site)| {
+        row_of(callee).iter().map(move |effect| EffectUse { effect: *effect, site, from: Some(callee) })
+    });
+    let mut all: Vec<EffectUse> = own.chain(called).collect();
+    all.sort_by_key(|used| used.site);
+    let mut seen = FxHashSet::default();
+    all.retain(|used| seen.insert(used.effect));
+    all
+}
+
+/// The error for the first marked value that goes, as a type argument, to a function that may look inside it.
+pub fn leak_through_generic(inspecting: &FxHashSet<Name>, uses: &Uses) -> Option<Diagnostic> {
+    let (callee, mark, span) = uses.marked_instances.iter().find(|(callee, ..)| inspecting.contains(callee))?;
+    let message = format!("`{callee}` may look inside its generic values, so it cannot be given `{mark}` ones");
+    Some(Diagnostic::error(Code::Type, *span, message).with_help(format!("give it a parameter of type `{mark}<…>`")))
+}
+
+impl Checker<'_> {
+    pub(super) fn check_effects(&mut self) {
+        self.environment.inspecting = self.spread(is_inspecting, |entry| entry.body.generic_calls.clone());
+        let is_atom = |entry: &Entry| entry.declared.spelling == Spelling::Mumei;
+        let allocates = |entry: &Entry| match &entry.function {
+            Some(function) if function.effects.contains(&ALLOC) => true,
+            _ => is_atom(entry) && entry.body.allocation.is_some(),
+        };
+        let callees = |entry: &Entry| entry.body.calls.iter().filter(|_| is_atom(entry)).map(|(callee, _)| *callee).collect();
+        for name in self.spread(allocates, callees) {
+            if let Some(signature) = self.environment.signatures.get_mut(&name).filter(|row| !row.effects.contains(&ALLOC)) {
+                signature.effects.push(ALLOC);
+            }
+        }
+        for position in 0..self.entries.len() {
+            if let Err(error) = self.check_row(position) {
+                self.break_body(position, super::failure::Failure::Error(*error));
+            }
+        }
+    }
+
+    /// The functions for which `holds`, and those that reach one of them through `callees`.
+    fn spread(&self, holds: impl Fn(&Entry) -> bool, callees: impl Fn(&Entry) -> Vec<Name>) -> FxHashSet<Name> {
+        let mut callers = FxHashMap::<Name, Vec<Name>>::default();
+        let mut pending = Vec::new();
+        for entry in self.entries.iter().filter(|entry| entry.function.is_some()) {
+            pending.extend(holds(entry).then_some(entry.declared.name));
+            for callee in callees(entry) {
+                callers.entry(callee).or_default().push(entry.declared.name);
+            }
+        }
+        let mut found = FxHashSet::default();
+        while let Some(name) = pending.pop() {
+            found.insert(name);
+            pending.extend(callers.remove(&name).unwrap_or_default());
+        }
+        found
+    }
+
+    fn check_row(&mut self, position: usize) -> Result<(), Box<Diagnostic>> {
+        let entry = &mut self.entries[position];
+        let (Some(function), ast::ItemKind::Function(written)) = (&mut entry.function, &entry.item.kind) else {
+            return Ok(());
+        };
+        let signatures = &self.environment.signatures;
+        let function = Arc::make_mut(function);
+        function.effects.clone_from(&signatures[&function.name].effects);
+        function.used_effects = used(&entry.body, |callee| &signatures[&callee].effects);
+        let leak = leak_through_generic(&self.environment.inspecting, &entry.body);
+        if let Some(error) = leak.or_else(|| uncovered(function, written)) {
+            return Err(error.into());
+        }
+        if function.code().is_none() {
+            return Ok(());
+        }
+        for declared in written.contract.effects.iter().flat_map(|row| &row.effects) {
+            let Ok(effect) = signature::effect(declared) else { continue };
+            let is_used = function.used_effects.iter().any(|used| used.effect == effect);
+            if !(is_used || (effect == ALLOC && entry.body.may_allocate)) {
+                let row = row_text(function.effects.iter().filter(|other| **other != effect), function.spelling);
+                let warning = Diagnostic::warning(Code::Effect, declared.span, format!("`{}` never uses `{effect}`", function.name));
+                self.diagnostics.push(warning.with_help(format!("write `{row}`")).in_item(function.name));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_inspecting(entry: &Entry) -> bool {
+    let is_foreign = |function: &Arc<Function>| matches!(function.body, Body::Boundary { .. }) && function.name.module != PRELUDE;
+    entry.body.compares_generic_values || entry.function.as_ref().is_some_and(is_foreign)
+}
+
+fn uncovered(function: &Function, written: &ast::Function) -> Option<Diagnostic> {
+    let missing = || function.used_effects.iter().filter(|used| !function.effects.contains(&used.effect));
+    let EffectUse { effect, site, from } = missing().next()?;
+    let cause = from.map_or("this".into(), |callee| format!("calling `{callee}`"));
+    let message = format!("{cause} has the effect `{effect}`, which `{}` does not declare", function.name);
+    let row = row_text(function.effects.iter().chain(missing().map(|used| &used.effect)), function.spelling);
+    let error = Diagnostic::error(Code::Effect, function.span(*site), message).with_help(format!("write `{row}`"));
+    Some(match &written.contract.effects {
+        Some(declared) => error.with_label(declared.span, "its effects are declared here"),
+        None => error,
+    })
+}
+
+fn row_text<'a>(effects: impl Iterator<Item = &'a Effect>, spelling: Spelling) -> String {
+    let list = effects.map(Effect::to_string).collect::<Vec<_>>().join(", ");
+    match spelling {
+        Spelling::Thermite if list.is_empty() => "fx pure".into(),
+        Spelling::Thermite => format!("fx {list}"),
+        Spelling::Mumei => format!("effects: [{list}];"),
+    }
+}

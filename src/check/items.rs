@@ -1,0 +1,330 @@
+//! Takes every item through the checker's phases, in order, and keeps each error with its item.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use ustr::Ustr;
+
+use super::data::{self, Written};
+use super::environment::{Definition, Environment, Scope};
+use super::failure::{Failure, Outcome, fail};
+use super::lower::{self, Extent, Uses};
+use super::modules::Loaded;
+use super::{Checked, Declared, ItemKind, Module, signature};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Function, Name, Origin, Passing, Program, Spelling};
+use crate::syntax::ast;
+
+pub struct Checker<'a> {
+    pub environment: Environment,
+    pub entries: Vec<Entry<'a>>,
+    /// The entry that owns each name.
+    pub positions: FxHashMap<Name, usize>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Entry<'a> {
+    pub declared: Declared,
+    pub item: &'a ast::Item,
+    pub origin: Origin,
+    /// Still on its way into the program.
+    pub present: bool,
+    /// The absent items that it names.
+    pub blocked_by: Vec<Name>,
+    /// What all but a function's body needs.
+    pub interface: Uses,
+    pub body: Uses,
+    pub function: Option<Arc<Function>>,
+    /// How many of the function's locals and sites are its contract's.
+    pub contract: Extent,
+}
+
+pub fn check(loaded: &Loaded) -> Checked {
+    let (environment, entries, positions, diagnostics) = Default::default();
+    let mut checker = Checker { environment, entries, positions, diagnostics };
+    for (module, errors) in loaded.modules.iter().zip(&loaded.diagnostics) {
+        checker.enter(module, errors, loaded);
+    }
+    checker.each(Checker::declare_type);
+    checker.refuse_infinite_types();
+    checker.each(Checker::declare_value);
+    checker.each(Checker::settle);
+    checker.each(Checker::lower);
+    checker.refuse_circular_invariants();
+    checker.prune();
+    checker.check_recursion();
+    checker.check_effects();
+    checker.spread_waiting();
+    let program = Arc::new(checker.program());
+    let Checker { environment, entries, mut diagnostics, .. } = checker;
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
+    let items = entries.into_iter().filter(|entry| entry.origin == Origin::User).map(|entry| entry.declared).collect();
+    Checked { program, items, diagnostics, modules: loaded.modules.clone(), environment: Arc::new(environment) }
+}
+
+fn describe(module: Ustr, item: &ast::Item) -> Declared {
+    let keyword = match &item.kind {
+        ast::ItemKind::Function(function) => ast::ItemKeyword::Function(function.kind),
+        ast::ItemKind::Struct(_) => ast::ItemKeyword::Struct,
+        ast::ItemKind::Enum(_) => ast::ItemKeyword::Enum,
+        ast::ItemKind::Const(_) => ast::ItemKeyword::Const,
+        ast::ItemKind::Import(_) => ast::ItemKeyword::Import,
+        ast::ItemKind::Broken(broken) => broken.keyword,
+    };
+    let kind = match keyword {
+        ast::ItemKeyword::Function(ast::FunctionKind::Exec | ast::FunctionKind::Atom) => ItemKind::Function,
+        ast::ItemKeyword::Function(ast::FunctionKind::Spec) => ItemKind::Spec,
+        ast::ItemKeyword::Function(ast::FunctionKind::Proof) => ItemKind::Lemma,
+        ast::ItemKeyword::Struct => ItemKind::Struct,
+        ast::ItemKeyword::Enum => ItemKind::Enum,
+        ast::ItemKeyword::Const => ItemKind::Const,
+        ast::ItemKeyword::Import => ItemKind::Import,
+        ast::ItemKeyword::Other => ItemKind::Other,
+    };
+    let spelling = if let ast::ItemKeyword::Function(kind) = keyword { signature::spelling(kind) } else { Spelling::Thermite };
+    let (name, name_span) = match (&item.kind, item.name()) {
+        (ast::ItemKind::Import(import), _) => (format!("{:?}", import.path.text).into(), import.path.span),
+        (_, Some(ident)) => (ident.name, ident.span),
+        (_, None) => (Ustr::default(), item.span),
+    };
+    let name = Name { module, item: name };
+    Declared { name, kind, spelling, span: item.span, name_span, has_errors: false, waits_for: Vec::new() }
+}
+
+impl<'a> Checker<'a> {
+    /// Runs a phase on each item that is still present, and removes those that fail it.
+    fn each(&mut self, phase: fn(&mut Self, usize) -> Outcome<()>) {
+        for entry in 0..self.entries.len() {
+            if self.entries[entry].present
+                && let Err(failure) = phase(self, entry)
+            {
+                self.remove(entry, failure);
+            }
+        }
+    }
+
+    pub(super) fn program(&self) -> Program {
+        let functions = self.entries.iter().filter(|entry| entry.present).flat_map(|entry| {
+            entry.function.iter().chain(&entry.interface.generated).chain(&entry.body.generated).cloned()
+        });
+        Program::new(functions, self.environment.data.values().cloned())
+    }
+
+    fn enter(&mut self, module: &'a Module, syntax_errors: &[Diagnostic], loaded: &Loaded) {
+        let id = module.source.id;
+        let mut scope = Scope::default();
+        if module.source.sees_roots {
+            scope.roots = loaded.roots.iter().copied().filter(|root| *root != id).collect();
+        }
+        let first = self.entries.len();
+        for item in &module.syntax.items {
+            self.entries.push(Entry {
+                declared: describe(id, item),
+                item,
+                origin: if module.is_library { Origin::Library } else { Origin::User },
+                present: true,
+                blocked_by: Vec::new(),
+                interface: Uses::default(),
+                body: Uses::default(),
+                function: None,
+                contract: Extent::default(),
+            });
+            let entry = self.entries.len() - 1;
+            if let Err(failure) = self.define(entry, &mut scope, loaded) {
+                self.remove(entry, failure);
+            }
+        }
+        self.environment.scopes.insert(id, scope);
+        for error in syntax_errors {
+            self.adopt(first, error.clone());
+        }
+    }
+
+    /// Gives a message of the parser to the item that it lies in, among the entries from `first` on.
+    fn adopt(&mut self, first: usize, mut diagnostic: Diagnostic) {
+        let before = self.entries[first..].partition_point(|entry| entry.item.span.start <= diagnostic.span.start);
+        if let Some(entry) = before.checked_sub(1).map(|offset| first + offset)
+            && diagnostic.is_error()
+            && diagnostic.span.start < self.entries[entry].item.span.end
+        {
+            let Entry { declared, item, .. } = &self.entries[entry];
+            let name = declared.name.item;
+            if diagnostic.item.is_none() && !name.is_empty() {
+                diagnostic.item = Some(name.to_string());
+            }
+            let in_body =
+                matches!(&item.kind, ast::ItemKind::Function(function) if matches!(function.body, ast::Body::Broken(_)));
+            if !in_body && diagnostic.item.as_deref() == Some(&name) {
+                self.withdraw(entry);
+            }
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn define(&mut self, entry: usize, scope: &mut Scope, loaded: &Loaded) -> Outcome<()> {
+        let Entry { item, declared: Declared { name, name_span, .. }, .. } = self.entries[entry];
+        let definition = match &item.kind {
+            ast::ItemKind::Function(_) => Definition::Function,
+            ast::ItemKind::Struct(record) => Definition::Data { arity: record.generics.len() },
+            ast::ItemKind::Enum(choice) => Definition::Data { arity: choice.generics.len() },
+            ast::ItemKind::Const(_) => Definition::Constant,
+            ast::ItemKind::Import(import) => {
+                signature::require_attributes(&item.attributes, &[], "an import")?;
+                return open(scope, import, &loaded.imports[&import.path.span]);
+            }
+            ast::ItemKind::Broken(_) => Definition::Broken,
+        };
+        if let Some(earlier) = self.positions.get(&name) {
+            let error = Diagnostic::error(Code::Name, name_span, format!("`{name}` is defined twice"));
+            let earlier = self.entries[*earlier].declared.name_span;
+            return Err(error.with_label(earlier, "first defined here").with_help("rename or remove one").into());
+        }
+        if !name.item.is_empty() {
+            self.positions.insert(name, entry);
+            scope.items.insert(name.item, definition);
+        }
+        match &item.kind {
+            ast::ItemKind::Enum(choice) => (0..).zip(&choice.variants).for_each(|(position, variant)| {
+                scope.variants.entry(variant.name.name).or_default().push((name, position));
+            }),
+            ast::ItemKind::Broken(_) => self.withdraw(entry),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn declare_type(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared, interface, .. } = &mut self.entries[entry];
+        let written = match &item.kind {
+            ast::ItemKind::Struct(record) => Written::Struct(record),
+            ast::ItemKind::Enum(choice) => Written::Enum(choice),
+            _ => return Ok(()),
+        };
+        let data = data::declare(&self.environment, declared.name, &item.attributes, &written, &mut interface.mentions)?;
+        self.environment.data.insert(data.name, Arc::new(data));
+        Ok(())
+    }
+
+    fn declare_value(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared: Declared { name, .. }, interface, .. } = &mut self.entries[entry];
+        match &item.kind {
+            ast::ItemKind::Function(function) => {
+                let signature =
+                    signature::declare(&self.environment, *name, &item.attributes, function, &mut interface.mentions)?;
+                if signature.needs_its_body() {
+                    self.environment.unsettled.insert(*name);
+                }
+                self.environment.signatures.insert(*name, signature);
+            }
+            ast::ItemKind::Const(_) => {
+                signature::require_attributes(&item.attributes, &[], "a constant")?;
+                self.environment.unsettled.insert(*name);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Works out a constant's value or the rest of an atom's signature, after those that it needs.
+    fn settle(&mut self, entry: usize) -> Outcome<()> {
+        let mut pending = vec![self.entries[entry].declared.name];
+        while let Some(&name) = pending.last().filter(|name| self.environment.unsettled.contains(name)) {
+            self.environment.settling.insert(name);
+            let entry = self.positions[&name];
+            match self.try_to_settle(entry).map_err(|failure| *failure) {
+                Err(Failure::Needs(other, _)) if !self.environment.settling.contains(&other) => {
+                    pending.push(other);
+                    continue;
+                }
+                Err(failure) => self.remove(entry, failure.into()),
+                Ok(()) => {}
+            }
+            self.environment.settling.remove(&name);
+            self.environment.unsettled.remove(&name);
+            pending.pop();
+        }
+        Ok(())
+    }
+
+    fn try_to_settle(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared: Declared { name, .. }, .. } = self.entries[entry];
+        match &item.kind {
+            ast::ItemKind::Const(constant) => {
+                let (value, uses) = lower::constant(&self.environment, name.module, constant)?;
+                self.environment.constants.insert(name, value);
+                self.entries[entry].interface = uses;
+            }
+            ast::ItemKind::Function(function) => {
+                let mut signature = self.environment.signatures[&name].clone();
+                let (result, stored) = lower::draft(&self.environment, &signature, function);
+                match result {
+                    Ok(Some((result, uses))) if signature.result.is_none() => {
+                        signature.result = Some(result);
+                        let types = uses.mentions.into_iter().filter(|(name, _)| self.environment.data.contains_key(name));
+                        self.entries[entry].interface.mentions.extend(types);
+                    }
+                    Err(failure) if signature.result.is_none() || matches!(*failure, Failure::Needs(..)) => return Err(failure),
+                    _ => {}
+                }
+                for local in stored {
+                    signature.params[local.index()].passing = Passing::MutSlice;
+                }
+                signature.params.iter_mut().for_each(|param| param.lent_if_stored = false);
+                if signature.result.is_none() {
+                    self.withdraw(entry);
+                } else {
+                    self.environment.signatures.insert(name, signature);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn lower(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, origin, declared: Declared { name, .. }, .. } = self.entries[entry];
+        match &item.kind {
+            ast::ItemKind::Struct(record) => {
+                let uses = lower::invariants(&self.environment, name, record)?;
+                let data = self.environment.data.get_mut(&name).expect("a present type is declared");
+                let generated = uses.generated.iter().map(|function| function.name);
+                Arc::make_mut(data).invariants = generated.filter(|function| function.module == name.module).collect();
+                self.entries[entry].interface.merge(uses);
+            }
+            ast::ItemKind::Function(function) => {
+                let lowered = lower::function(&self.environment, &self.environment.signatures[&name], function, origin);
+                for failure in lowered.failures {
+                    self.report(entry, failure);
+                }
+                let target = &mut self.entries[entry];
+                target.declared.has_errors |= matches!(function.body, ast::Body::Broken(_));
+                target.interface.merge(lowered.interface);
+                (target.body, target.contract) = (lowered.body, lowered.contract);
+                target.function = lowered.function.map(Arc::new);
+                if target.function.is_none() {
+                    self.withdraw(entry);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn open(scope: &mut Scope, import: &ast::Import, target: &Result<Ustr, Diagnostic>) -> Outcome<()> {
+    let file = import.path.text.rsplit('/').next().unwrap_or_default();
+    let alias = import.alias.map_or_else(|| file.split('.').next().unwrap_or(file).into(), |alias| alias.name);
+    let module = target.as_ref().ok().copied();
+    match (scope.aliases.get(&alias), import.alias) {
+        (Some(earlier), Some(written)) if *earlier != module => {
+            return fail(Code::Import, written.span, format!("another import is called `{alias}` already"));
+        }
+        (Some(_), _) => {}
+        (None, _) => drop(scope.aliases.insert(alias, module)),
+    }
+    let module = target.clone()?;
+    if !scope.imported.contains(&module) {
+        scope.imported.push(module);
+    }
+    Ok(())
+}
