@@ -31,10 +31,15 @@ pub fn declare(
         Written::Enum(choice) => &choice.generics,
     })?;
     let own = Some(own_type(name, type_params.len()));
-    let mut reader = TypeReader { environment, module: name.module, type_params: &type_params, own, mentions, infer: None };
+    let mut reader =
+        TypeReader { environment, module: name.module, type_params: &type_params, own, mentions, infer: None };
     let variants = match written {
         Written::Struct(record) => {
-            vec![Variant { name: name.item, shape: VariantShape::Record, fields: named_fields(&mut reader, &record.fields)? }]
+            vec![Variant {
+                name: name.item,
+                shape: VariantShape::Record,
+                fields: named_fields(&mut reader, &record.fields)?,
+            }]
         }
         Written::Enum(choice) => {
             distinct(choice.variants.iter().map(|variant| variant.name), "variant")?;
@@ -109,7 +114,8 @@ impl Checker<'_> {
 
 fn irregular(environment: &Environment) -> Vec<Name> {
     let mut graph = DiGraph::<Name, ()>::new();
-    let nodes: FxHashMap<Name, NodeIndex> = environment.data.keys().map(|name| (*name, graph.add_node(*name))).collect();
+    let nodes: FxHashMap<Name, NodeIndex> =
+        environment.data.keys().map(|name| (*name, graph.add_node(*name))).collect();
     for (name, node) in &nodes {
         let mut pending: Vec<&Type> = environment.field_types(*name).collect();
         while let Some(ty) = pending.pop() {
@@ -123,7 +129,9 @@ fn irregular(environment: &Environment) -> Vec<Name> {
     for component in petgraph::algo::kosaraju_scc(&graph) {
         let members: FxHashSet<Name> = component.iter().map(|node| graph[*node]).collect();
         let grows = |ty: &Type| matches!(ty, Type::Data(name, args) if members.contains(name) && !are_regular(args));
-        found.extend(members.iter().filter(|name| environment.field_types(**name).any(|ty| is_written_with(ty, &grows))));
+        found.extend(
+            members.iter().filter(|name| environment.field_types(**name).any(|ty| is_written_with(ty, &grows))),
+        );
     }
     found
 }

@@ -43,9 +43,12 @@ impl Checker<'_> {
             Some(function) if function.effects.contains(&ALLOC) => true,
             _ => is_atom(entry) && entry.body.allocation.is_some(),
         };
-        let callees = |entry: &Entry| entry.body.calls.iter().filter(|_| is_atom(entry)).map(|(callee, _)| *callee).collect();
+        let callees =
+            |entry: &Entry| entry.body.calls.iter().filter(|_| is_atom(entry)).map(|(callee, _)| *callee).collect();
         for name in self.spread(allocates, callees) {
-            if let Some(signature) = self.environment.signatures.get_mut(&name).filter(|row| !row.effects.contains(&ALLOC)) {
+            if let Some(signature) =
+                self.environment.signatures.get_mut(&name).filter(|row| !row.effects.contains(&ALLOC))
+            {
                 signature.effects.push(ALLOC);
             }
         }
@@ -95,7 +98,11 @@ impl Checker<'_> {
             let is_used = function.used_effects.iter().any(|used| used.effect == effect);
             if !(is_used || (effect == ALLOC && entry.body.may_allocate)) {
                 let row = row_text(function.effects.iter().filter(|other| **other != effect), function.spelling);
-                let warning = Diagnostic::warning(Code::Effect, declared.span, format!("`{}` never uses `{effect}`", function.name));
+                let warning = Diagnostic::warning(
+                    Code::Effect,
+                    declared.span,
+                    format!("`{}` never uses `{effect}`", function.name),
+                );
                 self.diagnostics.push(warning.with_help(format!("write `{row}`")).in_item(function.name));
             }
         }
@@ -104,7 +111,8 @@ impl Checker<'_> {
 }
 
 fn is_inspecting(entry: &Entry) -> bool {
-    let is_foreign = |function: &Arc<Function>| matches!(function.body, Body::Boundary { .. }) && function.name.module != PRELUDE;
+    let is_foreign =
+        |function: &Arc<Function>| matches!(function.body, Body::Boundary { .. }) && function.name.module != PRELUDE;
     entry.body.compares_generic_values || entry.function.as_ref().is_some_and(is_foreign)
 }
 

@@ -114,7 +114,12 @@ impl Environment {
             return Ok(position as u32);
         }
         let known: Vec<&str> = variants.iter().map(|known| known.name.as_str()).collect();
-        advise(Code::Name, variant.span, format!("`{name}` has no variant `{}`", variant.name), choices(&variant.name, &known))
+        advise(
+            Code::Name,
+            variant.span,
+            format!("`{name}` has no variant `{}`", variant.name),
+            choices(&variant.name, &known),
+        )
     }
 
     fn member(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Meaning> {

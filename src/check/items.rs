@@ -81,7 +81,8 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKeyword::Import => ItemKind::Import,
         ast::ItemKeyword::Other => ItemKind::Other,
     };
-    let spelling = if let ast::ItemKeyword::Function(kind) = keyword { signature::spelling(kind) } else { Spelling::Thermite };
+    let spelling =
+        if let ast::ItemKeyword::Function(kind) = keyword { signature::spelling(kind) } else { Spelling::Thermite };
     let (name, name_span) = match (&item.kind, item.name()) {
         (ast::ItemKind::Import(import), _) => (format!("{:?}", import.path.text).into(), import.path.span),
         (_, Some(ident)) => (ident.name, ident.span),
@@ -152,8 +153,7 @@ impl<'a> Checker<'a> {
             if diagnostic.item.is_none() && !name.is_empty() {
                 diagnostic.item = Some(name.to_string());
             }
-            let in_body =
-                matches!(&item.kind, ast::ItemKind::Function(function) if matches!(function.body, ast::Body::Broken(_)));
+            let in_body = matches!(&item.kind, ast::ItemKind::Function(function) if matches!(function.body, ast::Body::Broken(_)));
             if !in_body && diagnostic.item.as_deref() == Some(&name) {
                 self.withdraw(entry);
             }
@@ -200,7 +200,8 @@ impl<'a> Checker<'a> {
             ast::ItemKind::Enum(choice) => Written::Enum(choice),
             _ => return Ok(()),
         };
-        let data = data::declare(&self.environment, declared.name, &item.attributes, &written, &mut interface.mentions)?;
+        let data =
+            data::declare(&self.environment, declared.name, &item.attributes, &written, &mut interface.mentions)?;
         self.environment.data.insert(data.name, Arc::new(data));
         Ok(())
     }
@@ -260,10 +261,13 @@ impl<'a> Checker<'a> {
                 match result {
                     Ok(Some((result, uses))) if signature.result.is_none() => {
                         signature.result = Some(result);
-                        let types = uses.mentions.into_iter().filter(|(name, _)| self.environment.data.contains_key(name));
+                        let types =
+                            uses.mentions.into_iter().filter(|(name, _)| self.environment.data.contains_key(name));
                         self.entries[entry].interface.mentions.extend(types);
                     }
-                    Err(failure) if signature.result.is_none() || matches!(*failure, Failure::Needs(..)) => return Err(failure),
+                    Err(failure) if signature.result.is_none() || matches!(*failure, Failure::Needs(..)) => {
+                        return Err(failure);
+                    }
                     _ => {}
                 }
                 for local in stored {

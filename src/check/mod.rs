@@ -29,7 +29,12 @@ use crate::syntax::ast;
 pub const PRELUDE: &str = "std/prelude";
 
 /// The embedded modules, as id and text. Giving one as a root, under its id, checks it as user code.
-pub const LIBRARY: &[(&str, &str)] = &[(PRELUDE, include_str!("../../stdlib/prelude.th"))];
+pub const LIBRARY: &[(&str, &str)] = {
+    macro_rules! embedded {
+        ($($name:literal)*) => { &[$((concat!("std/", $name), include_str!(concat!("../../stdlib/", $name, ".th"))),)*] };
+    }
+    embedded!("prelude" "failure" "fs" "io" "math" "net" "random" "term" "time")
+};
 
 /// Parses and checks `roots` and all that they import. The library files that it reads are added to `sources`.
 pub fn check(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader) -> Checked {

@@ -64,7 +64,8 @@ impl Search<'_> {
             return Some(*position);
         }
         let path = format!("{id}.th");
-        let known = self.sources.files().find(|&file| self.sources.path(file) == path && self.sources.text(file) == *text);
+        let known =
+            self.sources.files().find(|&file| self.sources.path(file) == path && self.sources.text(file) == *text);
         let file = known.unwrap_or_else(|| self.sources.add(path, *text));
         Some(self.add(ModuleSource::new(id, file), true))
     }
@@ -85,7 +86,8 @@ impl Search<'_> {
     }
 
     fn import(&mut self, importer: ModuleSource, path: &ast::Text) -> Result<Ustr, Box<Diagnostic>> {
-        let error = |why: &str| Diagnostic::error(Code::Import, path.span, format!("cannot import {:?}: {why}", path.text));
+        let error =
+            |why: &str| Diagnostic::error(Code::Import, path.span, format!("cannot import {:?}: {why}", path.text));
         let position = if path.text.starts_with("std/") {
             let id = path.text.trim_end_matches(".th").trim_end_matches(".mm");
             self.library(id).ok_or_else(|| {

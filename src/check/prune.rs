@@ -14,7 +14,9 @@ impl Checker<'_> {
     pub(super) fn report(&mut self, entry: usize, failure: Failure) {
         let entry = &mut self.entries[entry];
         match &failure {
-            Failure::Undefined(_, name) if !entry.declared.waits_for.contains(name) => entry.declared.waits_for.push(*name),
+            Failure::Undefined(_, name) if !entry.declared.waits_for.contains(name) => {
+                entry.declared.waits_for.push(*name)
+            }
             Failure::Absent(name, _) if entry.blocked_by.contains(name) => return,
             Failure::Absent(name, _) => entry.blocked_by.push(*name),
             _ => {}
@@ -92,8 +94,9 @@ impl Checker<'_> {
             }
         }
         let waiting = self.entries.iter().enumerate();
-        let mut pending: Vec<_> =
-            waiting.flat_map(|(position, entry)| entry.declared.waits_for.iter().map(move |name| (position, *name))).collect();
+        let mut pending: Vec<_> = waiting
+            .flat_map(|(position, entry)| entry.declared.waits_for.iter().map(move |name| (position, *name)))
+            .collect();
         let mut seen: FxHashSet<_> = pending.iter().copied().collect();
         while let Some((position, name)) = pending.pop() {
             for &blocked in blocks.get(&position).into_iter().flatten() {

@@ -49,7 +49,9 @@ impl Checker<'_> {
         let rests_on_invariants = |ty: &Type| is_generic(ty) || environment.find_data(ty, has_invariant).is_some();
         let asks_for_validity = |function: &Function| {
             function.expressions().flat_map(Expr::descendants).any(|expr| match &expr.kind {
-                ExprKind::Quantify { variable, domain: Domain::Type, .. } => rests_on_invariants(&function.local(*variable).ty),
+                ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
+                    rests_on_invariants(&function.local(*variable).ty)
+                }
                 ExprKind::Conform(_) => rests_on_invariants(&expr.ty),
                 _ => false,
             })
@@ -69,7 +71,11 @@ impl Checker<'_> {
         }
         for name in circular {
             let message = format!("the invariant of `{name}` depends on which values satisfy an invariant");
-            self.refuse_type(name, message, "quantify over integers or a type without an invariant, and `match` instead of `unwrap`");
+            self.refuse_type(
+                name,
+                message,
+                "quantify over integers or a type without an invariant, and `match` instead of `unwrap`",
+            );
         }
     }
 }
@@ -94,7 +100,12 @@ fn cycle_of(environment: &Environment, program: &Program, function: &Function) -
         let span = function.span(expr.site);
         if program.function(call.callee).origin == Origin::Generated {
             let message = format!("the closure of this `{}` leads back to `{name}`", call.callee);
-            return advise(Code::Contract, span, message, "write the recursion with `match`, so that its end can be proved");
+            return advise(
+                Code::Contract,
+                span,
+                message,
+                "write the recursion with `match`, so that its end can be proved",
+            );
         }
         if !are_regular(&call.type_args) {
             let message = format!("`{name}` recurses with ever larger type arguments");
@@ -126,7 +137,8 @@ fn measurable(environment: &Environment, function: &Function) -> Option<Local> {
 
 fn default_measure(environment: &Environment, function: &mut Function) -> Option<Measure> {
     let local = measurable(environment, function)?;
-    let mut part = Expr::new(ExprKind::Local(local), function.local(local).ty.clone(), function.add_site(Function::NAME_SITE));
+    let mut part =
+        Expr::new(ExprKind::Local(local), function.local(local).ty.clone(), function.add_site(Function::NAME_SITE));
     if let Some(prim) = measure_prim(environment, &part.ty) {
         part = Expr::new(ExprKind::Prim(prim, vec![part]), Type::Exact, function.add_site(Function::NAME_SITE));
     }

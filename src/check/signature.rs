@@ -73,7 +73,8 @@ pub fn declare(
         TypeReader { environment, module: name.module, type_params: &type_params, own: None, mentions, infer: None };
     let spelling = spelling(function.kind);
     distinct(function.params.iter().map(|param| param.name), "parameter")?;
-    let params = function.params.iter().map(|param| parameter(&mut reader, function.kind, param)).collect::<Outcome<_>>()?;
+    let params =
+        function.params.iter().map(|param| parameter(&mut reader, function.kind, param)).collect::<Outcome<_>>()?;
     let result = match (&function.result, function.kind) {
         (Some(ty), ast::FunctionKind::Proof) => {
             return advise(Code::Type, ty.span, "a lemma has no result", "state what it shows in an `ens`");
@@ -81,7 +82,12 @@ pub fn declare(
         (Some(ty), _) => Some(reader.read(ty)?),
         (None, ast::FunctionKind::Atom) => None,
         (None, ast::FunctionKind::Spec) => {
-            return advise(Code::Type, function.name.span, "a spec function needs a result type", "add one, as in `-> bool`");
+            return advise(
+                Code::Type,
+                function.name.span,
+                "a spec function needs a result type",
+                "add one, as in `-> bool`",
+            );
         }
         (None, ast::FunctionKind::Exec | ast::FunctionKind::Proof) => Some(Type::unit()),
     };
@@ -170,7 +176,9 @@ pub fn require_attributes(attributes: &[ast::Attribute], allowed: &[&str], item:
 fn classify(name: Name, attributes: &[ast::Attribute], function: &ast::Function) -> Outcome<(FunctionKind, Trust)> {
     let find = |wanted: &str| attributes.iter().find(|attribute| attribute.name.name == wanted);
     let (kind, allowed, item): (_, &[&str], _) = match function.kind {
-        ast::FunctionKind::Spec => (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque"], "a spec function"),
+        ast::FunctionKind::Spec => {
+            (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque"], "a spec function")
+        }
         ast::FunctionKind::Proof => (FunctionKind::Lemma, &[], "a lemma"),
         _ if is_library(name.module) && find("mathematical").is_some() => {
             (FunctionKind::Mathematical, &["mathematical"], "a mathematical function")
@@ -185,10 +193,17 @@ fn classify(name: Name, attributes: &[ast::Attribute], function: &ast::Function)
             }
             _ => {
                 let help = "write it as in `#[boundary(\"os::now\")]`";
-                return advise(Code::Contract, boundary.span, "a boundary names the outside function that it stands for", help);
+                return advise(
+                    Code::Contract,
+                    boundary.span,
+                    "a boundary names the outside function that it stands for",
+                    help,
+                );
             }
         },
-        (Some(boundary), ..) => return fail(Code::Contract, boundary.span, "a function cannot be both a boundary and slag"),
+        (Some(boundary), ..) => {
+            return fail(Code::Contract, boundary.span, "a function cannot be both a boundary and slag");
+        }
         (None, Some(attribute), _) => Trust::Slag(slag(attribute)?),
         (None, None, Some(word)) => {
             Trust::Slag(Slag { reason: format!("{} atom", word.name), owner: String::new(), review: String::new() })

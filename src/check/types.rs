@@ -52,7 +52,9 @@ impl TypeReader<'_> {
 
     fn named(&mut self, path: &ast::Path) -> Outcome<Type> {
         let first = path.segments[0];
-        if let Some(position) = path.as_ident().and_then(|_| self.type_params.iter().position(|name| *name == first.name)) {
+        if let Some(position) =
+            path.as_ident().and_then(|_| self.type_params.iter().position(|name| *name == first.name))
+        {
             return Ok(Type::Param(position as u16));
         }
         let args = self.each(&path.args)?;
@@ -184,7 +186,8 @@ impl Environment {
     }
 
     pub fn holds_recursive_data(&self, ty: &Type) -> bool {
-        let is_recursive = |name| self.field_types(name).any(|field| self.find_data(field, |held| held == name).is_some());
+        let is_recursive =
+            |name| self.field_types(name).any(|field| self.find_data(field, |held| held == name).is_some());
         self.find_data(ty, is_recursive).is_some()
     }
 
@@ -192,9 +195,11 @@ impl Environment {
     pub fn fields(&self, ty: &Type, variant: u32) -> Vec<Type> {
         match ty {
             Type::Tuple(parts) => parts.to_vec(),
-            Type::Data(name, args) => {
-                self.data[name].variants[variant as usize].fields.iter().map(|field| field.ty.substitute(args)).collect()
-            }
+            Type::Data(name, args) => self.data[name].variants[variant as usize]
+                .fields
+                .iter()
+                .map(|field| field.ty.substitute(args))
+                .collect(),
             _ => Vec::new(),
         }
     }

@@ -20,10 +20,7 @@ pub fn run(session: &Session, look: Look, input: impl BufRead, output: impl Writ
     let mut pending = Pending::default();
     for (number, line) in (1..).zip(input.split(b'\n')) {
         let Ok(line) = String::from_utf8(line?) else {
-            return Err(io::Error::new(
-                io::ErrorKind::InvalidData,
-                format!("line {number} is not UTF-8 text"),
-            ));
+            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("line {number} is not UTF-8 text")));
         };
         for entry in pending.push(&line) {
             if !transcript.enter(&entry)? {

@@ -28,7 +28,11 @@ impl Terminal {
         // SAFETY: both calls take an open descriptor, and the second gives a new one.
         let slave = unsafe {
             assert_eq!(libc::unlockpt(master.as_raw_fd()), 0);
-            File::from_raw_fd(libc::ioctl(master.as_raw_fd(), libc::TIOCGPTPEER, libc::O_RDWR | libc::O_NOCTTY | libc::O_CLOEXEC))
+            File::from_raw_fd(libc::ioctl(
+                master.as_raw_fd(),
+                libc::TIOCGPTPEER,
+                libc::O_RDWR | libc::O_NOCTTY | libc::O_CLOEXEC,
+            ))
         };
         set_size(&master, 120, 30);
         let mut command = Command::new(env!("CARGO_BIN_EXE_forge"));
@@ -175,7 +179,8 @@ fn ctrl_z_gives_the_terminal_back_until_forge_goes_on() {
     let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
     terminal.send("6 * 7\x1a");
     let state = format!("/proc/{}/status", terminal.forge.id());
-    terminal.until("a stop", |terminal| terminal.is_restored() && fs::read_to_string(&state).unwrap().contains("stopped"));
+    terminal
+        .until("a stop", |terminal| terminal.is_restored() && fs::read_to_string(&state).unwrap().contains("stopped"));
     terminal.signal(libc::SIGCONT);
     terminal.expect("forge> 6 * 7");
     terminal.send("000\r");

@@ -1,0 +1,274 @@
+//! Calls: who may call what, and how arguments are passed or lent.
+
+use super::places::Use;
+use super::{Access, Lowerer, Mode};
+use crate::check::PRELUDE;
+use crate::check::environment::{Definition, Meaning, prelude};
+use crate::check::failure::{Failure, Outcome, advise, counted, fail};
+use crate::check::signature::{Parameter, Signature};
+use crate::check::types::{is_generic, same_head};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::ir::{Arg, Call, Expr, ExprKind, FunctionKind, IntType, Name, Passing, Place, Prim, Spelling, Type};
+use crate::syntax::ast;
+
+pub fn require_arguments(name: &str, args: &[ast::Expr], takes: usize, span: Span) -> Outcome<()> {
+    if args.len() == takes {
+        return Ok(());
+    }
+    fail(Code::Type, span, format!("`{name}` takes {}, but has {}", counted(takes, "argument"), args.len()))
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn call(
+        &mut self,
+        path: &ast::Path,
+        args: &[ast::Expr],
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        if let Some(made) = self.associated(path, args, want, span)? {
+            return Ok(made);
+        }
+        match self.meaning(path, want)? {
+            Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, Some(args), want, span),
+            Some(Meaning::Item(name, Definition::Function)) => self.call_function(name, path, args, want, span),
+            Some(Meaning::Item(name, Definition::Data { .. })) if super::marks::is_mark(name) => {
+                self.marking(name, args, want, span)
+            }
+            Some(Meaning::Item(name, Definition::Data { .. })) => {
+                let help = format!("write `{name} {{ field: … }}` for a struct, or name a variant");
+                advise(Code::Type, path.span, format!("`{name}` is a type, not a function"), help)
+            }
+            Some(Meaning::Item(name, _)) => fail(Code::Type, path.span, format!("`{name}` is not a function")),
+            None => self.combinator(path, args, span),
+        }
+    }
+
+    fn signature(&mut self, name: Name, span: Span) -> Outcome<&'a Signature> {
+        let environment = self.environment;
+        environment.require(name, span)?;
+        if environment.unsettled.contains(&name) && !environment.settling.contains(&name) {
+            return Err(Failure::Needs(name, span).into());
+        }
+        self.uses.mentions.push((name, span));
+        environment.signatures.get(&name).ok_or_else(|| Failure::Needs(name, span).into())
+    }
+
+    fn result_of(&self, signature: &Signature, type_args: &[Type]) -> Type {
+        match (&signature.result, &self.drafting) {
+            (Some(result), _) => result.substitute(type_args),
+            (None, Some((name, result))) if *name == signature.name => result.clone(),
+            // Atoms that call each other: the later, full check of each body tests the guess.
+            (None, _) => Type::Int(IntType::I64),
+        }
+    }
+
+    fn call_function(
+        &mut self,
+        name: Name,
+        path: &ast::Path,
+        args: &[ast::Expr],
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let signature = self.signature(name, path.span)?;
+        require_arguments(&name.item, args, signature.params.len(), span)?;
+        match signature.kind {
+            FunctionKind::Lemma => {
+                self.require_statements(span, "a call to a lemma")?;
+                let call = self.erased(Mode::Clause, span, |this| this.invoke(signature, path, args, None, span))?;
+                Ok(match call {
+                    Some(call) => self.node(ExprKind::Ghost(call.into()), Type::unit(), span),
+                    None => self.unit(span),
+                })
+            }
+            FunctionKind::Spec { .. } if self.in_code() && !is_byte_class(signature) => {
+                let call = self.in_contract(span, &format!("the spec function `{name}`"), |this| {
+                    this.invoke(signature, path, args, None, span)
+                })?;
+                Ok(if call.ty.is_integer() { call } else { self.conformed(call) })
+            }
+            FunctionKind::Code if !self.in_code() => {
+                let help =
+                    "a contract or a proof can call spec functions and lemmas; write a `spec fn` for what it computes";
+                advise(Code::Contract, span, format!("`{name}` is code, so it cannot be called here"), help)
+            }
+            FunctionKind::Code | FunctionKind::Mathematical | FunctionKind::Spec { .. } => {
+                self.invoke(signature, path, args, want, span)
+            }
+        }
+    }
+
+    fn invoke(
+        &mut self,
+        signature: &Signature,
+        path: &ast::Path,
+        written: &[ast::Expr],
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let type_args = self.type_arguments(path, signature.type_params.len())?;
+        let result = self.result_of(signature, &type_args);
+        if let Some(want) = want.filter(|want| self.in_code() && same_head(want, &result)) {
+            self.unify(want, &result);
+        }
+        let (mut args, mut lets) = (Vec::new(), Vec::new());
+        for (param, arg) in signature.params.iter().zip(written) {
+            let ty = param.ty.substitute(&type_args);
+            args.push(match param.passing {
+                Passing::Mut | Passing::MutSlice => Arg::Place(self.lend(signature, param, arg, &ty, &mut lets)?),
+                Passing::Value | Passing::Ref => Arg::Value(self.argument(arg, &ty)?),
+            });
+        }
+        self.refuse_aliases(&args, written)?;
+        let call = self.complete_call(signature, type_args, args, span)?;
+        Ok(self.after(lets, super::nodes::as_written(call), span))
+    }
+
+    /// As in Rust, a `&mut` may be given where reading is enough.
+    fn argument(&mut self, written: &ast::Expr, ty: &Type) -> Outcome<Expr> {
+        match &written.kind {
+            ast::ExprKind::Unary { op: ast::UnaryOp::RefMut, operand } => self.expect(operand, ty),
+            _ => self.expect(written, ty),
+        }
+    }
+
+    /// A call that desugaring makes to a function of the prelude.
+    pub(super) fn call_prelude(
+        &mut self,
+        name: &str,
+        type_args: Vec<Type>,
+        args: Vec<Expr>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let signature = self.signature(prelude(name), span)?;
+        self.complete_call(signature, type_args, args.into_iter().map(Arg::Value).collect(), span)
+    }
+
+    fn complete_call(
+        &mut self,
+        signature: &Signature,
+        type_args: Vec<Type>,
+        args: Vec<Arg>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let type_args: Vec<Type> = type_args.iter().map(|ty| self.known(ty)).collect();
+        let takes_on_trust = !self.in_code() && !signature.is_spec();
+        let passed = signature.params.iter().zip(args).map(|(param, arg)| match arg {
+            Arg::Value(value) if takes_on_trust && !self.is_valid(&value, &param.ty.substitute(&type_args)) => {
+                let span = self.span(&value);
+                Arg::Value(self.node(ExprKind::Conform(value.into()), param.ty.substitute(&type_args), span))
+            }
+            arg => arg,
+        });
+        let args = passed.collect();
+        let declared = self.result_of(signature, &type_args);
+        let ty = if signature.is_spec() && declared.is_integer() { Type::Exact } else { declared.clone() };
+        let call = Call { callee: signature.name, type_args: type_args.clone(), args };
+        let call = self.node(ExprKind::Call(call.into()), ty, span);
+        self.require_small(&call)?;
+        if self.in_code() && self.is_final() {
+            self.uses.calls.push((signature.name, call.site));
+            self.uses.generic_calls.extend(type_args.iter().any(is_generic).then_some(signature.name));
+            let marks = type_args.iter().filter_map(|ty| self.environment.find_data(ty, super::marks::is_mark));
+            self.uses.marked_instances.extend(marks.map(|mark| (signature.name, mark, span)));
+        }
+        Ok(self.of_width(call, if let Type::Int(int) = declared { Some(int) } else { None }))
+    }
+
+    /// A spec function's value, brought into code at the prompt.
+    fn conformed(&mut self, value: Expr) -> Expr {
+        let (ty, span) = (value.ty.clone(), self.span(&value));
+        if ty == Type::Bool { value } else { self.node(ExprKind::Conform(value.into()), ty, span) }
+    }
+
+    /// Whether a contract's value is plainly one that code could hold as a `ty`.
+    fn is_valid(&self, value: &Expr, ty: &Type) -> bool {
+        let fits = match (&value.ty, ty) {
+            (_, Type::Bool | Type::Exact) => return true,
+            (Type::Int(from), Type::Int(to)) => to.includes(*from),
+            (from, to) => from == to,
+        };
+        match &value.kind {
+            ExprKind::Int(number) => matches!(ty, Type::Int(int) if int.contains(number)),
+            ExprKind::Text(_) | ExprKind::Cast(..) => fits,
+            ExprKind::Local(local) | ExprKind::Old(local) => fits && !self.locals[local.index()].ghost,
+            ExprKind::Field { of, .. } => fits && self.is_valid(of, &of.ty),
+            ExprKind::Prim(Prim::Index | Prim::Element | Prim::Slice | Prim::Window | Prim::Len, operands) => {
+                fits && self.is_valid(&operands[0], &operands[0].ty)
+            }
+            _ => false,
+        }
+    }
+
+    fn lend(
+        &mut self,
+        callee: &Signature,
+        param: &Parameter,
+        written: &ast::Expr,
+        ty: &Type,
+        lets: &mut Vec<Expr>,
+    ) -> Outcome<Place> {
+        let (inner, is_explicit) = match &written.kind {
+            ast::ExprKind::Unary { op: ast::UnaryOp::RefMut, operand } => (&**operand, true),
+            _ => (written, false),
+        };
+        let may_be_bare = self.in_atom() || callee.spelling == Spelling::Mumei;
+        let root = self.root_of(inner);
+        let is_lent =
+            |root| matches!(self.usages[crate::ir::Local::index(root)].access, Access::Lent | Access::LentSlice);
+        if !(is_explicit || may_be_bare || (root.is_some_and(is_lent) && matches!(inner.kind, ast::ExprKind::Path(_))))
+        {
+            let message = format!("`{}` may change its `{}`", callee.name, param.name);
+            return advise(Code::Ownership, written.span, message, "lend it: write `&mut` before it");
+        }
+        if root.is_none() {
+            let value = self.expect(inner, ty)?;
+            let (root, bound) = self.bind(None, value, Access::Assignable, inner.span);
+            lets.push(bound);
+            return Ok(Place { root, steps: Vec::new() });
+        }
+        let target =
+            self.place(inner, if param.passing == Passing::MutSlice { Use::Rearrange } else { Use::Replace })?;
+        if let Some(mark) = target.marks.names().next() {
+            return fail(
+                Code::Type,
+                written.span,
+                format!("this is part of a `{mark}` value, so it cannot be lent unmarked"),
+            );
+        }
+        if self.unify(&target.ty, ty) {
+            Ok(target.place)
+        } else {
+            Err(self.mismatch(written.span, ty, &target.ty).into())
+        }
+    }
+
+    fn refuse_aliases(&self, args: &[Arg], written: &[ast::Expr]) -> Outcome<()> {
+        for (position, lent) in args.iter().enumerate() {
+            let Arg::Place(lent) = lent else { continue };
+            let overlaps = |(other, arg): &(usize, &Arg)| match arg {
+                Arg::Place(place) => *other != position && place.root == lent.root,
+                Arg::Value(value) => value.as_local() == Some(lent.root),
+            };
+            if let Some((other, _)) = args.iter().enumerate().find(overlaps) {
+                let name = self.locals[lent.root.index()].name.unwrap_or_default();
+                let error = Diagnostic::error(
+                    Code::Ownership,
+                    written[other].span,
+                    format!("`{name}` is passed twice in one call"),
+                );
+                let help = "copy one of the two into a variable of its own first";
+                return Err(error.with_label(written[position].span, "lent here").with_help(help).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `is_digit` and its kin, which read nothing but a number, so code may call them too.
+fn is_byte_class(signature: &Signature) -> bool {
+    signature.name.module == PRELUDE
+        && signature.result == Some(Type::Bool)
+        && signature.params.iter().all(|param| param.ty.is_integer())
+}

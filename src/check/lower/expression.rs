@@ -1,0 +1,286 @@
+//! Each kind of expression, sent to the part that lowers it; and the leaves: literals, names and holes.
+
+use dashu_int::IBig;
+
+use super::nodes::as_written;
+use super::{Access, Lowerer, Mode, with_stack};
+use crate::check::environment::{Definition, Meaning, Namespace};
+use crate::check::failure::{Failure, Outcome, advise, fail};
+use crate::check::types::integer_named;
+use crate::diagnostic::{Code, Span};
+use crate::ir::{Expr, ExprKind, IntType, Local, Name, Type};
+use crate::syntax::ast::{self, ExprKind as Written};
+
+/// An integer that takes its type from what is beside it.
+pub fn is_plain_number(expr: &ast::Expr) -> bool {
+    match &expr.kind {
+        Written::Literal(ast::Literal::Int { suffix, .. }) => suffix.is_none(),
+        Written::Unary { op: ast::UnaryOp::Neg, operand } => is_plain_number(operand),
+        _ => false,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn expect(&mut self, written: &ast::Expr, want: &Type) -> Outcome<Expr> {
+        self.expr(written, Some(want))
+    }
+
+    pub(super) fn expr(&mut self, written: &ast::Expr, want: Option<&Type>) -> Outcome<Expr> {
+        let want = want.map(|want| self.known(want));
+        let mut expr = with_stack(|| self.unchecked(written, want.as_ref()))?;
+        if let Some(want) = &want {
+            expr = self.coerce(expr, want)?;
+        }
+        expr.ty = self.known(&expr.ty);
+        Ok(expr)
+    }
+
+    /// Here `want` only guides.
+    fn unchecked(&mut self, written: &ast::Expr, want: Option<&Type>) -> Outcome<Expr> {
+        let span = written.span;
+        match &written.kind {
+            Written::Literal(literal) => self.literal(literal, want, span),
+            Written::Path(path) => self.path(path, want),
+            Written::Hole(name) => {
+                self.require_statements(span, "a hole")?;
+                let ty = self.wanted_or_unknown(want, span)?;
+                Ok(self.written(ExprKind::Hole { name: *name, scope: self.visible() }, ty, span))
+            }
+            Written::Tuple(parts) => self.tuple(parts, want, span),
+            Written::Array(elements) => self.array(elements, want, span),
+            Written::Repeat { value, count } => self.repeat(value, count, want, span),
+            Written::Struct { path, fields, base } => self.record(path, fields, base.as_deref(), want, span),
+            Written::Unary { op, operand } => self.unary(*op, operand, want, span),
+            Written::Binary { op, left, right } => self.operation(*op, left, right, want, span),
+            Written::Chain { first, rest } => self.chain(first, rest, span),
+            Written::Assign { op, place, value } => self.assignment(*op, place, value, span),
+            Written::Cast { value, ty } => self.cast(value, ty, span),
+            Written::Is { value, variant } => self.is(value, variant, span),
+            Written::Call { callee, args } => self.call(callee, args, want, span),
+            Written::MethodCall { receiver, method, args } => match self.through_import(receiver, *method) {
+                Some(callee) => self.call(&callee, args, want, span),
+                None => self.method(receiver, *method, args, span),
+            },
+            Written::Field { base, name } => match self.through_import(base, *name) {
+                Some(path) => self.path(&path, want),
+                None => self.member(base, *name, span),
+            },
+            Written::TupleField { base, index } => {
+                self.member(base, ast::Ident { name: index.to_string().into(), span }, span)
+            }
+            Written::Index { base, index } => self.index(base, index, span),
+            Written::Slice { base, range } => self.slice(base, range, span),
+            Written::Old(inner) => self.old(inner, want, span),
+            Written::Quantifier { quantifier, variable, domain, body } => {
+                self.in_contract(span, "a quantifier", |this| {
+                    this.quantifier(*quantifier, *variable, domain, body, span)
+                })
+            }
+            Written::Closure { .. } => {
+                let help = "it goes in a combinator, as in `forall_in(xs, |x| x > 0)`; elsewhere, write a function";
+                advise(Code::Type, span, "a closure is not a value", help)
+            }
+            Written::Block(block) => self.block(block, super::blocks::Wanted::Value(want)),
+            Written::If { condition, then, otherwise } => {
+                self.conditional(condition, then, otherwise.as_deref(), super::blocks::Wanted::Value(want), span)
+            }
+            Written::Match { scrutinee, arms } => {
+                self.matched(scrutinee, arms, super::blocks::Wanted::Value(want), span)
+            }
+            Written::Loop(looped) => self.looped(looped, want, span),
+            Written::Break | Written::Continue => self.jump(written.kind == Written::Break, want, span),
+            Written::Return(value) => self.returned(value.as_deref(), want, span),
+        }
+    }
+
+    pub(super) fn wanted_or_unknown(&mut self, want: Option<&Type>, span: Span) -> Outcome<Type> {
+        want.map_or_else(|| self.unknown(span, 0), |want| Ok(want.clone()))
+    }
+
+    pub(super) fn require_statements(&self, span: Span, what: &str) -> Outcome<()> {
+        match self.mode {
+            Mode::Code | Mode::Proof => Ok(()),
+            Mode::Definition => {
+                let help = "a spec function is one expression; use `let`, `if`, `match` and recursion";
+                advise(Code::Contract, span, format!("{what} cannot be in a spec function"), help)
+            }
+            Mode::Clause => fail(Code::Contract, span, format!("{what} cannot be in a contract")),
+        }
+    }
+
+    /// Lowers a form that only contracts and the prompt may use.
+    pub(super) fn in_contract(
+        &mut self,
+        span: Span,
+        what: &str,
+        lower: impl Fn(&mut Self) -> Outcome<Expr>,
+    ) -> Outcome<Expr> {
+        if self.in_code() && !self.at_prompt {
+            let help = "compute the value in code, and say in an `ens` or an `inv` that the two agree";
+            return advise(Code::Contract, span, format!("{what} is for contracts, and cannot be used in code"), help);
+        }
+        match self.erased(Mode::Clause, span, lower)? {
+            Some(expr) => Ok(expr),
+            None => self.unknown(span, usize::MAX).map(|ty| self.node(ExprKind::Arbitrary, ty, span)),
+        }
+    }
+
+    pub(super) fn literal(&mut self, literal: &ast::Literal, want: Option<&Type>, span: Span) -> Outcome<Expr> {
+        match literal {
+            ast::Literal::Bool(value) => Ok(as_written(self.truth(*value, span))),
+            ast::Literal::Str(bytes) => {
+                self.uses.may_allocate = true;
+                Ok(self.written(ExprKind::Text(bytes.as_slice().into()), Type::Str, span))
+            }
+            ast::Literal::Int { value, suffix } => {
+                self.integer(value.clone(), suffix.and_then(|suffix| integer_named(&suffix)), want, span)
+            }
+        }
+    }
+
+    pub(super) fn integer(
+        &mut self,
+        value: IBig,
+        suffix: Option<IntType>,
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let default = if value > IBig::from(i64::MAX) { IntType::U64 } else { IntType::I64 };
+        let ty = match (suffix, want) {
+            (Some(int), _) => Type::Int(int),
+            _ if !self.in_code() => Type::Exact,
+            (None, Some(want)) if (want.is_integer() || default == IntType::I64) && self.make_integer(want) => {
+                want.clone()
+            }
+            (None, _) => self.unknown_integer(span, default)?,
+        };
+        if let Type::Int(int) = ty
+            && !int.contains(&value)
+        {
+            let help = format!("`{int}` holds {} to {}", int.min(), int.max());
+            return advise(Code::Type, span, format!("{value} does not fit `{int}`"), help);
+        }
+        let number = as_written(self.number(value, &ty, span));
+        Ok(self.of_width(number, suffix))
+    }
+
+    /// `math.add` as `math::add`, if `base` is an import.
+    fn through_import(&self, base: &ast::Expr, member: ast::Ident) -> Option<ast::Path> {
+        let alias = if let Written::Path(path) = &base.kind { path.as_ident()? } else { return None };
+        let is_import = self.lookup(alias.name).is_none() && self.environment.is_alias(self.module, alias.name);
+        is_import.then(|| ast::Path {
+            segments: vec![alias, member],
+            args: Vec::new(),
+            span: alias.span.to(member.span),
+        })
+    }
+
+    /// The item that `path` names. A bare variant is looked for in the type that is wanted first.
+    pub(super) fn meaning(&mut self, path: &ast::Path, want: Option<&Type>) -> Outcome<Option<Meaning>> {
+        let wanted = match (want, &path.segments[..]) {
+            (Some(Type::Data(name, _)), [only]) => {
+                let data = Some(&self.environment.data[name]).filter(|data| !data.is_struct);
+                let found = data.and_then(|data| data.variants.iter().position(|variant| variant.name == only.name));
+                found.map(|variant| Meaning::Variant(*name, variant as u32))
+            }
+            _ => None,
+        };
+        let meaning = match wanted {
+            Some(variant) => Some(variant),
+            None => self.environment.resolve(self.module, &path.segments, Namespace::Values)?,
+        };
+        self.uses.mentions.extend(meaning.map(|meaning| (meaning.item(), path.span)));
+        Ok(meaning)
+    }
+
+    pub(super) fn path(&mut self, path: &ast::Path, want: Option<&Type>) -> Outcome<Expr> {
+        let span = path.span;
+        if let Some(ident) = path.as_ident() {
+            if let Some(local) = self.lookup(ident.name) {
+                return self.variable(local, ident);
+            }
+            if let Some(subject) = self.subject
+                && let Some(field) = self.field_position(&self.locals[subject.index()].ty, ident.name)
+            {
+                let whole = self.read(subject, span);
+                return Ok(as_written(self.field(whole, 0, field, span)));
+            }
+        }
+        if let [ty, limit] = path.segments[..]
+            && let Some(int) = integer_named(&ty.name)
+        {
+            return match limit.name.as_str() {
+                "MAX" => self.integer(int.max().into(), Some(int), None, span),
+                "MIN" => self.integer(int.min().into(), Some(int), None, span),
+                "BITS" => self.integer(int.bits.into(), Some(IntType { signed: false, bits: 32 }), None, span),
+                other => advise(
+                    Code::Name,
+                    limit.span,
+                    format!("`{}` has no `{other}`", ty.name),
+                    "there are `MIN` and `MAX`",
+                ),
+            };
+        }
+        match self.meaning(path, want)? {
+            Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, None, want, span),
+            Some(Meaning::Item(name, Definition::Constant)) => self.constant(name, span),
+            Some(Meaning::Item(name, Definition::Function)) => advise(
+                Code::Type,
+                span,
+                format!("`{name}` is a function, not a value"),
+                format!("call it: `{name}(…)`"),
+            ),
+            Some(Meaning::Item(name, _)) => fail(Code::Type, span, format!("`{name}` is a type, not a value")),
+            None if path.last().name == "result" => {
+                fail(Code::Name, span, "`result` has a value only in a postcondition")
+            }
+            None => Err(self.undefined(path.segments[0], "variable", &[])),
+        }
+    }
+
+    pub(super) fn undefined(&self, ident: ast::Ident, what: &str, built_in: &[&'static str]) -> Box<Failure> {
+        let nearby: Vec<&str> =
+            self.scope.iter().map(|(name, _)| name.as_str()).chain(built_in.iter().copied()).collect();
+        self.environment.undefined(self.module, ident, what, &nearby)
+    }
+
+    pub(super) fn constant(&mut self, name: Name, span: Span) -> Outcome<Expr> {
+        let value = self.environment.constants.get(&name).ok_or(Failure::Needs(name, span))?;
+        let copy = self.copied(value, Some(span));
+        Ok(if value.ty.is_integer() { as_written(copy) } else { copy })
+    }
+
+    fn variable(&mut self, local: Local, ident: ast::Ident) -> Outcome<Expr> {
+        if self.in_code() && self.locals[local.index()].ghost {
+            let help = "it is erased from the program; use it in `inv`, `assert` and lemma calls";
+            return advise(Code::Contract, ident.span, format!("code cannot read the ghost `{}`", ident.name), help);
+        }
+        let mut read = as_written(self.read(local, ident.span));
+        if self.in_old && local.index() < self.parameters {
+            read.kind = ExprKind::Old(local);
+        } else if self.in_old && local.index() == self.parameters {
+            return fail(Code::Contract, ident.span, "`result` has no value on entry");
+        }
+        Ok(read)
+    }
+
+    fn old(&mut self, inner: &ast::Expr, want: Option<&Type>, span: Span) -> Outcome<Expr> {
+        let is_ghost_parameter = self.locals.first().is_some_and(|first| first.ghost);
+        if self.in_code() || is_ghost_parameter {
+            return fail(Code::Contract, span, "`old` is for a function's `ens`, `inv` and `assert`");
+        }
+        let outer = std::mem::replace(&mut self.in_old, true);
+        let value = self.expr(inner, want);
+        self.in_old = outer;
+        let value = value?;
+        let changes = |local: Local| self.usages[local.index()].access != Access::Fixed;
+        if !value.descendants().any(|node| matches!(node.kind, ExprKind::Old(_)))
+            && value.descendants().any(|node| node.as_local().is_some_and(changes))
+        {
+            let help = "keep a local's earlier value with `ghost let before = …;`";
+            return advise(Code::Contract, span, "only a parameter has a value on entry", help);
+        }
+        self.spans[value.site.0 as usize] = span;
+        Ok(value)
+    }
+}

@@ -1,0 +1,198 @@
+//! Types one item's expressions and lowers them to the IR, desugaring as it goes.
+
+mod blocks;
+mod calls;
+mod clauses;
+mod combinators;
+mod construct;
+mod coverage;
+mod expression;
+mod in_place;
+mod infer;
+mod items;
+mod loops;
+mod marks;
+mod matching;
+mod methods;
+mod nodes;
+mod operators;
+mod patterns;
+mod places;
+mod schemes;
+
+use std::sync::Arc;
+
+pub use clauses::measure_prim;
+pub use items::{constant, draft, function, invariants, prompt};
+use ustr::Ustr;
+
+use super::environment::Environment;
+use crate::diagnostic::Span;
+use crate::ir::{Function, IntType, Local, LocalInfo, Name, Site, Spelling, Type};
+
+/// What a part of an item needs from the rest of the program.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    pub mentions: Vec<(Name, Span)>,
+    pub generated: Vec<Arc<Function>>,
+    /// The calls that code makes.
+    pub calls: Vec<(Name, Site)>,
+    pub allocation: Option<Site>,
+    pub divergence: Option<Site>,
+    /// It makes a collection, so `alloc` is not idle in its row even where it is not required.
+    pub may_allocate: bool,
+    /// The callees that are given one of this function's type parameters.
+    pub generic_calls: Vec<Name>,
+    pub compares_generic_values: bool,
+    /// Callee, mark and place, for each call with a marked type argument.
+    pub marked_instances: Vec<(Name, Name, Span)>,
+}
+
+impl Uses {
+    /// Adds what another part of the same interface names.
+    pub fn merge(&mut self, other: Uses) {
+        self.mentions.extend(other.mentions);
+        self.generated.extend(other.generated);
+    }
+}
+
+/// A count of a function's locals and sites.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub locals: usize,
+    pub sites: usize,
+}
+
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Code,
+    /// A lemma's body or a `by` block: statements, with exact integers.
+    Proof,
+    /// A spec function's body.
+    Definition,
+    /// A clause, or anything else that only has a value.
+    Clause,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Fixed,
+    Assignable,
+    /// A `&mut` parameter.
+    Lent,
+    /// A `&mut [T]` parameter, whose length stays.
+    LentSlice,
+    /// An atom's slice, while it is being found out whether the body stores into it.
+    LentIfStored,
+}
+
+#[derive(Clone, Copy)]
+struct Usage {
+    access: Access,
+    width: Option<IntType>,
+}
+
+struct Lowerer<'a> {
+    environment: &'a Environment,
+    module: Ustr,
+    spelling: Spelling,
+    type_params: Vec<Ustr>,
+    mode: Mode,
+    /// At the prompt, code may use what is otherwise for contracts.
+    at_prompt: bool,
+    may_diverge: bool,
+    /// The atom whose signature this pass completes, with its result's type.
+    drafting: Option<(Name, Type)>,
+    /// In an invariant, the value whose fields are in scope.
+    subject: Option<Local>,
+    parameters: usize,
+    locals: Vec<LocalInfo>,
+    usages: Vec<Usage>,
+    spans: Vec<Span>,
+    /// By site: the machine type that an exact integer would have in code, which decides what a cast does.
+    widths: Vec<Option<IntType>>,
+    scope: Vec<(Ustr, Local)>,
+    /// The type that `return` takes, where it is allowed.
+    returns: Option<Type>,
+    in_loop: bool,
+    /// Locals below this index cannot be assigned here.
+    first_assignable: usize,
+    in_old: bool,
+    loop_count: u16,
+    assert_count: u16,
+    stored: Vec<Local>,
+    uses: Uses,
+    unknowns: infer::Unknowns,
+}
+
+impl<'a> Lowerer<'a> {
+    /// `name` is the text of site 0.
+    fn new(environment: &'a Environment, module: Ustr, name: Span) -> Self {
+        Lowerer {
+            environment,
+            module,
+            spelling: Spelling::Thermite,
+            type_params: Vec::new(),
+            mode: Mode::Code,
+            at_prompt: false,
+            may_diverge: false,
+            drafting: None,
+            subject: None,
+            parameters: 0,
+            locals: Vec::new(),
+            usages: Vec::new(),
+            spans: vec![name],
+            widths: vec![None],
+            scope: Vec::new(),
+            returns: None,
+            in_loop: false,
+            first_assignable: 0,
+            in_old: false,
+            loop_count: 0,
+            assert_count: 0,
+            stored: Vec::new(),
+            uses: Uses::default(),
+            unknowns: infer::Unknowns::default(),
+        }
+    }
+
+    fn in_code(&self) -> bool {
+        self.mode == Mode::Code
+    }
+
+    fn in_atom(&self) -> bool {
+        self.spelling == Spelling::Mumei
+    }
+
+    fn extent(&self) -> Extent {
+        Extent { locals: self.locals.len(), sites: self.spans.len() }
+    }
+
+    fn truncate(&mut self, extent: Extent) {
+        self.locals.truncate(extent.locals);
+        self.usages.truncate(extent.locals);
+        self.spans.truncate(extent.sites);
+        self.widths.truncate(extent.sites);
+    }
+
+    /// Runs `lower` in `mode`, where it can neither jump out nor assign what is outside it.
+    fn enclosed<T>(&mut self, mode: Mode, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.mode, self.returns.take(), std::mem::take(&mut self.in_loop), self.first_assignable);
+        (self.mode, self.first_assignable) = (mode, self.locals.len());
+        let lowered = lower(self);
+        (self.mode, self.returns, self.in_loop, self.first_assignable) = outer;
+        lowered
+    }
+
+    /// Runs `lower`, and forgets the names that it binds.
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.scope.len();
+        let lowered = lower(self);
+        self.scope.truncate(depth);
+        lowered
+    }
+}

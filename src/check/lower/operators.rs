@@ -1,0 +1,275 @@
+//! Operators and casts: on machine integers in code, on exact ones elsewhere.
+
+use super::Lowerer;
+use super::expression::is_plain_number;
+use super::marks::Marks;
+use super::nodes::as_written;
+use crate::check::PRELUDE;
+use crate::check::failure::{Outcome, advise, fail};
+use crate::diagnostic::{Code, Span};
+use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Prim, Type};
+use crate::syntax::ast;
+
+pub fn operator(op: ast::BinaryOp) -> BinaryOp {
+    macro_rules! same {
+        ($($name:ident)*) => { match op { $(ast::BinaryOp::$name => BinaryOp::$name,)* } };
+    }
+    same!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Eq Ne Lt Le Gt Ge And Or Implies)
+}
+
+/// Whether anyone could tell that `expr` was evaluated.
+fn is_observable(expr: &Expr) -> bool {
+    expr.descendants().any(|node| match &node.kind {
+        ExprKind::Call(call) => call.callee.module != PRELUDE,
+        ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue | ExprKind::Loop(_) => true,
+        _ => !node.places().is_empty(),
+    })
+}
+
+fn names_a_variant(expr: &ast::Expr) -> bool {
+    match &expr.kind {
+        ast::ExprKind::Path(path) | ast::ExprKind::Call { callee: path, .. } | ast::ExprKind::Struct { path, .. } => {
+            path.last().name.starts_with(char::is_uppercase)
+        }
+        _ => false,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn unary(
+        &mut self,
+        op: ast::UnaryOp,
+        operand: &ast::Expr,
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let mut marks = Marks::default();
+        let result = match (op, &operand.kind) {
+            (ast::UnaryOp::Ref | ast::UnaryOp::Deref, _) => {
+                let value = self.expr(operand, want)?;
+                self.spans[value.site.0 as usize] = span;
+                return Ok(value);
+            }
+            (ast::UnaryOp::RefMut, _) => {
+                let help = "change the variable itself, or pass `&mut x` to a function that takes `&mut`";
+                return advise(Code::Ownership, span, "`&mut` can only lend a variable to a call", help);
+            }
+            (ast::UnaryOp::Neg, ast::ExprKind::Literal(ast::Literal::Int { value, suffix })) => {
+                return self.literal(&ast::Literal::Int { value: -value, suffix: *suffix }, want, span);
+            }
+            (ast::UnaryOp::Neg, _) => {
+                let value = self.content(operand, &mut marks)?;
+                self.require_integer(&value, "`-`")?;
+                if matches!(value.ty, Type::Int(int) if !int.signed && self.in_code()) {
+                    let message = format!("a {} cannot be negated", self.describe(&value.ty));
+                    return advise(Code::Type, span, message, "convert it first, with `as i64`");
+                }
+                let (ty, width) =
+                    (self.computed(&value.ty), self.width(&value).map(|int| IntType { signed: true, ..int }));
+                let negated = self.written(ExprKind::Negate(value.into()), ty, span);
+                self.of_width(negated, width)
+            }
+            (ast::UnaryOp::Not, _) => {
+                let value = self.content(operand, &mut marks)?;
+                if !self.is_wholly_unknown(&value.ty) && self.make_integer(&value.ty) {
+                    let ones = self.width(&value).filter(|int| !int.signed).map_or(-1, IntType::max);
+                    let ones = self.number(ones, &value.ty, span);
+                    Expr { written: false, ..self.apply(BinaryOp::BitXor, value, ones, span)? }
+                } else {
+                    let value = self.coerce(value, &Type::Bool)?;
+                    self.written(ExprKind::Not(value.into()), Type::Bool, span)
+                }
+            }
+        };
+        Ok(self.remark(result, marks))
+    }
+
+    pub(super) fn require_integer(&mut self, value: &Expr, by: &str) -> Outcome<()> {
+        if self.make_integer(&value.ty) {
+            return Ok(());
+        }
+        fail(Code::Type, self.span(value), format!("{by} takes an integer, but this is {}", self.describe(&value.ty)))
+    }
+
+    /// An operand that may take its type from the one beside it.
+    pub(super) fn beside(&mut self, written: &ast::Expr, like: Option<&Type>, marks: &mut Marks) -> Outcome<Expr> {
+        let like = like.map(|like| self.known(like)).filter(|like| match like {
+            Type::Data(name, _) => names_a_variant(written) && !super::marks::is_mark(*name),
+            _ => is_plain_number(written) && like.is_integer(),
+        });
+        self.expr(written, like.as_ref()).map(|operand| self.unmark(operand, marks))
+    }
+
+    pub(super) fn operation(
+        &mut self,
+        op: ast::BinaryOp,
+        left: &ast::Expr,
+        right: &ast::Expr,
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let (op, mut marks) = (operator(op), Marks::default());
+        let want = want.filter(|want| want.is_integer());
+        let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+        let (left, right) = if is_plain_number(left) && !is_shift {
+            let right = self.beside(right, want, &mut marks)?;
+            (self.beside(left, Some(&right.ty), &mut marks)?, right)
+        } else {
+            let left = self.beside(left, want, &mut marks)?;
+            let decides = !marks.is_empty() && matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Implies);
+            let right = self.beside(right, Some(if is_shift { &Type::U64 } else { &left.ty }), &mut marks)?;
+            if decides && self.in_code() && is_observable(&right) {
+                let message = format!("a marked value cannot decide whether the right side of `{}` runs", op.symbol());
+                return advise(Code::Type, span, message, "compute the right side first, with `let`");
+            }
+            (left, right)
+        };
+        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
+            self.compares(&left.ty, &mut marks);
+        }
+        let result = self.apply(op, left, right, span)?;
+        Ok(self.remark(result, marks))
+    }
+
+    pub(super) fn apply(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, span: Span) -> Outcome<Expr> {
+        use BinaryOp::*;
+        let symbol = format!("`{}`", op.symbol());
+        let result = match (op, self.known(&left.ty)) {
+            (And | Or | Implies, _) => {
+                let (left, right) = (self.coerce(left, &Type::Bool)?, self.coerce(right, &Type::Bool)?);
+                self.test(op, left, right, span)
+            }
+            (Eq | Ne, _) => {
+                self.require_alike(&left, &right, &symbol, span)?;
+                self.test(op, left, right, span)
+            }
+            (Add, ty @ Type::Str) => {
+                let right = self.coerce(right, &ty)?;
+                let joined = self.prim(Prim::Concat, vec![left, right], ty, span);
+                self.note_allocation(joined.site);
+                joined
+            }
+            (BitAnd | BitOr | BitXor, Type::Bool) => {
+                let mut lets = Vec::new();
+                right = self.coerce(right, &Type::Bool)?;
+                self.share([&mut left, &mut right], &mut lets);
+                let both = self.test(
+                    if op == BitAnd {
+                        And
+                    } else if op == BitOr {
+                        Or
+                    } else {
+                        Ne
+                    },
+                    left,
+                    right,
+                    span,
+                );
+                return Ok(self.after(lets, both, span));
+            }
+            (Lt | Le | Gt | Ge | Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor | Shl | Shr, _) => {
+                self.require_integer(&left, &symbol)?;
+                self.require_integer(&right, &symbol)?;
+                let is_shift = matches!(op, Shl | Shr);
+                if !is_shift {
+                    self.require_alike(&left, &right, &symbol, span)?;
+                }
+                let (ty, width) = match op {
+                    Lt | Le | Gt | Ge => (Type::Bool, None),
+                    _ if is_shift => (self.computed(&left.ty), self.width(&left)),
+                    _ if right.ty == Type::Exact => (Type::Exact, self.widest([&left, &right])),
+                    _ => (self.computed(&left.ty), self.widest([&left, &right])),
+                };
+                let result = self.binary(op, left, right, ty, span);
+                self.of_width(result, width)
+            }
+        };
+        Ok(as_written(result))
+    }
+
+    fn require_alike(&mut self, left: &Expr, right: &Expr, symbol: &str, span: Span) -> Outcome<()> {
+        let types = [left, right].map(|operand| self.known(&operand.ty));
+        let mixes_at_prompt = types.contains(&Type::Exact) && types.iter().all(Type::is_integer);
+        if mixes_at_prompt || self.unify(&types[0], &types[1]) {
+            return Ok(());
+        }
+        let [first, second] = types.each_ref().map(|ty| self.describe(ty));
+        let message = format!("{symbol} needs two values of one type, but has {first} and {second}");
+        match types {
+            [Type::Int(a), Type::Int(b)] => {
+                let (side, to) = if a.includes(b) { ("right", a) } else { ("left", b) };
+                advise(Code::Type, span, message, format!("convert the {side} side with `as {to}`"))
+            }
+            _ => fail(Code::Type, span, message),
+        }
+    }
+
+    pub(super) fn chain(
+        &mut self,
+        first: &ast::Expr,
+        rest: &[(ast::BinaryOp, ast::Expr)],
+        span: Span,
+    ) -> Outcome<Expr> {
+        let (mut marks, mut lets) = (Marks::default(), Vec::new());
+        let mut operands = vec![self.content(first, &mut marks)?];
+        for (_, written) in rest {
+            operands.push(self.content(written, &mut marks)?);
+        }
+        self.compares(&operands[0].ty.clone(), &mut marks);
+        self.share(&mut operands, &mut lets);
+        let mut operands = operands.into_iter();
+        let (mut left, mut all) = (operands.next().expect("a chain has a first operand"), None);
+        for ((op, _), right) in rest.iter().zip(operands) {
+            let (next, link_span) = (self.again(&right), self.span(&left).to(self.span(&right)));
+            let link = self.apply(operator(*op), left, right, link_span)?;
+            all = Some(match all {
+                Some(earlier) => self.test(BinaryOp::And, earlier, link, span),
+                None => link,
+            });
+            left = next;
+        }
+        let chain = self.after(lets, all.expect("a chain has a comparison"), span);
+        Ok(self.remark(chain, marks))
+    }
+
+    pub(super) fn cast(&mut self, value: &ast::Expr, ty: &ast::Type, span: Span) -> Outcome<Expr> {
+        let mut marks = Marks::default();
+        let value = self.content(value, &mut marks)?;
+        let target = self.read_type(ty)?;
+        let Type::Int(to) = target else {
+            let help =
+                if target == Type::Bool { "compare it, as in `… != 0`" } else { "write a function that converts it" };
+            return advise(Code::Type, ty.span, "`as` converts only to an integer type", help);
+        };
+        let result = if value.ty == Type::Bool {
+            let [one, zero] = [1, 0].map(|digit| self.number(digit, &target, span));
+            let digit = self.choice(value, one, zero, span);
+            self.of_width(digit, Some(to))
+        } else {
+            self.require_integer(&value, "`as`")?;
+            let cast = self.converted(value, to, span);
+            if self.in_code() { as_written(cast) } else { cast }
+        };
+        Ok(self.remark(result, marks))
+    }
+
+    /// `value as to`.
+    pub(super) fn converted(&mut self, value: Expr, to: IntType, span: Span) -> Expr {
+        let widens = match value.as_int() {
+            Some(number) => to.contains(number),
+            None => self.width(&value).is_some_and(|from| to.includes(from)),
+        };
+        if widens && !self.in_code() {
+            return self.of_width(value, Some(to));
+        }
+        self.node(ExprKind::Cast(value.into(), to), Type::Int(to), span)
+    }
+
+    pub(super) fn is(&mut self, value: &ast::Expr, variant: &ast::Path, span: Span) -> Outcome<Expr> {
+        let mut marks = Marks::default();
+        let value = self.content(value, &mut marks)?;
+        let variant = self.variant_of(variant, &value.ty.clone())?.1;
+        let test = self.written(ExprKind::Is(value.into(), variant), Type::Bool, span);
+        Ok(self.remark(test, marks))
+    }
+}
