@@ -4,6 +4,7 @@ mod audit;
 mod cache;
 mod check;
 mod programs;
+mod pty;
 mod run;
 mod sandbox;
 mod session;

@@ -1,138 +1,14 @@
-//! The real binary on a pseudo-terminal: pasting, resizing, and every way of leaving.
+//! The workspace on a terminal: pasting, resizing, and every way of leaving.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
 
 use tempfile::tempdir;
 
-/// Only reached by a test that fails.
-const GIVE_UP: Duration = Duration::from_secs(60);
+use crate::pty::Terminal;
+
 const WRONG: &str = "atom next(x: u8) -> u8\r  ensures: result > x;\r  body: x + 1;\r";
-const ENDLESS: &str = "fn spin() -> u8 req true ens true fx diverge { loop { } }\r";
-
-struct Terminal {
-    forge: Child,
-    master: Option<File>,
-    screen: vt100::Parser,
-}
-
-impl Terminal {
-    /// Runs forge in `home`, which also holds its history and its cache.
-    fn start(home: &Path, arguments: &[&str]) -> Terminal {
-        let master = File::options().read(true).write(true).open("/dev/ptmx").unwrap();
-        // SAFETY: both calls take an open descriptor, and the second gives a new one.
-        let slave = unsafe {
-            assert_eq!(libc::unlockpt(master.as_raw_fd()), 0);
-            File::from_raw_fd(libc::ioctl(
-                master.as_raw_fd(),
-                libc::TIOCGPTPEER,
-                libc::O_RDWR | libc::O_NOCTTY | libc::O_CLOEXEC,
-            ))
-        };
-        set_size(&master, 120, 30);
-        let mut command = Command::new(env!("CARGO_BIN_EXE_forge"));
-        command.args(arguments).current_dir(home).env_clear().env("HOME", home).env("TERM", "xterm-256color");
-        command.env("PATH", "/usr/bin:/bin").env("EDITOR", "sed -i s/41/42/");
-        command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
-        // SAFETY: both calls are safe between fork and exec.
-        unsafe {
-            command.pre_exec(|| {
-                libc::setsid();
-                libc::ioctl(0, libc::TIOCSCTTY, 0);
-                Ok(())
-            })
-        };
-        Terminal { forge: command.spawn().unwrap(), master: Some(master), screen: vt100::Parser::new(30, 120, 0) }
-    }
-
-    fn at_prompt(home: &Path, arguments: &[&str]) -> Terminal {
-        let mut terminal = Terminal::start(home, arguments);
-        terminal.expect("forge>");
-        terminal
-    }
-
-    fn master(&self) -> &File {
-        self.master.as_ref().unwrap()
-    }
-
-    fn send(&mut self, keys: &str) {
-        self.master().write_all(keys.as_bytes()).unwrap();
-    }
-
-    fn paste(&mut self, text: &str) {
-        self.send(&format!("\x1b[200~{text}\x1b[201~"));
-    }
-
-    fn signal(&self, signal: i32) {
-        // SAFETY: the process is this test's own child.
-        unsafe { libc::kill(self.forge.id() as i32, signal) };
-    }
-
-    /// Says whether there was output to read.
-    fn read(&mut self) -> bool {
-        let Some(mut master) = self.master.as_ref() else { return false };
-        let mut ready = libc::pollfd { fd: master.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-        let mut bytes = [0; 1 << 14];
-        // SAFETY: the pointer is to one live `pollfd`.
-        let count = if unsafe { libc::poll(&mut ready, 1, 0) } > 0 { master.read(&mut bytes).unwrap_or(0) } else { 0 };
-        self.screen.process(&bytes[..count]);
-        count > 0
-    }
-
-    #[track_caller]
-    fn until(&mut self, what: &str, mut done: impl FnMut(&mut Terminal) -> bool) {
-        let started = Instant::now();
-        while !done(self) {
-            assert!(started.elapsed() < GIVE_UP, "waiting for {what}:\n{}", self.screen.screen().contents());
-            if !self.read() {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-        }
-    }
-
-    #[track_caller]
-    fn expect(&mut self, text: &str) {
-        self.until(text, |terminal| terminal.screen.screen().contents().contains(text));
-    }
-
-    #[track_caller]
-    fn end(&mut self) -> ExitStatus {
-        self.until("forge to end", |terminal| terminal.forge.try_wait().unwrap().is_some());
-        while self.read() {}
-        self.forge.wait().unwrap()
-    }
-
-    fn is_restored(&self) -> bool {
-        // SAFETY: `termios` is plain data, which `tcgetattr` fills in.
-        let modes: libc::termios = unsafe {
-            let mut modes = std::mem::zeroed();
-            assert_eq!(libc::tcgetattr(self.master().as_raw_fd(), &mut modes), 0);
-            modes
-        };
-        let (screen, cooked) = (self.screen.screen(), libc::ICANON | libc::ECHO | libc::ISIG);
-        modes.c_lflag & cooked == cooked
-            && !(screen.alternate_screen() || screen.bracketed_paste() || screen.hide_cursor())
-            && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
-    }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        let _ = self.forge.kill();
-        let _ = self.forge.wait();
-    }
-}
-
-fn set_size(master: &File, columns: u16, rows: u16) {
-    let size = libc::winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
-    // SAFETY: the pointer is to one live `winsize`.
-    assert_eq!(unsafe { libc::ioctl(master.as_raw_fd(), libc::TIOCSWINSZ, &size) }, 0);
-}
+const ENDLESS: &str = "fn spin() -> u8 req true ens true fx diverge { let mut n: u64 = 0; loop { n += 1; } }\r";
 
 #[test]
 fn a_pasted_item_is_verified_and_a_resize_lays_it_out_again() {
@@ -140,8 +16,7 @@ fn a_pasted_item_is_verified_and_a_resize_lays_it_out_again() {
     let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
     terminal.paste(WRONG);
     terminal.expect("next(255)");
-    terminal.screen.screen_mut().set_size(20, 60);
-    set_size(terminal.master(), 60, 20);
+    terminal.resize(60, 20);
     terminal.until("the corner", |terminal| terminal.screen.screen().cell(19, 59).unwrap().contents() == "┘");
     terminal.expect("x = 255");
 }
@@ -247,4 +122,27 @@ fn line_mode_completes_and_shares_its_history_with_the_full_screen() {
     let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
     terminal.send("\x1b[A");
     terminal.expect("forge> next(122)");
+}
+
+#[test]
+fn a_killed_solver_is_replaced_and_none_outlives_a_killed_forge() {
+    let home = tempdir().unwrap();
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl", "--engine", "z3"]);
+    terminal.send("atom one(x: u8) -> u8 ensures: result == x / 2; body: x >> 1;\r");
+    terminal.expect("killed");
+    let first = terminal.children();
+    assert!(!first.is_empty());
+    // SAFETY: these are the solvers of this test's own child.
+    first.iter().for_each(|&solver| _ = unsafe { libc::kill(solver, libc::SIGKILL) });
+    terminal.until("the solvers to end", |_| first.iter().all(|&solver| has_ended(solver)));
+    terminal.send("atom two(x: u8) -> u8 ensures: result == x / 4; body: x >> 2;\r");
+    terminal.expect("2 proved");
+    let second = terminal.children();
+    assert!(second.iter().any(|solver| !first.contains(solver)));
+    terminal.signal(libc::SIGKILL);
+    terminal.until("the solvers to end", |_| second.iter().all(|&solver| has_ended(solver)));
+}
+
+fn has_ended(process: i32) -> bool {
+    fs::read_to_string(format!("/proc/{process}/status")).map_or(true, |about| about.contains("zombie"))
 }
