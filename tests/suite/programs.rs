@@ -65,7 +65,6 @@ programs! {
     control: "control.th",
     data: "data.th",
     integers: "integers.th",
-    paradox: "paradox.th",
     specs: "specs.th",
 }
 

@@ -163,7 +163,22 @@ impl<'f> Shape<'f> {
             let sequence = &self.params[*at];
             at_most(&sequence.length(), self.call(&[(*at, &sequence.slice(&Expr::exact(0), &part))]))
         });
-        prefixes.chain(self.indexes.last().map(|at| at_most(&self.params[*at], self.call(&[(*at, &part)])))).collect()
+        let counts = self.indexes.last().map(|at| at_most(&self.params[*at], self.call(&[(*at, &part)])));
+
+        // The same of one more step, which a loop's body takes before any goal names it.
+        let with_next = |limit: &Expr, done: Expr, next: Expr| {
+            let (given, claim) = ([part.with(Lt, limit)], next.with(Le, &value));
+            vec![self.lemma(Some(("part", &part)), &given, claim, &[&value, &done], LemmaUse::Once)]
+        };
+        let next_elements = self.shortened.iter().map(|at| {
+            let sequence = &self.params[*at];
+            let between = |lo: &Expr, hi: &Expr| self.call(&[(*at, &sequence.slice(lo, hi))]);
+            let done = between(&Expr::exact(0), &part);
+            with_next(&sequence.length(), done.clone(), done.with(Add, &between(&part, &part.plus(1))))
+        });
+        let next_count = (self.indexes.last())
+            .map(|at| with_next(&self.params[*at], self.call(&[(*at, &part)]), self.call(&[(*at, &part.plus(1))])));
+        prefixes.chain(counts).chain(next_elements).chain(next_count).collect()
     }
 
     /// The ways in which the values for two parts may make the value for the whole.

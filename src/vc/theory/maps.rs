@@ -20,6 +20,13 @@ impl Theory<'_> {
             let (zero, len) = (self.terms.int(0), self.len(any_map));
             let inhabited = self.terms.lt(zero, len);
             self.axiom(has, &[&[present]], &[present], inhabited);
+            if self.holds_collections(key_sort) {
+                // Only a mention makes the solver compare two keys by content.
+                let other_key = self.variable(key_sort);
+                let other = self.terms.apply(has, &[any_map, other_key]);
+                let (alike, agree) = (self.same(any_key, other_key), self.terms.eq(present, other));
+                self.axiom(has, &[&[present, other]], &[alike], agree);
+            }
         }
         self.terms.apply(has, &[map, key])
     }
