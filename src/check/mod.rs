@@ -13,6 +13,8 @@ mod modules;
 mod prune;
 mod recursion;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::sync::Arc;

@@ -64,6 +64,7 @@ programs! {
     collections: "collections.th",
     control: "control.th",
     data: "data.th",
+    desugaring: "desugaring.th",
     integers: "integers.th",
     specs: "specs.th",
 }

@@ -42,7 +42,7 @@ pub enum Role {
     Permutation,
     /// The elements that satisfy this predicate.
     Count(Term),
-    /// Of a recursive type.
+    /// Of a recursive type, or a type parameter.
     Valid(Type),
     /// A function, with how many more times it may be unfolded.
     Function(Instance, u32),
