@@ -25,7 +25,8 @@ const CONTEXT: &str = "
 
 /// The errors in a body that has one variable of each kind at hand.
 fn errors(body: &str) -> Vec<String> {
-    let parameters = "n: u64, light: Light, xs: &mut [u8], q: Query, t: Tainted<String>, s: Secret<u64>, p: Secret<Point>";
+    let parameters =
+        "n: u64, light: Light, xs: &mut [u8], q: Query, t: Tainted<String>, s: Secret<u64>, p: Secret<Point>";
     let text = format!("{CONTEXT} fn f({parameters}) req true ens true fx alloc {{ {body} }}");
     checked(&text).diagnostics.into_iter().filter(|said| said.is_error()).map(|said| said.message).collect()
 }
@@ -118,7 +119,10 @@ fn proofs_and_code_stay_apart() {
 
 #[test]
 fn a_marked_value_leaves_by_no_route_but_its_door() {
-    assert_eq!(errors("let m: Secret<u64> = s * 2 + p.x as u64; take(declassify(m)); let u: Tainted<u64> = n;"), [""; 0]);
+    assert_eq!(
+        errors("let m: Secret<u64> = s * 2 + p.x as u64; take(declassify(m)); let u: Tainted<u64> = n;"),
+        [""; 0]
+    );
     all_refused(&[
         ("take(s);", "found `Secret<u64>`"),
         ("take(s + 1);", "found `Secret<u64>`"),

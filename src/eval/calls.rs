@@ -37,6 +37,10 @@ impl<'a> Machine<'a> {
         let mut places = Vec::new();
         for arg in &call.args {
             let value = match arg {
+                Arg::Value(value) if let ExprKind::Conform(operand) = &value.kind => {
+                    let is_for_lemma = self.program.function(call.callee).kind == FunctionKind::Lemma;
+                    self.conform(value, operand, is_for_lemma, frame)?
+                }
                 Arg::Value(value) => self.eval(value, frame)?,
                 Arg::Place(place) => {
                     places.push((self.stack.len(), place, self.indexes(place, frame)?));

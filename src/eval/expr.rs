@@ -2,7 +2,7 @@
 
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::{Evidence, Inconclusive, Value};
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local, Type};
 
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr, frame: &Frame) -> Flow<Value> {
@@ -45,7 +45,7 @@ impl Machine<'_> {
                 self.quantify(*quantifier, *variable, domain, body, frame)
             }
             ExprKind::Count { sequence, element, predicate } => self.count(sequence, *element, predicate, frame),
-            ExprKind::Conform(operand) => self.conform(expr, operand, frame),
+            ExprKind::Conform(operand) => self.conform(expr, operand, false, frame),
             ExprKind::Arbitrary | ExprKind::Hole { .. } => Err(self.hole(frame)),
         }
     }
@@ -186,11 +186,17 @@ impl Machine<'_> {
         Ok(Value::UNIT)
     }
 
+    /// A lemma may hold past its parameters' ranges, so only a negative for a natural is sure to be wrong for one.
     #[inline(never)]
-    fn conform(&mut self, expr: &Expr, operand: &Expr, frame: &Frame) -> Flow<Value> {
+    pub(super) fn conform(&mut self, expr: &Expr, operand: &Expr, is_for_lemma: bool, frame: &Frame) -> Flow<Value> {
         let value = self.eval(operand, frame)?;
         let ty = expr.ty.substitute(frame.types);
-        let truth = self.decide(|machine| machine.is_valid(&value, &ty))?;
+        let asked = match ty {
+            _ if !is_for_lemma => &ty,
+            Type::Int(int) if !int.signed => &Type::Natural,
+            _ => return Ok(value),
+        };
+        let truth = self.decide(|machine| machine.is_valid(&value, asked))?;
         if self.refutes(truth) {
             return Err(self.raise(GoalKind::Conforms, expr.site, Evidence::Invalid(value, ty), Some(expr), frame));
         }

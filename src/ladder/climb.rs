@@ -194,7 +194,7 @@ impl<'f> Climb<'_, 'f> {
             }
         });
         let mut verdict = Verdict::new(goals.collect(), proof.inferred.clone(), bound);
-        verdict.ran_callees = ran_callees && verdict.standing() != Standing::Proved;
+        verdict.ran_callees = engines.has_read_callees || (ran_callees && verdict.standing() != Standing::Proved);
         verdict.cost = engines.cost;
         if let Some(reason) = engines.disturbed {
             verdict.disturb(reason);

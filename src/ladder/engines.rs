@@ -46,11 +46,13 @@ pub struct Engines<'a> {
     pub cost: Cost,
     /// Why something that was asked got no real answer.
     pub disturbed: Option<String>,
+    /// Something was inferred from a callee's body.
+    pub has_read_callees: bool,
 }
 
 impl<'a> Engines<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        Engines { context, cost: Cost::default(), disturbed: None }
+        Engines { context, cost: Cost::default(), disturbed: None, has_read_callees: false }
     }
 
     pub fn brief(&self) -> Push {

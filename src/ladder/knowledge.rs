@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::engines::Engines;
 use super::proof::Proof;
 use super::{Inferred, infer};
-use crate::ir::{Expr, Function, Name, Origin, Program};
+use crate::ir::{Expr, Function, FunctionKind, Name, Origin, Program};
 use crate::vc::{Knowledge, Lemma};
 
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct Library {
     /// A function that is proved to end, with the measure that shows it.
     ending: Memo<Option<Arc<Function>>>,
     lemmas: Memo<Vec<Arc<Lemma>>>,
+    /// By the first member of the lemma's cycle.
+    general: Memo<bool>,
 }
 
 /// Each answer comes with whatever disturbed the solver while it was worked out.
@@ -68,7 +70,7 @@ pub fn definitions(engines: &mut Engines, function: &Function) -> Knowledge {
     let program = engines.context.program;
     let mut specs = recursive_specs(program, function);
     specs.retain(|name| program.cycle(*name).iter().all(|member| ending(engines, *member).is_some()));
-    Knowledge { ending: specs.into_iter().collect(), lemmas: Vec::new() }
+    Knowledge { ending: specs.into_iter().collect(), ..Knowledge::default() }
 }
 
 fn ending(engines: &mut Engines, name: Name) -> Option<Arc<Function>> {
@@ -97,5 +99,34 @@ pub fn add_lemmas(engines: &mut Engines, function: &Function, knowledge: &mut Kn
         });
         inferred.extend(lemmas.iter().map(|lemma| infer::describe_lemma(context.program, lemma)));
         knowledge.lemmas.extend(lemmas);
+    }
+}
+
+/// Finds out which of the `proof fn`s that `function` calls need no more of their arguments than a spec function does.
+pub fn add_general(
+    engines: &mut Engines,
+    function: &Function,
+    knowledge: &mut Knowledge,
+    inferred: &mut Vec<Inferred>,
+) {
+    let (context, program) = (engines.context, engines.context.program);
+    for name in program.reached_by(function) {
+        if program.function(name).kind != FunctionKind::Lemma || knowledge.general.contains(&name) {
+            continue;
+        }
+        engines.has_read_callees = true;
+        let members =
+            Some(program.cycle(name)).filter(|cycle| !cycle.is_empty()).unwrap_or(std::slice::from_ref(&name));
+        let holds = context.library.general.get(engines, members[0], |engines| {
+            members.iter().map(|member| program.function(*member)).all(|lemma| {
+                let known = Knowledge { general: members.iter().copied().collect(), ..definitions(engines, lemma) };
+                lemma.code().is_some() && Proof::knowing(engines, lemma, known, Vec::new()).is_complete()
+            })
+        });
+        if holds {
+            knowledge.general.extend(members);
+            let text = format!("`{name}` holds past the ranges of its parameters' types");
+            inferred.push(Inferred { site: Function::NAME_SITE, text });
+        }
     }
 }

@@ -29,6 +29,10 @@ impl<'f> Proof<'f> {
     /// `lost` are goals that a run has already broken.
     pub fn new(engines: &mut Engines, function: &'f Function, lost: Vec<Obligation>) -> Self {
         let knowledge = knowledge::definitions(engines, function);
+        Proof::knowing(engines, function, knowledge, lost)
+    }
+
+    pub fn knowing(engines: &mut Engines, function: &'f Function, knowledge: Knowledge, lost: Vec<Obligation>) -> Self {
         let goals = engines.all_goals(function, &knowledge);
         let (findings, inferred, written_sites) = (IndexMap::default(), Vec::new(), function.spans.len());
         let mut proof =
@@ -71,6 +75,9 @@ impl<'f> Proof<'f> {
     }
 
     fn bring_in_help(&mut self, engines: &mut Engines) {
+        if self.remaining().any(|goal| goal.obligation.kind == GoalKind::Conforms) {
+            knowledge::add_general(engines, &self.function, &mut self.knowledge, &mut self.inferred);
+        }
         knowledge::add_lemmas(engines, &self.function, &mut self.knowledge, &mut self.inferred);
         infer::loop_facts(engines, &mut self.function, &self.knowledge, &mut self.inferred);
         infer::measures(engines, &mut self.function, &self.knowledge, &mut self.inferred);

@@ -25,6 +25,8 @@ pub struct Knowledge {
     /// The recursive ones whose whole cycle is proved to end.
     pub ending: FxHashSet<Name>,
     pub lemmas: Vec<Arc<Lemma>>,
+    /// The `proof fn`s that hold, like spec functions, for naturals of any size and data without its invariants.
+    pub general: FxHashSet<Name>,
 }
 
 /// A fact about a recursive spec function, brought in wherever its trigger is mentioned.

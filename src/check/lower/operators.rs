@@ -1,9 +1,9 @@
 //! Operators and casts: on machine integers in code, on exact ones elsewhere.
 
-use super::Lowerer;
 use super::expression::is_plain_number;
 use super::marks::Marks;
 use super::nodes::as_written;
+use super::{Lowerer, Mode};
 use crate::check::PRELUDE;
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
@@ -253,11 +253,21 @@ impl Lowerer<'_> {
         Ok(self.remark(result, marks))
     }
 
+    /// Whether `value` is arithmetic on machine integers, so that a cast to their own type can only mean to wrap it.
+    fn may_leave_range(&self, value: &Expr) -> bool {
+        use BinaryOp::*;
+        matches!(value.kind, ExprKind::Binary(Add | Sub | Mul | Shl, ..) | ExprKind::Negate(_))
+            && self.mode != Mode::Definition
+            && value.callees().next().is_none()
+    }
+
     /// `value as to`.
     pub(super) fn converted(&mut self, value: Expr, to: IntType, span: Span) -> Expr {
         let widens = match value.as_int() {
             Some(number) => to.contains(number),
-            None => self.width(&value).is_some_and(|from| to.includes(from)),
+            None => self
+                .width(&value)
+                .is_some_and(|from| to.includes(from) && (from != to || !self.may_leave_range(&value))),
         };
         if widens && !self.in_code() {
             return self.of_width(value, Some(to));

@@ -30,13 +30,9 @@ fn changes(node: &Expr, local: Local) -> bool {
 }
 
 fn changed_locals(looped: &Loop) -> Vec<Local> {
-    let is_counter = |local: Local| matches!(&looped.ending, Ending::Counter(counter) if counter.index == local);
-    looped
-        .scope
-        .iter()
-        .copied()
-        .filter(|local| is_counter(*local) || nodes(looped).any(|node| changes(node, *local)))
-        .collect()
+    let counter = if let Ending::Counter(counter) = &looped.ending { Some(counter.index) } else { None };
+    let assigned = looped.scope.iter().copied().filter(|local| nodes(looped).any(|node| changes(node, *local)));
+    assigned.chain(counter).collect()
 }
 
 /// The same value as a contract expression at the loop's head, if it is simple enough to be one.

@@ -4,7 +4,8 @@ use super::places::{Reached, Turn};
 use super::state::State;
 use super::{Checks, Executor, Flow, Frame, Reading};
 use crate::ir::{
-    Arg, Call, EffectKind, Function, FunctionKind, GoalKind, Local, Measure, Name, Obligation, Passing, Site, Type,
+    Arg, Call, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Local, Measure, Name, Obligation, Param,
+    Passing, Site, Type,
 };
 use crate::vc::term::Term;
 use crate::vc::theory::Instance;
@@ -34,7 +35,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let callee = self.theory.function(call.callee);
         let type_args = call.type_args.iter().map(|ty| self.instantiate(ty)).collect();
         let instance = Instance { name: call.callee, type_args };
-        let (args, lent) = self.arguments(call)?;
+        let (args, lent) = match callee.kind {
+            FunctionKind::Lemma => (self.lemma_arguments(call, callee, &instance)?, Vec::new()),
+            FunctionKind::Code | FunctionKind::Mathematical | FunctionKind::Spec { .. } => self.arguments(call)?,
+        };
         if callee.is_spec() {
             return Some(self.call_spec(callee, &instance, &args, site));
         }
@@ -58,6 +62,23 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             self.store(&reached, params[position], site);
         }
         Some(result)
+    }
+
+    fn lemma_arguments(&mut self, call: &Call, lemma: &Function, instance: &Instance) -> Option<Vec<Term>> {
+        // The checker takes this function's own parameters to be valid, which a general lemma's are not.
+        let doubts_all = self.theory.knowledge.general.contains(&self.frame.function.name);
+        let pass = |(param, arg): (&Param, &Arg)| {
+            let Arg::Value(arg) = arg else { unreachable!("nothing is lent to a lemma") };
+            let operand = if let ExprKind::Conform(operand) = &arg.kind { Some(&**operand) } else { None };
+            let value = self.value(operand.unwrap_or(arg))?;
+            if doubts_all || operand.is_some() {
+                let ty = lemma.local(param.local).ty.substitute(&instance.type_args);
+                let accepted = self.theory.accepted(lemma.name, value, &ty);
+                self.check(GoalKind::Conforms, arg.site, accepted);
+            }
+            Some(value)
+        };
+        lemma.params.iter().zip(&call.args).map(pass).collect()
     }
 
     /// The arguments' values, and the places among them.

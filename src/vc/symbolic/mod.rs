@@ -109,7 +109,8 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             let ty = function.local(param.local).ty.clone();
             // A spec function is called on anything; only its naturals are known.
             if !function.is_spec() || ty == Type::Natural {
-                self.assume_valid(value, &ty);
+                let accepted = self.theory.accepted(function.name, value, &ty);
+                self.assume(accepted);
             }
             if let Scope::UpTo(bound) = self.scope {
                 let small = self.within_bound(value, &ty, bound, &mut Vec::new());

@@ -69,7 +69,8 @@ impl<'f> Reading<'f> {
 
     /// That valid arguments which meet the preconditions give a valid result which meets the postconditions.
     pub fn contract<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
-        let mut given: Vec<Term> = self.param_types().map(|(arg, ty)| theory.valid(arg, &ty)).collect();
+        let mut given: Vec<Term> =
+            self.param_types().map(|(arg, ty)| theory.accepted(self.function.name, arg, &ty)).collect();
         given.extend(self.function.requires.iter().map(|clause| self.value(theory, &clause.expr)));
         let result_type = self.function.result_type().substitute(&self.type_args);
         let result = self.state.locals[self.function.result.index()];

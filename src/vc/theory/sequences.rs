@@ -3,6 +3,9 @@
 use super::{Role, Theory};
 use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 
+/// Joining a literal to itself doubles it each time.
+const MAX_JOINED_LITERAL: usize = 1024;
+
 impl Theory<'_> {
     pub(super) fn length_symbol(&mut self, sort: Sort) -> Symbol {
         let (symbol, is_new) = self.symbol(Role::Len, &[sort], Sort::Int);
@@ -157,7 +160,9 @@ impl Theory<'_> {
     pub fn concat(&mut self, front: Term, back: Term) -> Term {
         let sort = self.terms.sort(front);
         match (self.elements.get(&front), self.elements.get(&back)) {
-            (Some(first), Some(second)) => return self.literal(sort, &[&first[..], &second[..]].concat()),
+            (Some(first), Some(second)) if first.len() + second.len() <= MAX_JOINED_LITERAL => {
+                return self.literal(sort, &[&first[..], &second[..]].concat());
+            }
             (Some(first), _) if first.is_empty() => return back,
             (_, Some(second)) if second.is_empty() => return front,
             _ => {}

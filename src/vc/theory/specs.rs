@@ -1,6 +1,7 @@
 //! Functions that contracts call. A recursive one is a chain of synonyms, each defined through the next,
 //! so that a solver unfolds it only so far. One that is not proved to end has no definition at all.
 
+use dashu_int::ops::BitTest;
 use rustc_hash::FxHashSet;
 
 use super::{Role, Theory};
@@ -11,6 +12,9 @@ use crate::vc::{Lemma, LemmaUse};
 
 /// Calls on constants are computed, up to this many for one function's goals.
 pub const MAX_COMPUTATIONS: u32 = 2000;
+
+/// Squaring at each call would soon fill the memory.
+const MAX_COMPUTED_BITS: usize = 1024;
 
 /// A function at some type arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,7 +71,8 @@ impl Theory<'_> {
     fn is_constant(&self, term: Term) -> bool {
         let node = self.terms.node(term);
         match (&node.op, self.elements.get(&term)) {
-            (Op::Bool(_) | Op::Int(_), _) => true,
+            (Op::Bool(_), _) => true,
+            (Op::Int(value), _) => value.bit_len() <= MAX_COMPUTED_BITS,
             (Op::Construct(_), _) => node.args.iter().all(|field| self.is_constant(*field)),
             (_, elements) => elements.is_some_and(|elements| elements.iter().all(|element| self.is_constant(*element))),
         }

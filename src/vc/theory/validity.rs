@@ -2,7 +2,7 @@
 //! It is said of one value at a time and never of a whole sort, since a type may have no valid value at all.
 
 use super::{Instance, Role, Theory};
-use crate::ir::{MAX_LENGTH, Type};
+use crate::ir::{MAX_LENGTH, Name, Type};
 use crate::vc::term::{Sort, Symbol, Term};
 
 impl Theory<'_> {
@@ -36,6 +36,15 @@ impl Theory<'_> {
                 parts.extend(self.invariants(value, ty));
                 self.terms.and(&parts)
             }
+        }
+    }
+
+    /// What `function`'s contract asks of an argument, besides its preconditions.
+    pub fn accepted(&mut self, function: Name, value: Term, ty: &Type) -> Term {
+        match ty {
+            _ if !self.knowledge.general.contains(&function) => self.valid(value, ty),
+            Type::Int(int) if !int.signed => self.terms.non_negative(value),
+            _ => self.terms.bool(true),
         }
     }
 
