@@ -74,6 +74,7 @@ fn never_valid(found: Token, written: &str) -> Option<Diagnostic> {
             let help = match character {
                 '\'' => "a character is written `'A'`, and text in double quotes",
                 '\0' => "this does not look like UTF-8 text; check that it is a source file, saved as UTF-8",
+                '\r' => "this line ends in a carriage return alone; save the file with LF or CRLF line ends",
                 c if c.is_whitespace() => "replace it with an ordinary space",
                 c if c.is_ascii() => "remove it",
                 _ => "outside strings and comments, write only ASCII letters, digits and marks",

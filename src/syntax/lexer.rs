@@ -90,8 +90,9 @@ impl Ends {
     }
 }
 
+/// A lone carriage return ends it too, so that a comment cannot hide what an editor shows as the next line.
 fn first_line(text: &str) -> &str {
-    text.lines().next().unwrap_or_default()
+    text.split(['\r', '\n']).next().unwrap_or_default()
 }
 
 /// A guess from raw text, for when its tokens cannot be trusted.

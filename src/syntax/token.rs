@@ -30,7 +30,7 @@ macro_rules! kinds {
     ) => {
         /// `>` is always a token of its own, so that `Vec<Vec<u8>>` closes twice; the grammar joins `>=` and `>>`.
         #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-        #[logos(skip r"[ \t\r\x0c]+")]
+        #[logos(skip r"[ \t\x0c]+")]
         pub enum Kind {
             $(#[token($mark_text, priority = 10)] $mark,)*
             $(#[token($reserved_text, priority = 10)] $reserved,)*
@@ -52,7 +52,7 @@ macro_rules! kinds {
             LineComment,
             #[token("/*")]
             BlockComment,
-            #[token("\n")]
+            #[regex(r"\r?\n")]
             Newline,
             UnclosedString,
             UnclosedComment,

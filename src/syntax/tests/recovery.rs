@@ -150,3 +150,9 @@ proptest! {
 
 const WORDS: &str = "fn atom struct const impl extern pub # #[ x x 1 ( ) [ ] { } { } , ; : :: . .. => = < > | - * ! ? @ \
                      \" ' \\ /* */ /// \n \n é 漢 \0 if else match let for in while req dec body assert return";
+
+#[test]
+fn a_lone_carriage_return_hides_nothing_in_a_comment() {
+    let (_, errors) = parse(&format!("// note\r{GOOD}\r"));
+    assert!(errors[0].help.as_ref().is_some_and(|help| help.contains("carriage return")), "{errors:?}");
+}

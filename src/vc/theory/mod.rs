@@ -62,6 +62,7 @@ pub struct Theory<'a> {
     roles: FxHashMap<Symbol, Role>,
     literals: FxHashMap<(Sort, Vec<Term>), Term>,
     elements: FxHashMap<Term, Arc<[Term]>>,
+    lengths: FxHashMap<Term, Term>,
     expansions: FxHashMap<(Instance, Vec<Term>), Term>,
     /// How many more recursive calls on constants may be computed.
     computations: u32,
@@ -83,6 +84,7 @@ impl<'a> Theory<'a> {
             roles: FxHashMap::default(),
             literals: FxHashMap::default(),
             elements: FxHashMap::default(),
+            lengths: FxHashMap::default(),
             expansions: FxHashMap::default(),
             computations: specs::MAX_COMPUTATIONS,
             quantifier_depth: 0,

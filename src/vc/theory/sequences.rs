@@ -26,6 +26,15 @@ impl Theory<'_> {
 
     /// Of a sequence or a map.
     pub fn len(&mut self, collection: Term) -> Term {
+        if let Some(known) = self.lengths.get(&collection) {
+            return *known;
+        }
+        let len = self.computed_len(collection);
+        self.lengths.insert(collection, len);
+        len
+    }
+
+    fn computed_len(&mut self, collection: Term) -> Term {
         if let Some(count) = self.elements.get(&collection).map(|elements| elements.len()) {
             return self.terms.int(count);
         }
