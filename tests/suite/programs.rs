@@ -80,3 +80,15 @@ fn the_examples_and_the_library_are_proved_and_the_fast_engine_closes_most_goals
     let all = || reports.iter().flat_map(goals);
     assert!(2 * all().filter(|goal| goal["engine"] == "fast").count() >= all().count());
 }
+
+#[test]
+fn the_programs_in_the_language_manual_hold() {
+    let manual = fs::read_to_string(project("docs/language.md")).unwrap();
+    let blocks: Vec<&str> = manual.split("```").skip(1).step_by(2).collect();
+    assert!(!blocks.is_empty());
+    for (_, program) in blocks.iter().map(|block| block.split_once('\n').unwrap()) {
+        let sandbox = Sandbox::with(&[("manual.th", program)]);
+        let report = check(&sandbox.path("manual.th"), "--battery off");
+        assert_eq!((&report["level"], &report["diagnostics"]), (&"L3".into(), &Value::Array(Vec::new())), "{program}");
+    }
+}

@@ -1,0 +1,32 @@
+//! The rule of `docs/architecture.md`: a module imports only from those declared before it in `src/lib.rs`,
+//! and a front end from none before `session`.
+
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+/// The first name after each `crate::`.
+fn imports(text: &str) -> impl Iterator<Item = &str> {
+    text.split("crate::").skip(1).map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap())
+}
+
+#[test]
+fn each_module_imports_only_from_those_above_it() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let root = fs::read_to_string(source.join("lib.rs")).unwrap();
+    let layers: Vec<&str> = root.lines().filter_map(|line| line.strip_suffix(';')?.split("mod ").nth(1)).collect();
+    let depth = |name: &str| layers.iter().position(|layer| *layer == name);
+    let (session, host) = (depth("session").unwrap(), depth("host").unwrap());
+
+    let mut forbidden = Vec::new();
+    for (own, layer) in layers.iter().enumerate() {
+        let allowed = if own > host { session..=own } else { 0..=own };
+        for file in WalkDir::new(source.join(layer)).into_iter().map(Result::unwrap) {
+            let text = if file.file_type().is_file() { fs::read_to_string(file.path()).unwrap() } else { continue };
+            let wrong = imports(&text).filter(|name| depth(name).is_some_and(|other| !allowed.contains(&other)));
+            forbidden.extend(wrong.map(|name| format!("{} imports {name}", file.path().display())));
+        }
+    }
+    assert_eq!(forbidden, [""; 0]);
+}
