@@ -28,6 +28,7 @@ fn main() {
     println!("cargo::rerun-if-env-changed=FORGE_Z3_DIR");
     println!("cargo::rerun-if-changed=src");
     println!("cargo::rustc-env=FORGE_BUILD={:016x}", fingerprint(Path::new("src")));
+    compile_runtime();
     match library_folder() {
         Ok(folder) => {
             // A cleared cache brings this script back.
@@ -43,6 +44,33 @@ fn main() {
             process::exit(1);
         }
     }
+}
+
+/// Compiles what built programs link with, so that not even the first `forge build` has to.
+/// The options are those in `src/host/building/compiler.rs`.
+fn compile_runtime() {
+    println!("cargo::rerun-if-changed=stdlib");
+    let [compiler, folder, target] = ["RUSTC", "OUT_DIR", "TARGET"].map(|name| env::var(name).expect("cargo sets it"));
+    let [library, version, stamp] =
+        ["libforge_runtime.rlib", "runtime-compiler", "runtime-stamp"].map(|name| Path::new(&folder).join(name));
+    let said = Command::new(&compiler).arg("-vV").output().expect("cargo found the compiler").stdout;
+    let present =
+        format!("{:?}", (["stdlib/runtime", "stdlib/system.rs"].map(|path| fingerprint(Path::new(path))), &said));
+    if fs::read_to_string(&stamp).is_ok_and(|earlier| earlier == present) {
+        return;
+    }
+    // Where forge is itself cross-compiled, it compiles the runtime when it first needs it.
+    let is_native = env::var("HOST").is_ok_and(|host| host == target);
+    fs::write(&library, "")
+        .and_then(|()| fs::write(version, if is_native { &said[..] } else { &[] }))
+        .expect("cargo made the folder");
+    if is_native {
+        let mut command = Command::new(&compiler);
+        command.args(["stdlib/runtime/mod.rs", "--edition=2024", "--crate-type=rlib", "--crate-name=forge_runtime"]);
+        let status = command.args(["-Copt-level=3", "-Cpanic=abort", "-o"]).arg(library).status();
+        assert!(status.is_ok_and(|status| status.success()), "the runtime does not compile");
+    }
+    fs::write(stamp, present).expect("cargo made the folder");
 }
 
 /// A hash of forge's source, so that no build takes another's cached results for its own.

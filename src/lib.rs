@@ -21,7 +21,7 @@ pub mod battery;
 
 // repair
 
-// build
+pub mod build;
 
 pub mod session;
 

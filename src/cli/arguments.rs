@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use crate::session::report::Level;
-use crate::session::{BatteryMode, Engine, Fallback, Overflow, Shard};
+use crate::session::{BatteryMode, Checks, Emit, Engine, Fallback, Overflow, Shard};
 
 /// A terminal workspace for writing proved programs.
 #[derive(Parser)]
@@ -33,6 +33,8 @@ pub enum Command {
     Check(Check),
     /// Run a function in the interpreter
     Run(Run),
+    /// Make a sandboxed native program, or Rust, of what is verified
+    Build(Build),
     /// List what is taken on trust, and write or re-check a certificate
     Audit(Audit),
     /// Show contracts without their bodies, and record a verdict on each
@@ -123,9 +125,31 @@ pub struct Run {
     /// The function to run
     #[arg(long, value_name = "F", default_value = "main")]
     pub entry: String,
-    /// One literal for each parameter, such as 7, '[1, 2]' or '"text"'
+    /// One literal for each parameter, such as 7, '[1, 2]' or '"text"', or @FILE to read one
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub verify: Verify,
+    /// The function to start from [default: main; for a library, every function]
+    #[arg(long, value_name = "F")]
+    pub entry: Option<String>,
+    /// What to write [default: named after the entry]
+    #[arg(long, short, value_name = "BIN")]
+    pub out: Option<PathBuf>,
+    /// What to make [default: bin]
+    #[arg(long, value_name = "KIND", value_parser = one_of!(Emit))]
+    pub emit: Option<Emit>,
+    /// What is checked at run time: only what is not proved; every req and ens too; or inv, dec and assert as well
+    #[arg(long, value_name = "MODE", default_value = "contracts")]
+    #[arg(value_parser = PossibleValuesParser::new(["boundary", "contracts", "all"]).try_map(|text| serde_json::from_value::<Checks>(text.into())))]
+    pub checks: Checks,
+    /// Build for this target of rustc's, such as x86_64-unknown-linux-musl
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
 }
 
 #[derive(Args)]

@@ -46,7 +46,12 @@ fn recheck(file: &Path, options: &Verify) -> Result<u8, Failure> {
     batch.settings = Settings { jobs: batch.settings.jobs, ..claimed.options.clone() };
     let (update, found) = with_progress(|progress| batch.certify(claimed.item.as_deref(), progress));
     let Some(found) = found else { return conclude(&update, options.json) };
-    let differences = claimed.differences(&found);
+    let mut differences = claimed.differences(&found);
+    differences.extend(claimed.artifact.as_ref().and_then(|artifact| {
+        let built = std::fs::read(file.with_file_name(&artifact.file));
+        let is_same = built.is_ok_and(|built| blake3::hash(&built).to_string() == artifact.hash);
+        (!is_same).then(|| format!("`{}` is missing, or is not the file that was built", artifact.file))
+    }));
     let ok = differences.is_empty() && found.manifest.ok;
     if options.json {
         let matches = differences.is_empty();

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod build;
 mod live;
 mod new;
 mod output;
@@ -67,6 +68,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Watch(options) => live::watch(&Live { plain: options.plain || arguments.plain, ..options }),
         Command::Check(options) => check(&options),
         Command::Run(options) => run(options),
+        Command::Build(options) => build::build(options),
         Command::Audit(options) => audit::audit(options),
         Command::Review(options) => review::review(&options),
         Command::New { path } => new::project(&path),
@@ -93,7 +95,14 @@ fn conclude(update: &Update, json: bool) -> Result<u8, Failure> {
 }
 
 fn run(options: Run) -> Result<u8, Failure> {
-    let reply = Setup::of_paths(vec![options.path])?.batch.run(&options.entry, &options.arguments);
+    let literal = |argument: &String| match argument.strip_prefix('@') {
+        Some(file) => {
+            std::fs::read_to_string(file).map_err(|error| output::file_failure("read", file.as_ref(), &error))
+        }
+        None => Ok(argument.clone()),
+    };
+    let arguments = options.arguments.iter().map(literal).collect::<Result<Vec<String>, Failure>>()?;
+    let reply = Setup::of_paths(vec![options.path])?.batch.run(&options.entry, &arguments);
     // If this fails, the terminal is gone.
     let _ = host::restore_terminal();
     match &reply {

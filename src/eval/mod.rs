@@ -32,6 +32,7 @@ pub use counterexample::{Counterexample, hints};
 pub use generate::Generator;
 pub use literal::literal;
 pub use outcome::{Choice, Effects, Evidence, Fault, Inconclusive, LoopHead, Outcome, Returned, Run, Settings};
+pub use quantify::only_compares;
 pub use runner::{Runner, is_valid};
 pub use search::Search;
 pub use sequence::Sequence;

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::Value;
 use super::machine::{Flow, Frame, Machine, Truth};
 use super::random::all_values;
-use crate::ir::{Arg, BinaryOp, Domain, Expr, ExprKind, Local, Name, Prim, Quantifier, Type};
+use crate::ir::{Arg, BinaryOp, Domain, Expr, ExprKind, Function, Local, Name, Prim, Quantifier, Type};
 
 type Candidates = IndexSet<Value, FxBuildHasher>;
 
@@ -86,7 +86,8 @@ impl Machine<'_> {
 
     fn hunt_in_type(&mut self, hunt: &mut Hunt) -> Flow<bool> {
         let ty = hunt.frame.function.local(hunt.variable).ty.substitute(hunt.frame.types);
-        let is_compared = ty.is_integer() && self.only_compares(hunt.body, hunt.variable, &mut Vec::new());
+        let is_compared =
+            ty.is_integer() && only_compares(&|name| self.callee(name), hunt.body, hunt.variable, &mut Vec::new());
         let everything = if is_compared { None } else { all_values(self.program, &ty, MAX_ENUMERATED) };
         hunt.doubt = !is_compared && everything.is_none();
         let mut candidates = match everything {
@@ -156,33 +157,6 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Whether all that `scope` does with `variable`, through spec functions too, is to compare it or look for it.
-    fn only_compares(&self, scope: &Expr, variable: Local, assumed: &mut Vec<(Name, usize)>) -> bool {
-        let is_variable = |expr: &Expr| matches!(expr.kind, ExprKind::Local(l) | ExprKind::Old(l) if l == variable);
-        !is_variable(scope)
-            && scope.descendants().all(|expr| match &expr.kind {
-                ExprKind::Quantify { domain: Domain::Type, .. } => false,
-                ExprKind::Binary(op, ..) if is_comparison(*op) => true,
-                ExprKind::Prim(Prim::HasKey | Prim::Lookup | Prim::Contains, _) => true,
-                ExprKind::Let(alias, value) if is_variable(value) => self.only_compares(scope, *alias, assumed),
-                ExprKind::Call(call) => call.args.iter().enumerate().all(|(position, arg)| {
-                    let is_passed = matches!(arg, Arg::Value(value) if is_variable(value));
-                    if !is_passed || assumed.contains(&(call.callee, position)) {
-                        return true;
-                    }
-                    assumed.push((call.callee, position));
-                    let callee = self.callee(call.callee);
-                    let body = callee.code().filter(|_| callee.is_spec());
-                    body.is_some_and(|body| self.only_compares(body, callee.params[position].local, assumed))
-                }),
-                _ => {
-                    let mut used = false;
-                    expr.each_child(&mut |child| used |= is_variable(child));
-                    !used
-                }
-            })
-    }
-
     #[inline(never)]
     pub(super) fn count(&mut self, sequence: &Expr, element: Local, predicate: &Expr, frame: &Frame) -> Flow<Value> {
         let frame = frame.in_spec_mode();
@@ -193,6 +167,38 @@ impl Machine<'_> {
         }
         Ok(Value::int(count))
     }
+}
+
+/// Whether all that `scope` does with `variable`, through spec functions too, is to compare it or look for it.
+pub fn only_compares<'f>(
+    find: &dyn Fn(Name) -> &'f Function,
+    scope: &Expr,
+    variable: Local,
+    assumed: &mut Vec<(Name, usize)>,
+) -> bool {
+    let is_variable = |expr: &Expr| matches!(expr.kind, ExprKind::Local(l) | ExprKind::Old(l) if l == variable);
+    !is_variable(scope)
+        && scope.descendants().all(|expr| match &expr.kind {
+            ExprKind::Quantify { domain: Domain::Type, .. } => false,
+            ExprKind::Binary(op, ..) if is_comparison(*op) => true,
+            ExprKind::Prim(Prim::HasKey | Prim::Lookup | Prim::Contains, _) => true,
+            ExprKind::Let(alias, value) if is_variable(value) => only_compares(find, scope, *alias, assumed),
+            ExprKind::Call(call) => call.args.iter().enumerate().all(|(position, arg)| {
+                let is_passed = matches!(arg, Arg::Value(value) if is_variable(value));
+                if !is_passed || assumed.contains(&(call.callee, position)) {
+                    return true;
+                }
+                assumed.push((call.callee, position));
+                let callee = find(call.callee);
+                let body = callee.code().filter(|_| callee.is_spec());
+                body.is_some_and(|body| only_compares(find, body, callee.params[position].local, assumed))
+            }),
+            _ => {
+                let mut used = false;
+                expr.each_child(&mut |child| used |= is_variable(child));
+                !used
+            }
+        })
 }
 
 pub(super) fn is_comparison(op: BinaryOp) -> bool {

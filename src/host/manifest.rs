@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::disk::resolve;
+use crate::build::Bindings;
 use crate::session::{Settings, reason};
 
 pub const FILE_NAME: &str = "forge.toml";
@@ -21,6 +22,8 @@ pub struct Manifest {
     sources: Vec<PathBuf>,
     #[serde(default)]
     pub verify: Settings,
+    #[serde(default)]
+    pub build: Bindings,
 }
 
 impl Manifest {
@@ -41,7 +44,7 @@ impl Manifest {
             return Err(format!("this forge reads those that say `version = {VERSION}`"));
         }
         let manifest: Manifest = toml::from_str(text).map_err(|error| error.to_string())?;
-        manifest.verify.validate().map(|()| manifest)
+        manifest.verify.validate().and(manifest.build.validate()).map(|()| manifest)
     }
 
     /// The nearest one at or above `path`, with its folder.

@@ -1,6 +1,7 @@
-//! The real world for a session: files and their watcher, the cache store, the manifest and the effects of running
-//! code. Knows nothing of the language's rules.
+//! The real world for a session: files and their watcher, the cache store, the manifest, the compiler and the effects
+//! of running code. Knows nothing of the language's rules.
 
+mod building;
 mod disk;
 mod effects;
 pub mod manifest;
@@ -19,9 +20,11 @@ use crate::session::{Host, Store};
 
 /// A host on this machine. `root` is the project's; without a `cache` folder nothing is stored.
 pub fn host(root: PathBuf, watching: Watching, cache: Option<PathBuf>) -> std::io::Result<Host> {
+    let store = cache.map(|folder| Arc::new(Folder(folder)) as Arc<dyn Store>);
     Ok(Host {
+        builder: Some(Arc::new(building::Toolchain { root: root.clone(), store: store.clone() })),
         files: Arc::new(Disk::new(root, watching)),
-        store: cache.map(|folder| Arc::new(Folder(folder)) as Arc<dyn Store>),
+        store,
         perform: effects::perform,
         solver_program: std::env::current_exe()?,
     })

@@ -6,12 +6,15 @@ use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender, select_biased};
 
+use super::building::{Build, Building};
 use super::changes::Changes;
 use super::project::Project;
 use super::report::{Diagnostic, Severity};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::{self, Workspace};
-use super::{Command, Console, Event, Handle, Host, Phase, Progress, Reply, Settings, answer, evaluate, threads};
+use super::{
+    Batch, Command, Console, Event, Handle, Host, Phase, Progress, Reply, Settings, answer, evaluate, render, threads,
+};
 use crate::check::ItemKind;
 use crate::prove::Cancel;
 
@@ -62,6 +65,8 @@ struct Actor {
     changes: Changes,
     /// Commands that read the report, waiting for the run.
     questions: Vec<Command>,
+    /// Cancels the build that was last asked for.
+    asker: Cancel,
 }
 
 pub(super) fn spawn(
@@ -86,6 +91,7 @@ pub(super) fn spawn(
         interrupted: false,
         changes: Changes::default(),
         questions: Vec::new(),
+        asker: Cancel::new(),
     };
     let failed = |error: std::io::Error| Reply::failed(threads::failure("starting a thread", &error.to_string()));
     threads::deep().spawn(move || actor.serve(&inbox)).map_err(|error| events.send(Event::Reply(failed(error)))).ok()
@@ -209,6 +215,10 @@ impl Actor {
             | Command::Mutants(_)
             | Command::Effects(_)
             | Command::Audit => self.ask(command),
+            Command::Build(_) => {
+                self.asker = cancel.clone();
+                self.ask(command);
+            }
         }
     }
 
@@ -313,8 +323,21 @@ impl Actor {
             _ => phase.is_none(),
         };
         for question in self.questions.extract_if(.., is_ready).collect::<Vec<_>>() {
-            let reply = answer::question(&self.project(), &self.handle.latest(), &self.settings, &question);
+            let reply = match &question {
+                Command::Build(wanted) => self.build(wanted),
+                _ => answer::question(&self.project(), &self.handle.latest(), &self.settings, &question),
+            };
             self.emit(Event::Reply(reply));
+        }
+    }
+
+    fn build(&mut self, wanted: &Build) -> Reply {
+        let batch =
+            Batch { host: self.host.clone(), settings: self.settings.clone(), paths: self.workspace.roots().into() };
+        let (project, report) = (&*self.project(), &*self.handle.latest().report);
+        match (Building { batch: &batch, project, report, wanted }).run(&|| self.asker.is_cancelled()) {
+            Ok(built) => Reply::Text(render::built(&built)),
+            Err(diagnostics) => Reply::Failed { diagnostics, documents: project.documents.clone() },
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::building::{Build, Building, Built};
 use super::certificate::Certificate;
 use super::evaluate::Evaluator;
 use super::project::Project;
@@ -36,6 +37,21 @@ impl Batch {
             let certificate = (report.exit_status() < 2).then(|| Certificate::of(self, project, &report, item));
             (report, certificate)
         })
+    }
+
+    /// Verifies, and builds from the same text if all that the entry needs has passed.
+    pub fn build(
+        &self,
+        wanted: &Build,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> (Update, Result<Built, Vec<Diagnostic>>) {
+        let (update, built) = self.with_project(|project| {
+            let report = self.verify(project, progress);
+            let built = Building { batch: self, project, report: &report, wanted }.run(&|| false);
+            (report, Some(built))
+        });
+        let built = built.unwrap_or_else(|| Err(update.report.diagnostics.clone()));
+        (update, built)
     }
 
     /// The contracts, and a report that has only the source's errors. Nothing is verified.

@@ -1,13 +1,15 @@
 //! Certificates: what was proved, of which source, under which options and by which tools,
 //! with the manifest of all that is taken on trust.
 
+use std::path::{Path, PathBuf};
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
-use super::report::{Item, Level, Report, Scope, Status, Trust};
+use super::report::{Enforcement, Item, Level, Report, Scope, Status, Trust};
 use super::run::{Callers, assumptions, trust};
-use super::{Batch, Overflow, Settings};
+use super::{Batch, Checks, Emit, Overflow, Settings};
 use crate::ir::Name;
 use crate::ladder::key;
 
@@ -25,6 +27,27 @@ pub struct Certificate {
     pub sources: Vec<Source>,
     pub options: Settings,
     pub tools: Tools,
+    /// What was built from it, if it was written by a build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub artifact: Option<Artifact>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Artifact {
+    /// Relative to the certificate's folder.
+    pub file: String,
+    /// BLAKE3 of that file.
+    pub hash: String,
+    pub kind: Emit,
+    /// BLAKE3 of the Rust, foreign modules included, as `--emit rust` writes it.
+    pub source_hash: String,
+    pub checks: Checks,
+    pub target: Option<String>,
+    pub compiler: Option<String>,
+    /// Each that cargo chose, as `name version`.
+    pub crates: Vec<String>,
+    /// For each effect of the entry's row. A library has no sandbox.
+    pub sandbox: Option<Vec<Enforcement>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,7 +117,7 @@ pub struct Assumption {
 }
 
 /// The report's items by their full names.
-fn named<'a>(project: &Project, report: &'a Report) -> Vec<(Name, &'a Item)> {
+pub(super) fn named<'a>(project: &Project, report: &'a Report) -> Vec<(Name, &'a Item)> {
     let declared = project.checked.items.iter().filter(|item| item.kind.is_function());
     let names: FxHashMap<_, _> =
         declared.map(|item| ((project.sources.path(item.span.file), item.name.item.as_str()), item.name)).collect();
@@ -157,6 +180,11 @@ fn shortfall(item: &Item) -> Option<String> {
 impl Certificate {
     pub const SCHEMA: u32 = 1;
 
+    /// Where a build puts the certificate of what it wrote.
+    pub fn beside(built: &Path) -> PathBuf {
+        built.with_added_extension("cert.json")
+    }
+
     pub(super) fn of(batch: &Batch, project: &Project, report: &Report, item: Option<&str>) -> Certificate {
         let keys = key::keys(&project.checked.program);
         let chosen = named(project, report).into_iter().filter(|(_, each)| item.is_none_or(|name| each.name == name));
@@ -186,6 +214,7 @@ impl Certificate {
             sources: sources.collect(),
             options: batch.settings.clone(),
             tools: Tools::present(),
+            artifact: None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::Build;
 use super::report::Diagnostic;
 use crate::syntax::{EntryKind, classify};
 
@@ -31,6 +32,8 @@ pub enum Command {
     Mutants(Option<String>),
     Effects(Option<String>),
     Audit,
+    /// Waits for the verdicts, and builds from the text that they are about.
+    Build(Build),
     /// Changes an option, or lists them.
     Set(Option<(String, String)>),
     Help,
@@ -71,6 +74,7 @@ pub const COMMANDS: &[CommandHelp] = &[
     row("mutants", "[NAME]", Argument::Item, "show the wrong programs that a contract accepts"),
     row("effects", "[NAME]", Argument::Item, "show declared and used effects"),
     row("audit", "", Argument::None, "list everything that is taken on trust"),
+    row("build", "NAME [OUT]", Argument::Item, "make a sandboxed native program of a function"),
     row("show", "[NAME]", Argument::Item, "print an item's source, or all source"),
     row("drop", "NAME", Argument::Item, "remove an item"),
     row("undo", "", Argument::None, "take back the last definition, drop or load"),
@@ -118,6 +122,12 @@ fn parse_line(line: &str) -> Result<Command, Diagnostic> {
         ("set", None) => Some(Command::Set(None)),
         ("set", Some(_)) => (rest.split_once([' ', '\t', '=']))
             .map(|(option, value)| Command::Set(Some((option.into(), value.trim_start_matches([' ', '=']).into())))),
+        ("build", Some(_)) => {
+            let (name, out) =
+                rest.split_once(char::is_whitespace).map_or((rest, None), |(name, out)| (name, Some(out)));
+            let out = out.map(|out| PathBuf::from(out.trim().trim_matches('"')));
+            Some(Command::Build(Build { entry: Some(name.into()), out, ..Build::default() }))
+        }
         ("audit", None) => Some(Command::Audit),
         ("undo", None) => Some(Command::Undo),
         ("help", _) => Some(Command::Help),

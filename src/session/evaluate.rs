@@ -67,20 +67,7 @@ impl Evaluator<'_> {
         if !errors.is_empty() {
             return Err(errors);
         }
-        let mut found = project.named(name);
-        if found.iter().any(|item| project.roots.contains(&item.name.module)) {
-            found.retain(|item| project.roots.contains(&item.name.module));
-        }
-        let function = match found[..] {
-            [] => return Err(vec![project.unknown(name)]),
-            [only] => {
-                project.checked.program.get(only.name).ok_or_else(|| usage(format!("`{name}` is not a function")))?
-            }
-            _ => return Err(usage(format!("several files define `{name}`; give the path of one"))),
-        };
-        if !function.type_params.is_empty() {
-            return Err(usage(format!("`{name}` is generic; call it from a function that is not, and run that")));
-        }
+        let function = entry_function(project, name)?;
         if function.params.len() != given {
             let parameters: Vec<String> = (0..function.params.len()).map(|at| parameter(function, at)).collect();
             let (signature, count) = (format!("{name}({})", parameters.join(", ")), parameters.len());
@@ -150,6 +137,24 @@ impl Evaluator<'_> {
             Outcome::Inconclusive(reason) => stop.inconclusive(reason),
         }])
     }
+}
+
+/// The function that the user means to run or to build.
+pub(super) fn entry_function<'p>(project: &'p Project, name: &str) -> Result<&'p Function, Errors> {
+    let usage = |message: String| vec![Diagnostic::error(Diagnostic::USAGE, message)];
+    let mut found = project.named(name);
+    if found.iter().any(|item| project.roots.contains(&item.name.module)) {
+        found.retain(|item| project.roots.contains(&item.name.module));
+    }
+    let function = match found[..] {
+        [] => return Err(vec![project.unknown(name)]),
+        [only] => project.checked.program.get(only.name).ok_or_else(|| usage(format!("`{name}` is not a function")))?,
+        _ => return Err(usage(format!("several files define `{name}`; give the path of one"))),
+    };
+    if !function.type_params.is_empty() {
+        return Err(usage(format!("`{name}` is generic; call it from a function that is not, and use that")));
+    }
+    Ok(function)
 }
 
 /// Words the end of a run that gave no value.

@@ -4,7 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Emit;
 use super::memory::MemoryFiles;
+use super::report::Diagnostic;
+use crate::build::{Bindings, Rust};
 use crate::eval::Value;
 use crate::ir::{Function, Program};
 
@@ -17,13 +20,21 @@ pub struct Host {
     pub perform: fn(BoundaryCall) -> Result<Value, String>,
     /// The `forge` binary, which is also the solver's worker.
     pub solver_program: PathBuf,
+    /// Without one, nothing can be built.
+    pub builder: Option<Arc<dyn Builder>>,
 }
 
 impl Host {
     /// A host with these files in memory, no store and no effects.
     pub fn in_memory(files: &[(&str, &str)], solver_program: impl Into<PathBuf>) -> Host {
         let perform = |call: BoundaryCall| Err(format!("`{}` cannot be performed here", call.path));
-        Host { files: Arc::new(MemoryFiles::new(files)), store: None, perform, solver_program: solver_program.into() }
+        Host {
+            files: Arc::new(MemoryFiles::new(files)),
+            store: None,
+            perform,
+            solver_program: solver_program.into(),
+            builder: None,
+        }
     }
 }
 
@@ -54,6 +65,35 @@ pub trait Store: Send + Sync {
     fn get(&self, key: &str) -> Option<Vec<u8>>;
 
     fn put(&self, key: &str, entry: &[u8]);
+}
+
+/// The compiler, and what the manifest and the kernel mean for a build.
+pub trait Builder: Send + Sync {
+    /// As the manifest has them now.
+    fn bindings(&self) -> Result<Bindings, String>;
+
+    /// The name and the text of each of their modules.
+    fn modules(&self, bindings: &Bindings) -> Result<Vec<(String, String)>, Box<Diagnostic>>;
+
+    fn has_landlock(&self) -> bool;
+
+    fn make(&self, job: &Job, is_cancelled: &dyn Fn() -> bool) -> Result<Made, Box<Diagnostic>>;
+}
+
+pub struct Job<'a> {
+    pub rust: &'a Rust,
+    pub emit: Emit,
+    pub target: Option<&'a str>,
+    pub bindings: &'a Bindings,
+    pub out: &'a Path,
+}
+
+/// The fields are those of `certificate::Artifact`.
+pub struct Made {
+    pub file: String,
+    pub hash: String,
+    pub compiler: Option<String>,
+    pub crates: Vec<String>,
 }
 
 /// A call of a `#[boundary(path)]` function. The interpreter checks the result against its type and contract.

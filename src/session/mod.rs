@@ -4,6 +4,7 @@
 mod actor;
 mod answer;
 mod batch;
+mod building;
 mod cache;
 pub mod certificate;
 mod changes;
@@ -26,15 +27,17 @@ mod threads;
 mod workspace;
 
 pub use batch::Batch;
+pub use building::{Build, Built, Emit};
 pub use command::{Argument, COMMANDS, Command, CommandHelp};
 pub use complete::Completions;
 pub use event::{Document, Documents, Event, Excerpt, Phase, Progress, Reply, Update};
 pub use handle::{Handle, Session};
-pub use host::{BoundaryCall, Console, Files, Host, Store};
+pub use host::{BoundaryCall, Builder, Console, Files, Host, Job, Made, Store};
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 pub use threads::THREAD_NAME;
 pub use workspace::reason;
 
+pub use crate::build::Checks;
 pub use crate::diagnostic::{terminal_safe, visible};
 pub use crate::prove::{Fallback, WORKER_ARGUMENT, worker_main};
 pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, inside_brackets, starts_item};

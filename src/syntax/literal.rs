@@ -83,6 +83,16 @@ pub fn string(text: &str, span: Span) -> Decoded<Vec<u8>> {
     Ok(bytes)
 }
 
+/// What a string literal spells, given with its quotes. None for any other text.
+pub fn string_value(text: &str) -> Option<String> {
+    let mut chars = text.strip_prefix('"')?.strip_suffix('"')?.chars();
+    let mut value = String::new();
+    while let Some(next) = chars.next() {
+        value.push(if next == '\\' { char::from_u32(escape(&mut chars)?.code())? } else { next });
+    }
+    Some(value)
+}
+
 const ESCAPES: &str = r#"the escapes are \n \t \r \0 \\ \" \' \xNN and \u{N}"#;
 
 enum Escape {

@@ -14,5 +14,6 @@ mod tests;
 mod token;
 mod unsupported;
 
+pub use literal::string_value;
 pub use parse::{MAX_FILE_BYTES, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};

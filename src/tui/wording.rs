@@ -179,6 +179,16 @@ pub fn effects(item: &Item) -> Vec<Row> {
             Row::new(Role::Text, effect).and(Role::Faint, format!("{origin}line {}", used.place.line)).indented(2),
         );
     }
+    for each in &effects.enforcement {
+        let effect = if effects.declared.len() == 1 { String::new() } else { format!("{} ", each.effect) };
+        let is_used = item.trust.is_some() || effects.used.contains(&each.effect);
+        let unused = if is_used { "" } else { "unused, " };
+        let strength = Row::new(Role::Text, format!("{effect}{unused}{}", each.strength));
+        rows.push(strength.and(Role::Faint, format!(": {}", each.extent)).indented(2));
+        rows.extend(
+            (!each.system_calls.is_empty()).then(|| Row::new(Role::Faint, each.system_calls.join(" ")).indented(4)),
+        );
+    }
     rows
 }
 

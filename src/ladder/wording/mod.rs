@@ -37,7 +37,7 @@ impl<'a> Wording<'a> {
         }
     }
 
-    fn source(&self, site: Site) -> String {
+    pub fn source(&self, site: Site) -> String {
         self.quote(self.function.span(site))
     }
 

@@ -136,7 +136,12 @@ pub fn effects(item: &Item) -> String {
         let from = used.from.as_ref().map(|callee| format!(" from {callee}")).unwrap_or_default();
         line(&format!("    {}{from} at line {}", used.effect, used.place.line))
     });
-    line(&format!("{}  {row}", item.name)) + &String::from_iter(uses)
+    let enforcement = item.effects.enforcement.iter().map(|each| {
+        let calls =
+            (!each.system_calls.is_empty()).then(|| line(&format!("      grants {}", each.system_calls.join(" "))));
+        line(&format!("    {} is {}: {}", each.effect, each.strength, each.extent)) + &calls.unwrap_or_default()
+    });
+    line(&format!("{}  {row}", item.name)) + &String::from_iter(uses.chain(enforcement))
 }
 
 pub fn goals(goals: &[Goal]) -> String {

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
 pub use lines::{summary, timings};
-pub use trust::{contract, manifest};
+pub use trust::{built, contract, manifest};
 
 use super::report::{BatteryState, Diagnostic, GoalStatus, Item, Status};
 use super::{Document, Reply, Update, terminal_safe};

@@ -4,7 +4,7 @@ use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
 use crate::session::certificate::{Manifest, Reliance};
 use crate::session::report::Trust;
 use crate::session::review::{Contract, Judgement};
-use crate::session::terminal_safe;
+use crate::session::{Built, terminal_safe};
 
 /// Without styles.
 pub fn manifest(manifest: &Manifest) -> String {
@@ -31,6 +31,21 @@ pub fn manifest(manifest: &Manifest) -> String {
 fn entry<T>(kind: &str, reliance: &Reliance<T>, detail: &str) -> String {
     let users = if reliance.relied_on_by.is_empty() { "nothing".into() } else { reliance.relied_on_by.join(", ") };
     format!("\n{kind} {} in {}\n  {detail}\n  relied on by {users}\n", reliance.name, reliance.file)
+}
+
+/// What a build wrote, and what holds of it. Without styles.
+pub fn built(Built { out, certificate_file, certificate }: &Built) -> String {
+    let Manifest { level, scope, .. } = certificate.manifest;
+    let level = level.map(|level| format!("{level}, ")).unwrap_or_default();
+    let mut text = format!("built {}  {level}{scope}\n  certificate  {}\n", out.display(), certificate_file.display());
+    match certificate.artifact.as_ref().and_then(|artifact| artifact.sandbox.as_deref()) {
+        None => text += "  a library has no sandbox\n",
+        Some([]) => text += "  pure  enforced: it can print and exit\n",
+        Some(effects) => {
+            text.extend(effects.iter().map(|each| format!("  {}  {}: {}\n", each.effect, each.strength, each.extent)))
+        }
+    }
+    terminal_safe(&text).into()
 }
 
 pub fn contract(contract: &Contract) -> String {

@@ -105,6 +105,27 @@ pub struct Effects {
     pub used: Vec<String>,
     /// Where each of `used` is first needed.
     pub uses: Vec<EffectUse>,
+    /// For each of `declared`, in a program built with this function as its entry.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub enforcement: Vec<Enforcement>,
+}
+
+named! {
+    Strength {
+        Enforced = "enforced",
+        Partly = "partly enforced",
+        Static = "checked statically",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Enforcement {
+    pub effect: String,
+    pub strength: Strength,
+    /// What the sandbox allows for it, in words.
+    pub extent: String,
+    /// Those that it grants, beyond what every program has.
+    pub system_calls: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
 pub use item::{
-    Battery, BatteryState, EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Probe, Status, Survivor, Trust,
-    Vacuity,
+    Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe, Status,
+    Strength, Survivor, Trust, Vacuity,
 };
 use serde::{Deserialize, Serialize};
 
@@ -184,6 +184,8 @@ impl Diagnostic {
     pub const USAGE: &str = "usage";
     /// An evaluation stopped without a value.
     pub const RUN: &str = "run";
+    /// A build was refused.
+    pub const BUILD: &str = "build";
     /// A solver was killed or failed.
     pub const SOLVER: &str = "solver";
     /// Forge's own failure.

@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::battery::Stage;
 use super::{Callers, Run, Subject, trust};
+use crate::build::sandbox::Sandbox;
 use crate::ir::Name;
 use crate::ladder::key::Digest;
+use crate::session::building::enforcement;
 use crate::session::project::Project;
 use crate::session::report::{Diagnostic, Item, Level, Report, Scope, Severity, Stats, Status, Timings};
 use crate::session::{BatteryMode, threads};
@@ -50,6 +52,10 @@ impl Run<'_> {
             callers.as_ref().map(|callers| callers.spread(&names, Item::MAX_RESTS_ON + 1)).unwrap_or_default();
         let mut lists = FxHashMap::<Vec<usize>, Arc<[String]>>::default();
 
+        let builder = self.verifier.builder.as_ref();
+        let bindings = builder.and_then(|builder| builder.bindings().ok()).unwrap_or_default();
+        let has_landlock = builder.is_some_and(|builder| builder.has_landlock());
+
         let (mut items, mut fingerprints) = (Vec::new(), Vec::new());
         for subject in self.subjects.iter().filter(|subject| subject.in_shard) {
             diagnostics.extend(subject.failure.clone().or_else(|| self.disturbance(subject)));
@@ -57,7 +63,10 @@ impl Run<'_> {
                 diagnostics.push(self.failure(subject, "describing", &panic));
                 self.unverified(subject)
             });
-            let own = subject.declared.name;
+            let (own, program) = (subject.declared.name, &self.project.checked.program);
+            if let Some(function) = program.get(own).filter(|function| !function.effects.is_empty()) {
+                item.effects.enforcement = enforcement(&Sandbox::of(program, function, &bindings, has_landlock));
+            }
             let others = reached.get(&own).into_iter().flatten().copied().filter(|&index| names[index] != own);
             let others: Vec<usize> = others.take(Item::MAX_RESTS_ON).collect();
             if let Some((Support::Unproved(lowest), _)) = others.first().map(|&first| supports[first]) {

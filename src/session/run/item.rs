@@ -136,5 +136,6 @@ fn effects(sources: &Sources, function: &Function) -> Effects {
         declared: function.effects.iter().map(ToString::to_string).collect(),
         used: function.used_effects.iter().map(|used| used.effect.to_string()).collect(),
         uses: uses.collect(),
+        enforcement: Vec::new(),
     }
 }

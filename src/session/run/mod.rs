@@ -20,7 +20,7 @@ pub use support::Callers;
 use super::cache::Cache;
 use super::project::Project;
 use super::report::Diagnostic;
-use super::{Host, Phase, Progress, Settings, places, threads};
+use super::{Builder, Host, Phase, Progress, Settings, places, threads};
 use crate::battery::Battery;
 use crate::check::Declared;
 use crate::eval::Value;
@@ -35,6 +35,7 @@ const PURPOSE: &str = "verdict";
 pub struct Verifier {
     cache: Cache,
     solvers: Solvers,
+    builder: Option<Arc<dyn Builder>>,
     recent: Mutex<FxHashMap<Name, Recent>>,
 }
 
@@ -50,7 +51,12 @@ struct Recent {
 impl Verifier {
     pub fn new(host: &Host, settings: &Settings) -> Verifier {
         let solvers = Solvers::new(host.solver_program.clone(), settings.jobs);
-        Verifier { cache: Cache::new(host.store.clone()), solvers, recent: Mutex::default() }
+        Verifier {
+            cache: Cache::new(host.store.clone()),
+            solvers,
+            builder: host.builder.clone(),
+            recent: Mutex::default(),
+        }
     }
 
     pub fn warm(&self) {

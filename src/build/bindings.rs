@@ -1,0 +1,46 @@
+//! The manifest's `[build]` table: what the names in effects and in boundaries stand for.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::ir::Effect;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Bindings {
+    /// By an effect, such as `write(log)`, or by its name alone for reading and for writing.
+    pub effects: BTreeMap<String, Paths>,
+    /// Dependencies, each as `Cargo.toml` writes it.
+    pub crates: BTreeMap<String, toml::Value>,
+    /// Rust files, by the name of the module that each becomes.
+    pub modules: BTreeMap<String, PathBuf>,
+    /// For a path that a boundary declares, the Rust function that performs it.
+    pub handlers: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Paths {
+    pub paths: Vec<String>,
+    /// `String` parameters of the entry, whose values are paths.
+    pub arguments: Vec<String>,
+}
+
+impl Bindings {
+    pub fn paths(&self, effect: Effect) -> Option<&Paths> {
+        self.effects.get(&effect.to_string()).or_else(|| self.effects.get(effect.target?.as_str()))
+    }
+
+    pub fn validate(&self) -> Result<(), String> {
+        let is_name = |name: &&String| {
+            super::identifier(name) == name.replace('-', "_") && !name.starts_with(|c: char| c.is_ascii_digit())
+        };
+        let is_taken = |name: &&String| ["rt", "std", "core", super::runtime::CRATE].contains(&name.as_str());
+        match self.crates.keys().chain(self.modules.keys()).find(|name| !is_name(name) || is_taken(name)) {
+            Some(name) => Err(format!("`{name}` cannot be the name of a crate or a module")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Boundaries: the call of the Rust function that each names, and the check of what comes back.
+
+use super::frame::{Frame, Held};
+use super::text::identifier;
+use crate::ir::{Function, GoalKind, IntType, Name, Type};
+
+/// Ends each line on which an error from rustc is about the user's own Rust.
+pub const MARK: &str = "// boundary: ";
+
+const OS: [&str; 8] =
+    ["now", "read_small", "raw_mode_on", "raw_mode_off", "read_key_raw", "write_frame", "read_file", "write_file"];
+
+/// How a data type crosses a boundary: as itself, and the library's `Failure` also from an error of Rust's.
+pub fn conversions(name: Name, rust: &str) -> String {
+    let convert = |from: &str, body: &str| {
+        format!(
+            "impl rt::Convert<{rust}> for {from} {{\nfn convert(self, _: &rt::Check) -> {rust} {{\n{body}\n}}\n}}\n\n"
+        )
+    };
+    let failure = (name.module == "std/failure" && name.item == "Failure").then(|| {
+        let named =
+            ["NotFound", "Denied", "Refused", "TimedOut"].map(|each| format!("Some(\"{each}\") => {rust}::{each},\n"));
+        let other = format!("_ => {rust}::Other(self.to_string().into()),\n");
+        convert("std::io::Error", &format!("match rt::system::failure_name(&self) {{\n{}{other}}}", named.concat()))
+    });
+    convert(rust, "self") + &failure.unwrap_or_default()
+}
+
+/// A path is the user's text, so it may hold only names, `::` and type arguments.
+fn is_path(path: &str) -> bool {
+    path.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && path.chars().all(|c| c.is_ascii_alphanumeric() || "_:<>, ".contains(c))
+}
+
+impl Frame<'_, '_> {
+    pub fn cross(&mut self, declared: &str) -> String {
+        let (function, bindings) = (self.function, self.emitter.order.bindings);
+        let path = bindings.handlers.get(declared).map_or(declared, String::as_str);
+        let (head, rest) = path.split_once("::").unwrap_or((path, ""));
+        let is_bound = bindings.crates.keys().chain(bindings.modules.keys()).any(|name| identifier(name) == head);
+        let is_rust =
+            matches!(head, "std" | "core" | "str" | "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64");
+        let callee = match head {
+            _ if is_path(path) && (is_bound || is_rust) => path.into(),
+            "marks" if let Some(door) = self.door(rest) => return door,
+            "system" if is_path(path) => format!("rt::{path}"),
+            "os" if OS.contains(&rest) => format!("rt::{path}"),
+            _ => {
+                let message =
+                    format!("nothing provides `{}`, which `{}` stands for", path.escape_debug(), function.name);
+                let help =
+                    "name its crate under `[build.crates]` in forge.toml, or a Rust file under `[build.modules]`";
+                return self.emitter.refuse(function.span(Function::NAME_SITE), message, help);
+            }
+        };
+        let check = self.check(GoalKind::Conforms, Function::NAME_SITE);
+        let arguments = function.params.iter().map(|param| {
+            let ((name, held), ty) = (&self.variables[&param.local], &function.local(param.local).ty);
+            // These have more than one type in Rust.
+            let is_open = ty.element() == Some(&Type::U8) || [IntType::U64, IntType::I64].map(Type::Int).contains(ty);
+            if is_open && matches!(held, Held::Owned | Held::Shared) {
+                format!("rt::Convert::convert({name}, &{check})")
+            } else {
+                name.clone()
+            }
+        });
+        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        let (result, ty) = (self.declare(function.result, Held::Owned), self.emitter.rust_type(function.result_type()));
+        let mut lines =
+            format!("let {result}: {ty} = rt::Convert::convert({callee}({arguments}), &{check}); {MARK}{path}\n");
+        for output in function.outputs() {
+            let ty = &function.local(output).ty;
+            if !self.emitter.program.invariants_within(ty).is_empty() {
+                lines +=
+                    &format!("{check}.defined(rt::valid({}, {}));\n", self.view(output), self.emitter.descriptor(ty));
+            }
+        }
+        format!("{lines}{result}\n")
+    }
+
+    /// The doors of marked data only unwrap or wrap a struct of one field.
+    fn door(&mut self, name: &str) -> Option<String> {
+        let [param] = self.function.params[..] else { return None };
+        let (given, result, program) =
+            (&self.function.local(param.local).ty, self.function.result_type(), self.emitter.program);
+        let wraps = |outer: &Type, inner: &Type| program.variants(outer) == [[inner.clone()]];
+        let place = self.variable(param.local);
+        let value = match name {
+            "parameterize" | "declassify" if wraps(given, result) => {
+                let content = self.field(place, given, (0, 0), "&");
+                self.copy_of(content, result)
+            }
+            "authorize" if wraps(result, given) && program.invariants(result).is_empty() => {
+                let content = self.copy_of(place, given);
+                self.emitter.construct(result, 0, vec![content])
+            }
+            _ => return None,
+        };
+        Some(value + "\n")
+    }
+}

@@ -1,0 +1,149 @@
+//! The IR as Rust. Code becomes plain Rust on plain types, one copy for each instance of a generic function;
+//! contracts become Rust on the runtime's `Int` and `Value`. Only what the entries reach is written.
+
+mod arithmetic;
+mod calls;
+mod code;
+mod collections;
+mod entries;
+mod foreign;
+mod frame;
+mod functions;
+mod instance;
+mod liveness;
+mod ownership;
+mod places;
+mod quantifiers;
+mod spec;
+mod text;
+mod types;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use self::functions::Form;
+use self::text::Names;
+use super::{Checks, Order, Refusal};
+use crate::diagnostic::{Sources, Span};
+use crate::ir::{Body, Function, Name, Origin, Program, Type};
+
+pub use self::foreign::MARK as BOUNDARY_MARK;
+pub use self::instance::reachable;
+pub use self::text::identifier;
+
+/// Only a recursion on ever larger types has so many.
+const MAX_INSTANCES: usize = 200;
+
+/// A function with its type arguments.
+type Instance = (Name, Vec<Type>);
+
+pub struct Emitter<'a> {
+    program: &'a Program,
+    sources: &'a Sources,
+    order: &'a Order<'a>,
+    /// Some quantifier ranges over a whole type, so comparisons are watched and a clause can be in doubt.
+    hunts: bool,
+    names: Names,
+    instances: FxHashMap<Name, FxHashMap<Vec<Type>, Rc<Function>>>,
+    borrowed: FxHashMap<Name, Rc<[bool]>>,
+    copied: FxHashMap<Type, bool>,
+    functions: FxHashMap<(Instance, Form), String>,
+    pending: VecDeque<(Instance, Form)>,
+    type_names: FxHashMap<Type, String>,
+    descriptors: FxHashMap<Type, String>,
+    /// By text and place.
+    checks: IndexMap<(String, String), String>,
+    declarations: String,
+    tables: String,
+    /// The first thing that cannot be built. Emission goes on to the end of the function, and is thrown away.
+    refusal: Option<Refusal>,
+}
+
+const HEADER: &str = "\
+use rt::{Int, Value};
+use std::collections::BTreeMap;
+
+/// A field of an enum whose variant is known.
+macro_rules! field {
+($of:expr, $variant:path, $name:tt) => {
+match $of { $variant { $name: field, .. } => field, _ => unreachable!() }
+};
+}
+
+";
+
+impl<'a> Emitter<'a> {
+    pub fn new(program: &'a Program, sources: &'a Sources, order: &'a Order<'a>) -> Emitter<'a> {
+        let reached = reachable(program, order.entries);
+        Emitter {
+            program,
+            sources,
+            order,
+            hunts: reached.iter().any(|name| quantifiers::ranges_over_a_type(program.function(*name))),
+            names: Names::new(order.bindings.crates.keys().chain(order.bindings.modules.keys())),
+            instances: Default::default(),
+            borrowed: Default::default(),
+            copied: Default::default(),
+            functions: Default::default(),
+            pending: Default::default(),
+            type_names: Default::default(),
+            descriptors: Default::default(),
+            checks: Default::default(),
+            declarations: String::new(),
+            tables: String::new(),
+            refusal: None,
+        }
+    }
+
+    /// All that `front`, the entries' own text, needs.
+    fn finish(mut self, front: String) -> Result<String, Refusal> {
+        let mut functions = String::new();
+        while let Some((instance, form)) = self.pending.pop_front().filter(|_| self.refusal.is_none()) {
+            functions += &self.function(&instance, form);
+        }
+        if let Some(refusal) = self.refusal {
+            return Err(refusal);
+        }
+        let checks = self.checks.iter().map(|((text, place), name)| {
+            let (text, place) = (text::quoted(text), text::quoted(place));
+            format!("static {name}: rt::Check = rt::Check {{ text: {text}, place: {place} }};\n")
+        });
+        let checks: String = checks.collect();
+        Ok(text::indented(&[HEADER, &self.declarations, &front, &functions, &checks, "\n", &self.tables].concat()))
+    }
+
+    fn refuse(&mut self, span: Span, message: String, help: &str) -> String {
+        self.refusal.get_or_insert(Refusal { span: Some(span), message, help: help.into() });
+        "()".into()
+    }
+
+    fn place(&self, span: Span) -> String {
+        let position = self.sources.position(span);
+        format!("{}:{}:{}", self.sources.path(span.file), position.line, position.column)
+    }
+
+    /// The name of the static that words a check.
+    fn check(&mut self, text: String, span: Span) -> String {
+        let (key, number) = ((text, self.place(span)), self.checks.len() + 1);
+        self.checks.entry(key).or_insert_with(|| self.names.item(&format!("CHECK_{number}"))).clone()
+    }
+
+    /// Whether every goal of its body is proved for all inputs.
+    fn is_proved(&self, function: &Function) -> bool {
+        matches!(function.body, Body::Code(_))
+            && (function.origin != Origin::User || self.order.proved.contains(&function.name))
+    }
+
+    /// Whether its contract, and the conditions of its operations, go unchecked.
+    fn is_trusted(&self, function: &Function) -> bool {
+        self.is_proved(function) && (self.order.checks == Checks::Boundary || function.origin != Origin::User)
+    }
+
+    /// Whether its `inv`, `dec`, `assert` and ghost code run, and the invariants of what it builds are checked.
+    fn is_annotated(&self, function: &Function) -> bool {
+        !self.is_proved(function) || self.order.checks == Checks::All && function.origin == Origin::User
+    }
+}

@@ -1,0 +1,23 @@
+//! What every built program is compiled with. It uses nothing but Rust's standard library and the C library.
+
+pub mod checks;
+pub mod exact;
+pub mod foreign;
+pub mod hunt;
+pub mod native;
+pub mod os;
+pub mod program;
+pub mod reader;
+pub mod sandbox;
+pub mod stack;
+#[path = "../system.rs"]
+pub mod system;
+pub mod types;
+pub mod value;
+
+pub use self::checks::*;
+pub use self::exact::{Int, between};
+pub use self::foreign::Convert;
+pub use self::native::{Native, View, has, take, view};
+pub use self::types::{DataType, Field, Invariant, Shape, Type, Variant};
+pub use self::value::Value;
