@@ -11,8 +11,8 @@ atom whole_root(n: i64) -> i64
     body: {
         let root = 0;
         while (root + 1) * (root + 1) <= n
-        invariant: 0 <= root <= 1_000_000 && root * root <= n
-        decreases: n - root
+            invariant: 0 <= root <= 1_000_000 && root * root <= n
+            decreases: n - root
         { root = root + 1; };
         root
     };

@@ -39,6 +39,8 @@ pub enum Command {
     Audit(Audit),
     /// Show contracts without their bodies, and record a verdict on each
     Review(Review),
+    /// Lay source files out in the one style
+    Fmt(super::fmt::Options),
     /// Start a project
     New {
         /// The folder to make

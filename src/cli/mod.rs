@@ -3,6 +3,7 @@
 mod arguments;
 mod audit;
 mod build;
+mod fmt;
 mod live;
 mod new;
 mod output;
@@ -71,6 +72,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Build(options) => build::build(options),
         Command::Audit(options) => audit::audit(options),
         Command::Review(options) => review::review(&options),
+        Command::Fmt(options) => fmt::fmt(options),
         Command::New { path } => new::project(&path),
     }
 }

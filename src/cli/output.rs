@@ -24,6 +24,11 @@ pub fn print(styled: &str) -> Result<bool, Failure> {
     deliver(anstream::stdout().lock(), styled.as_bytes())
 }
 
+/// For text that another program reads, from which no escape code may be stripped.
+pub fn print_verbatim(text: &str) -> Result<bool, Failure> {
+    deliver(io::stdout().lock(), text.as_bytes())
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<bool, Failure> {
     deliver(io::stdout().lock(), &json(value, io::stdout().is_terminal()))
 }

@@ -10,10 +10,12 @@ pub struct Lexed {
     pub tokens: Vec<Token>,
     /// The `///` comments, which the grammar does not see.
     pub docs: Vec<Span>,
+    /// Every comment, those too.
+    pub comments: Vec<Span>,
 }
 
 pub fn lex(file: FileId, text: &str) -> Lexed {
-    let mut lexed = Lexed { tokens: Vec::with_capacity(text.len() / 4), docs: Vec::new() };
+    let mut lexed = Lexed { tokens: Vec::with_capacity(text.len() / 4), docs: Vec::new(), comments: Vec::new() };
     let mut lexer = Kind::lexer(text);
     if text.starts_with('\u{feff}') {
         lexer.bump('\u{feff}'.len_utf8());
@@ -31,6 +33,7 @@ pub fn lex(file: FileId, text: &str) -> Lexed {
         lexer.bump(more);
         let range = lexer.span();
         let span = Span { file, start: range.start as u32, end: range.end as u32 };
+        lexed.comments.extend(matches!(kind, Kind::LineComment | Kind::BlockComment).then_some(span));
         match kind {
             Kind::Newline => line_start = Some(range.end),
             Kind::LineComment if rest.starts_with('/') && !rest.starts_with("//") => lexed.docs.push(span),

@@ -3,6 +3,7 @@
 
 pub mod ast;
 mod explain;
+mod format;
 mod grammar;
 mod lexer;
 mod literal;
@@ -14,6 +15,7 @@ mod tests;
 mod token;
 mod unsupported;
 
+pub use format::{Unformatted, format};
 pub use literal::string_value;
 pub use parse::{MAX_FILE_BYTES, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};

@@ -3,6 +3,7 @@
 mod audit;
 mod cache;
 mod check;
+mod fmt;
 mod layers;
 mod programs;
 mod pty;

@@ -1,6 +1,7 @@
 //! Small programs, and what the parser makes of them.
 
 mod expressions;
+mod formatting;
 mod items;
 mod prompt;
 mod recovery;
