@@ -19,7 +19,7 @@ pub mod ladder;
 
 pub mod battery;
 
-// repair
+pub mod repair;
 
 pub mod build;
 

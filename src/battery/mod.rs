@@ -42,6 +42,19 @@ pub fn run(context: &Context, function: &Function, verdict: &Verdict) -> Battery
     battery
 }
 
+/// Postconditions that are proved already and kill survivors, also where `found` stopped at a vacuous `ens`.
+pub fn proved_clauses(context: &Context, function: &Function, found: &Battery) -> Vec<String> {
+    let mut suggestions = found.suggestions.clone();
+    if matches!(found.vacuity, Some(Vacuity::IgnoresResult | Vacuity::Tautology)) {
+        let cancel = || context.cancel.is_cancelled();
+        let mut provers = Provers::new(context, function);
+        let mut samples = Samples::new(provers.program, function, context.options.trap_overflow, &cancel);
+        let (_, differences) = score::mutants(&mut samples, &mut provers, true);
+        suggestions = probes::suggestions(&samples, &mut provers, &differences);
+    }
+    suggestions.into_iter().map(|suggestion| suggestion.expression).collect()
+}
+
 fn judge(samples: &mut Samples, provers: &mut Provers) -> Battery {
     let function = provers.function;
     let vacuous = |vacuity| Battery { vacuity: Some(vacuity), ..Battery::default() };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
+use crate::session::repairs::RepairKind;
 use crate::session::report::Level;
 use crate::session::{BatteryMode, Checks, Emit, Engine, Fallback, Overflow, Shard};
 
@@ -31,6 +32,8 @@ pub enum Command {
     Watch(Live),
     /// Verify once
     Check(Check),
+    /// Offer verified edits: invariants, small patches and contract changes
+    Repair(Repair),
     /// Run a function in the interpreter
     Run(Run),
     /// Make a sandboxed native program, or Rust, of what is verified
@@ -118,6 +121,27 @@ pub struct Check {
     /// Verify only the Kth of N disjoint parts of the items
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Repair {
+    #[command(flatten)]
+    pub verify: Verify,
+    /// Apply each item's best edit; a weaker contract only under `--only weaker`
+    #[arg(long)]
+    pub write: bool,
+    /// Apply the edits with these numbers
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    pub apply: Vec<usize>,
+    /// Look only for these kinds of edit; proof adds nothing but invariants, measures and hints
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = one_of!(RepairKind))]
+    pub only: Vec<RepairKind>,
+    /// Repair only this item
+    #[arg(long, value_name = "NAME")]
+    pub item: Option<String>,
+    /// How long to search for each item [default: 20]
+    #[arg(long, value_name = "SECONDS")]
+    pub time: Option<f64>,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod fmt;
 mod live;
 mod new;
 mod output;
+mod repair;
 mod review;
 mod setup;
 
@@ -68,6 +69,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Repl(options) => live::repl(&Live { plain: options.plain || arguments.plain, ..options }),
         Command::Watch(options) => live::watch(&Live { plain: options.plain || arguments.plain, ..options }),
         Command::Check(options) => check(&options),
+        Command::Repair(options) => repair::repair(options),
         Command::Run(options) => run(options),
         Command::Build(options) => build::build(options),
         Command::Audit(options) => audit::audit(options),

@@ -65,7 +65,11 @@ pub fn with_progress<T>(work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T
     let done = work(&|Progress { phase, done, total, item }| {
         if is_wanted {
             is_shown.store(true, Ordering::Relaxed);
-            let doing = if phase == Phase::Ladder { "proving" } else { "mutating" };
+            let doing = match phase {
+                Phase::Ladder => "proving",
+                Phase::Battery => "mutating",
+                Phase::Repair => "repairing",
+            };
             let _ = write!(io::stderr(), "{CLEAR}{doing} {:.32} ({done} of {total} done)", terminal_safe(&item));
         }
     });

@@ -11,7 +11,17 @@ const POSTFIX: u8 = 14;
 const IS: u8 = 5;
 
 pub fn expression(program: &Program, function: &Function, expr: &Expr) -> String {
-    Printer { program, function }.within(expr, 0)
+    with_literals(program, function, expr, &|_| None)
+}
+
+/// `literal` may spell an integer node, as `'a'` or `u32::MAX`.
+pub fn with_literals(
+    program: &Program,
+    function: &Function,
+    expr: &Expr,
+    literal: &dyn Fn(&Expr) -> Option<String>,
+) -> String {
+    Printer { program, function, literal }.within(expr, 0)
 }
 
 fn precedence(op: BinaryOp) -> u8 {
@@ -33,6 +43,7 @@ fn precedence(op: BinaryOp) -> u8 {
 struct Printer<'a> {
     program: &'a Program,
     function: &'a Function,
+    literal: &'a dyn Fn(&Expr) -> Option<String>,
 }
 
 impl Printer<'_> {
@@ -57,7 +68,7 @@ impl Printer<'_> {
     fn print(&self, expr: &Expr) -> (String, u8) {
         let text = match &expr.kind {
             ExprKind::Bool(value) => value.to_string(),
-            ExprKind::Int(value) => value.to_string(),
+            ExprKind::Int(value) => (self.literal)(expr).unwrap_or_else(|| value.to_string()),
             ExprKind::Text(bytes) => format!("\"{}\"", bytes.escape_ascii()),
             ExprKind::Local(local) => self.name(*local),
             ExprKind::Old(local) => format!("old({})", self.name(*local)),

@@ -136,7 +136,7 @@ impl<'a> Engines<'a> {
         let status = match reply.answer {
             Answer::Proved => Status::Proved(Engine::Z3),
             Answer::Unproved(values) => Status::Unproved(0, model::read(self.context.program, observed, values)),
-            Answer::Spent => Status::Spent,
+            Answer::Spent | Answer::Solved(_) => Status::Spent,
             Answer::Failed(reason) => {
                 self.disturbed.get_or_insert(reason);
                 Status::Spent

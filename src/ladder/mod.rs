@@ -12,9 +12,11 @@ mod proof;
 mod variants;
 mod verdict;
 pub mod wording;
+mod workbench;
 
 pub use crate::vc::Subject;
 pub use climb::climb;
 pub use context::{Context, EngineChoice, Options};
 pub use variants::{Attempt, Patience, attempt, same_behaviour};
 pub use verdict::{Cost, GoalVerdict, Inferred, Level, Outcome, Standing, Verdict};
+pub use workbench::Workbench;

@@ -5,13 +5,14 @@ mod smt;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use crate::vc::term::{ModelValue, Term};
 
 pub use fast::{Effort, Fallback};
-pub use smt::{Solvers, WORKER_ARGUMENT, smtlib, worker_main};
+pub use smt::{Formula, Operator, Solvers, WORKER_ARGUMENT, smtlib, worker_main};
 
 /// Who proved a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,11 +23,16 @@ pub enum Engine {
 
 /// Asks work on other threads to stop. Clones share one flag.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel(Arc<AtomicBool>, Option<Instant>);
 
 impl Cancel {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The same flag, which also counts as set once `time` has passed.
+    pub fn within(&self, time: Duration) -> Self {
+        Cancel(self.0.clone(), self.1.into_iter().chain(Instant::now().checked_add(time)).min())
     }
 
     pub fn cancel(&self) {
@@ -34,7 +40,7 @@ impl Cancel {
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.0.load(Ordering::Relaxed) || self.1.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 
@@ -58,6 +64,8 @@ pub enum Answer {
     Proved,
     /// The solver finished without a proof. Holds the values of `observe`, if it has a model or a candidate for one.
     Unproved(Option<Vec<ModelValue>>),
+    /// To Horn clauses: a meaning for each relation under which they all hold.
+    Solved(Vec<Formula>),
     /// The `rlimit` ran out.
     Spent,
     /// The solver broke down, which says nothing about the query. Worded for the user.

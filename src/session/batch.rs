@@ -8,11 +8,12 @@ use super::building::{Build, Building, Built};
 use super::certificate::Certificate;
 use super::evaluate::Evaluator;
 use super::project::Project;
+use super::repairs::{Choice, RepairRequest, Repairs};
 use super::report::{Diagnostic, Report};
 use super::review::{self, Contract};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::Workspace;
-use super::{Console, Host, Progress, Reply, Settings, Update, threads};
+use super::{Console, Documents, Host, Progress, Reply, Settings, Update, threads};
 use crate::prove::Cancel;
 
 pub struct Batch {
@@ -52,6 +53,42 @@ impl Batch {
         });
         let built = built.unwrap_or_else(|| Err(update.report.diagnostics.clone()));
         (update, built)
+    }
+
+    /// Looks for repairs, and carries out the chosen ones. The documents are those that its messages point into.
+    pub fn repair(
+        &self,
+        request: &RepairRequest,
+        choice: Option<&Choice>,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> (Repairs, Documents) {
+        let work = || {
+            let mut workspace = Workspace::new(self.host.files.clone(), &self.paths);
+            let (verifier, cancel, project) =
+                (Verifier::new(&self.host, &self.settings), Cancel::new(), Project::of(&workspace));
+            let found = Run::new(&verifier, &project, &self.settings, &cancel, progress).repair(request);
+            let mut repairs = found.expect("nothing cancels it");
+            let Some(choice) = choice.filter(|_| repairs.exit_status < 2) else { return (repairs, project.documents) };
+            let errors = match repairs.carry_out(choice, &mut workspace) {
+                Ok(patched) => patched.errors,
+                Err(reason) => vec![Diagnostic::error(Diagnostic::USAGE, reason)],
+            };
+            let project = Project::of(&workspace);
+            let findings = Run::new(&verifier, &project, &self.settings, &cancel, progress).verify(|_| {});
+            let mut report = findings.unwrap_or_else(|| Findings::lost(&project)).report;
+            report.ok &= errors.is_empty();
+            report.diagnostics.extend(errors);
+            (
+                Repairs {
+                    ok: report.ok,
+                    exit_status: report.exit_status(),
+                    diagnostics: report.diagnostics,
+                    ..repairs
+                },
+                project.documents,
+            )
+        };
+        threads::on_deep_stack("repairing", work).unwrap_or_else(|failure| (Repairs::failed(*failure), Arc::default()))
     }
 
     /// The contracts, and a report that has only the source's errors. Nothing is verified.

@@ -20,7 +20,11 @@ pub enum Command {
         overwrite: bool,
     },
     Drop(String),
-    /// Takes back the last definition, drop or load.
+    /// Looks for edits that mend an item, or all that need it.
+    Repair(Option<String>),
+    /// Carries out the last search's offer with this number, or each item's best.
+    Apply(Option<usize>),
+    /// Takes back the last definition, drop, load or repair.
     Undo,
     /// An item's source, or every document's.
     Show(Option<String>),
@@ -69,6 +73,8 @@ const fn row(name: &'static str, usage: &'static str, argument: Argument, summar
 
 pub const COMMANDS: &[CommandHelp] = &[
     row("verify", "[NAME]", Argument::Item, "show the verdict of an item, or of all"),
+    row("repair", "[NAME]", Argument::Item, "look for verified edits that mend an item, or all"),
+    row("apply", "[N]", Argument::None, "make the edit with that number, or each item's best"),
     row("goals", "[NAME]", Argument::Item, "list an item's goals, or every unproved goal"),
     row("goal", "ADDRESS", Argument::Address, "explain one goal"),
     row("mutants", "[NAME]", Argument::Item, "show the wrong programs that a contract accepts"),
@@ -77,7 +83,7 @@ pub const COMMANDS: &[CommandHelp] = &[
     row("build", "NAME [OUT]", Argument::Item, "make a sandboxed native program of a function"),
     row("show", "[NAME]", Argument::Item, "print an item's source, or all source"),
     row("drop", "NAME", Argument::Item, "remove an item"),
-    row("undo", "", Argument::None, "take back the last definition, drop or load"),
+    row("undo", "", Argument::None, "take back the last definition, drop, load or repair"),
     row("load", "PATH", Argument::Path, "load a file or a folder, and follow it"),
     row("save", "[PATH]", Argument::Path, "write changed files, and new definitions to PATH; `:save!` overwrites"),
     row("set", "[OPTION VALUE]", Argument::Setting, "change an option, or list them"),
@@ -112,6 +118,8 @@ fn parse_line(line: &str) -> Result<Command, Diagnostic> {
         ("quit", None) => Some(Command::Quit),
         _ if insists => None,
         ("verify", name) => Some(Command::Verify(name)),
+        ("repair", name) => Some(Command::Repair(name)),
+        ("apply", number) => number.map(|number| number.parse()).transpose().ok().map(Command::Apply),
         ("goals", name) => Some(Command::Goals(name)),
         ("goal", address) => address.map(Command::Goal),
         ("mutants", name) => Some(Command::Mutants(name)),

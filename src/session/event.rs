@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::repairs::Repairs;
 use super::report::{Diagnostic, Goal, Item, Report};
 
 #[derive(Clone, Debug)]
@@ -50,6 +51,8 @@ pub enum Reply {
     Mutants(Vec<Arc<Item>>),
     /// To `Effects`.
     Effects(Vec<Arc<Item>>),
+    /// To `Repair`.
+    Repairs(Arc<Repairs>),
     /// To `Help`, `Set` and `Audit`: lines to show as they are.
     Text(String),
 }
@@ -66,6 +69,7 @@ pub struct Excerpt {
 pub enum Phase {
     Ladder,
     Battery,
+    Repair,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

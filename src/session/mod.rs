@@ -19,6 +19,7 @@ mod memory;
 mod places;
 mod project;
 pub mod render;
+pub mod repairs;
 pub mod report;
 pub mod review;
 mod run;

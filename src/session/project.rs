@@ -13,7 +13,7 @@ use super::report::{Diagnostic, Severity};
 use super::workspace::{Workspace, name, reason};
 use super::{Document, Documents, Files, places, threads};
 use crate::check::{self, Checked, Declared, Loader, ModuleSource};
-use crate::diagnostic::Sources;
+use crate::diagnostic::{FileId, Sources};
 
 pub struct Project {
     pub sources: Sources,
@@ -24,6 +24,8 @@ pub struct Project {
     pub imports: Vec<(PathBuf, Option<Arc<str>>)>,
     /// The modules that were asked for, rather than imported.
     pub roots: Vec<Ustr>,
+    /// What each module's imports came to.
+    links: Links,
     /// Spent on parsing and checking.
     pub time: Duration,
 }
@@ -32,7 +34,8 @@ impl Project {
     pub fn of(workspace: &Workspace) -> Project {
         let started = Instant::now();
         let mut sources = Sources::new();
-        let mut importer = Importer { disk: &*workspace.disk, known: Default::default(), tried: Vec::new() };
+        let mut importer =
+            Importer { disk: &*workspace.disk, known: Default::default(), tried: Vec::new(), links: Links::default() };
         let mut documents: Vec<Document> = workspace.files.iter().map(|file| file.document()).collect();
         let mut diagnostics = [workspace.problems.clone(), workspace.conflicts()].concat();
         let mut roots = Vec::new();
@@ -57,7 +60,27 @@ impl Project {
         let imported = importer.tried.iter().filter_map(|(path, text)| Some((name(path), text.clone()?)));
         documents.extend(imported.map(|(name, text)| Document { name, text, unsaved: false }));
         let (roots, time) = (roots.iter().map(|root| root.id).collect(), started.elapsed());
-        Project { sources, checked, documents: documents.into(), diagnostics, imports: importer.tried, roots, time }
+        Project {
+            sources,
+            checked,
+            documents: documents.into(),
+            diagnostics,
+            imports: importer.tried,
+            roots,
+            links: importer.links,
+            time,
+        }
+    }
+
+    /// The project checked again with another text for one file, which must import nothing new.
+    pub fn with_text(&self, file: FileId, text: &str) -> (Sources, Checked) {
+        let mut sources = self.sources.clone();
+        sources.replace(file, text);
+        let modules = || self.checked.modules.iter().map(|module| module.source);
+        let roots: Vec<ModuleSource> =
+            self.roots.iter().filter_map(|root| modules().find(|module| module.id == *root)).collect();
+        let checked = check::check(&mut sources, &roots, &mut self.links.clone());
+        (sources, checked)
     }
 
     pub fn imports_changed(&self, disk: &dyn Files) -> bool {
@@ -90,7 +113,18 @@ fn empty_files(sources: &Sources, checked: &Checked) -> impl Iterator<Item = Dia
     })
 }
 
+/// By the importing module and the path as written.
+#[derive(Clone, Default)]
+struct Links(FxHashMap<(Ustr, String), Result<ModuleSource, String>>);
+
+impl Loader for Links {
+    fn load(&mut self, importer: ModuleSource, path: &str, _: &mut Sources) -> Result<ModuleSource, String> {
+        self.0.get(&(importer.id, path.to_owned())).cloned().unwrap_or_else(|| Err("it was not imported before".into()))
+    }
+}
+
 struct Importer<'a> {
+    links: Links,
     disk: &'a dyn Files,
     /// By the file's identity.
     known: FxHashMap<Ustr, (ModuleSource, PathBuf)>,
@@ -110,6 +144,14 @@ impl Importer<'_> {
 
 impl Loader for Importer<'_> {
     fn load(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String> {
+        let found = self.find(importer, path, sources);
+        self.links.0.insert((importer.id, path.to_owned()), found.clone());
+        found
+    }
+}
+
+impl Importer<'_> {
+    fn find(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String> {
         let folder = self.known.get(&importer.id).and_then(|(_, path)| path.parent()).unwrap_or(Path::new(""));
         let endings: &[&str] = if path.ends_with(".th") || path.ends_with(".mm") { &[""] } else { &[".th", ".mm"] };
         let candidates: Vec<PathBuf> =

@@ -2,7 +2,8 @@
 
 use super::Update;
 use crate::diagnostic::FileId;
-use crate::syntax::ast::{FunctionKind, ItemKind};
+use crate::repair::layout::{Layout, Section, spliced};
+use crate::syntax::ast::ItemKind;
 use crate::syntax::parse_file;
 
 impl Update {
@@ -16,15 +17,8 @@ fn with_clause(text: &str, name: &str, clause: &str) -> Option<String> {
     let (file, _) = parse_file(FileId::default(), text);
     let item = file.items.iter().find(|item| item.name().is_some_and(|ident| ident.name == name))?;
     let ItemKind::Function(function) = &item.kind else { return None };
-    // It goes last, since a clause may be well defined only given those before it.
-    let last = function.contract.ensures.last().or(function.contract.requires.last()).map(|clause| clause.span);
-    let anchor = last.unwrap_or(function.signature).range();
-    let margin = text[..anchor.start].rsplit('\n').next().filter(|before| last.is_some() && before.trim().is_empty());
-    let gap = margin.map_or(" ".into(), |margin| format!("\n{margin}"));
-    let at = anchor.end + usize::from(text[anchor.end..].starts_with(';'));
-    let end = if function.kind == FunctionKind::Atom { ";" } else { "" };
-    let (whole, clause) = (item.span.range(), clause.trim_end_matches(';'));
-    Some(format!("{}{gap}{clause}{end}{}", &text[whole.start..at], &text[at..whole.end]))
+    let splice = Layout { text, function }.add_to_contract(Section::Ensures, clause);
+    Some(spliced(&text[..item.span.end as usize], &[splice]).split_off(item.span.start as usize))
 }
 
 #[cfg(test)]
@@ -39,7 +33,7 @@ mod tests {
             added("f", "ens result > 0"),
             "fn f() -> u8\n  req true\n  ens result < 9\n  ens result > 0\n  fx pure\n{ 1 }"
         );
-        assert_eq!(added("g", "ensures: result == x;"), "atom g(x) ensures: true; ensures: result == x; body: x;");
+        assert_eq!(added("g", "ensures: result == x;"), "atom g(x) ensures: result == x; body: x;");
         assert_eq!(added("h", "ensures: result == 1"), "atom h() ensures: result == 1; body: 1;");
     }
 }

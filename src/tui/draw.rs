@@ -194,6 +194,7 @@ impl App {
             (_, Some(work)) if work.since.elapsed() > QUICK => {
                 let what = match &work.progress {
                     Some(at) if at.phase == Phase::Battery => format!("mutating {} {}/{}", at.item, at.done, at.total),
+                    Some(at) if at.phase == Phase::Repair => format!("repairing {} {}/{}", at.item, at.done, at.total),
                     Some(at) => format!("verifying {} {}/{}", at.item, at.done, at.total),
                     None => (if self.stale { "verifying" } else { "working" }).into(),
                 };

@@ -1,8 +1,10 @@
 //! Goals, as data.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::term::{Query, Term, Terms};
+use super::term::{Query, Symbol, Term, Terms};
 use crate::ir::{Local, Obligation, Site, Type};
 
 pub struct Goals {
@@ -11,6 +13,17 @@ pub struct Goals {
     pub goals: Vec<Goal>,
     /// One claim of `false` for each way of returning: if all hold, no run returns.
     pub exits: Vec<Case>,
+    /// Under `Scope::Guessing`, by the clause's site.
+    pub guesses: BTreeMap<Site, Guess>,
+}
+
+/// An invariant that may be left out without making the goals again.
+#[derive(Clone, Copy)]
+pub struct Guess {
+    /// A hypothesis that rests on the guess is this term, or a disjunction that has it.
+    pub off: Term,
+    /// A guess that is a tuple stands for this unknown relation between its parts.
+    pub relation: Option<Symbol>,
 }
 
 /// Holds when each of its cases does.

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Expr, Function, Name, Program};
 pub use address::addressed;
-pub use goal::{Case, Goal, Goals, Observed, Subject};
+pub use goal::{Case, Goal, Goals, Guess, Observed, Subject};
 use theory::Theory;
 
 /// How deep recursive spec functions are unfolded in a proof for all inputs.
@@ -53,6 +53,8 @@ pub enum Scope {
     Everything,
     /// Likewise, and a lemma may assume itself where its measure is lower.
     ByInduction,
+    /// Like `Everything`, but each inferred invariant is assumed behind a switch of its own: see `Goals::guesses`.
+    Guessing,
     /// Loops, recursion and input collections up to a bound, unrolled.
     UpTo(u32),
 }

@@ -7,6 +7,7 @@ mod fmt;
 mod layers;
 mod programs;
 mod pty;
+mod repair;
 mod run;
 mod sandbox;
 mod session;

@@ -1,7 +1,7 @@
 //! Routine facts that users should not have to write. Each is a guess until it is proved like any other goal.
 
 mod conjectures;
-mod loop_guesses;
+pub(super) mod loop_guesses;
 
 use std::borrow::Cow;
 use std::sync::Arc;

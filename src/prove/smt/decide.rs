@@ -5,8 +5,8 @@ use std::ffi::CStr;
 use z3::ast::{Ast, Dynamic};
 use z3::{Context, Params, Probe, SatResult, Solver, StatisticsValue, Tactic};
 
-use super::model;
 use super::protocol::{Outcome, Problem, Theory};
+use super::{model, spacer};
 use crate::prove::Answer;
 use crate::vc::term::ModelValue;
 
@@ -24,6 +24,12 @@ pub const SETTINGS: &[(&str, &str)] = &[
     ("smt.qi.lazy_threshold", "64"),
     // A map's keys are read from the entries of a function's table, so none may be folded into its default.
     ("model.compact", "false"),
+    ("fp.engine", "spacer"),
+    ("fp.spacer.global", "true"),
+    // A relation that is inlined or sliced away comes back with quantifiers in its meaning.
+    ("fp.xform.inline_eager", "false"),
+    ("fp.xform.inline_linear", "false"),
+    ("fp.xform.slice", "false"),
 ];
 
 /// Call once, before any context exists.
@@ -52,6 +58,10 @@ pub fn decide(problem: &Problem, rlimit: u32) -> Outcome {
     let reason = solver.get_reason_unknown().unwrap_or_default();
     let answer = match verdict {
         SatResult::Unsat => Answer::Proved,
+        _ if let Theory::Horn(relations) = problem.theory => {
+            let model = (verdict == SatResult::Sat).then(|| solver.get_model()).flatten();
+            model.map_or(Answer::Spent, |model| Answer::Solved(spacer::meanings(&model, relations)))
+        }
         SatResult::Unknown if reason.contains("memory") => Answer::Failed(out_of_memory()),
         SatResult::Unknown if effort >= rlimit.into() => Answer::Spent,
         // When it gives up on quantifiers or products, the `smt` tactic leaves a candidate model but no reason.
@@ -68,6 +78,7 @@ fn tactic(theory: Theory) -> Tactic {
     let chain = |names: &[&str], last: Tactic| names.iter().rfold(last, |rest, name| Tactic::new(name).and_then(&rest));
     match theory {
         Theory::Integers => core,
+        Theory::Horn(_) => Tactic::new("horn"),
         Theory::BitVectors => {
             let blast = chain(&["max-bv-sharing", "bit-blast"], Tactic::new("sat"));
             let search = Tactic::cond(&Probe::new("is-qfbv"), &blast, &core);

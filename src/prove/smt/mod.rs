@@ -6,6 +6,7 @@ mod bit_vectors;
 mod decide;
 mod dump;
 mod ground;
+mod horn;
 mod integers;
 mod interval;
 mod model;
@@ -13,6 +14,7 @@ mod pool;
 mod process;
 mod protocol;
 mod script;
+mod spacer;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -21,11 +23,12 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Answer, Cancel, Reply, Request};
-use crate::vc::term::Query;
+use crate::vc::term::{Query, Symbol};
 use dump::Dump;
 use pool::Pool;
 use protocol::Problem;
 
+pub use spacer::{Formula, Operator};
 pub use worker::worker_main;
 
 /// The first argument that makes the binary a worker.
@@ -86,6 +89,22 @@ impl Solvers {
             reply.answer
         });
         Reply { answer, effort }
+    }
+
+    /// A meaning for each relation, as a formula over its parameters, under which Z3's Horn engine finds that every
+    /// rule holds. The rules share their terms. It is only a guess until the rules are proved with it.
+    pub fn solve_horn(
+        &self,
+        relations: &[Symbol],
+        rules: &[Query],
+        rlimit: u64,
+        cancel: &Cancel,
+    ) -> Option<Vec<Formula>> {
+        self.queries.fetch_add(1, Ordering::Relaxed);
+        let Answer::Solved(meanings) = self.run(&horn::encode(relations, rules), rlimit, cancel).answer else {
+            return None;
+        };
+        Some(meanings)
     }
 
     fn run(&self, problem: &Problem, rlimit: u64, cancel: &Cancel) -> Reply {

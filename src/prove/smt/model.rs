@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
         }
         let read_element = |index: u64| {
             let index: Dynamic = match self.problem.theory {
-                Theory::Integers => Int::from_u64(index).into(),
+                Theory::Integers | Theory::Horn(_) => Int::from_u64(index).into(),
                 Theory::BitVectors => BV::from_u64(index, CODE as u32).into(),
             };
             self.value(self.call(at, &[sequence, &index]), element)
@@ -125,7 +125,7 @@ fn truth(value: &Dynamic) -> Option<bool> {
     value.as_bool()?.as_bool()
 }
 
-fn integer(value: &Dynamic) -> Option<IBig> {
+pub(super) fn integer(value: &Dynamic) -> Option<IBig> {
     if let Some(small) = value.as_int().and_then(|value| value.as_i64()) {
         return Some(small.into());
     }

@@ -16,6 +16,8 @@ const LARGEST_MESSAGE: u64 = 1 << 30;
 pub enum Theory {
     Integers,
     BitVectors,
+    /// Horn clauses over this many relations.
+    Horn(usize),
 }
 
 /// One encoding of one query.

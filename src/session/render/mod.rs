@@ -3,12 +3,14 @@
 
 mod annotate;
 mod lines;
+mod repairs;
 mod trust;
 
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
 pub use lines::{summary, timings};
+pub use repairs::{next_move, repairs};
 pub use trust::{built, contract, manifest};
 
 use super::report::{BatteryState, Diagnostic, GoalStatus, Item, Status};
@@ -89,6 +91,7 @@ pub fn reply(reply: &Reply) -> String {
             items.iter().map(|item| lines::mutants(item)).collect(),
             "no battery has run: it needs a proved function",
         ),
+        Reply::Repairs(found) => repairs(found) + &next_move(found, ":apply", ":apply"),
         Reply::Effects(items) => or(items.iter().map(|item| lines::effects(item)).collect(), "no functions"),
     }
 }

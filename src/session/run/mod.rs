@@ -5,6 +5,7 @@ mod battery;
 mod findings;
 mod goals;
 mod item;
+mod repair;
 mod results;
 mod support;
 
@@ -145,12 +146,16 @@ impl<'a> Run<'a> {
     /// The ladder, and then what can wait until `between` has shown its verdicts: the counterexamples that no
     /// history can sway, and the battery. There are no findings if it is cancelled.
     pub fn verify(mut self, between: impl FnOnce(&Run)) -> Option<Findings> {
+        self.settle(between)
+    }
+
+    fn settle(&mut self, between: impl FnOnce(&Run)) -> Option<Findings> {
         let options = self.settings.ladder();
         let context = Context::new(&self.project.checked.program, &options, &self.verifier.solvers, self.cancel);
         self.climb(&context);
         self.remember()?;
         self.verifier.cache.end_run();
-        between(&self);
+        between(self);
 
         let started = Instant::now();
         let is_hinted = |&index: &usize| self.subjects[index].climbed.as_ref().is_some_and(|climbed| climbed.hinted);

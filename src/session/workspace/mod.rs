@@ -2,6 +2,7 @@
 //! so that a change on either side loses nothing on the other.
 
 mod outline;
+mod patch;
 mod save;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use outline::{Edit, Outline, name_of};
+pub use patch::Patched;
 
 use super::report::{Diagnostic, Severity};
 use super::{Document, Documents, Files, places};
@@ -49,8 +51,8 @@ pub struct Workspace {
     /// The paths that could not be read.
     pub problems: Vec<Diagnostic>,
     state: State,
-    /// Earlier states, each with what ended it.
-    history: Vec<(State, String)>,
+    /// Earlier states, each with what ended it and the files that this wrote.
+    history: Vec<(State, String, Vec<patch::Rewrite>)>,
 }
 
 /// What came of an entry of items.
@@ -190,12 +192,12 @@ impl Workspace {
         Ok(())
     }
 
-    /// Gives what it took back.
-    pub fn undo(&mut self) -> Option<String> {
-        let (state, deed) = self.history.pop()?;
-        self.state = state;
+    /// Gives what it took back. A repair whose file has changed since is forgotten instead.
+    pub fn undo(&mut self) -> Option<Result<String, Box<Diagnostic>>> {
+        let (state, deed, rewrites) = self.history.pop()?;
+        let written = self.write_back(&rewrites).inspect(|()| self.state = state);
         self.refresh();
-        Some(deed)
+        Some(written.map(|()| deed))
     }
 
     /// Warnings of the items that changed both on disk and at the prompt.
@@ -215,7 +217,7 @@ impl Workspace {
 
     fn remember(&mut self, deed: String) {
         self.history.drain(..self.history.len().saturating_sub(UNDO_DEPTH - 1));
-        self.history.push((self.state.clone(), deed));
+        self.history.push((self.state.clone(), deed, Vec::new()));
     }
 
     /// The files that define `name`.

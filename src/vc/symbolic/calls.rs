@@ -56,7 +56,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
         let (result, params) = match self.scope {
             Scope::UpTo(bound) if self.unrolls(callee) => self.unroll_call(callee, &instance, &args, bound)?,
-            Scope::UpTo(_) | Scope::Everything | Scope::ByInduction => self.trust(callee, &instance, &args, site),
+            Scope::UpTo(_) | Scope::Everything | Scope::ByInduction | Scope::Guessing => {
+                self.trust(callee, &instance, &args, site)
+            }
         };
         for (position, reached) in lent {
             self.store(&reached, params[position], site);

@@ -61,7 +61,12 @@ pub fn equivalence(mut theory: Theory, mutant: &Function) -> Option<Goals> {
         cases.push(both.case(claim));
     }
     let goal = Goal { obligation: Obligation { kind: GoalKind::Postcondition, site: Function::NAME_SITE }, cases };
-    (!lockstep.has_strayed).then_some(Goals { terms: theory.terms, goals: vec![goal], exits: Vec::new() })
+    (!lockstep.has_strayed).then_some(Goals {
+        terms: theory.terms,
+        goals: vec![goal],
+        exits: Vec::new(),
+        guesses: Default::default(),
+    })
 }
 
 /// The original's invariants and assertions need not hold of a mutant.

@@ -40,7 +40,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         } else {
             self.forget(looped);
             for clause in &looped.invariants {
-                let holds = self.read(&clause.expr);
+                let holds = if self.is_guess(clause) { self.switched(clause) } else { self.read(&clause.expr) };
                 self.assume(holds);
             }
             let repeats = self.turn(looped, site, true, &mut exits);
@@ -58,7 +58,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         for clause in &looped.invariants {
             if clause.inferred {
                 // It may be a wrong guess, so the others must not lean on it here.
-                let claim = self.read(&clause.expr);
+                let claim = if self.is_guess(clause) { self.guess_claim(clause) } else { self.read(&clause.expr) };
                 self.demand(Obligation { kind, site: clause.site }, claim);
             } else {
                 self.check_clause(clause, kind);

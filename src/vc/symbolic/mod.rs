@@ -6,6 +6,7 @@ mod calls;
 mod collections;
 mod equivalence;
 mod expression;
+mod guesses;
 mod induction;
 mod loops;
 mod places;
@@ -13,12 +14,14 @@ mod quantifiers;
 mod reading;
 mod state;
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::term::Term;
 use super::theory::Theory;
-use super::{Case, Goal, Goals, Observed, Scope, Subject};
+use super::{Case, Goal, Goals, Guess, Observed, Scope, Subject};
 use crate::ir::{Clause, Expr, Function, FunctionKind, GoalKind, Local, Name, Obligation, Site, Type};
 pub use equivalence::equivalence;
 pub use reading::{Reading, Unfolding};
@@ -64,6 +67,7 @@ struct Executor<'t, 'a, 'f> {
     /// How many calls are being unrolled.
     depth: u32,
     goals: IndexMap<Obligation, Vec<Case>, FxBuildHasher>,
+    guesses: BTreeMap<Site, Guess>,
     lockstep: Option<equivalence::Lockstep>,
     is_overgrown: bool,
 }
@@ -75,9 +79,9 @@ pub fn goals(mut theory: Theory, scope: Scope, trap_overflow: bool) -> Option<Go
     (executor.scope, executor.trap_overflow) = (scope, trap_overflow);
     executor.enter();
     let exits = executor.run_to_exits();
-    let Executor { goals, is_overgrown, .. } = executor;
+    let Executor { goals, guesses, is_overgrown, .. } = executor;
     let goals = goals.into_iter().map(|(obligation, cases)| Goal { obligation, cases }).collect();
-    (!is_overgrown).then_some(Goals { terms: theory.terms, goals, exits })
+    (!is_overgrown).then_some(Goals { terms: theory.terms, goals, exits, guesses })
 }
 
 fn fresh_inputs(theory: &mut Theory, function: &Function) -> Vec<Term> {
@@ -97,6 +101,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             recursion: calls::Recursion::Unlimited,
             depth: 0,
             goals: IndexMap::default(),
+            guesses: BTreeMap::new(),
             lockstep: None,
             is_overgrown: false,
         }

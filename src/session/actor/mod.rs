@@ -1,5 +1,7 @@
 //! The session's thread: it takes requests in order, and keeps one run going on the newest source.
 
+mod mending;
+
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -9,6 +11,7 @@ use crossbeam_channel::{Receiver, Sender, select_biased};
 use super::building::{Build, Building};
 use super::changes::Changes;
 use super::project::Project;
+use super::repairs::Repairs;
 use super::report::{Diagnostic, Severity};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::{self, Workspace};
@@ -31,6 +34,7 @@ pub(super) enum Request {
 enum News {
     Progress(Progress),
     Done(Phase, Findings),
+    Repairs(Repairs),
 }
 
 /// Dropping it cancels the run, and nothing more is heard from it.
@@ -67,6 +71,8 @@ struct Actor {
     questions: Vec<Command>,
     /// Cancels the build that was last asked for.
     asker: Cancel,
+    /// What the last `Repair` found.
+    repairs: Option<Repairs>,
 }
 
 pub(super) fn spawn(
@@ -92,6 +98,7 @@ pub(super) fn spawn(
         changes: Changes::default(),
         questions: Vec::new(),
         asker: Cancel::new(),
+        repairs: None,
     };
     let failed = |error: std::io::Error| Reply::failed(threads::failure("starting a thread", &error.to_string()));
     threads::deep().spawn(move || actor.serve(&inbox)).map_err(|error| events.send(Event::Reply(failed(error)))).ok()
@@ -159,8 +166,8 @@ impl Actor {
             },
             Request::Cancel => {
                 self.start_run();
-                if self.running.take().is_some() {
-                    self.interrupted = true;
+                if let Some(running) = self.running.take() {
+                    self.interrupted = running.phase != Phase::Repair;
                     self.questions.clear();
                     self.emit(Event::Cancelled);
                 }
@@ -191,7 +198,11 @@ impl Actor {
                 Err(reason) => self.fail(usage(reason)),
             },
             Command::Undo => match self.workspace.undo() {
-                Some(deed) => self.edit_with_notice(format!("took back {deed}")),
+                Some(Ok(deed)) => self.edit_with_notice(format!("took back {deed}")),
+                Some(Err(error)) => {
+                    self.fail(*error);
+                    self.edit();
+                }
                 None => self.fail(usage("there is nothing to undo since the start or the last save".into())),
             },
             Command::Show(name) => {
@@ -209,7 +220,9 @@ impl Actor {
             Command::Help => self.emit(Event::Reply(answer::help())),
             Command::Quit => self.emit(Event::Quit),
             Command::Refresh => self.refresh(),
-            Command::Verify(_)
+            Command::Repair(_)
+            | Command::Apply(_)
+            | Command::Verify(_)
             | Command::Goals(_)
             | Command::Goal(_)
             | Command::Mutants(_)
@@ -223,6 +236,9 @@ impl Actor {
     }
 
     fn edit(&mut self) {
+        if self.is_repairing() {
+            self.notice("the search for repairs stopped, since something changed".into());
+        }
         self.edited.get_or_insert_with(Instant::now);
         (self.project, self.running) = (None, None);
     }
@@ -323,11 +339,21 @@ impl Actor {
             _ => phase.is_none(),
         };
         for question in self.questions.extract_if(.., is_ready).collect::<Vec<_>>() {
-            let reply = match &question {
-                Command::Build(wanted) => self.build(wanted),
-                _ => answer::question(&self.project(), &self.handle.latest(), &self.settings, &question),
-            };
-            self.emit(Event::Reply(reply));
+            match question {
+                Command::Repair(_) | Command::Apply(_) if self.running.is_some() || self.edited.is_some() => {
+                    self.questions.push(question)
+                }
+                Command::Repair(name) => self.start_repair(name),
+                Command::Apply(number) => self.apply(number),
+                Command::Build(wanted) => {
+                    let reply = self.build(&wanted);
+                    self.emit(Event::Reply(reply));
+                }
+                _ => {
+                    let reply = answer::question(&self.project(), &self.handle.latest(), &self.settings, &question);
+                    self.emit(Event::Reply(reply));
+                }
+            }
         }
     }
 
@@ -371,6 +397,7 @@ impl Actor {
         let (phase, findings) = match news {
             Some(News::Progress(progress)) => return self.emit(Event::Progress(progress)),
             Some(News::Done(phase, findings)) => (phase, findings),
+            Some(News::Repairs(repairs)) => return self.offer(repairs),
             None => (Phase::Battery, Findings::lost(&self.project())),
         };
         let documents = self.project().documents.clone();

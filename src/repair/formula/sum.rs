@@ -1,0 +1,129 @@
+//! An integer expression as a constant plus multiples of other things, and how a person would write one.
+
+use dashu_int::IBig;
+
+use super::{node, same, truth};
+use crate::ir::{BinaryOp, BinaryOp::*, Expr, ExprKind, Type};
+
+#[derive(Clone, Default)]
+pub struct Sum {
+    pub terms: Vec<(Expr, IBig)>,
+    pub constant: IBig,
+}
+
+impl Sum {
+    pub fn of(expr: &Expr) -> Sum {
+        Sum::default().plus(expr, 1)
+    }
+
+    pub fn difference(left: &Expr, right: &Expr) -> Sum {
+        Sum::of(left).plus(right, -1)
+    }
+
+    pub fn plus(mut self, expr: &Expr, factor: impl Into<IBig>) -> Sum {
+        let factor = factor.into();
+        match &expr.kind {
+            ExprKind::Int(value) => self.constant += value * factor,
+            ExprKind::Negate(operand) => return self.plus(operand, -factor),
+            ExprKind::Binary(Add, left, right) => return self.plus(left, factor.clone()).plus(right, factor),
+            ExprKind::Binary(Sub, left, right) => return self.plus(left, factor.clone()).plus(right, -factor),
+            ExprKind::Binary(Mul, left, right) if let Some(scale) = left.as_int() => {
+                return self.plus(right, factor * scale);
+            }
+            ExprKind::Binary(Mul, left, right) if let Some(scale) = right.as_int() => {
+                return self.plus(left, factor * scale);
+            }
+            _ => match self.terms.iter_mut().find(|(term, _)| same(term, expr)) {
+                Some((_, known)) => *known += factor,
+                None => self.terms.push((expr.clone(), factor)),
+            },
+        }
+        self.terms.retain(|(_, factor)| !factor.is_zero());
+        self
+    }
+
+    pub fn factor_of(&self, term: &Expr) -> IBig {
+        self.terms.iter().find(|(known, _)| same(known, term)).map_or(IBig::ZERO, |(_, factor)| factor.clone())
+    }
+
+    fn negated(&self) -> Sum {
+        Sum {
+            terms: self.terms.iter().map(|(term, factor)| (term.clone(), -factor)).collect(),
+            constant: -&self.constant,
+        }
+    }
+
+    /// What is added comes before what is subtracted.
+    pub fn expr(&self) -> Expr {
+        let mut parts: Vec<(bool, Expr)> = Vec::new();
+        for (term, factor) in &self.terms {
+            let magnitude = if *factor < IBig::ZERO { -factor } else { factor.clone() };
+            parts.push((*factor < IBig::ZERO, if magnitude.is_one() { term.clone() } else { scaled(magnitude, term) }));
+        }
+        if parts.is_empty() {
+            return Expr::exact(self.constant.clone());
+        }
+        if !self.constant.is_zero() {
+            let is_negative = self.constant < IBig::ZERO;
+            parts.push((is_negative, Expr::exact(if is_negative { -&self.constant } else { self.constant.clone() })));
+        }
+        let (is_negative, first) = parts.remove(parts.iter().position(|(is_negative, _)| !is_negative).unwrap_or(0));
+        let first = if is_negative { node(ExprKind::Negate(first.into()), Type::Exact) } else { first };
+        parts.iter().fold(first, |total, (is_negative, part)| total.with(if *is_negative { Sub } else { Add }, part))
+    }
+
+    /// `self op 0`, with the first term on the left and no minus sign that can be avoided.
+    pub fn compared(&self, op: BinaryOp) -> Expr {
+        let Some((_, leading)) = self.terms.first() else {
+            let order = self.constant.cmp(&IBig::ZERO);
+            return truth(match op {
+                Lt => order.is_lt(),
+                Le => order.is_le(),
+                Gt => order.is_gt(),
+                Ge => order.is_ge(),
+                Ne => order.is_ne(),
+                _ => order.is_eq(),
+            });
+        };
+        if *leading < IBig::ZERO {
+            return self.negated().compared(mirrored(op));
+        }
+        let (left, right): (Vec<_>, Vec<_>) = self.terms.iter().cloned().partition(|(_, factor)| *factor > IBig::ZERO);
+        let (left, mut right) = (
+            Sum { terms: left, constant: IBig::ZERO },
+            Sum { terms: right, constant: self.constant.clone() }.negated(),
+        );
+        let (step, other) = match op {
+            Le => (1, Lt),
+            Lt => (-1, Le),
+            Ge => (-1, Gt),
+            Gt => (1, Ge),
+            _ => (0, op),
+        };
+        let is_shorter =
+            (&right.constant + IBig::from(step)).is_zero() && (!right.terms.is_empty() || right.constant < IBig::ZERO);
+        if is_shorter {
+            right.constant = IBig::ZERO;
+        }
+        left.expr().with(if is_shorter { other } else { op }, &right.expr())
+    }
+}
+
+/// `2 * a * b` rather than `2 * (a * b)`.
+fn scaled(factor: IBig, term: &Expr) -> Expr {
+    match &term.kind {
+        ExprKind::Binary(Mul, left, right) => scaled(factor, left).with(Mul, right),
+        _ => Expr::exact(factor).with(Mul, term),
+    }
+}
+
+/// The comparison that says the same with its operands exchanged.
+fn mirrored(op: BinaryOp) -> BinaryOp {
+    match op {
+        Lt => Gt,
+        Le => Ge,
+        Gt => Lt,
+        Ge => Le,
+        other => other,
+    }
+}

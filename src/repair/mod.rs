@@ -1,0 +1,159 @@
+//! Edits that make an item prove, or make its contract say more. Each is found by guessing, and is offered only once
+//! the edited source text has been checked and verified like any other.
+
+mod body;
+mod effects;
+mod formula;
+pub mod layout;
+mod paths;
+mod proof;
+mod stronger;
+mod version;
+mod weaker;
+
+use std::ops::Range;
+
+use crate::battery::Battery;
+use crate::check::{Checked, Declared};
+use crate::diagnostic::{FileId, Sources};
+use crate::eval::{Counterexample, Evidence};
+use crate::ir::{Ending, Expr, Function, GoalKind, Obligation};
+use crate::ladder::{Options, Outcome, Standing, Verdict};
+use crate::prove::{Cancel, Solvers};
+use version::Version;
+
+/// What an edit changes, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Proof,
+    Body,
+    Stronger,
+    Effects,
+    Weaker,
+}
+
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub kind: Kind,
+    pub summary: String,
+    /// The item's place in its file, and the text that goes there.
+    pub range: Range<usize>,
+    pub replacement: String,
+    /// The callers that are in order now and would not be.
+    pub breaks: Vec<String>,
+    /// It proves only with this solver budget, in seconds.
+    pub budget: Option<f64>,
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// The best first.
+    pub offers: Vec<Offer>,
+    /// What came to nothing, in words.
+    pub tried: Vec<String>,
+}
+
+pub struct Setting<'a> {
+    pub options: &'a Options,
+    pub solvers: &'a Solvers,
+    pub cancel: &'a Cancel,
+    pub kinds: &'a [Kind],
+    /// Checks the project again with another text for one file.
+    pub recheck: &'a (dyn Fn(FileId, &str) -> (Sources, Checked) + Sync),
+}
+
+/// One function, and what verification said of it.
+pub struct Subject<'a> {
+    pub sources: &'a Sources,
+    pub checked: &'a Checked,
+    pub declared: &'a Declared,
+    pub verdict: Option<&'a Verdict>,
+    pub battery: Option<&'a Battery>,
+}
+
+impl Subject<'_> {
+    pub fn needs_repair(&self) -> bool {
+        self.verdict.is_none_or(|verdict| verdict.standing() != Standing::Proved)
+            || self.battery.is_some_and(stronger::is_wanted)
+            || self
+                .checked
+                .program
+                .get(self.declared.name)
+                .is_some_and(|function| effects::is_wanted(self.checked, function))
+    }
+}
+
+pub fn repair(setting: &Setting, subject: &Subject) -> Findings {
+    let mut findings = Findings::default();
+    let Some(version) = Version::of(setting, subject) else {
+        findings.tried.push("nothing: it has an error in its source, which comes first".into());
+        return findings;
+    };
+    let wants = |kind: Kind| setting.kinds.contains(&kind) && !setting.cancel.is_cancelled();
+    if wants(Kind::Effects) {
+        effects::offer(&version, &mut findings);
+    }
+    match subject.verdict {
+        Some(verdict) if is_wrong(&version, verdict) => {
+            if wants(Kind::Body) {
+                body::offer(&version, verdict, &mut findings);
+            }
+            if wants(Kind::Weaker) {
+                weaker::offer(&version, verdict, &mut findings);
+            }
+            if findings.offers.is_empty() {
+                findings.tried.insert(0, "no proof: a real input breaks it, so none exists".into());
+            }
+        }
+        Some(verdict) if verdict.standing() == Standing::Proved => {
+            if let Some(battery) =
+                subject.battery.filter(|battery| stronger::is_wanted(battery) && wants(Kind::Stronger))
+            {
+                stronger::offer(&version, battery, &mut findings);
+            }
+        }
+        verdict if wants(Kind::Proof) && (verdict.is_some() || findings.offers.is_empty()) => {
+            proof::offer(&version, verdict, &mut findings)
+        }
+        _ => {}
+    }
+    findings.offers.sort_by_key(|offer| offer.kind);
+    findings
+}
+
+/// The real inputs that break the program itself, and not just an invariant or a measure.
+fn faults<'v>(function: &Function, verdict: &'v Verdict) -> Vec<&'v Counterexample> {
+    let mut annotations: Vec<&Expr> = function.measure.iter().flat_map(|measure| &measure.parts).collect();
+    for (_, looped) in function.loops() {
+        annotations.extend(looped.invariants.iter().map(|clause| &clause.expr));
+        if let Ending::Measure(measure) = &looped.ending {
+            annotations.extend(&measure.parts);
+        }
+    }
+    let is_real = |found: &&Counterexample| match found.obligation() {
+        Obligation { kind: GoalKind::InvariantEntry | GoalKind::InvariantKept, .. } => false,
+        Obligation { kind: GoalKind::Termination, .. } => !matches!(found.fault().evidence, Evidence::Measure { .. }),
+        Obligation { site, .. } => annotations.iter().flat_map(|part| part.descendants()).all(|node| node.site != site),
+    };
+    let found = verdict.goals.iter().filter_map(|goal| match &goal.outcome {
+        Outcome::Refuted(found) => Some(&**found),
+        _ => None,
+    });
+    found.filter(is_real).collect()
+}
+
+fn is_wrong(version: &Version, verdict: &Verdict) -> bool {
+    !faults(version.function(), verdict).is_empty()
+}
+
+/// `3 invariants`.
+fn counted(count: usize, thing: &str) -> String {
+    let ending = if count == 1 {
+        ""
+    } else if thing.ends_with(['h', 's']) {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{count} {thing}{ending}")
+}

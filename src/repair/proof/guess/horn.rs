@@ -1,0 +1,59 @@
+//! Turns what Z3's Horn engine says of a loop's integers into formulas that a person could have written.
+
+use dashu_int::IBig;
+
+use crate::ir::{BinaryOp, BinaryOp::*, Expr, Type};
+use crate::prove::{Formula, Operator};
+use crate::repair::formula::{Sum, comparison, conjuncts, not, tidy, truth, unknown};
+
+/// The conjuncts of `meaning`, whose parameters stand for `parameters`.
+pub fn invariants(meaning: &Formula, parameters: &[Expr]) -> Vec<Expr> {
+    conjuncts(&tidy(read(meaning, parameters)))
+}
+
+fn read(formula: &Formula, parameters: &[Expr]) -> Expr {
+    let (operator, operands) = match formula {
+        Formula::Bool(value) => return truth(*value),
+        Formula::Int(value) => return Expr::exact(value.clone()),
+        Formula::Parameter(position) => return parameters.get(*position).cloned().unwrap_or(unknown(&Type::Bool)),
+        Formula::Unreadable => return unknown(&Type::Bool),
+        Formula::Apply(operator, operands) => {
+            (operator, operands.iter().map(|operand| read(operand, parameters)).collect::<Vec<_>>())
+        }
+    };
+    let chain =
+        |op: BinaryOp| operands.iter().cloned().reduce(|all, next| all.with(op, &next)).unwrap_or(unknown(&Type::Bool));
+    let whole = match (operator, &operands[..]) {
+        (Operator::Not, [operand]) => not(operand),
+        (Operator::Ite, [condition, then, otherwise]) => condition.choose(then, otherwise),
+        (Operator::Sub, [operand]) => Sum::default().plus(operand, -1).expr(),
+        (Operator::Mod, [dividend, divisor]) => remainder(dividend, divisor),
+        (Operator::Div, [dividend, divisor]) if is_natural(dividend) => dividend.with(Div, divisor),
+        (Operator::Div, [dividend, divisor]) => dividend.with(Sub, &remainder(dividend, divisor)).with(Div, divisor),
+        (Operator::Not | Operator::Ite | Operator::Mod | Operator::Div, _) => unknown(&Type::Bool),
+        (Operator::And, _) => chain(And),
+        (Operator::Or, _) => chain(Or),
+        (Operator::Eq, _) => chain(Eq),
+        (Operator::Le, _) => chain(Le),
+        (Operator::Lt, _) => chain(Lt),
+        (Operator::Ge, _) => chain(Ge),
+        (Operator::Gt, _) => chain(Gt),
+        (Operator::Add, _) => chain(Add),
+        (Operator::Sub, _) => chain(Sub),
+        (Operator::Mul, _) => chain(Mul),
+    };
+    comparison(&whole).map_or(whole.clone(), |(op, left, right)| Sum::difference(left, right).compared(op))
+}
+
+fn is_natural(value: &Expr) -> bool {
+    let sum = Sum::of(value);
+    let is_unsigned =
+        |(term, factor): &(Expr, IBig)| *factor > IBig::ZERO && matches!(term.ty, Type::Int(int) if !int.signed);
+    sum.constant >= IBig::ZERO && sum.terms.iter().all(is_unsigned)
+}
+
+/// Z3's remainder is never negative; the language's has the dividend's sign.
+fn remainder(dividend: &Expr, divisor: &Expr) -> Expr {
+    let truncated = dividend.with(Rem, divisor);
+    if is_natural(dividend) { truncated } else { truncated.with(Add, divisor).with(Rem, divisor) }
+}

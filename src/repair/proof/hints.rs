@@ -1,0 +1,162 @@
+//! Hints at the top of a body: `reveal`, a call of a lemma that is there already, or of a new one that says what the
+//! function needs of its parameters and is proved by induction.
+
+use super::{Proved, after};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name};
+use crate::ladder::Standing;
+use crate::repair::formula::{Reader, distinct, implied};
+use crate::repair::layout::{Section, Splice};
+use crate::repair::version::Version;
+use crate::repair::{counted, paths};
+
+const MOST_CALLS: usize = 16;
+
+pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+    revealed(version, tried).or_else(|| with_known_lemma(version, tried)).or_else(|| with_new_lemma(version, tried))
+}
+
+/// The spec functions that a proof of `function` can mention.
+fn specs(version: &Version, function: &Function) -> Vec<Name> {
+    let program = version.program();
+    let mut reached: indexmap::IndexSet<Name> = program.dependencies(function).into_iter().collect();
+    let mut next = 0;
+    while let Some(callee) = reached.get_index(next).map(|name| program.function(*name)) {
+        reached.extend(if callee.is_spec() {
+            program.reached_by(callee)
+        } else {
+            callee.contract().flat_map(Expr::callees).collect()
+        });
+        next += 1;
+    }
+    reached.into_iter().filter(|name| program.function(*name).is_spec()).collect()
+}
+
+fn revealed<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+    let function = version.function();
+    let is_shown = |name: &Name| {
+        function
+            .expressions()
+            .flat_map(Expr::descendants)
+            .any(|node| matches!(node.kind, ExprKind::Reveal(shown) if shown == *name))
+    };
+    let is_hidden =
+        |name: &Name| version.program().function(*name).kind == FunctionKind::Spec { opaque: true } && !is_shown(name);
+    let hidden: Vec<Name> = specs(version, function).into_iter().filter(is_hidden).collect();
+    let mut choices: Vec<&[Name]> = hidden.chunks(1).collect();
+    choices.extend((hidden.len() > 1).then_some(&hidden[..]));
+    choices.into_iter().find_map(|chosen| {
+        let splices = chosen.iter().map(|name| version.layout().add_first_statement(&format!("reveal({name});")));
+        let edited = version.edited(&splices.collect::<Option<Vec<_>>>()?)?;
+        let names = chosen.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ");
+        let verdict = edited
+            .verdict()
+            .filter(|verdict| verdict.standing() == Standing::Proved || chosen.len() == hidden.len())?;
+        after(format!("reveals {names}"), edited, &verdict, &mut Vec::new()).or_else(|| {
+            tried.push(format!("revealing {names}"));
+            None
+        })
+    })
+}
+
+fn with_known_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+    let (program, function) = (version.program(), version.function());
+    let mentioned = specs(version, function);
+    let mut calls = Vec::new();
+    for lemma in version.checked.items.iter().filter_map(|item| program.get(item.name)) {
+        let is_relevant =
+            lemma.contract().flat_map(Expr::callees).any(|spec| mentioned.contains(&spec)) || mentioned.is_empty();
+        if lemma.kind != FunctionKind::Lemma || lemma.name == function.name || !is_relevant {
+            continue;
+        }
+        let mut choices: Vec<Vec<Local>> = vec![Vec::new()];
+        for wanted in lemma.params.iter().map(|param| &lemma.local(param.local).ty) {
+            let fits = |local: &Local| {
+                function.local(*local).ty == *wanted || (wanted.is_integer() && function.local(*local).ty.is_integer())
+            };
+            let own = || function.params.iter().map(|param| param.local).filter(fits);
+            choices = choices
+                .iter()
+                .flat_map(|chosen| own().map(move |next| [&chosen[..], &[next]].concat()))
+                .take(MOST_CALLS)
+                .collect();
+        }
+        calls.extend(choices.into_iter().map(|arguments| (lemma.name, call(function, &lemma.name.item, &arguments))));
+    }
+    calls.truncate(MOST_CALLS);
+    let found = calls.iter().take_while(|_| !version.is_cancelled()).find_map(|(lemma, call)| {
+        let edited = version.edited(&[version.layout().add_first_statement(call)?])?;
+        (edited.proves() && is_proved(&edited, *lemma))
+            .then(|| Proved { version: edited, deeds: vec![format!("calls the lemma `{lemma}`")] })
+    });
+    tried.extend(
+        (found.is_none() && !calls.is_empty())
+            .then(|| format!("{} of the project's lemmas", counted(calls.len(), "call"))),
+    );
+    found
+}
+
+fn is_proved(version: &Version, lemma: Name) -> bool {
+    version.verdict_of(lemma).is_some_and(|verdict| verdict.standing() == Standing::Proved)
+}
+
+fn call(function: &Function, lemma: &str, arguments: &[Local]) -> String {
+    let names: Vec<&str> = arguments.iter().filter_map(|local| Some(function.local(*local).name?.as_str())).collect();
+    format!("{lemma}({});", names.join(", "))
+}
+
+fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+    let (program, function) = (version.program(), Reader::with_binders(version.function()));
+    let (reader, speller) = (Reader { program, function: &function }, version.speller(&function));
+    let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
+    let is_recursive = |claim: &Expr| reader.unfolded(claim).callees().any(|callee| !program.cycle(callee).is_empty());
+    let wants = paths::outlook(reader, None).wants;
+    let claims = wants.iter().map(|want| implied(&want.guards, &want.claim));
+    let claims = distinct(claims.filter(|claim| is_recursive(claim) && speller.can_write(claim, &params)));
+    if claims.is_empty() || function.kind != FunctionKind::Code || !function.type_params.is_empty() {
+        return None;
+    }
+    let is_taken = |name: &String| version.checked.items.iter().any(|item| item.name.item == name.as_str());
+    let name = (1..)
+        .map(|number| {
+            format!("{}_lemma{}", function.name, if number == 1 { String::new() } else { number.to_string() })
+        })
+        .find(|name| !is_taken(name))?;
+    let requires: Vec<Expr> = function
+        .requires
+        .iter()
+        .map(|clause| reader.plain(&clause.expr))
+        .filter(|clause| speller.can_write(clause, &params))
+        .collect();
+    // A precondition helps only if the smaller instances meet it too.
+    let found = [&[][..], &requires].into_iter().find_map(|requires| {
+        let used: Vec<Local> = params
+            .iter()
+            .copied()
+            .filter(|param| claims.iter().chain(requires).any(|part| part.mentions(*param)))
+            .collect();
+        let typed = |param: &Local| {
+            let local = function.local(*param);
+            let ty = crate::check::type_name(&local.ty, &[], crate::ir::Spelling::Thermite);
+            format!("{}: {ty}", local.name.unwrap_or_default())
+        };
+        let layout = version.layout();
+        let clause = |section, formula: &Expr| {
+            format!(
+                "{}{} {}",
+                layout.step(),
+                if section == Section::Requires { "req" } else { "ens" },
+                speller.text(formula)
+            )
+        };
+        let mut lines = vec![format!("proof fn {name}({})", used.iter().map(typed).collect::<Vec<_>>().join(", "))];
+        lines.extend(requires.iter().map(|formula| clause(Section::Requires, formula)));
+        lines.extend(claims.iter().map(|formula| clause(Section::Ensures, formula)));
+        lines.extend(["{ }", "", ""].map(String::from));
+        let lemma = Splice::at(version.declared.span.start as usize, lines.join(layout.newline()));
+        let edited = version.edited(&[lemma, layout.add_first_statement(&call(&function, &name, &used))?])?;
+        let holds = is_proved(&edited, Name { item: name.as_str().into(), ..function.name }) && edited.proves();
+        holds.then(|| Proved { version: edited, deeds: vec![format!("adds the lemma `{name}`")] })
+    });
+    tried.extend(found.is_none().then(|| "a new lemma for its goals, which induction does not prove".into()));
+    found
+}

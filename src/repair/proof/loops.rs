@@ -1,0 +1,184 @@
+//! Gives a function's loops the invariants and measures that a search finds, in its text.
+
+use super::draft::{Author, Draft};
+use super::head::Head;
+use super::search::Search;
+use super::sieve::Chosen;
+use super::{Proved, states};
+use crate::eval::{Runner, Settings};
+use crate::ir::{BinaryOp, Clause, Domain, Expr, ExprKind, Obligation, Quantifier};
+use crate::ladder::Workbench;
+use crate::ladder::wording::Wording;
+use crate::repair::counted;
+use crate::repair::formula::{Reader, has_quantifier, same, size};
+use crate::repair::layout::{Section, Splice};
+use crate::repair::version::Version;
+use crate::syntax::ast;
+
+/// For one formula in one state.
+const FUEL: u64 = 30_000;
+const LARGEST_MERGED: usize = 16;
+
+pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+    let (context, function) = (version.context(), Reader::with_binders(version.function()));
+    let is_cancelled = || version.is_cancelled();
+    let mut states = states::observe(version.program(), &function, &is_cancelled);
+    let seen: usize = states.values().map(Vec::len).sum();
+    let runner = Runner::new(
+        version.program(),
+        &function,
+        Settings { fuel: FUEL, annotations: false, trap_overflow: false },
+        &is_cancelled,
+    );
+    let heads: Vec<Head> = (function.loops())
+        .map(|(node, looped)| {
+            Head::new(
+                version.speller(&function),
+                &runner,
+                node.site,
+                looped,
+                states.remove(&looped.number).unwrap_or_default(),
+            )
+        })
+        .collect();
+    let mut bench = Workbench::new(&context, &function);
+    let draft = Draft::new(bench.with_routine_guesses(&function));
+    let mut search = Search::new(&mut bench, &heads, draft);
+    if search.run() {
+        let needed = search.needed();
+        // The ladder guesses a little differently once there are clauses to read, so its part may have to be written.
+        let ways = [(&needed, Author::Repair), (&needed, Author::Ladder), (&search.draft.alive, Author::Repair)];
+        let found = ways.into_iter().find_map(|(chosen, least)| written(version, &heads, &search.draft, chosen, least));
+        tried
+            .extend(found.is_none().then(|| "invariants that were proved one by one, but not once written out".into()));
+        return found;
+    }
+    let (tally, wording) = (search.tally, Wording::new(version.program(), version.function(), &version.sources));
+    let horn = if tally.asked_horn { ", and Z3's Horn engine" } else { "" };
+    tried.push(format!(
+        "{} that fit {}, of which {} hold{horn}",
+        counted(tally.guesses, "invariant"),
+        counted(seen, "real state"),
+        tally.inductive
+    ));
+    let line = |goal: &Obligation| version.sources.line(version.function().span(goal.site));
+    tried.extend(
+        tally
+            .open
+            .iter()
+            .take(3)
+            .map(|goal| format!("with them all, line {} stays unproved: {}", line(goal), wording.text(*goal))),
+    );
+    None
+}
+
+/// The version with the chosen guesses of `least` and later authors written out, if it proves.
+fn written<'a>(
+    version: &Version<'a>,
+    heads: &[Head],
+    draft: &Draft,
+    chosen: &Chosen,
+    least: Author,
+) -> Option<Proved<'a>> {
+    let (layout, mut splices) = (version.layout(), Vec::new());
+    let (mut added, mut removed, mut measures) = (0, 0, 0);
+    for head in heads {
+        let (looped, speller) = (syntax_of(version, head)?, version.speller(head.reader.function));
+        let own = draft.entries.iter().filter(|(site, entry)| {
+            entry.loop_number == head.looped.number && entry.author >= least && chosen.contains(site)
+        });
+        let mut formulas: Vec<Expr> = own
+            .map(|(_, entry)| head.reader.plain(&entry.guess.formula))
+            .filter(|formula| head.can_write(formula))
+            .collect();
+        formulas.sort_by_key(|formula| (has_quantifier(formula), size(formula)));
+        let mut clauses: Vec<String> =
+            merged(formulas).iter().map(|formula| layout.clause(Section::Invariant, &speller.text(formula))).collect();
+        added += clauses.len();
+        for (number, clause) in (1..).zip(&looped.invariants) {
+            let parts = head.looped.invariants.iter().filter(|part| part.number == number);
+            let (kept, dropped): (Vec<_>, Vec<_>) = parts.partition(|part| chosen.contains(&part.site));
+            removed += dropped.len();
+            let spell = |part: &&Clause| match &part.expr.kind {
+                ExprKind::Binary(BinaryOp::Or | BinaryOp::Implies, ..) if kept.len() > 1 => {
+                    format!("({})", version.source(part.site))
+                }
+                _ => version.source(part.site).to_owned(),
+            };
+            splices.extend(match (kept.is_empty(), dropped.is_empty()) {
+                (_, true) => None,
+                (true, _) if clauses.is_empty() => Some(layout.remove(clause.span)),
+                (true, _) => Some(Splice::over(clause.span, clauses.remove(0))),
+                (false, _) => {
+                    Some(Splice::over(clause.expr.span, kept.iter().map(spell).collect::<Vec<_>>().join(" && ")))
+                }
+            });
+        }
+        let measure = draft.measures.get(&head.looped.number).filter(|(_, author)| *author >= least);
+        if let Some((parts, _)) = measure {
+            let clause = layout.clause(Section::Measure, &speller.measure(parts));
+            measures += 1;
+            match &looped.measure {
+                Some(old) => splices.push(Splice::over(old.span, clause)),
+                None => clauses.push(clause),
+            }
+        }
+        splices.extend(layout.add_to_loop(looped, &clauses));
+    }
+    let edited = version.edited(&splices).filter(Version::proves)?;
+    let deeds =
+        [("adds", added, "invariant"), ("removes", removed, "unprovable invariant"), ("gives", measures, "measure")];
+    let deeds = deeds
+        .into_iter()
+        .filter(|(_, count, _)| *count > 0)
+        .map(|(verb, count, thing)| format!("{verb} {}", counted(count, thing)));
+    Some(Proved { version: edited, deeds: deeds.collect() })
+}
+
+fn syntax_of<'v>(version: &'v Version, head: &Head) -> Option<&'v ast::Loop> {
+    let ast::Body::Expr(body) = &version.syntax().body else { return None };
+    loop_at(body, head.reader.function.span(head.site).start)
+}
+
+fn loop_at(expr: &ast::Expr, start: u32) -> Option<&ast::Loop> {
+    fn in_block(block: &ast::Block, start: u32) -> Option<&ast::Loop> {
+        let in_statement = block.statements.iter().find_map(|statement| match &statement.kind {
+            ast::StatementKind::Let { value, .. } | ast::StatementKind::Expr(value) => loop_at(value, start),
+            ast::StatementKind::Assert { by, .. } => in_block(by.as_ref()?, start),
+            ast::StatementKind::Assume(_) | ast::StatementKind::Reveal(_) => None,
+        });
+        in_statement.or_else(|| loop_at(block.tail.as_ref()?, start))
+    }
+    match &expr.kind {
+        ast::ExprKind::Loop(looped) if looped.head.start == start => Some(looped),
+        ast::ExprKind::Loop(looped) => in_block(&looped.body, start),
+        ast::ExprKind::Block(block) => in_block(block, start),
+        ast::ExprKind::If { then, otherwise, .. } => {
+            in_block(then, start).or_else(|| loop_at(otherwise.as_ref()?, start))
+        }
+        ast::ExprKind::Match { arms, .. } => arms.iter().find_map(|arm| loop_at(&arm.body, start)),
+        ast::ExprKind::Assign { value, .. } | ast::ExprKind::Return(Some(value)) => loop_at(value, start),
+        _ => None,
+    }
+}
+
+/// Short claims about the same stretch share one quantifier.
+fn merged(formulas: Vec<Expr>) -> Vec<Expr> {
+    let mut all: Vec<Expr> = Vec::new();
+    for formula in formulas {
+        let joined = all.iter_mut().any(|earlier| match (&mut earlier.kind, &formula.kind) {
+            (
+                ExprKind::Quantify { quantifier: Quantifier::Forall, domain: Domain::Range(lo, hi), body, .. },
+                ExprKind::Quantify {
+                    quantifier: Quantifier::Forall, domain: Domain::Range(from, to), body: more, ..
+                },
+            ) if same(lo, from) && same(hi, to) && size(body) + size(more) <= LARGEST_MERGED => {
+                **body = body.with(BinaryOp::And, more);
+                true
+            }
+            _ => false,
+        });
+        all.extend((!joined).then_some(formula));
+    }
+    all
+}

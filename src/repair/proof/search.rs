@@ -1,0 +1,227 @@
+//! Looks for loop invariants and measures under which a function proves, in rounds that each reach further.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::draft::{Author, Draft};
+use super::guess::{self, Guess, Predicates, Reach};
+use super::head::Head;
+use super::measures::measures;
+use super::sieve::{Chosen, Force, Sieve};
+use crate::ir::{Ending, Expr, ExprKind, GoalKind, Obligation, Site, Type};
+use crate::ladder::Workbench;
+use crate::repair::formula::{self, size};
+
+const MOST_MEASURES: usize = 10;
+/// In Z3's steps: about a fifth of a second, and about two.
+const HORN_EFFORTS: [u64; 2] = [600_000, 8_000_000];
+
+/// What a search went through, for when it finds nothing.
+#[derive(Default)]
+pub struct Tally {
+    pub guesses: usize,
+    pub inductive: usize,
+    pub asked_horn: bool,
+    /// The goals that were still unproved.
+    pub open: Vec<Obligation>,
+}
+
+pub struct Search<'a, 'b> {
+    pub bench: &'b mut Workbench<'a>,
+    pub heads: &'b [Head<'b>],
+    pub draft: Draft,
+    pub tally: Tally,
+    /// The function's own goals that are proved, each with what that took.
+    pub proved: FxHashMap<Obligation, Force>,
+    predicates: Predicates,
+    /// Guesses that a real state contradicts.
+    refuted: FxHashSet<Site>,
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    pub fn new(bench: &'b mut Workbench<'a>, heads: &'b [Head<'b>], draft: Draft) -> Self {
+        let (tally, proved, predicates, refuted) = Default::default();
+        Search { bench, heads, draft, tally, proved, predicates, refuted }
+    }
+
+    /// Whether every goal is proved under the draft's living guesses.
+    pub fn run(&mut self) -> bool {
+        self.refute_by_running();
+        let cancel = self.bench.context().cancel;
+        let rounds: [&dyn Fn(&mut Self) -> bool; 4] = [
+            &|search| search.guess(Reach::Near),
+            &|search| search.ask_horn(HORN_EFFORTS[0]),
+            &|search| search.guess(Reach::Far),
+            &|search| search.ask_horn(HORN_EFFORTS[1]),
+        ];
+        rounds.iter().take_while(|_| !cancel.is_cancelled()).any(|round| round(self))
+    }
+
+    fn head(&self, number: u16) -> &'b Head<'b> {
+        self.heads.iter().find(|head| head.looped.number == number).expect("each loop has a head")
+    }
+
+    fn refute_by_running(&mut self) {
+        let is_false = |head: &Head, formula: &Expr| {
+            let can_run = formula
+                .descendants()
+                .filter_map(Expr::as_local)
+                .all(|local| local.index() < head.reader.function.locals.len());
+            can_run
+                && head
+                    .states
+                    .iter()
+                    .any(|state| head.value(formula, &state.locals, state) == Some(crate::eval::Value::Bool(false)))
+        };
+        let entries = self.draft.entries.iter();
+        self.refuted = entries
+            .filter(|(_, entry)| is_false(self.head(entry.loop_number), &entry.guess.formula))
+            .map(|(site, _)| *site)
+            .collect();
+    }
+
+    fn guess(&mut self, reach: Reach) -> bool {
+        let mut made: Vec<(&Head, Vec<Guess>)> = Vec::new();
+        for head in self.heads.iter().take_while(|_| !self.bench.context().cancel.is_cancelled()) {
+            let encloses = |outer: &Head| outer.looped.body.descendants().any(|node| node.site == head.site);
+            let mut inherited: Vec<Guess> =
+                made.iter().filter(|(outer, _)| encloses(outer)).flat_map(|(_, guesses)| guesses.clone()).collect();
+            for entry in self.draft.entries.values().filter(|entry| entry.author == Author::User) {
+                let near = guess::neighbours(&head.reader.plain(&entry.guess.formula));
+                inherited.extend(near.into_iter().map(|formula| Guess { formula, cost: 0 }));
+            }
+            made.push((head, guess::guesses(head, reach, &mut self.predicates, &inherited)));
+        }
+        for (head, guesses) in made {
+            guesses.into_iter().for_each(|guess| _ = self.draft.add(head.looped.number, guess));
+        }
+        let doubtful =
+            self.draft.entries.keys().filter(|site| !self.draft.alive.contains(site) && !self.refuted.contains(site));
+        self.sift(doubtful.copied().collect(), Force::Glance)
+    }
+
+    /// Adds those of `tried` that hold together to the living, and tells whether that proves everything.
+    fn sift(&mut self, tried: Vec<Site>, force: Force) -> bool {
+        let force_for = |site: &Site| match self.draft.entries[site].author {
+            Author::User => Force::Full,
+            Author::Ladder => Force::Glance,
+            Author::Repair => force,
+        };
+        let tried: FxHashMap<Site, Force> = tried.iter().map(|site| (*site, force_for(site))).collect();
+        self.draft.alive.extend(tried.keys());
+        let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
+        sieve.sift(self.bench, &mut self.draft.alive, &tried);
+        let own = |site: &&Site| self.draft.entries[*site].author == Author::Repair;
+        (self.tally.guesses, self.tally.inductive) =
+            (self.draft.entries.keys().filter(own).count(), self.draft.alive.iter().filter(own).count());
+
+        let mut goals: Vec<Obligation> =
+            sieve.duties.iter().filter(|duty| duty.owner.is_none()).map(|duty| duty.obligation).collect();
+        goals.dedup();
+        self.tally.open = goals.into_iter().filter(|goal| !self.prove(&sieve, *goal)).collect();
+        for head in self.heads {
+            let site = match &head.looped.ending {
+                Ending::Measure(measure) => measure.site,
+                Ending::Counter(_) | Ending::Unstated | Ending::Diverges => head.site,
+            };
+            let goal = Obligation { kind: GoalKind::Termination, site };
+            if self.tally.open.contains(&goal) && self.find_measure(head) {
+                self.tally.open.retain(|open| *open != goal);
+            }
+        }
+        self.tally.open.is_empty()
+    }
+
+    fn prove(&mut self, sieve: &Sieve, goal: Obligation) -> bool {
+        if self.proved.contains_key(&goal) {
+            return true;
+        }
+        let mut holds = |force: &Force| {
+            let mut duties = sieve.duties.iter().filter(|duty| duty.obligation == goal);
+            duties.all(|duty| sieve.holds(self.bench, duty, &self.draft.alive, *force))
+        };
+        [Force::Glance, Force::Full]
+            .into_iter()
+            .find(&mut holds)
+            .inspect(|force| _ = self.proved.insert(goal, *force))
+            .is_some()
+    }
+
+    /// The ladder's own guesses need not be written, but it gives up on one sooner.
+    fn candidate_measures(head: &Head) -> Vec<(Vec<Expr>, Author)> {
+        let routine = Workbench::routine_measures(head.reader.function, head.site).into_iter();
+        let routine =
+            routine.filter(|part| super::measures::falls(head, part)).map(|part| (vec![part], Author::Ladder));
+        routine.chain(measures(head).into_iter().take(MOST_MEASURES).map(|parts| (parts, Author::Repair))).collect()
+    }
+
+    fn find_measure(&mut self, head: &Head) -> bool {
+        let goal = Obligation { kind: GoalKind::Termination, site: head.site };
+        for (parts, author) in Self::candidate_measures(head) {
+            self.draft.measures.insert(head.looped.number, (parts, author));
+            let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
+            if self.prove(&sieve, goal) {
+                if self.proved[&goal] == Force::Full {
+                    self.draft.measures.entry(head.looped.number).and_modify(|measure| measure.1 = Author::Repair);
+                }
+                return true;
+            }
+        }
+        self.draft.measures.remove(&head.looped.number);
+        false
+    }
+
+    fn ask_horn(&mut self, rlimit: u64) -> bool {
+        let is_unmeasured = |head: &&Head| {
+            matches!(head.looped.ending, Ending::Unstated)
+                && self.tally.open.contains(&Obligation { kind: GoalKind::Termination, site: head.site })
+        };
+        let hoped: Vec<(u16, _)> = (self.heads.iter().filter(is_unmeasured))
+            .filter_map(|head| Some((head.looped.number, Self::candidate_measures(head).into_iter().next()?)))
+            .collect();
+        let known = self.draft.measures.clone();
+        self.draft.measures.extend(hoped);
+        let parameters: Vec<Vec<Expr>> = self.heads.iter().map(horn_parameters).collect();
+        let relation = |(head, parts): (&Head, &Vec<Expr>)| {
+            self.draft.add(
+                head.looped.number,
+                Guess { formula: formula::node(ExprKind::Construct(0, parts.clone()), Type::unit()), cost: 0 },
+            )
+        };
+        let unknowns: Vec<Site> = self.heads.iter().zip(&parameters).filter_map(relation).collect();
+        let with_unknowns: Chosen = self.draft.alive.iter().chain(&unknowns).copied().collect();
+        let mut sieve = Sieve::new(self.bench, &self.draft.function(&with_unknowns));
+        self.draft.entries.retain(|site, _| !unknowns.contains(site));
+        self.draft.measures = known;
+        self.tally.asked_horn = true;
+
+        let open = self.tally.open.clone();
+        let is_about_ranges = open.iter().any(|goal| goal.kind == GoalKind::Overflow);
+        for keeps_ranges in [is_about_ranges, !is_about_ranges] {
+            let Some(meanings) = sieve.solve(self.bench, &self.draft.alive, &unknowns, &open, keeps_ranges, rlimit)
+            else {
+                continue;
+            };
+            for ((head, meaning), parameters) in self.heads.iter().zip(&meanings).zip(&parameters) {
+                for formula in
+                    guess::horn::invariants(meaning, parameters).into_iter().filter(|formula| head.can_write(formula))
+                {
+                    self.draft.add(head.looped.number, Guess { cost: size(&formula) + 6, formula });
+                }
+            }
+            let doubtful = self
+                .draft
+                .entries
+                .keys()
+                .filter(|site| !self.draft.alive.contains(site) && !self.refuted.contains(site));
+            if self.sift(doubtful.copied().collect(), Force::Glance) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+fn horn_parameters(head: &Head) -> Vec<Expr> {
+    let flags = head.variables().into_iter().filter(|variable| variable.ty == Type::Bool);
+    head.numbers().into_iter().chain(flags).collect()
+}

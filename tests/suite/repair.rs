@@ -1,0 +1,182 @@
+//! `forge repair`, `:repair` and `:apply`: each kind of edit, and what writing one may and may not touch.
+
+use forge::host::{self, Watching};
+use forge::session::{BatteryMode, Command, Event, Host, Reply, Session, Settings, render};
+use serde_json::Value;
+
+use crate::sandbox::{FORGE, MIDPOINT, Sandbox, item};
+
+/// The time is ample, so that the machine's load changes nothing.
+const REPAIR: &str = "repair --no-cache --time 600";
+
+const TRIANGLE: &str = "\
+// Sums 1 to n.
+fn triangle(n: u64) -> u64
+  req n <= 1000
+  ens 2 * result == n * (n + 1)
+  fx  pure
+{
+  let mut total: u64 = 0;
+  let mut i: u64 = 0;
+  while i < n // naïve
+  {
+    i = i + 1;
+    total = total + i;
+  }
+  total
+}";
+
+const SHARE: &str = "\
+fn share(total: u32, people: u32) -> u32
+  req true
+  ens result * people <= total && total < (result + 1) * people
+  fx  pure
+{ total / people }
+fn careless(n: u32) -> u32 req true ens result * n <= 9 fx pure { share(9, n) }
+fn careful(n: u32) -> u32 req n > 0 ens result * n <= 9 fx pure { share(9, n) }
+";
+
+/// The file after `--write`, which must make it verify.
+fn repaired(text: &str, options: &str) -> String {
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    let ran = sandbox.forge(&format!("{REPAIR} --write {options}"));
+    assert_eq!(ran.status, 0, "{}{}", ran.stdout, ran.stderr);
+    sandbox.read("a.th")
+}
+
+fn offers(text: &str, options: &str) -> Value {
+    Sandbox::with(&[("a.th", text)]).forge(&format!("{REPAIR} --json {options}")).json()
+}
+
+#[test]
+fn an_invariant_is_the_only_change_whatever_the_line_endings_and_indentation() {
+    let expected = TRIANGLE.replace("naïve\n", "naïve\n    inv 2 * total == i * (i + 1)\n");
+    let as_saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n").replace("  ", "\t"));
+    assert_eq!(repaired(TRIANGLE, "--battery off --only proof"), expected);
+    assert_eq!(repaired(&as_saved(TRIANGLE), "--battery off --only proof"), as_saved(&expected));
+}
+
+#[test]
+fn a_wrong_invariant_and_a_wrong_measure_are_replaced() {
+    let with = |clauses: &str| TRIANGLE.replace("naïve\n", &format!("naïve\n{clauses}"));
+    assert_eq!(
+        repaired(&with("    inv total == i // so far\n    dec i\n"), "--battery off --only proof"),
+        with("    inv 2 * total == i * (i + 1) // so far\n    dec n - i\n")
+    );
+}
+
+#[test]
+fn an_atom_gets_clauses_in_its_own_spelling() {
+    let atom = "atom evens(n) requires: 0 <= n <= 99; ensures: result % 2 == 0; body: {\n  let s = 0;\n  while s < n\n  { s = s + 2; };\n  s\n};";
+    assert_eq!(repaired(atom, "--battery off"), atom.replace("s < n\n", "s < n\n    invariant: s % 2 == 0\n"));
+}
+
+#[test]
+fn a_recursive_function_gets_a_measure() {
+    let down =
+        "fn down(n: u32) -> u32\n  req true\n  ens result == 0\n  fx pure\n{ if n == 0 { 0 } else { down(n - 1) } }";
+    assert_eq!(repaired(down, "--battery off"), down.replace("pure\n", "pure\n  dec n\n"));
+}
+
+#[test]
+fn small_faults_in_a_body_are_patched() {
+    let function =
+        |ens: &str, body: &str| format!("fn f(a: u32, b: u32) -> u64 req true ens {ens} fx pure {{ {body} }}");
+    let larger = "result >= a && result >= b && (result == a || result == b)";
+    for (ens, wrong, right) in [
+        ("result == a * b", "(a * b) as u64", "a as u64 * b as u64"),
+        (larger, "if a > b { a as u64 } else { a as u64 }", "if a > b { a as u64 } else { b as u64 }"),
+        ("result == a + b", "a as u64 * b as u64", "a as u64 + b as u64"),
+    ] {
+        assert_eq!(repaired(&function(ens, wrong), "--battery off"), function(ens, right));
+    }
+    assert_eq!(repaired(MIDPOINT, "--battery off"), MIDPOINT.replace("(a + b) / 2", "a + (b - a) / 2"));
+}
+
+#[test]
+fn a_patch_comes_with_the_invariant_that_it_needs() {
+    let mended = repaired(&TRIANGLE.replace("i < n", "i <= n"), "--battery off");
+    assert_eq!(mended, TRIANGLE.replace("naïve\n", "naïve\n    inv 2 * total == i * (i + 1)\n"));
+}
+
+#[test]
+fn no_proof_is_offered_for_a_wrong_program() {
+    let sandbox = Sandbox::with(&[("a.th", MIDPOINT)]);
+    let ran = sandbox.forge(&format!("{REPAIR} --only proof --write"));
+    assert_eq!((ran.status, sandbox.read("a.th").as_str()), (1, MIDPOINT));
+    assert!(ran.stdout.contains("a real input breaks it"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_weak_contract_is_strengthened_and_an_effect_row_is_cut() {
+    let cap = "fn cap(n: u32) -> u32\n  req true\n  ens result <= 9\n  fx  pure\n{ if n > 9 { 9 } else { n } }";
+    let sandbox = Sandbox::with(&[("a.th", &repaired(cap, ""))]);
+    assert!(sandbox.read("a.th").starts_with("fn cap(n: u32) -> u32\n  req true\n  ens result <= 9\n  ens "));
+    assert_eq!(item(&sandbox.check(""), "cap")["battery"]["survivors"], serde_json::json!([]));
+    assert_eq!(repaired(&cap.replace("pure", "alloc, time"), "--battery off"), cap);
+}
+
+#[test]
+fn a_weaker_contract_names_the_callers_it_breaks_and_is_applied_only_when_chosen() {
+    let found = offers(SHARE, "--battery off --item share");
+    let offer = &item(&found, "share")["offers"][0];
+    assert_eq!((&offer["kind"], &offer["breaks"]), (&"weaker".into(), &serde_json::json!(["careless"])));
+    let sandbox = Sandbox::with(&[("a.th", SHARE)]);
+    sandbox.forge(&format!("{REPAIR} --battery off --write"));
+    assert_eq!(sandbox.read("a.th"), SHARE);
+    assert_eq!(sandbox.forge(&format!("{REPAIR} --battery off --apply 7")).status, 2);
+    sandbox.forge(&format!("{REPAIR} --battery off --apply 1"));
+    assert_eq!(sandbox.read("a.th"), SHARE.replacen("req true", "req people != 0", 1));
+}
+
+#[test]
+fn a_search_that_runs_out_of_time_says_so() {
+    let sandbox = Sandbox::with(&[("a.th", TRIANGLE)]);
+    let found = sandbox.forge("repair --json --time 0.000001").json();
+    let triangle = item(&found, "triangle");
+    assert_eq!((&triangle["timed_out"], &triangle["offers"]), (&true.into(), &serde_json::json!([])));
+}
+
+fn open(sandbox: &Sandbox, settings: Settings) -> Session {
+    let host = Host { solver_program: FORGE.into(), ..host::host(sandbox.path(""), Watching::Never, None).unwrap() };
+    let session = Session::start(host, Settings { battery: Some(BatteryMode::Off), ..settings });
+    session.send(Command::Load(vec![sandbox.path("a.th")]));
+    session.wait().for_each(drop);
+    session
+}
+
+fn enter(session: &Session, entry: &str) -> String {
+    session.submit(entry);
+    let said = |reply: Reply| anstream::adapter::strip_str(&render::reply(&reply)).to_string();
+    session.wait().filter_map(|event| if let Event::Reply(reply) = event { Some(said(reply)) } else { None }).collect()
+}
+
+#[test]
+fn apply_writes_the_file_and_undo_writes_it_back() {
+    let sandbox = Sandbox::with(&[("a.th", MIDPOINT)]);
+    let session = open(&sandbox, Settings::default());
+    assert!(enter(&session, ":apply").contains("nothing to apply"));
+    assert!(enter(&session, ":repair mid").contains("[1] body"));
+    enter(&session, ":apply 1");
+    assert!(sandbox.read("a.th").contains("a + (b - a) / 2") && session.latest().report.ok);
+    enter(&session, ":undo");
+    assert!(sandbox.read("a.th") == MIDPOINT && !session.latest().report.ok);
+}
+
+#[test]
+fn apply_refuses_a_file_that_changed_meanwhile() {
+    let sandbox = Sandbox::with(&[("a.th", MIDPOINT)]);
+    let session = open(&sandbox, Settings::default());
+    enter(&session, ":repair");
+    let changed = format!("// mine\n{MIDPOINT}");
+    sandbox.write("a.th", &changed);
+    assert!(enter(&session, ":apply 1").contains("has changed since"));
+    assert_eq!(sandbox.read("a.th"), changed);
+}
+
+#[test]
+fn an_item_typed_at_the_prompt_is_repaired_there() {
+    let session = open(&Sandbox::with(&[("a.th", "const ONE: u8 = 1;")]), Settings::default());
+    [MIDPOINT, ":repair", ":apply"].iter().for_each(|entry| _ = enter(&session, entry));
+    assert_eq!(enter(&session, "mid(1, 4294967295)"), "2147483648\n");
+}
