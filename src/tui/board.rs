@@ -23,6 +23,8 @@ pub struct Board {
     unfolded: FxHashSet<String>,
     /// The user chose the selection, so it stays. Otherwise it goes to what an edit broke.
     pinned: bool,
+    /// Names are aligned as far as this leaves room.
+    goals_width: usize,
 }
 
 impl Board {
@@ -85,13 +87,19 @@ impl Board {
         let report = &self.update.report;
         let kept = self.list(Pane::Goals).selected().filter(|_| self.pinned).map(|entry| &*entry.key);
         let entries = [
-            goals::entries(report, &self.unfolded, kept),
+            goals::entries(report, &self.unfolded, kept, self.goals_width),
             counterexamples::entries(report),
             survivors::entries(&self.settled),
             effects::entries(report),
         ];
         for (list, entries) in self.lists.iter_mut().zip(entries) {
             list.replace(entries, &self.filter);
+        }
+    }
+
+    pub fn fit_goals(&mut self, width: usize) {
+        if std::mem::replace(&mut self.goals_width, width) != width {
+            self.rebuild();
         }
     }
 
@@ -111,7 +119,8 @@ impl Board {
     fn follow_leader(&mut self, with_source: bool) {
         let Some(entry) = self.selected().cloned() else { return };
         for (index, list) in self.lists.iter_mut().enumerate() {
-            if index != self.leader {
+            // Most functions are pure, and going to one unasked would scroll the others out of view.
+            if index != self.leader && (self.pinned || index != Pane::Effects as usize) {
                 list.select_like(&entry);
             }
         }

@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Modifier;
+use ratatui::style::{Modifier, Style};
 use ratatui::symbols::merge::MergeStrategy;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Widget};
@@ -25,7 +25,9 @@ impl Canvas<'_> {
     /// Draws on the first line of the area, as far as there is room.
     pub fn row(&mut self, area: Rect, row: &Row) {
         let pieces = row.highlighted(self.highlighter).into_iter();
-        let line: Line = pieces.map(|(role, text)| Span::styled(text, self.look.style(role))).collect();
+        // A title is drawn over a border, whose style it must not take on.
+        let plain = Style::reset().patch(self.look.style(Role::Text));
+        let line: Line = pieces.map(|(role, text)| Span::styled(text, plain.patch(self.look.style(role)))).collect();
         line.render(area, self.buffer);
     }
 

@@ -20,6 +20,8 @@ use crate::session::report::BatteryState;
 const QUICK: Duration = Duration::from_millis(150);
 /// From this height on, a few rows of output stay in view.
 const TALL: u16 = 34;
+/// Below this width, the status is cut short to leave room for the keys.
+const WORDY: u16 = 76;
 const OUTPUT_ROWS: usize = 3;
 
 const WELCOME: &str = "Type a function below to see it proved, or broken by a real input:
@@ -99,6 +101,9 @@ impl App {
 
     fn draw_list(&mut self, canvas: &mut Canvas, pane: Pane, area: Rect) {
         let leading = self.board.leader() == pane;
+        if pane == Pane::Goals {
+            self.board.fit_goals(area.width.into());
+        }
         self.board.list_mut(pane).draw(canvas, area, leading, self.focus == pane);
         if self.board.list(pane).entries.is_empty() {
             canvas.placeholder(area.inner(Margin::new(2, 1)), self.why_empty(pane));
@@ -116,6 +121,9 @@ impl App {
             Pane::Survivors if self.board.battery_is_pending() => "…",
             Pane::Survivors if items.iter().all(|item| item.battery.state == BatteryState::Skipped) => {
                 "no mutants were run"
+            }
+            Pane::Survivors if items.iter().any(|item| item.battery.undecided > 0) => {
+                "none; some mutants are undecided"
             }
             _ => "none",
         }
@@ -171,7 +179,8 @@ impl App {
     /// Draws on the bottom border. Gives the cursor's place, if the filter is being typed.
     fn draw_status(&self, canvas: &mut Canvas, screen: Rect) -> Option<Position> {
         let line = Rect { y: screen.bottom() - 1, height: 1, ..screen.inner(Margin::new(1, 0)) };
-        let status = self.status().indented(1).and(Role::Text, " ");
+        let is_narrow = screen.width < WORDY;
+        let status = self.status(is_narrow).indented(1).and(Role::Text, " ");
         let room = usize::from(line.width).saturating_sub(status.width() + 1);
         let pane_keys = if self.filtering { &["enter keep", "esc clear"] } else { hints(self.focus) };
         let keys = |count: usize| format!(" {} ", [&pane_keys[..count], &["? keys"]].concat().join(" · "));
@@ -186,7 +195,7 @@ impl App {
         self.filtering.then(|| Position::new(line.x + status.width().min(line.width.into()) as u16 - 1, line.y))
     }
 
-    fn status(&self) -> Row {
+    fn status(&self, is_narrow: bool) -> Row {
         let filter = Row::new(Role::Focus, format!("/{}", self.board.filter));
         match (&self.notice, &self.work) {
             _ if self.filtering => filter,
@@ -204,20 +213,27 @@ impl App {
             (_, None) if self.stale => {
                 Row::new(Role::Warning, "out of date").and(Role::Faint, " · :verify, or r in a pane")
             }
-            _ if self.board.filter.is_empty() => self.summary(),
-            _ => filter.and(Role::Faint, " · ").then(self.summary()),
+            _ if self.board.filter.is_empty() => self.summary(is_narrow),
+            _ => filter.and(Role::Faint, " · ").then(self.summary(is_narrow)),
         }
     }
 
-    fn summary(&self) -> Row {
+    fn summary(&self, is_narrow: bool) -> Row {
         let update = &self.board.update;
         if update.report.items.is_empty() && update.report.ok {
             return Row::new(Role::Faint, update.report.summary());
         }
         let worst = update.report.items.iter().map(|item| Mark::of_item(item)).min().unwrap_or(Mark::Proved);
         let mark = if update.report.ok || matches!(worst, Mark::Open | Mark::Waiting) { worst } else { Mark::Failed };
-        mark.row()
-            .and(Role::Text, update.report.summary())
-            .and(Role::Faint, format!(" · {} ms", update.elapsed.as_millis()))
+        if is_narrow {
+            let failing = update.report.items.iter().filter(|item| item.fails).count();
+            let short = if failing == 0 { update.report.summary() } else { format!("{failing} failing") };
+            return mark.row().and(Role::Text, short);
+        }
+        let elapsed = match update.elapsed.as_millis() {
+            milliseconds @ ..1000 => format!(" · {milliseconds} ms"),
+            _ => format!(" · {:.1} s", update.elapsed.as_secs_f64()),
+        };
+        mark.row().and(Role::Text, update.report.summary()).and(Role::Faint, elapsed)
     }
 }

@@ -150,7 +150,7 @@ pub fn hints(pane: Pane) -> &'static [&'static str] {
         Pane::Prompt => &["tab panes", ":help", "ctrl-r history"],
         Pane::Source => &["tab pane", "n failure", "[ ] file", "e edit", "z zoom", "q quit"],
         Pane::Goals | Pane::Counterexamples => &["tab pane", "enter open", "n failure", "/ filter", "z zoom", "q quit"],
-        Pane::Survivors => &["tab pane", "a apply", "/ filter", "z zoom", "q quit"],
+        Pane::Survivors => &["a apply", "tab pane", "/ filter", "z zoom", "q quit"],
         Pane::Effects => &["tab pane", "/ filter", "z zoom", "q quit"],
         Pane::Output => &["tab pane", "z zoom", "y copy", "esc close", "q quit"],
     }

@@ -79,9 +79,9 @@ fn columns(area: Rect, filled: [bool; 4]) -> [Rect; 4] {
     };
     let widths = [
         Constraint::Fill(8),
-        width(Pane::Counterexamples, filled[1], 7),
-        width(Pane::Survivors, filled[2], 7),
-        width(Pane::Effects, filled[3], 4),
+        width(Pane::Counterexamples, filled[1], 8),
+        width(Pane::Survivors, filled[2], 8),
+        width(Pane::Effects, filled[3], 5),
     ];
     Layout::horizontal(widths).spacing(Spacing::Overlap(1)).areas(area)
 }

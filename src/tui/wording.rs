@@ -167,11 +167,10 @@ pub fn survivor(item: &Item, survivor: &Survivor) -> Vec<Row> {
 
 pub fn effects(item: &Item) -> Vec<Row> {
     let effects = &item.effects;
-    let name = Row::new(Role::Function, format!("{}  ", item.name));
-    let mut rows = vec![match effects.declared.is_empty() {
-        true => name.and(Role::Faint, "pure"),
-        false => name.and(Role::Builtin, effects.declared.join(", ")),
-    }];
+    let mut rows = vec![Row::new(Role::Function, &item.name).and(Role::Faint, "  pure")];
+    if !effects.declared.is_empty() {
+        rows[0] = Row::new(Role::Function, format!("{}  ", item.name)).and(Role::Builtin, effects.declared.join(", "));
+    }
     for used in &effects.uses {
         let effect = if effects.declared == [&*used.effect] { String::new() } else { format!("{} ", used.effect) };
         let origin = used.from.as_ref().map_or("at ".into(), |callee| format!("from {callee}, "));
@@ -179,6 +178,12 @@ pub fn effects(item: &Item) -> Vec<Row> {
             Row::new(Role::Text, effect).and(Role::Faint, format!("{origin}line {}", used.place.line)).indented(2),
         );
     }
+    rows
+}
+
+/// How far a built program is held to each effect of its row, and the system calls that it is granted.
+pub fn enforcement(item: &Item) -> Vec<Row> {
+    let (effects, mut rows) = (&item.effects, Vec::new());
     for each in &effects.enforcement {
         let effect = if effects.declared.len() == 1 { String::new() } else { format!("{} ", each.effect) };
         let is_used = item.trust.is_some() || effects.used.contains(&each.effect);

@@ -89,7 +89,6 @@ atom one() ensures: result == ; body: 1;
 :edit
 \"\x1b[2J\"
 one()
-:help
 fn cut(";
     snapshot("mistakes", &transcript(&[], input));
 }
@@ -99,4 +98,11 @@ fn deep_nesting_and_binary_input_are_refused() {
     let nested = transcript(&[], format!("{}1{}\n40 + 2", "(".repeat(10_000), ")".repeat(10_000)));
     assert!(nested.contains("error[limit]") && nested.contains("forge> 40 + 2\n42"), "{nested}");
     snapshot("binary", &transcript(&[], b"1 + 1\n\xff\xfe\x00\n"));
+}
+
+#[test]
+fn help_lists_every_command() {
+    let help = transcript(&[], ":help");
+    let names = forge::session::COMMANDS.iter().map(|command| command.name).chain(["edit", "theme"]);
+    assert_eq!(names.filter(|name| !help.contains(&format!("\n:{name} "))).collect::<Vec<_>>(), [""; 0]);
 }

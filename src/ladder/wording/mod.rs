@@ -45,8 +45,10 @@ impl<'a> Wording<'a> {
     fn operation(&self, node: &Expr) -> String {
         let text = self.source(node.site);
         match &node.kind {
-            ExprKind::Binary(op, ..) => {
-                text.trim_end_matches(';').replacen(&format!("{}=", op.symbol()), op.symbol(), 1)
+            ExprKind::Binary(op, left, _) => {
+                let is_bracketed = self.function.span(node.site).start < self.function.span(left.site).start;
+                let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).filter(|_| is_bracketed);
+                inside.unwrap_or(&text).trim_end_matches(';').replacen(&format!("{}=", op.symbol()), op.symbol(), 1)
             }
             _ => text,
         }

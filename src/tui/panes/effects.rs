@@ -14,7 +14,11 @@ pub fn entries(report: &Report) -> Vec<Entry> {
     items.sort_by_key(|item| is_pure(item));
     let entry = |item: &Item| {
         let place = item.effects.uses.first().map_or(item.place, |first| first.place);
-        Entry { command: Some(format!(":effects {}", item.name)), ..Entry::of(item, "", place, wording::effects(item)) }
+        Entry {
+            command: Some(format!(":effects {}", item.name)),
+            details: wording::enforcement(item),
+            ..Entry::of(item, "", place, wording::effects(item))
+        }
     };
     items.into_iter().map(entry).collect()
 }

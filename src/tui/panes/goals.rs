@@ -8,8 +8,12 @@ use crate::repl::look::{Role, Row};
 use crate::session::report::{Diagnostic, Goal, GoalStatus, Item, Place, Report, Severity};
 use crate::tui::wording::{self, Mark};
 
+/// The columns of a pane that borders, a mark, a level and a kill ratio take.
+const BESIDE_A_NAME: usize = 24;
+const LONGEST_ALIGNED_NAME: usize = 24;
+
 /// `kept` is the key of an entry that stays in view even if it is a proved goal.
-pub fn entries(report: &Report, unfolded: &FxHashSet<String>, kept: Option<&str>) -> Vec<Entry> {
+pub fn entries(report: &Report, unfolded: &FxHashSet<String>, kept: Option<&str>, width: usize) -> Vec<Entry> {
     let mut messages: FxHashMap<(&str, &str), Vec<&Diagnostic>> = FxHashMap::default();
     let names: FxHashSet<(&str, &str)> = report.items.iter().map(|item| (&*item.file, &*item.name)).collect();
     let mut loose = Vec::new();
@@ -21,7 +25,8 @@ pub fn entries(report: &Report, unfolded: &FxHashSet<String>, kept: Option<&str>
     }
     let mut items: Vec<&Item> = report.items.iter().map(|item| &**item).collect();
     items.sort_by_key(|item| (!item.fails, Mark::of_item(item)));
-    let name_width = items.iter().map(|item| item.name.len()).filter(|&width| width <= 12).max().unwrap_or(0);
+    let fits = |length: &usize| length + BESIDE_A_NAME <= width && *length <= LONGEST_ALIGNED_NAME;
+    let name_width = items.iter().map(|item| item.name.len()).filter(fits).max().unwrap_or(0);
 
     let (mut entries, warnings): (Vec<Entry>, Vec<Entry>) = loose.into_iter().partition(|entry| entry.failure);
     for item in items {

@@ -19,6 +19,8 @@ pub struct Entry {
     pub file: String,
     pub place: Place,
     pub rows: Vec<Row>,
+    /// More rows, for when it is the leading selection.
+    pub details: Vec<Row>,
     pub failure: bool,
     /// The command that explains it. Without one, opening it unfolds its item.
     pub command: Option<String>,
@@ -33,8 +35,12 @@ impl Entry {
         Entry { key, item: item.name.clone(), file: item.file.clone(), place, rows, ..Entry::default() }
     }
 
-    fn wrapped(&self, width: u16) -> Vec<Row> {
-        self.rows.iter().flat_map(|row| row.wrapped(width.into(), LONGEST_ROW)).collect()
+    fn wrapped(&self, width: u16, in_detail: bool) -> Vec<Row> {
+        self.rows
+            .iter()
+            .chain(self.details.iter().filter(|_| in_detail))
+            .flat_map(|row| row.wrapped(width.into(), LONGEST_ROW))
+            .collect()
     }
 }
 
@@ -111,17 +117,23 @@ impl List {
     }
 
     pub fn text(&self) -> String {
-        self.entries.iter().flat_map(|entry| &entry.rows).map(|row| row.text() + "\n").collect()
+        self.entries
+            .iter()
+            .flat_map(|entry| entry.rows.iter().chain(&entry.details))
+            .map(|row| row.text() + "\n")
+            .collect()
     }
 
     /// `leading` is for the list whose selection the source shows.
     pub fn draw(&mut self, canvas: &mut Canvas, pane: Rect, leading: bool, focused: bool) {
         let area = pane.inner(Margin::new(1, 1));
         let text = Rect { x: area.x + 1, width: area.width.saturating_sub(1), ..area };
-        self.scroll_to_selection(text);
+        let detailed = leading.then_some(self.selected);
+        self.scroll_to_selection(text, detailed);
         let entries = self.entries.iter().enumerate().skip(self.top);
-        let rows =
-            entries.flat_map(|(index, entry)| entry.wrapped(text.width).into_iter().map(move |row| (index, row)));
+        let rows = entries.flat_map(|(index, entry)| {
+            entry.wrapped(text.width, detailed == Some(index)).into_iter().map(move |row| (index, row))
+        });
         self.drawn.clear();
         for (line, (index, row)) in area.rows().zip(rows.skip(self.skipped)) {
             let selected = leading && index == self.selected;
@@ -136,8 +148,10 @@ impl List {
     }
 
     /// Scrolls as little as shows the whole selection, and leaves no room unused at the end.
-    fn scroll_to_selection(&mut self, area: Rect) {
-        let height = |index: usize| self.entries.get(index).map_or(0, |entry| entry.wrapped(area.width).len());
+    fn scroll_to_selection(&mut self, area: Rect, detailed: Option<usize>) {
+        let height = |index: usize| {
+            self.entries.get(index).map_or(0, |entry| entry.wrapped(area.width, detailed == Some(index)).len())
+        };
         let top_for = |last: usize| {
             let mut used = 0;
             let fits = |&index: &usize| {
