@@ -17,6 +17,8 @@ pub mod prove;
 
 pub mod ladder;
 
+pub mod inquiry;
+
 pub mod battery;
 
 pub mod repair;

@@ -24,7 +24,7 @@ pub use types::type_name;
 use ustr::Ustr;
 
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::ir::{Program, Type};
+use crate::ir::{Clause, Function, Local, Program, Type};
 use crate::syntax::ast;
 
 /// The module that every other one sees.
@@ -62,4 +62,14 @@ pub fn check_expression(
     let function = Arc::new(function);
     let functions = checked.program.functions().cloned().chain(uses.generated).chain([function.clone()]);
     Ok(CheckedExpression { program: Arc::new(Program::new(functions, checked.program.types().cloned())), function })
+}
+
+/// Checks a clause as if it stood in `function` where `scope` is visible. The function gains its sites and locals.
+pub fn check_clause(
+    checked: &Checked,
+    function: &Function,
+    scope: &[Local],
+    clause: &ast::Expr,
+) -> Result<(Function, Vec<Clause>), Vec<Diagnostic>> {
+    lower::aside(&checked.environment, function, scope, clause).map_err(|failure| vec![failure.into_diagnostic()])
 }

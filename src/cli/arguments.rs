@@ -38,6 +38,10 @@ pub enum Command {
     Run(Run),
     /// Make a sandboxed native program, or Rust, of what is verified
     Build(Build),
+    /// Show the goals that are left, or explain one
+    Goal(Goal),
+    /// Put code in a hole, or search for some, and verify again
+    Fill(Fill),
     /// List what is taken on trust, and write or re-check a certificate
     Audit(Audit),
     /// Show contracts without their bodies, and record a verdict on each
@@ -121,6 +125,55 @@ pub struct Check {
     /// Verify only the Kth of N disjoint parts of the items
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+}
+
+/// For a command that has one path, and then arguments of its own.
+#[derive(Args)]
+#[command(mut_arg("paths", |paths| paths.long("also").num_args(1).help("Another file or folder to load")))]
+pub struct VerifyOne {
+    #[command(flatten)]
+    verify: Verify,
+}
+
+impl VerifyOne {
+    pub fn with(self, path: Option<PathBuf>) -> Verify {
+        Verify { paths: path.into_iter().chain(self.verify.paths).collect(), ..self.verify }
+    }
+}
+
+#[derive(Args)]
+pub struct Goal {
+    /// A file or a folder [default: the current project]
+    pub path: Option<PathBuf>,
+    /// A goal such as 'f.ens#1', a hole such as '?0', or a function [default: every unproved goal]
+    pub address: Option<String>,
+    /// Say whether this holds there; the address may also be 'f.loop#1' or 'f:LINE'
+    #[arg(long, value_name = "FACT", requires = "address", allow_hyphen_values = true, group = "question")]
+    pub ask: Option<String>,
+    /// List the facts that the goal's proof used
+    #[arg(long, requires = "address", group = "question")]
+    pub why: bool,
+    /// Step through the counterexample; the address may also be a call
+    #[arg(long, group = "question")]
+    pub trace: bool,
+    #[command(flatten)]
+    pub options: VerifyOne,
+}
+
+#[derive(Args)]
+pub struct Fill {
+    /// A file or a folder
+    pub path: PathBuf,
+    /// The hole, as '?0', 0, 'f.?0' or 'f.hole#1'
+    pub hole: String,
+    /// An expression or statements; put `--` before code that starts with `-` [default: search for some]
+    #[arg(allow_negative_numbers = true)]
+    pub code: Option<String>,
+    /// Do not write the file
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub options: VerifyOne,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod build;
 mod fmt;
+mod goal;
 mod live;
 mod new;
 mod output;
@@ -72,6 +73,8 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Repair(options) => repair::repair(options),
         Command::Run(options) => run(options),
         Command::Build(options) => build::build(options),
+        Command::Goal(options) => goal::goal(options),
+        Command::Fill(options) => goal::fill(options),
         Command::Audit(options) => audit::audit(options),
         Command::Review(options) => review::review(&options),
         Command::Fmt(options) => fmt::fmt(options),

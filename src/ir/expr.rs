@@ -94,6 +94,8 @@ pub enum ExprKind {
     Hole {
         name: Ustr,
         scope: Vec<Local>,
+        /// Where it stands for statements: the variables that those could change.
+        changes: Vec<Place>,
     },
 }
 

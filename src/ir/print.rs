@@ -99,8 +99,10 @@ impl Printer<'_> {
                 _ => format!("{}.{field}", self.within(of, POSTFIX)),
             },
             ExprKind::If(condition, then, otherwise) => {
+                let is_chained = matches!(otherwise.kind, ExprKind::If(..));
                 let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.within(part, 0));
-                return (format!("if {condition} {{ {then} }} else {{ {otherwise} }}"), 0);
+                let otherwise = if is_chained { otherwise } else { format!("{{ {otherwise} }}") };
+                return (format!("if {condition} {{ {then} }} else {otherwise}"), 0);
             }
             ExprKind::Block(parts) => match &parts[..] {
                 [only] => return self.print(only),

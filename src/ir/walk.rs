@@ -129,6 +129,7 @@ impl Expr {
     pub fn places(&self) -> Vec<&Place> {
         match &self.kind {
             ExprKind::Assign(place, _) | ExprKind::Mutate(place, ..) => vec![place],
+            ExprKind::Hole { changes, .. } => changes.iter().collect(),
             ExprKind::Call(call) => call
                 .args
                 .iter()

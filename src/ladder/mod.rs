@@ -11,12 +11,14 @@ mod model;
 mod proof;
 mod variants;
 mod verdict;
+mod why;
 pub mod wording;
 mod workbench;
 
-pub use crate::vc::Subject;
+pub use crate::vc::{Reason, Subject};
 pub use climb::climb;
 pub use context::{Context, EngineChoice, Options};
 pub use variants::{Attempt, Patience, attempt, same_behaviour};
 pub use verdict::{Cost, GoalVerdict, Inferred, Level, Outcome, Standing, Verdict};
+pub use why::{Grounds, grounds};
 pub use workbench::Workbench;

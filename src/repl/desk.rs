@@ -77,13 +77,14 @@ impl Desk {
 
     fn pass_on(&mut self, entry: &str) -> Outcome {
         let command = Command::parse(entry).ok().flatten();
-        let changes = matches!(command, Some(Command::Define(_) | Command::Drop(_) | Command::Undo));
+        let changes =
+            matches!(command, Some(Command::Define(_) | Command::Fill { .. } | Command::Drop(_) | Command::Undo));
         match command {
             Some(Command::Help) => return Outcome::Answer(help()),
             Some(Command::Quit) => return Outcome::Quit,
             _ => self.session.submit(entry),
         }
-        let defines = matches!(command, Some(Command::Define(_)));
+        let defines = matches!(command, Some(Command::Define(_) | Command::Fill { .. }));
         if changes {
             self.last_change = self.session.mark();
         }

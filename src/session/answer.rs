@@ -46,7 +46,10 @@ pub fn source(project: &Project, name: Option<&str>) -> Reply {
 
 pub fn question(project: &Project, latest: &Update, settings: &Settings, question: &Command) -> Reply {
     let name = match question {
-        Command::Goal(address) => return goal(latest, address),
+        Command::Goal(address) => {
+            return super::inquire::goal_address(project, address)
+                .map_or_else(|failed| *failed, |at| goal(latest, &at));
+        }
         Command::Verify(name) | Command::Goals(name) | Command::Mutants(name) | Command::Effects(name) => name.as_ref(),
         _ => return Reply::Text(render::manifest(&Manifest::of(project, &latest.report, settings))),
     };

@@ -33,6 +33,20 @@ pub enum Command {
     /// The goals of an item, or the unproved goals of all.
     Goals(Option<String>),
     Goal(String),
+    /// Puts code in a hole (`?0`, `f.?0` or its goal's address), or searches for some. It is an edit like any other.
+    Fill {
+        hole: String,
+        code: Option<String>,
+    },
+    /// Whether a fact holds at a goal, at a hole, at `f`'s exit, at `f.loop#1`'s head or before `f:LINE`.
+    Ask {
+        address: String,
+        fact: String,
+    },
+    /// The facts that a goal's proof used.
+    Why(String),
+    /// Steps through a goal's counterexample, a function's, or a call; by default, the newest counterexample.
+    Trace(Option<String>),
     Mutants(Option<String>),
     Effects(Option<String>),
     Audit,
@@ -52,6 +66,7 @@ pub enum Argument {
     None,
     Item,
     Address,
+    Hole,
     Path,
     Setting,
 }
@@ -77,6 +92,10 @@ pub const COMMANDS: &[CommandHelp] = &[
     row("apply", "[N]", Argument::None, "make the edit with that number, or each item's best"),
     row("goals", "[NAME]", Argument::Item, "list an item's goals, or every unproved goal"),
     row("goal", "ADDRESS", Argument::Address, "explain one goal"),
+    row("fill", "HOLE [CODE]", Argument::Hole, "put code in a hole, or search for some"),
+    row("ask", "ADDRESS FACT", Argument::Address, "say whether a fact holds at a goal, a hole or `NAME:LINE`"),
+    row("why", "ADDRESS", Argument::Address, "list the facts that a proof used"),
+    row("trace", "[ADDRESS]", Argument::Address, "step through a counterexample, or through a call"),
     row("mutants", "[NAME]", Argument::Item, "show the wrong programs that a contract accepts"),
     row("effects", "[NAME]", Argument::Item, "show declared and used effects"),
     row("audit", "", Argument::None, "list everything that is taken on trust"),
@@ -113,6 +132,7 @@ fn parse_line(line: &str) -> Result<Command, Diagnostic> {
     let rest = rest.trim();
     let given = (!rest.is_empty()).then(|| rest.to_owned());
     let path = given.as_deref().map(|path| PathBuf::from(path.trim_matches('"')));
+    let (first, more) = rest.split_once(char::is_whitespace).map_or((rest, None), |(a, b)| (a, Some(b.trim())));
     let command = match (help.name, given) {
         ("save", _) => Some(Command::Save { path, overwrite: insists }),
         ("quit", None) => Some(Command::Quit),
@@ -122,6 +142,10 @@ fn parse_line(line: &str) -> Result<Command, Diagnostic> {
         ("apply", number) => number.map(|number| number.parse()).transpose().ok().map(Command::Apply),
         ("goals", name) => Some(Command::Goals(name)),
         ("goal", address) => address.map(Command::Goal),
+        ("fill", Some(_)) => Some(Command::Fill { hole: first.into(), code: more.map(String::from) }),
+        ("ask", _) => more.map(|fact| Command::Ask { address: first.into(), fact: fact.into() }),
+        ("why", address) => address.map(Command::Why),
+        ("trace", target) => Some(Command::Trace(target)),
         ("mutants", name) => Some(Command::Mutants(name)),
         ("effects", name) => Some(Command::Effects(name)),
         ("show", name) => Some(Command::Show(name)),

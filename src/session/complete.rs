@@ -45,6 +45,11 @@ impl Vocabulary {
                 let goals = self.latest.report.items.iter().flat_map(|item| &item.goals);
                 matching(before, word, goals.map(|goal| goal.address.clone()))
             }
+            Argument::Hole => {
+                let goals = self.latest.report.items.iter().flat_map(|item| &item.goals);
+                let holes = goals.filter_map(|goal| Some([goal.hole.as_ref()?.name.clone(), goal.address.clone()]));
+                matching(before, word, holes.flatten())
+            }
             Argument::Setting => matching(before, word, super::settings::NAMES.iter().map(|name| name.to_string())),
             Argument::Path => {
                 let folder = &word[..word.rfind('/').map_or(0, |slash| slash + 1)];

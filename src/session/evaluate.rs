@@ -77,7 +77,13 @@ impl Evaluator<'_> {
         Ok(function)
     }
 
-    fn argument(&self, sources: &mut Sources, entry: &Function, position: usize, text: &str) -> Result<Value, Errors> {
+    pub fn argument(
+        &self,
+        sources: &mut Sources,
+        entry: &Function,
+        position: usize,
+        text: &str,
+    ) -> Result<Value, Errors> {
         let (name, ty) = (format!("<argument {}>", position + 1), &entry.locals[position].ty);
         let computed = self.check(sources, &name, text, &entry.name.module, Some(ty)).and_then(|checked| {
             if let Some(used) =
@@ -240,7 +246,7 @@ fn value(program: &Program, function: &Function, returned: &Returned) -> Reply {
     Reply::Value { literal: literal(program, &value, &ty), ty: check::type_name(&ty, &[], function.spelling) }
 }
 
-fn failed(sources: &Sources, diagnostics: Errors) -> Reply {
+pub fn failed(sources: &Sources, diagnostics: Errors) -> Reply {
     let is_named = |name: &str| {
         diagnostics.iter().any(|said| said.file == name || said.labels.iter().any(|label| label.file == name))
     };

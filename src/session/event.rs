@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::repairs::Repairs;
-use super::report::{Diagnostic, Goal, Item, Report};
+use super::report::{Diagnostic, Goal, Insight, Item, Report};
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -47,6 +47,8 @@ pub enum Reply {
     Goals(Vec<Goal>),
     /// To `Goal`: the goal is `item.goals[index]`.
     Goal { item: Arc<Item>, index: usize, documents: Documents },
+    /// To `Fill`, `Ask`, `Why` and `Trace`.
+    Insight(Insight),
     /// To `Mutants`: the items that have a battery.
     Mutants(Vec<Arc<Item>>),
     /// To `Effects`.

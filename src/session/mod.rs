@@ -15,6 +15,7 @@ mod event;
 mod format;
 mod handle;
 mod host;
+mod inquire;
 mod memory;
 mod places;
 mod project;

@@ -38,11 +38,20 @@ pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
 
 /// Parses a whole text as one expression, in the Thermite spelling.
 pub fn parse_expression(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> {
+    parse_whole(file, text, grammar::expression)
+}
+
+/// Parses a whole text as one expression, as it would be read inside an atom.
+pub fn parse_atom_expression(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> {
+    parse_whole(file, text, grammar::atom_expression)
+}
+
+fn parse_whole(file: FileId, text: &str, rule: fn(&str, &[Token]) -> Outcome<Expr>) -> Result<Expr, Vec<Diagnostic>> {
     if let Some(error) = too_long(file, text) {
         return Err(vec![error]);
     }
     let tokens = lex(file, text).tokens;
-    match grammar::expression(text, &tokens) {
+    match rule(text, &tokens) {
         Outcome { value: Some(expr), failure: None, .. } => Ok(expr),
         Outcome { failure: Some(failure), .. } if !tokens.is_empty() => {
             Err(vec![explain(failure, text, &tokens, "expression")])

@@ -119,6 +119,11 @@ pub fn values(goal: &Goal) -> Row {
 
 /// Why a goal is not proved: the goal, then its context, then what to try.
 pub fn evidence(goal: &Goal) -> Vec<Row> {
+    if let Some(hole) = &goal.hole {
+        let row =
+            |(lead, text): (&str, String)| Row::new(Role::Faint, format!("{lead} ")).and(Role::Text, one_line(&text));
+        return hole.rows().into_iter().map(row).chain(advice(goal.suggestion.as_deref())).collect();
+    }
     let verb = if goal.status == GoalStatus::Refuted { "breaks " } else { "needs " };
     let mut rows = vec![Row::new(Role::Faint, verb).and(Role::Text, one_line(&goal.text))];
     rows.extend(goal.explanation.iter().map(|explanation| Row::new(Role::Text, one_line(explanation))));

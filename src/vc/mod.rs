@@ -3,6 +3,7 @@
 
 mod address;
 mod goal;
+mod reason;
 mod symbolic;
 pub mod term;
 mod theory;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashSet;
 use crate::ir::{Expr, Function, Name, Program};
 pub use address::addressed;
 pub use goal::{Case, Goal, Goals, Guess, Observed, Subject};
+pub use reason::Reason;
 use theory::Theory;
 
 /// How deep recursive spec functions are unfolded in a proof for all inputs.

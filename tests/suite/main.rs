@@ -4,6 +4,7 @@ mod audit;
 mod cache;
 mod check;
 mod fmt;
+mod holes;
 mod layers;
 mod programs;
 mod pty;

@@ -41,11 +41,7 @@ impl Lowerer<'_> {
         match &written.kind {
             Written::Literal(literal) => self.literal(literal, want, span),
             Written::Path(path) => self.path(path, want),
-            Written::Hole(name) => {
-                self.require_statements(span, "a hole")?;
-                let ty = self.wanted_or_unknown(want, span)?;
-                Ok(self.written(ExprKind::Hole { name: *name, scope: self.visible() }, ty, span))
-            }
+            Written::Hole(name) => self.hole(*name, want, span),
             Written::Tuple(parts) => self.tuple(parts, want, span),
             Written::Array(elements) => self.array(elements, want, span),
             Written::Repeat { value, count } => self.repeat(value, count, want, span),

@@ -1,5 +1,6 @@
 //! Types one item's expressions and lowers them to the IR, desugaring as it goes.
 
+mod aside;
 mod blocks;
 mod calls;
 mod clauses;
@@ -22,6 +23,7 @@ mod schemes;
 
 use std::sync::Arc;
 
+pub use aside::aside;
 pub use clauses::measure_prim;
 pub use items::{constant, draft, function, invariants, prompt};
 use ustr::Ustr;

@@ -101,6 +101,19 @@ impl Lowerer<'_> {
         Ok(self.remark(part, marks))
     }
 
+    pub(super) fn hole(&mut self, name: ustr::Ustr, want: Option<&Type>, span: Span) -> Outcome<Expr> {
+        self.require_statements(span, "a hole")?;
+        let (ty, scope) = (self.wanted_or_unknown(want, span)?, self.visible());
+        let may_change = |local: &&Local| {
+            local.index() >= self.first_assignable
+                && !self.locals[local.index()].ghost
+                && matches!(self.usages[local.index()].access, Access::Assignable | Access::Lent | Access::LentSlice)
+        };
+        let changed = scope.iter().filter(may_change).filter(|_| self.known(&ty).is_unit());
+        let changes = changed.map(|&root| Place { root, steps: Vec::new() }).collect();
+        Ok(self.written(ExprKind::Hole { name, scope, changes }, ty, span))
+    }
+
     /// The variable that `written` is, or is a part of.
     pub(super) fn root_of(&self, mut written: &ast::Expr) -> Option<Local> {
         loop {

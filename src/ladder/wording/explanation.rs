@@ -34,6 +34,9 @@ impl Wording<'_> {
             GoalKind::Termination if self.is_loop(goal.obligation.site) => {
                 "the loop has no measure, and no obvious one falls".into()
             }
+            GoalKind::InvariantKept if !state.is_empty() => {
+                format!("no run broke it, but it is not inductive: {allowed_by} a state from which one turn breaks it")
+            }
             _ if state.is_empty() => "no proof was found, and no run broke it".into(),
             _ => format!("no run broke it, but {allowed_by} a state that does"),
         })
@@ -61,8 +64,8 @@ impl Wording<'_> {
             }
             (Evidence::Clause { indexes, sides }, kind) => {
                 let mut text = match kind {
-                    GoalKind::InvariantEntry => format!("{source} is false before the first turn"),
-                    GoalKind::InvariantKept => format!("{source} is false after a turn"),
+                    GoalKind::InvariantEntry => format!("{source} is false on a real run, before the first turn"),
+                    GoalKind::InvariantKept => format!("{source} is false on a real run, after a turn"),
                     _ => format!("{source} is false"),
                 };
                 let positions = indexes.iter().map(|(local, value)| match self.named(*local, value) {

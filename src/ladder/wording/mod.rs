@@ -26,15 +26,8 @@ impl<'a> Wording<'a> {
         Wording { program, function, sources }
     }
 
-    /// Source text on one line, without comments.
-    fn quote(&self, span: Span) -> String {
-        let lines = self.sources.snippet(span).lines();
-        let code = lines.map(|line| if line.contains('"') { line } else { line.split("//").next().unwrap_or(line) });
-        let text = code.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-        match text.char_indices().nth(MAX_QUOTE) {
-            Some((cut, _)) => format!("{}…", &text[..cut]),
-            None => text,
-        }
+    pub fn quote(&self, span: Span) -> String {
+        one_line(self.sources.snippet(span))
     }
 
     pub fn source(&self, site: Site) -> String {
@@ -181,6 +174,17 @@ impl<'a> Wording<'a> {
             named.extend(entry.filter(|(name, _)| named.iter().all(|(other, _)| other != name)));
         }
         named
+    }
+}
+
+/// Source text on one line, without comments.
+pub fn one_line(source: &str) -> String {
+    let code =
+        source.lines().map(|line| if line.contains('"') { line } else { line.split("//").next().unwrap_or(line) });
+    let text = code.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    match text.char_indices().nth(MAX_QUOTE) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text,
     }
 }
 

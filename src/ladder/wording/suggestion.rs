@@ -144,7 +144,9 @@ impl Wording<'_> {
             .rev()
             .find_map(|(subject, _)| if let Subject::Loop(number, _) = subject { Some(number) } else { None });
         match (obligation.kind, last_loop, last_callee) {
-            (GoalKind::Hole, ..) => "write the code that goes here".into(),
+            (GoalKind::Hole, ..) => {
+                format!("`:fill {0} CODE` puts code here, and `:fill {0}` looks for some", self.source(obligation.site))
+            }
             (GoalKind::Assumption, ..) => "prove it with `assert`, or make it a precondition".into(),
             (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),
             (_, Some(number), Some(callee)) => {

@@ -10,9 +10,10 @@ use crossbeam_channel::{Receiver, Sender, select_biased};
 
 use super::building::{Build, Building};
 use super::changes::Changes;
+use super::inquire::Inquirer;
 use super::project::Project;
 use super::repairs::Repairs;
-use super::report::{Diagnostic, Severity};
+use super::report::{Diagnostic, Insight, Severity};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::{self, Workspace};
 use super::{
@@ -101,7 +102,10 @@ pub(super) fn spawn(
         repairs: None,
     };
     let failed = |error: std::io::Error| Reply::failed(threads::failure("starting a thread", &error.to_string()));
-    threads::deep().spawn(move || actor.serve(&inbox)).map_err(|error| events.send(Event::Reply(failed(error)))).ok()
+    threads::deep()
+        .spawn(move || actor.serve(&inbox))
+        .map_err(|error| _ = events.send(Event::Reply(failed(error))))
+        .ok()
 }
 
 impl Actor {
@@ -217,6 +221,13 @@ impl Actor {
                 }
                 Err(reason) => self.fail(usage(reason)),
             },
+            Command::Fill { hole, code } => self.fill(&hole, code.as_deref(), cancel),
+            Command::Ask { address, fact } => self.explain(cancel, |inquirer| inquirer.ask(&address, &fact)),
+            Command::Why(address) => self.explain(cancel, |inquirer| inquirer.why(&address)),
+            Command::Trace(target) => {
+                let lately: Vec<String> = self.handle.latest().affected_items().map(|item| item.name.clone()).collect();
+                self.explain(cancel, |inquirer| inquirer.trace(target.as_deref(), &lately));
+            }
             Command::Help => self.emit(Event::Reply(answer::help())),
             Command::Quit => self.emit(Event::Quit),
             Command::Refresh => self.refresh(),
@@ -275,6 +286,41 @@ impl Actor {
         let evaluator = evaluate::Evaluator { project: &project, settings: &self.settings, perform, console, cancel };
         let reply = evaluator.expression(entry);
         self.emit(if cancel.is_cancelled() { Event::Cancelled } else { Event::Reply(reply) });
+    }
+
+    /// Gives the answer, unless it has told the front end of a failure or a cancel instead.
+    fn inquire<T>(
+        &mut self,
+        cancel: &Cancel,
+        ask: impl FnOnce(&Inquirer, &Workspace) -> Result<T, Box<Reply>>,
+    ) -> Option<T> {
+        self.start_run();
+        let project = self.project();
+        let (perform, console) = (self.host.perform, Console::Prompt(&|_| {}));
+        let evaluator = evaluate::Evaluator { project: &project, settings: &self.settings, perform, console, cancel };
+        match ask(&Inquirer::new(evaluator, &self.verifier), &self.workspace) {
+            _ if cancel.is_cancelled() => self.emit(Event::Cancelled),
+            Ok(answer) => return Some(answer),
+            Err(failed) => self.emit(Event::Reply(*failed)),
+        }
+        None
+    }
+
+    fn explain(&mut self, cancel: &Cancel, ask: impl FnOnce(&Inquirer) -> Result<Insight, Box<Reply>>) {
+        if let Some(insight) = self.inquire(cancel, |inquirer, _| ask(inquirer)) {
+            self.emit(Event::Reply(Reply::Insight(insight)));
+        }
+    }
+
+    fn fill(&mut self, hole: &str, code: Option<&str>, cancel: &Cancel) {
+        let Some(filling) = self.inquire(cancel, |inquirer, workspace| inquirer.fill(workspace, hole, code)) else {
+            return;
+        };
+        let filled = filling.filled;
+        self.workspace.splice(&filled.file, filling.range, &filled.code, format!("filling {}", filled.hole));
+        self.changes.touch(vec![filled.item.clone()]);
+        self.emit(Event::Reply(Reply::Insight(Insight::Fill(filled))));
+        self.edit();
     }
 
     fn save(&mut self, path: Option<&std::path::Path>, overwrite: bool) {

@@ -72,7 +72,9 @@ impl<'a> Annotator<'a> {
     }
 
     pub fn failures(&self, item: &Item) -> String {
-        let failures = item.failures();
+        // A hole lists the goals that wait for it.
+        let mut failures = item.failures();
+        failures.retain(|goal| goal.waits_for.is_empty());
         let mut text: String = failures.iter().take(MAX_GOALS).map(|goal| self.goal(item, goal)).collect();
         if failures.len() > MAX_GOALS {
             text += &format!("and {} more goals of {}\n\n", failures.len() - MAX_GOALS, item.name);
@@ -95,6 +97,7 @@ impl<'a> Annotator<'a> {
             notes.extend((!values.is_empty()).then(|| ("values", values.to_string())));
         }
         notes.extend((!goal.state.is_empty()).then(|| ("allowed state", goal.state.to_string())));
+        notes.extend(goal.hole.iter().flat_map(report::Hole::rows));
         let severity = match goal.status {
             GoalStatus::Refuted | GoalStatus::Open => Severity::Error,
             GoalStatus::Unknown if item.fails => Severity::Error,

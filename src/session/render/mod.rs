@@ -2,6 +2,7 @@
 //! and styled with ANSI codes, which `anstream` strips where they are not wanted. Each line ends in a newline.
 
 mod annotate;
+mod insight;
 mod lines;
 mod repairs;
 mod trust;
@@ -9,6 +10,7 @@ mod trust;
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
+pub use insight::insight;
 pub use lines::{summary, timings};
 pub use repairs::{next_move, repairs};
 pub use trust::{built, contract, manifest};
@@ -87,6 +89,7 @@ pub fn reply(reply: &Reply) -> String {
             let facts = inferred.map(|fact| line(&format!("inferred at line {}: {}", fact.line, fact.text)));
             format!("{}\n{}", drawn.trim_end(), String::from_iter(facts))
         }
+        Reply::Insight(answer) => insight(answer),
         Reply::Mutants(items) => or(
             items.iter().map(|item| lines::mutants(item)).collect(),
             "no battery has run: it needs a proved function",

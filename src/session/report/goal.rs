@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Label, Place, named};
+use super::{Hole, Label, Place, named};
 
 named! {
     GoalStatus {
@@ -39,6 +39,12 @@ pub struct Goal {
     /// Other places that matter, such as the callee's `req`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Label>,
+    /// For a hole's own goal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hole: Option<Hole>,
+    /// The holes whose code decides it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waits_for: Vec<String>,
     /// Why the fast engine passed it on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,

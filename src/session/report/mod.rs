@@ -2,11 +2,13 @@
 //! and a front end can draw it without knowing the IR. Text in it is raw; pass it through `terminal_safe`.
 
 mod goal;
+mod insight;
 mod item;
 
 use std::sync::Arc;
 
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
+pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Step, Trace, Truth};
 pub use item::{
     Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe, Status,
     Strength, Survivor, Trust, Vacuity,
@@ -186,6 +188,8 @@ impl Diagnostic {
     pub const RUN: &str = "run";
     /// A build was refused.
     pub const BUILD: &str = "build";
+    /// A search found nothing.
+    pub const SEARCH: &str = "search";
     /// A solver was killed or failed.
     pub const SOLVER: &str = "solver";
     /// Forge's own failure.

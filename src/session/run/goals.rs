@@ -11,7 +11,18 @@ use crate::session::report::{Bindings, Counterexample, Goal, GoalStatus};
 
 pub fn describe(project: &Project, function: &Function, verdict: &Verdict, with_times: bool) -> Vec<Goal> {
     let wording = Wording::new(&project.checked.program, function, &project.sources);
-    verdict.goals.iter().map(|each| goal(wording, each, with_times)).collect()
+    let mut goals: Vec<Goal> = verdict.goals.iter().map(|each| goal(wording, each, with_times)).collect();
+    super::holes::describe(wording, verdict, &mut goals);
+    goals
+}
+
+pub fn counterexample(wording: Wording, found: &crate::eval::Counterexample) -> Counterexample {
+    Counterexample {
+        inputs: wording.inputs(found.inputs()).into_iter().collect(),
+        replayed: true,
+        call: wording.call(found.inputs()),
+        values: wording.values(found).into_iter().collect(),
+    }
 }
 
 fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
@@ -21,12 +32,7 @@ fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
         Outcome::Proved(Engine::Fast) => (GoalStatus::Proved, Some("fast")),
         Outcome::Proved(Engine::Z3) => (GoalStatus::Proved, Some("z3")),
         Outcome::Refuted(found) => {
-            counterexample = Some(Counterexample {
-                inputs: wording.inputs(found.inputs()).into_iter().collect(),
-                replayed: true,
-                call: wording.call(found.inputs()),
-                values: wording.values(found).into_iter().collect(),
-            });
+            counterexample = Some(self::counterexample(wording, found));
             (GoalStatus::Refuted, Some("run"))
         }
         Outcome::Open(allowed) => {
@@ -47,6 +53,8 @@ fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
         explanation: wording.explanation(verdict),
         state,
         related: wording.related(obligation).map(|(span, text)| label(sources, span, text)).into_iter().collect(),
+        hole: None,
+        waits_for: Vec::new(),
         fallback: verdict.fallback.map(|reason| reason.name().into()),
         effort: verdict.effort,
         time_ms: with_time.then(|| milliseconds(verdict.time)),

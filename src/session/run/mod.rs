@@ -4,15 +4,18 @@
 mod battery;
 mod findings;
 mod goals;
+mod holes;
 mod item;
 mod repair;
 mod results;
+mod single;
 mod support;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use findings::Findings;
+pub use goals::counterexample;
 pub use item::{assumptions, trust};
 use results::Results;
 use rustc_hash::FxHashMap;

@@ -4,6 +4,7 @@
 mod outline;
 mod patch;
 mod save;
+mod splice;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -20,7 +21,10 @@ use crate::diagnostic::Sources;
 use crate::syntax::parse_file;
 
 const UNDO_DEPTH: usize = 1000;
+/// Between the items of the prompt's document.
+const PROMPT_GAP: &str = "\n\n";
 
+#[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
     pub identity: String,
@@ -76,7 +80,8 @@ impl Workspace {
     }
 
     pub fn prompt(&self) -> String {
-        self.state.prompt.values().map(|item| format!("{item}\n")).collect::<Vec<_>>().join("\n")
+        let items: Vec<&str> = self.state.prompt.values().map(|item| &**item).collect();
+        items.join(PROMPT_GAP) + if items.is_empty() { "" } else { "\n" }
     }
 
     /// Reads the files again, and says whether anything differs.

@@ -41,6 +41,12 @@ impl<'a> Outline<'a> {
         self.items.iter().find(|(item, _)| item == name).map(|(_, range)| range.clone())
     }
 
+    /// The item in which an offset lies, unless an earlier one has its name.
+    pub fn around(&self, offset: usize) -> Option<(String, Range<usize>)> {
+        let found = self.items.iter().find(|(_, range)| range.contains(&offset));
+        found.filter(|(name, range)| self.range(name).as_ref() == Some(range)).cloned()
+    }
+
     pub fn item(&self, name: &str) -> Option<&'a str> {
         self.range(name).map(|range| &self.text[range])
     }

@@ -39,6 +39,14 @@ pub fn expression(text: &str, tokens: &[Token]) -> Outcome<Expr> {
     run(text, tokens, operator::expression(operator::Place::Free))
 }
 
+pub fn atom_expression(text: &str, tokens: &[Token]) -> Outcome<Expr> {
+    let in_atom = rule(|input| {
+        input.state().0.mumei = true;
+        input.parse(operator::expression(operator::Place::Free))
+    });
+    run(text, tokens, in_atom)
+}
+
 fn run<'t, T>(text: &'t str, tokens: &'t [Token], grammar: impl Rule<'t, T>) -> Outcome<T> {
     let mut state = extra::SimpleState(State::new(text, tokens));
     let measured = grammar.then(rule(|input| Ok(input.position()))).lazy();

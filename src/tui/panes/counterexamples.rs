@@ -9,6 +9,7 @@ use crate::tui::wording::{self, Mark};
 pub fn entries(report: &Report) -> Vec<Entry> {
     let mut failures: Vec<(&Item, &Goal)> =
         report.items.iter().flat_map(|item| item.failures().into_iter().map(move |goal| (&**item, goal))).collect();
+    failures.retain(|(_, goal)| goal.waits_for.is_empty());
     failures.sort_by_key(|(_, goal)| goal.status);
     failures.into_iter().map(|(item, goal)| entry(item, goal)).collect()
 }
@@ -17,6 +18,9 @@ fn entry(item: &Item, goal: &Goal) -> Entry {
     let mark = Mark::of_goal(goal).row();
     let heading = match (&goal.counterexample, goal.status) {
         (Some(found), _) => mark.and(Role::Code, &found.call),
+        _ if let Some(hole) = &goal.hole => {
+            mark.and(Role::Function, &item.name).and(Role::Code, format!("  {}", hole.name))
+        }
         (None, GoalStatus::Unknown) => mark.and(Role::Function, &item.name).and(Role::Faint, "  the solver ran out"),
         (None, _) => mark.and(Role::Function, &item.name).and(Role::Faint, "  no failing input found"),
     };

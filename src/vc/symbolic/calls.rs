@@ -9,7 +9,7 @@ use crate::ir::{
 };
 use crate::vc::term::Term;
 use crate::vc::theory::Instance;
-use crate::vc::{Scope, Subject};
+use crate::vc::{Reason, Scope, Subject};
 
 /// What stands for a call within a spec function's cycle.
 #[derive(Clone)]
@@ -176,9 +176,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         self.observe(Subject::Call(site), result, result_type);
 
         let reading = Reading::new(callee, &instance.type_args, args).leaving(&params).returning(result);
-        for clause in &callee.ensures {
-            let holds = reading.value(self.theory, &clause.expr);
-            self.assume(holds);
+        for (clause, promise) in callee.ensures.iter().enumerate() {
+            let holds = reading.value(self.theory, &promise.expr);
+            self.learn(holds, Reason::Promise { call: site, clause });
         }
         let is_repeatable = callee.effects.iter().all(|e| matches!(e.kind, EffectKind::Alloc | EffectKind::Diverge));
         self.repeat_call(instance, (!is_repeatable).then_some(site), args, &[&params[..], &[result]].concat());

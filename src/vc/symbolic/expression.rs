@@ -2,7 +2,8 @@
 
 use super::state::{Entry, State};
 use super::{Executor, Flow};
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Obligation, Site, Type};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Site, Type};
+use crate::vc::Reason;
 use crate::vc::term::Term;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
@@ -57,7 +58,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 self.held(part, &self.instantiate(&expr.ty))
             }
             ExprKind::If(condition, then, otherwise) => {
-                let condition = self.value(condition)?;
+                let condition = self.tested(condition)?;
                 self.branch(condition, |executor| executor.value(then), |executor| executor.value(otherwise))?
             }
             ExprKind::Block(statements) => match self.values(statements)?.last() {
@@ -91,7 +92,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             ExprKind::Assume(fact) => {
                 let fact = self.spec_value(fact)?;
                 self.leave_open(GoalKind::Assumption, site);
-                self.assume(fact);
+                self.learn(fact, Reason::Clause(site));
                 self.theory.unit()
             }
             ExprKind::Ghost(statement) => {
@@ -110,8 +111,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 value
             }
             ExprKind::Arbitrary => self.arbitrary(&self.instantiate(&expr.ty)),
-            ExprKind::Hole { .. } => {
+            ExprKind::Hole { changes, .. } => {
                 self.leave_open(GoalKind::Hole, site);
+                changes.iter().for_each(|place| self.forget_variable(place.root));
                 self.arbitrary(&self.instantiate(&expr.ty))
             }
         })
@@ -145,8 +147,19 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         built
     }
 
+    /// The value of a condition that the run will fork on.
+    pub(super) fn tested(&mut self, test: &Expr) -> Flow {
+        let holds = self.value(test)?;
+        if !self.in_spec || self.frame.function.kind == FunctionKind::Lemma {
+            let fails = self.theory.terms.not(holds);
+            self.theory.terms.because(fails, Reason::Test(test.site, false));
+            self.theory.terms.because(holds, Reason::Test(test.site, true));
+        }
+        Some(holds)
+    }
+
     fn short_circuit(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Flow {
-        let left = self.value(left)?;
+        let left = self.tested(left)?;
         let goes_on = if op == BinaryOp::Or { self.theory.terms.not(left) } else { left };
         let decided = self.theory.terms.bool(op != BinaryOp::And);
         self.branch(goes_on, |executor| executor.value(right), |_| Some(decided))
@@ -201,7 +214,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         if let Some(before) = before {
             let proved: Vec<Term> = clauses.iter().map(|clause| self.read(&clause.expr)).collect();
             self.state.trail = before.trail;
-            proved.into_iter().for_each(|fact| self.assume(fact));
+            proved.into_iter().zip(clauses).for_each(|(fact, clause)| self.learn(fact, Reason::Clause(clause.site)));
         }
         self.theory.unit()
     }

@@ -3,6 +3,7 @@
 
 use super::{Executor, Reading};
 use crate::ir::{Arg, Expr, ExprKind, FunctionKind, Type};
+use crate::vc::Reason;
 use crate::vc::term::Term;
 use crate::vc::theory::Instance;
 
@@ -21,7 +22,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let (smaller, unit) = (self.descends(lemma, &[], &args), self.theory.unit());
             let statement = Reading::new(lemma, &[], &args).returning(unit).contract(self.theory);
             let hypothesis = self.theory.terms.implies(smaller, statement);
-            self.assume(hypothesis);
+            self.learn(hypothesis, Reason::Induction);
         }
     }
 

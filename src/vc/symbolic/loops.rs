@@ -7,7 +7,7 @@ use super::state::State;
 use crate::ir::{Arg, Ending, Expr, ExprKind, GoalKind, Local, Loop, Obligation, Passing, Prim, Site, Step, Type};
 use crate::vc::term::Term;
 use crate::vc::theory::Theory;
-use crate::vc::{Scope, Subject};
+use crate::vc::{Reason, Scope, Subject};
 
 #[derive(Default)]
 pub struct Exits {
@@ -41,7 +41,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             self.forget(looped);
             for clause in &looped.invariants {
                 let holds = if self.is_guess(clause) { self.switched(clause) } else { self.read(&clause.expr) };
-                self.assume(holds);
+                self.learn(
+                    holds,
+                    if clause.inferred { Reason::Inferred(clause.site) } else { Reason::Clause(clause.site) },
+                );
             }
             let repeats = self.turn(looped, site, true, &mut exits);
             self.note_repeats(looped.number, repeats);
@@ -69,7 +72,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     /// Runs from the head. Adds the states that leave the loop to `exits`, and gives those at the head again.
     fn turn(&mut self, looped: &Loop, site: Site, may_run: bool, exits: &mut Vec<State>) -> Vec<State> {
         let before = if let Ending::Measure(measure) = &looped.ending { self.measure(measure) } else { Vec::new() };
-        let Some(condition) = self.value(&looped.condition) else { return Vec::new() };
+        let Some(condition) = self.tested(&looped.condition) else { return Vec::new() };
         let (inside, outside) = self.fork(condition);
         exits.extend(outside);
         let Some(inside) = inside.filter(|_| may_run) else { return Vec::new() };
@@ -117,7 +120,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
             let paths: Vec<&[Part]> = paths.iter().map(Vec::as_slice).collect();
             let untouched = untouched(self.theory, before, now, &ty, &paths);
-            self.assume(untouched);
+            self.learn(untouched, Reason::Untouched(looped.number, *local));
             self.state.set(*local, now);
             self.observe(Subject::Loop(looped.number, *local), now, ty);
         }
@@ -126,9 +129,24 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let terms = &mut self.theory.terms;
             let (is_empty, unmoved, within) = (terms.lt(end, start), terms.eq(index, start), terms.le(index, end));
             let facts = [terms.le(start, index), terms.ite(is_empty, unmoved, within)];
-            facts.into_iter().for_each(|fact| self.assume(fact));
+            facts.into_iter().for_each(|fact| self.learn(fact, Reason::Counter(looped.number)));
         }
         self.note_head(looped.number, entry, changes.into_keys().collect());
+    }
+
+    /// Gives a variable any value that code could.
+    pub(super) fn forget_variable(&mut self, local: Local) {
+        let now = self.arbitrary(&self.local_type(local));
+        if self.is_lent_slice(local) {
+            let lengths = [self.state.get(local), now].map(|sequence| self.theory.len(sequence));
+            let same = self.theory.terms.eq(lengths[0], lengths[1]);
+            self.learn(same, Reason::Types);
+        }
+        self.state.set(local, now);
+    }
+
+    fn is_lent_slice(&self, local: Local) -> bool {
+        self.frame.function.params.get(local.index()).is_some_and(|param| param.passing == Passing::MutSlice)
     }
 
     /// The variables from outside the loop that it may change, and where.
@@ -164,6 +182,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     /// For each of a node's places, whether it is a sequence whose length the node leaves alone.
     fn keeps_lengths(&self, node: &Expr) -> Vec<bool> {
+        if let ExprKind::Hole { changes, .. } = &node.kind {
+            return changes.iter().map(|place| self.is_lent_slice(place.root)).collect();
+        }
         let ExprKind::Call(call) = &node.kind else {
             return vec![matches!(node.kind, ExprKind::Mutate(_, Prim::Swap, _))];
         };

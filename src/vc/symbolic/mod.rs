@@ -21,7 +21,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::term::Term;
 use super::theory::Theory;
-use super::{Case, Goal, Goals, Guess, Observed, Scope, Subject};
+use super::{Case, Goal, Goals, Guess, Observed, Reason, Scope, Subject};
 use crate::ir::{Clause, Expr, Function, FunctionKind, GoalKind, Local, Name, Obligation, Site, Type};
 pub use equivalence::equivalence;
 pub use reading::{Reading, Unfolding};
@@ -125,7 +125,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
         }
         for clause in &function.requires {
             if let Some(holds) = self.spec_value(&clause.expr) {
-                self.assume(holds);
+                self.learn(holds, Reason::Clause(clause.site));
             }
         }
         if self.must_end(function.name)
@@ -208,9 +208,14 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
         }
     }
 
+    fn learn(&mut self, fact: Term, reason: Reason) {
+        let fact = self.theory.terms.because(fact, reason);
+        self.assume(fact);
+    }
+
     fn assume_valid(&mut self, value: Term, ty: &Type) {
         let valid = self.theory.valid(value, ty);
-        self.assume(valid);
+        self.learn(valid, Reason::Types);
     }
 
     fn arbitrary(&mut self, ty: &Type) -> Term {
@@ -250,7 +255,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     fn check(&mut self, kind: GoalKind, site: Site, claim: Term) {
         let is_trapped = kind == GoalKind::Overflow && self.trap_overflow && !self.in_spec;
         if is_trapped || self.demand(Obligation { kind, site }, claim) {
-            self.assume(claim);
+            self.learn(claim, Reason::Checked(Obligation { kind, site }));
         }
     }
 

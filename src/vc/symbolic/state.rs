@@ -2,7 +2,7 @@
 
 use crate::ir::{Function, Local};
 use crate::vc::term::{Op, Term, Terms};
-use crate::vc::{Case, Observed};
+use crate::vc::{Case, Observed, Reason};
 
 #[derive(Clone, PartialEq)]
 pub enum Entry {
@@ -62,7 +62,7 @@ impl State {
         let conditions: Vec<Term> = ways.iter().map(|(way, _)| way.guard_into(shared, &mut trail, terms)).collect();
         let taken = terms.or(&conditions);
         if terms.as_bool(taken) != Some(true) {
-            trail.push(Entry::Branch(taken));
+            trail.push(Entry::Branch(terms.because(taken, Reason::Branches)));
         }
 
         let (last, mut value) = ways.pop()?;
@@ -86,7 +86,7 @@ impl State {
                 Entry::Fact(fact) => {
                     let guarded = terms.implies(guard, *fact);
                     if terms.node(guarded).op != Op::Bool(true) {
-                        trail.push(Entry::Fact(guarded));
+                        trail.push(Entry::Fact(terms.because(guarded, terms.reason(*fact))));
                     }
                 }
                 Entry::Seen(_) => trail.push(entry.clone()),

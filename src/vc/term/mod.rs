@@ -109,6 +109,7 @@ pub struct Terms {
     free: Vec<Box<[u32]>>,
     pub sorts: Vec<SortInfo>,
     pub symbols: Vec<SymbolInfo>,
+    pub(super) reasons: FxHashMap<Term, super::Reason>,
 }
 
 impl Terms {

@@ -1,0 +1,125 @@
+//! A fact to be tried at one moment of a function, as a variant in which it is an assertion.
+
+use super::Surroundings;
+use super::probe::{change_at, precede};
+use crate::diagnostic::Span;
+use crate::ir::{Body, Clause, Expr, ExprKind, Function, GoalKind, Local, Obligation, Site, Type};
+use crate::ladder::wording::Wording;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// Each time that the node at this site is about to run.
+    Before(Site),
+    /// Each time that the loop at this site is about to test its condition.
+    Head(Site),
+    Exit,
+}
+
+impl Moment {
+    /// Where a goal has to hold. None for one in the precondition.
+    pub fn of(function: &Function, goal: Obligation) -> Option<Moment> {
+        let span = function.span(goal.site);
+        let holds = |site: Site| function.span(site).start <= span.start && span.end <= function.span(site).end;
+        if function.ensures.iter().any(|clause| holds(clause.site)) {
+            return Some(Moment::Exit);
+        }
+        // Parents come first, and nothing can be asserted inside a clause.
+        let mut innermost = None;
+        for node in function.code()?.descendants().filter(|node| holds(node.site)) {
+            match &node.kind {
+                ExprKind::Loop(looped)
+                    if !(holds(looped.body.site) || looped.condition.written && holds(looped.condition.site)) =>
+                {
+                    let is_entry = goal.kind == GoalKind::InvariantEntry;
+                    return Some(if is_entry { Moment::Before(node.site) } else { Moment::Head(node.site) });
+                }
+                ExprKind::Assert { by, .. } if by.as_ref().is_none_or(|by| !holds(by.site)) => {
+                    return Some(Moment::Before(node.site));
+                }
+                ExprKind::Ghost(_) => return Some(Moment::Before(node.site)),
+                _ if node.site == goal.site => return Some(Moment::Before(node.site)),
+                _ => innermost = Some(Moment::Before(node.site)),
+            }
+        }
+        innermost
+    }
+
+    /// Before the first statement that starts in `line`.
+    pub fn at_line(function: &Function, line: Span) -> Option<Moment> {
+        let blocks = function.code()?.descendants().filter(|node| node.written);
+        let statements = blocks.flat_map(|node| if let ExprKind::Block(parts) = &node.kind { &parts[..] } else { &[] });
+        let on_line = statements.filter(|node| line.range().contains(&(function.span(node.site).start as usize)));
+        on_line.min_by_key(|node| function.span(node.site).start).map(|node| Moment::Before(node.site))
+    }
+
+    /// Whether a run can pass `site` and come here afterwards.
+    pub fn may_follow(self, function: &Function, site: Site) -> bool {
+        let (Moment::Before(own) | Moment::Head(own)) = self else { return true };
+        let (here, there) = (function.span(own).start, function.span(site).start);
+        let mut around = function.loops().filter(|(node, _)| self != Moment::Before(node.site));
+        there < here
+            || around.any(|(node, _)| function.span(node.site).start <= here && there < function.span(node.site).end)
+    }
+
+    /// The locals that a fact may name then.
+    pub fn scope(self, wording: Wording) -> Vec<Local> {
+        match self {
+            Moment::Before(site) | Moment::Head(site) => Surroundings::at(wording, Some(site)).variables,
+            Moment::Exit => [Surroundings::at(wording, None).variables, vec![wording.function.result]].concat(),
+        }
+    }
+}
+
+/// `function` has the sites and the locals of `clauses` after its own.
+pub struct Question {
+    pub function: Function,
+    pub clauses: Vec<Clause>,
+    pub moment: Moment,
+}
+
+impl Question {
+    /// With the function's invariants, assertions and postconditions at `sites` left out.
+    pub fn without(&self, sites: &[Site]) -> Question {
+        let (mut function, is_kept) = (self.function.clone(), |clause: &Clause| !sites.contains(&clause.site));
+        function.ensures.retain(is_kept);
+        if let Body::Code(body) = &mut function.body {
+            body.rewrite(&mut |node| {
+                if let ExprKind::Loop(looped) = &mut node.kind {
+                    looped.invariants.retain(is_kept);
+                } else if let ExprKind::Assert { clauses, .. } = &mut node.kind {
+                    clauses.retain(is_kept);
+                }
+            });
+        }
+        Question { function, clauses: self.clauses.clone(), moment: self.moment }
+    }
+
+    pub fn asserted(&self) -> Function {
+        let (mut variant, clauses) = (self.function.clone(), || self.clauses.clone());
+        let assertion =
+            || Expr::new(ExprKind::Assert { clauses: clauses(), by: None }, Type::unit(), Function::NAME_SITE);
+        match self.moment {
+            Moment::Before(site) => change_at(&mut variant, site, |node| precede(node, assertion())),
+            Moment::Head(site) => change_at(&mut variant, site, |node| {
+                if let ExprKind::Loop(looped) = &mut node.kind {
+                    precede(&mut looped.condition, assertion());
+                }
+            }),
+            // First, so that it leans on no postcondition.
+            Moment::Exit => _ = variant.ensures.splice(..0, clauses()),
+        }
+        variant
+    }
+
+    /// At a loop's head, a fact that does not follow may still carry itself from turn to turn.
+    pub fn as_invariant(&self) -> Option<Function> {
+        let Moment::Head(site) = self.moment else { return None };
+        let mut variant = self.function.clone();
+        change_at(&mut variant, site, |node| {
+            if let ExprKind::Loop(looped) = &mut node.kind {
+                looped.invariants.extend(self.clauses.clone());
+            }
+        });
+        Some(variant)
+    }
+}

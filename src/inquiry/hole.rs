@@ -1,0 +1,62 @@
+//! A function's holes, and the goals that wait for each.
+
+use ustr::Ustr;
+
+use crate::diagnostic::Span;
+use crate::ir::{Body, Expr, ExprKind, Function, GoalKind, Obligation, Type};
+
+/// Each with its name, without the `?`.
+pub fn holes(function: &Function) -> impl Iterator<Item = (Ustr, &Expr)> {
+    function.code().into_iter().flat_map(Expr::descendants).filter_map(|node| match node.kind {
+        ExprKind::Hole { name, .. } => Some((name, node)),
+        _ => None,
+    })
+}
+
+fn holds(outer: Span, inner: Span) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// Whether a run can meet the goal after the hole. Later turns of a loop count if the hole can change variables.
+pub fn may_depend_on(function: &Function, goal: Obligation, hole: &Expr) -> bool {
+    let (there, here) = (function.span(goal.site), function.span(hole.site));
+    let is_apart = |node: &Expr| match &node.kind {
+        ExprKind::If(_, then, otherwise) => {
+            holds(function.span(then.site), here) && holds(function.span(otherwise.site), there)
+        }
+        _ => false,
+    };
+    let ends_a_turn = || {
+        function.loops().any(|(node, looped)| {
+            let (whole, body) = (function.span(node.site), function.span(looped.body.site));
+            holds(whole, there) && !holds(body, there) && holds(body, here)
+        })
+    };
+    let shares_a_loop = || {
+        function
+            .loops()
+            .any(|(_, looped)| [here, there].iter().all(|span| holds(function.span(looped.body.site), *span)))
+    };
+    match goal.kind {
+        GoalKind::Hole | GoalKind::Assumption => false,
+        GoalKind::Postcondition => true,
+        GoalKind::InvariantKept | GoalKind::Termination if ends_a_turn() => true,
+        _ if !hole.places().is_empty() && shares_a_loop() => true,
+        _ => here.end <= there.end && !function.expressions().flat_map(Expr::descendants).any(is_apart),
+    }
+}
+
+/// The function without the runs that reach a hole.
+pub fn without_holes(function: &Function) -> Function {
+    let mut variant = function.clone();
+    if let Body::Code(body) = &mut variant.body {
+        body.rewrite(&mut |node| {
+            if matches!(node.kind, ExprKind::Hole { .. }) {
+                let never = Expr::new(ExprKind::Bool(false), Type::Bool, node.site);
+                let stop = Expr::new(ExprKind::Assume(never.into()), Type::unit(), node.site);
+                node.kind = ExprKind::Block(vec![stop, Expr::new(ExprKind::Arbitrary, node.ty.clone(), node.site)]);
+            }
+        });
+    }
+    variant
+}

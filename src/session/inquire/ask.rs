@@ -1,0 +1,133 @@
+//! `:ask`: whether a fact holds at a point of a function, by putting it there and climbing the ladder.
+
+use super::{Answered, Inquirer, cancelled, usage};
+use crate::check::check_clause;
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::inquiry::{Moment, Question};
+use crate::ir::{Function, GoalKind, Site, Spelling};
+use crate::ladder::wording::{Wording, one_line};
+use crate::ladder::{self, GoalVerdict, Outcome};
+use crate::session::report::{Answer, Bindings, Insight, Truth};
+use crate::session::{Document, evaluate, places, run};
+use crate::syntax::{parse_atom_expression, parse_expression};
+
+const POINTS: &str = "a point is a goal's address, a hole, `f` for its exit, `f.loop#1` or `f:LINE`";
+
+impl Inquirer<'_> {
+    pub fn ask(&self, address: &str, fact: &str) -> Answered<Insight> {
+        let (function, moment) = self.moment(address)?;
+        let mut sources = self.project.sources.clone();
+        let question = self.question(&mut sources, function, moment, fact)?;
+        let mut answer = Answer {
+            address: address.into(),
+            fact: one_line(fact),
+            truth: Truth::Unknown,
+            explanation: None,
+            counterexample: None,
+            state: Bindings::default(),
+            given: Vec::new(),
+        };
+        let is_recursive = !self.project.checked.program.cycle(function.name).is_empty();
+        let known = self.verdict(function)?;
+        let sites = |test: fn(&Outcome) -> bool| -> Vec<Site> {
+            // A recursive call is known by the postconditions, so those stay.
+            let may_go = |goal: &&GoalVerdict| !is_recursive || goal.obligation.kind != GoalKind::Postcondition;
+            known
+                .goals
+                .iter()
+                .filter(may_go)
+                .filter(|goal| test(&goal.outcome))
+                .map(|goal| goal.obligation.site)
+                .collect()
+        };
+        // First without any clause that is in doubt. One that a run breaks is never leaned on.
+        let mut left_out = vec![
+            sites(|outcome| !matches!(outcome, Outcome::Proved(_))),
+            sites(|outcome| matches!(outcome, Outcome::Refuted(_))),
+        ];
+        left_out.dedup();
+        let questions = left_out.iter().map(|sites| question.without(sites));
+        for variant in questions.flat_map(|question| [Some(question.asserted()), question.as_invariant()]).flatten() {
+            let verdict = ladder::climb(&self.context(self.project), &variant, &[]).ok_or_else(cancelled)?;
+            let is_asked = |goal: &&GoalVerdict| goal.obligation.site.0 as usize >= function.spans.len();
+            let asked: Vec<&GoalVerdict> = verdict.goals.iter().filter(is_asked).collect();
+            let wording = Wording::new(&self.project.checked.program, &variant, &sources);
+            let refuted = asked.iter().find_map(|goal| match &goal.outcome {
+                Outcome::Refuted(found) => Some(found),
+                Outcome::Proved(_) | Outcome::Open(_) | Outcome::Unknown => None,
+            });
+            if let Some(found) = refuted {
+                (answer.truth, answer.state) = (Truth::False, Bindings::default());
+                answer.explanation = Some(wording.fault(found.fault()));
+                answer.counterexample = Some(run::counterexample(wording, found));
+                break;
+            }
+            match asked.iter().find(|goal| !matches!(goal.outcome, Outcome::Proved(_))) {
+                None if asked.is_empty() => answer.explanation = Some("no run reaches this point".into()),
+                None => {
+                    (answer.truth, answer.state, answer.explanation) = (Truth::Proved, Bindings::default(), None);
+                    let doubts = verdict.goals.iter().filter(|goal| is_leaned_on(function, goal, moment, is_recursive));
+                    let named =
+                        doubts.filter_map(|doubt| known.goals.iter().find(|goal| goal.obligation == doubt.obligation));
+                    answer.given = named.map(|goal| format!("{}.{}", function.name, goal.address)).collect();
+                    break;
+                }
+                Some(goal) if answer.explanation.is_none() => {
+                    answer.explanation = wording.explanation(goal);
+                    if let Outcome::Open(state) = &goal.outcome {
+                        answer.state = wording.state(state).into_iter().collect();
+                    }
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(Insight::Ask(answer))
+    }
+
+    fn moment(&self, address: &str) -> Answered<(&Function, Moment)> {
+        let address = super::goal_address(self.project, address)?;
+        let (function, rest) = self.function(&address)?;
+        if function.is_spec() || function.code().is_none() {
+            let help = "ask in a function that calls it, or evaluate an expression";
+            return Err(usage(format!("`{}` has no code that is proved step by step", function.name), help));
+        }
+        let moment = if rest.is_empty() {
+            Some(Moment::Exit)
+        } else if let Some(line) = rest.strip_prefix(':') {
+            let file = function.span(Function::NAME_SITE).file;
+            let line = line.parse().ok().and_then(|line| self.project.sources.line_span(file, line));
+            line.and_then(|line| Moment::at_line(function, line))
+        } else if let Some(number) = rest.strip_prefix(".loop#").and_then(|number| number.parse::<u16>().ok()) {
+            function.loops().find(|(_, looped)| looped.number == number).map(|(node, _)| Moment::Head(node.site))
+        } else {
+            Moment::of(function, self.goal(&address)?.1.obligation)
+        };
+        let nowhere = || usage(format!("no statement of `{}` is at `{address}`", function.name), POINTS);
+        Ok((function, moment.ok_or_else(nowhere)?))
+    }
+
+    fn question(&self, sources: &mut Sources, function: &Function, moment: Moment, fact: &str) -> Answered<Question> {
+        let parse = if function.spelling == Spelling::Mumei { parse_atom_expression } else { parse_expression };
+        let scope = moment.scope(self.wording(function));
+        let checked = parse(sources.add(Document::ENTRY, fact), fact)
+            .and_then(|written| check_clause(&self.project.checked, function, &scope, &written));
+        let refuse = |said: Vec<Diagnostic>| {
+            evaluate::failed(sources, said.iter().map(|said| places::diagnostic(sources, said)).collect())
+        };
+        let (function, clauses) = checked.map_err(refuse)?;
+        Ok(Question { function, clauses, moment })
+    }
+}
+
+/// Whether the prover takes the goal as a fact on the way to `moment`, though it is not proved.
+fn is_leaned_on(function: &Function, goal: &GoalVerdict, moment: Moment, is_recursive: bool) -> bool {
+    match goal.obligation.kind {
+        _ if matches!(goal.outcome, Outcome::Proved(_)) => false,
+        GoalKind::Postcondition => is_recursive,
+        GoalKind::InvariantEntry | GoalKind::InvariantKept | GoalKind::Assertion | GoalKind::Assumption => {
+            moment.may_follow(function, goal.obligation.site)
+        }
+        // A run stops where any other goal breaks.
+        _ => false,
+    }
+}

@@ -1,0 +1,64 @@
+//! The commands that put a question to the prover or the interpreter about one function:
+//! `:fill`, `:ask`, `:why` and `:trace`.
+
+mod address;
+mod ask;
+mod fill;
+mod trace;
+mod why;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+pub use address::goal_address;
+use rustc_hash::FxHashMap;
+
+use super::evaluate::Evaluator;
+use super::project::Project;
+use super::report::Diagnostic;
+use super::run::Verifier;
+use super::{Reply, Settings};
+use crate::ir::{Function, Name};
+use crate::ladder::key::{self, Keys};
+use crate::ladder::wording::Wording;
+use crate::ladder::{Context, Options, Verdict};
+
+/// The error is a `Reply::Failed`.
+type Answered<T> = Result<T, Box<Reply>>;
+
+pub struct Inquirer<'a> {
+    evaluator: Evaluator<'a>,
+    project: &'a Project,
+    settings: &'a Settings,
+    verifier: &'a Verifier,
+    options: Options,
+    keys: OnceCell<FxHashMap<Name, Keys>>,
+}
+
+fn usage(message: String, help: impl Into<String>) -> Box<Reply> {
+    Reply::failed(Diagnostic::error(Diagnostic::USAGE, message).with_help(help)).into()
+}
+
+fn cancelled() -> Box<Reply> {
+    Reply::failed(Diagnostic::error(Diagnostic::RUN, "cancelled")).into()
+}
+
+impl<'a> Inquirer<'a> {
+    pub fn new(evaluator: Evaluator<'a>, verifier: &'a Verifier) -> Inquirer<'a> {
+        let Evaluator { project, settings, .. } = evaluator;
+        Inquirer { evaluator, project, settings, verifier, options: settings.ladder(), keys: OnceCell::new() }
+    }
+
+    fn context<'c>(&'c self, project: &'c Project) -> Context<'c> {
+        Context::new(&project.checked.program, &self.options, self.verifier.solvers(), self.evaluator.cancel)
+    }
+
+    fn wording<'w>(&'w self, function: &'w Function) -> Wording<'w> {
+        Wording::new(&self.project.checked.program, function, &self.project.sources)
+    }
+
+    fn verdict(&self, function: &Function) -> Answered<Arc<Verdict>> {
+        let keys = self.keys.get_or_init(|| key::keys(&self.project.checked.program))[&function.name];
+        self.verifier.verdict(&self.context(self.project), function, keys).ok_or_else(cancelled)
+    }
+}

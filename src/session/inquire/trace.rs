@@ -1,0 +1,132 @@
+//! `:trace`: a counterexample, or any call, run again with its values shown line by line. It performs no effects.
+
+use super::address::sound;
+use super::{Answered, Inquirer, usage};
+use crate::diagnostic::FileId;
+use crate::eval::{self, Counterexample, Fault, Inconclusive, Outcome, Value, literal};
+use crate::inquiry;
+use crate::ir::{Function, Site};
+use crate::ladder::wording::Wording;
+use crate::ladder::{self, GoalVerdict};
+use crate::session::report::{Insight, Step, Trace};
+use crate::session::{Overflow, evaluate};
+use crate::syntax::{ast, parse_expression};
+
+const FUEL: u64 = 50_000_000;
+const TARGETS: &str = "`:trace f(1, 2)` steps through any call";
+
+fn refutation(goal: &GoalVerdict) -> Option<Counterexample> {
+    if let ladder::Outcome::Refuted(found) = &goal.outcome { Some((**found).clone()) } else { None }
+}
+
+impl Inquirer<'_> {
+    /// Without a target, the first counterexample of the first of `lately` that has one, or else of any function.
+    pub fn trace(&self, target: Option<&str>, lately: &[String]) -> Answered<Insight> {
+        if let Some(call) = target.filter(|target| target.contains('(')) {
+            let (function, inputs) = self.call(call)?;
+            return Ok(self.run(function, &inputs, &[], true));
+        }
+        let (function, found) = self.counterexample(target, lately)?;
+        Ok(self.run(function, found.inputs(), &found.hints(), found.runs_annotations()))
+    }
+
+    fn counterexample(&self, target: Option<&str>, lately: &[String]) -> Answered<(&Function, Counterexample)> {
+        let none = |what: String| usage(format!("{what} has no counterexample"), TARGETS);
+        let mut functions = match target.map(|target| self.function(target).map(|found| (target, found))).transpose()? {
+            Some((_, (function, ""))) => vec![function],
+            Some((address, _)) => {
+                let (function, goal) = self.goal(address)?;
+                return Ok((function, refutation(&goal).ok_or_else(|| none(format!("`{address}`")))?));
+            }
+            None => self.project.checked.items.iter().filter_map(|item| sound(self.project, item)).collect(),
+        };
+        functions.sort_by_key(|function| !lately.iter().any(|name| function.name.item == *name));
+        for function in functions {
+            if let Some(found) = self.verdict(function)?.goals.iter().find_map(refutation) {
+                return Ok((function, found));
+            }
+        }
+        Err(none(target.map_or("the workspace".into(), |name| format!("`{name}`"))))
+    }
+
+    fn call(&self, text: &str) -> Answered<(&Function, Vec<Value>)> {
+        let Ok(ast::Expr { kind: ast::ExprKind::Call { callee, args }, .. }) =
+            parse_expression(FileId::default(), text)
+        else {
+            return Err(usage(format!("`{text}` is not a call of a function"), TARGETS));
+        };
+        let (function, _) = self.function(&callee.last().name)?;
+        let (name, count) = (function.name, function.params.len());
+        if function.code().is_none() || !function.type_params.is_empty() {
+            return Err(usage(format!("`{name}` is generic or trusted"), "only its counterexamples can be traced"));
+        } else if args.len() != count {
+            return Err(usage(format!("`{name}` takes {count} arguments, not {}", args.len()), TARGETS));
+        }
+        let mut sources = self.project.sources.clone();
+        let value = |(position, arg): (usize, &ast::Expr)| {
+            self.evaluator.argument(
+                &mut sources,
+                function,
+                position,
+                text[arg.span.range()].trim_start_matches("&mut "),
+            )
+        };
+        let inputs: Result<Vec<Value>, _> = args.iter().enumerate().map(value).collect();
+        Ok((function, inputs.map_err(|errors| evaluate::failed(&sources, errors))?))
+    }
+
+    fn run(&self, function: &Function, inputs: &[Value], hints: &[(Site, Value)], annotations: bool) -> Insight {
+        let (wording, sources) = (self.wording(function), &self.project.sources);
+        let settings =
+            eval::Settings { fuel: FUEL, annotations, trap_overflow: self.settings.overflow == Overflow::Trap };
+        let run = inquiry::trace(wording, inputs, hints, settings, &|| self.evaluator.cancel.is_cancelled());
+        let line = |site| sources.line(function.span(site));
+        let step = |step: inquiry::Step| Step {
+            number: step.number,
+            line: line(step.site),
+            text: step.text,
+            values: step.values.into_iter().collect(),
+        };
+        let (ending, site) = ending(wording, &run.outcome);
+        Insight::Trace(Trace {
+            call: wording.call(inputs),
+            file: sources.path(function.span(Function::NAME_SITE).file).into(),
+            inputs: wording.inputs(inputs).into_iter().collect(),
+            steps: run.steps.into_iter().map(step).collect(),
+            ending,
+            ending_line: site.map(line),
+            fails: !matches!(run.outcome, Outcome::Returned(_)),
+        })
+    }
+}
+
+fn ending(wording: Wording, outcome: &Outcome) -> (String, Option<Site>) {
+    let Wording { program, function, .. } = wording;
+    let broken = |fault: &Fault| {
+        let owner = Wording { function: program.function(fault.function), ..wording };
+        let (text, is_own) = (owner.fault(fault), fault.function == function.name);
+        let place = match &fault.recursive_call {
+            Some(arguments) => format!("in {}, ", owner.call(arguments)),
+            None if is_own => String::new(),
+            None => format!("in `{}`, ", fault.function),
+        };
+        (place + &text, is_own.then_some(fault.obligation.site))
+    };
+    let plain = |text: &str| (text.to_owned(), None);
+    match outcome {
+        Outcome::Returned(_) if function.result_type().is_unit() => plain("it returns"),
+        Outcome::Returned(returned) => {
+            plain(&format!("it returns {}", literal(program, &returned.result, function.result_type())))
+        }
+        Outcome::Invalid(position) => plain(&format!("argument {} is not a valid value of its type", position + 1)),
+        Outcome::Rejected(clause) => {
+            let site = function.requires[*clause].site;
+            (format!("the precondition {} is false", wording.source(site)), Some(site))
+        }
+        Outcome::Fault(fault) | Outcome::Inconclusive(Inconclusive::Trapped(fault)) => broken(fault),
+        Outcome::Inconclusive(Inconclusive::Hole(name)) => plain(&format!("it reaches a hole in `{name}`")),
+        Outcome::Inconclusive(Inconclusive::Assumption) => plain("an `assume` is false on this run"),
+        Outcome::Inconclusive(Inconclusive::Endless) => plain("it comes back to the same state, and never ends"),
+        Outcome::Inconclusive(_) => plain("the run was stopped before it ended"),
+    }
+}

@@ -1,0 +1,73 @@
+//! The answers to `:fill`, `:ask`, `:why` and `:trace`, as lines.
+
+use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
+use crate::session::report::{Answer, Filled, Grounds, Insight, Trace, Truth};
+use crate::session::terminal_safe;
+
+/// A longer text pushes what follows it to the right.
+const MAX_COLUMN: usize = 48;
+
+pub fn insight(insight: &Insight) -> String {
+    match insight {
+        Insight::Fill(Filled { item, hole, code, found, .. }) => {
+            line(&format!("{} {hole} in {item}: {code}", if *found { "found" } else { "filled" }))
+        }
+        Insight::Ask(asked) => answer(asked),
+        Insight::Why(found) => grounds(found),
+        Insight::Trace(run) => trace(run),
+    }
+}
+
+fn line(text: &str) -> String {
+    format!("{}\n", terminal_safe(text.trim_end()))
+}
+
+fn column<'a>(texts: impl Iterator<Item = &'a String>) -> usize {
+    texts.map(|text| text.chars().count()).filter(|width| *width <= MAX_COLUMN).max().unwrap_or(0)
+}
+
+fn margin(number: Option<u32>) -> String {
+    paint(FAINT, format!("{:>4} | ", number.map_or(String::new(), |number| number.to_string())))
+}
+
+fn answer(answer: &Answer) -> String {
+    let style = match answer.truth {
+        Truth::Proved => GOOD,
+        Truth::False => BAD,
+        Truth::Unknown => DOUBTFUL,
+    };
+    let mut notes = Vec::new();
+    if let Some(found) = &answer.counterexample {
+        let values = if found.values.is_empty() { String::new() } else { format!(", where {}", found.values) };
+        notes.push(format!("for {}{values}", found.call));
+    }
+    notes.extend(answer.explanation.clone());
+    notes.extend((!answer.state.is_empty()).then(|| format!("allowed state: {}", answer.state)));
+    notes.extend(
+        (!answer.given.is_empty()).then(|| format!("given what is not proved yet: {}", answer.given.join(", "))),
+    );
+    let notes: String = notes.iter().map(|note| line(&format!("  {note}"))).collect();
+    paint(style.bold(), answer.truth) + &line(&format!(" at {}: {}", answer.address, answer.fact)) + &notes
+}
+
+fn grounds(Grounds { address, text, facts }: &Grounds) -> String {
+    let lead = if facts.is_empty() { "the code alone" } else { "the code and these facts" };
+    let width = column(facts.iter().map(|fact| &fact.text));
+    let rows = facts.iter().map(|fact| {
+        format!("{}{:width$}  {}\n", margin(fact.line), terminal_safe(&fact.text), paint(FAINT, &fact.source))
+    });
+    line(&format!("{address}: {text} follows from {lead}")) + &String::from_iter(rows)
+}
+
+fn trace(trace: &Trace) -> String {
+    let width = column(trace.steps.iter().map(|step| &step.text));
+    let (mut text, mut shown) = (line(&trace.call), 0);
+    text.extend((!trace.inputs.is_empty()).then(|| margin(None) + &line(&trace.inputs.to_string())));
+    for step in &trace.steps {
+        let skipped = step.number - shown - 1;
+        text.extend((skipped > 0).then(|| margin(None) + &paint(FAINT, format!("({skipped} more steps)")) + "\n"));
+        text += &(margin(Some(step.line)) + &line(&format!("{:width$}  {}", step.text, step.values)));
+        shown = step.number;
+    }
+    text + &margin(trace.ending_line) + &paint(if trace.fails { BAD } else { GOOD }, &trace.ending) + "\n"
+}
