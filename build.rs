@@ -54,8 +54,10 @@ fn compile_runtime() {
     let [library, version, stamp] =
         ["libforge_runtime.rlib", "runtime-compiler", "runtime-stamp"].map(|name| Path::new(&folder).join(name));
     let said = Command::new(&compiler).arg("-vV").output().expect("cargo found the compiler").stdout;
-    let present =
-        format!("{:?}", (["stdlib/runtime", "stdlib/system.rs"].map(|path| fingerprint(Path::new(path))), &said));
+    let present = format!(
+        "{:?}",
+        (["stdlib/runtime", "stdlib/scheduler.rs", "stdlib/system.rs"].map(|path| fingerprint(Path::new(path))), &said)
+    );
     if fs::read_to_string(&stamp).is_ok_and(|earlier| earlier == present) {
         return;
     }
@@ -67,7 +69,7 @@ fn compile_runtime() {
     if is_native {
         let mut command = Command::new(&compiler);
         command.args(["stdlib/runtime/mod.rs", "--edition=2024", "--crate-type=rlib", "--crate-name=forge_runtime"]);
-        let status = command.args(["-Copt-level=3", "-Cpanic=abort", "-o"]).arg(library).status();
+        let status = command.args(["-Copt-level=3", "-o"]).arg(library).status();
         assert!(status.is_ok_and(|status| status.success()), "the runtime does not compile");
     }
     fs::write(stamp, present).expect("cargo made the folder");

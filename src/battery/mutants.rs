@@ -91,6 +91,9 @@ fn is_operation(expr: &Expr) -> bool {
 fn may_drop(statement: &Expr, is_last: bool, block: &Type) -> bool {
     match statement.kind {
         ExprKind::Assign(..) | ExprKind::Mutate(..) | ExprKind::Call(_) => !is_last || block.is_unit(),
+        ExprKind::Block(ref parts) if parts.iter().any(|part| matches!(part.kind, ExprKind::Transition(..))) => {
+            !is_last || block.is_unit()
+        }
         ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => block.is_unit(),
         _ => false,
     }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::Witness;
 use super::samples::{Sample, Samples, outputs};
 use crate::eval::{self, Generator, Inconclusive, Outcome, Runner, Value};
-use crate::ir::{Expr, Function, GoalKind, Obligation};
+use crate::ir::{Expr, ExprKind, Function, GoalKind, Move, Obligation};
 
 /// What running a mutant has shown so far.
 #[derive(Default)]
@@ -148,6 +148,9 @@ impl<'t, 'a> Trial<'t, 'a> {
         let (program, mutant) = (self.samples.program, self.mutant);
         match obligation.kind {
             GoalKind::Postcondition => true,
+            GoalKind::EffectState => mutant
+                .find(obligation.site)
+                .is_some_and(|node| matches!(node.kind, ExprKind::Transition(_, Move::Leave(_)))),
             GoalKind::TypeInvariant { invariant } => {
                 let mut types = IndexSet::default();
                 mutant.outputs().for_each(|output| program.collect_types(&mutant.local(output).ty, &mut types));

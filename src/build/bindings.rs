@@ -16,7 +16,7 @@ pub struct Bindings {
     pub crates: BTreeMap<String, toml::Value>,
     /// Rust files, by the name of the module that each becomes.
     pub modules: BTreeMap<String, PathBuf>,
-    /// For a path that a boundary declares, the Rust function that performs it.
+    /// For a path that a boundary declares, or an operation such as `Log.write`, the Rust function that performs it.
     pub handlers: BTreeMap<String, String>,
 }
 

@@ -14,6 +14,7 @@ pub fn compile(sandbox: &Sandbox, architecture: &str) -> Result<Vec<Vec<u64>>, R
     const ONLY_ON_X86: [&str; 8] = ["open", "stat", "lstat", "poll", "mkdir", "unlink", "rmdir", "rename"];
     const INTERNET_FAMILIES: [u32; 2] = [2, 10];
     const EACCES: u32 = 13;
+    const ENOSYS: u32 = 38;
 
     let target = match architecture {
         "x86_64" => TargetArch::x86_64,
@@ -51,7 +52,9 @@ pub fn compile(sandbox: &Sandbox, architecture: &str) -> Result<Vec<Vec<u64>>, R
         .iter()
         .any(|rule| rule.call == "socket")
         .then(|| filter(&[&local], json!({"errno": EACCES}), json!("allow")));
-    Ok(denial.into_iter().chain([filter(&rules, json!("allow"), json!("kill_process"))]).collect())
+    let unreadable = rules.iter().find(|rule| rule.call == "clone3");
+    let absence = unreadable.map(|rule| filter(&[rule], json!({"errno": ENOSYS}), json!("allow")));
+    Ok(denial.into_iter().chain(absence).chain([filter(&rules, json!("allow"), json!("kill_process"))]).collect())
 }
 
 #[cfg(not(target_os = "linux"))]

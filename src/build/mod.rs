@@ -55,6 +55,7 @@ pub struct Refusal {
 /// A crate's one file, but for the runtime.
 pub struct Rust {
     text: String,
+    pub has_tasks: bool,
     /// The line on which each of the user's modules starts, with its name.
     modules: Vec<(usize, String)>,
 }
@@ -81,15 +82,23 @@ impl Rust {
         architecture: &str,
     ) -> Result<Rust, Refusal> {
         let filters = filter::compile(sandbox, architecture)?;
-        Ok(Rust::of(Emitter::new(program, sources, order).program(order.entries[0], sandbox, &filters)?, order))
+        Ok(Rust::of(
+            program,
+            Emitter::new(program, sources, order).program(order.entries[0], sandbox, &filters)?,
+            order,
+        ))
     }
 
     pub fn library(program: &Program, sources: &Sources, order: &Order) -> Result<Rust, Refusal> {
-        Ok(Rust::of(Emitter::new(program, sources, order).library()?, order))
+        Ok(Rust::of(program, Emitter::new(program, sources, order).library()?, order))
     }
 
-    fn of(emitted: String, order: &Order) -> Rust {
-        let mut rust = Rust { text: format!("// {SIGNATURE}\n{PREAMBLE}{emitted}"), modules: Vec::new() };
+    fn of(program: &Program, emitted: String, order: &Order) -> Rust {
+        let mut rust = Rust {
+            text: format!("// {SIGNATURE}\n{PREAMBLE}{emitted}"),
+            has_tasks: emit::has_tasks(program, order.entries),
+            modules: Vec::new(),
+        };
         for (name, text) in order.modules {
             rust.text += &format!("mod {} {{\n", identifier(name));
             rust.modules.push((rust.text.lines().count(), name.clone()));

@@ -7,10 +7,14 @@ const ROOT: &str = include_str!("../../stdlib/runtime/mod.rs");
 const MODULES: &[(&str, &str)] = {
     macro_rules! embedded {
         ($($name:literal)*) => {
-            &[$(($name, include_str!(concat!("../../stdlib/runtime/", $name, ".rs"))),)* ("system", include_str!("../../stdlib/system.rs"))]
+            &[
+                $(($name, include_str!(concat!("../../stdlib/runtime/", $name, ".rs"))),)*
+                ("scheduler", include_str!("../../stdlib/scheduler.rs")),
+                ("system", include_str!("../../stdlib/system.rs")),
+            ]
         };
     }
-    embedded!("checks" "exact" "foreign" "hunt" "native" "os" "program" "reader" "sandbox" "stack" "types" "value")
+    embedded!("checks" "effects" "exact" "foreign" "hunt" "native" "os" "program" "reader" "sandbox" "stack" "tasks" "types" "value")
 };
 
 /// As one file.

@@ -68,6 +68,7 @@ const READ_AND_WRITE: u32 = 0o2;
 const CREATE_OR_TRUNCATE: u32 = 0o100 | 0o1000;
 const PROT_EXEC: u32 = 0x4;
 const MAP_ANONYMOUS: u32 = 0x20;
+const CLONE_THREAD: u32 = 0x1_0000;
 /// `F_GETFD`, `F_SETFD` and `F_GETFL`.
 const DESCRIPTOR_COMMANDS: [u32; 3] = [1, 2, 3];
 /// `TCGETS`, `TCSETS`, `TCSETSW`, `TCSETSF`, the four of `termios2`, and `TIOCGWINSZ`.
@@ -121,6 +122,14 @@ fn networking() -> Vec<Rule> {
     let resolver = always("uname getrandom clock_gettime rt_sigprocmask");
     [always(sockets), when("ioctl", &SOCKET_REQUESTS.map(|request| Test::Is(1, request))), resolver, reading_files()]
         .concat()
+}
+
+/// Starting and ending threads, but no process. The filter cannot read `clone3`'s flags, so that call always fails,
+/// and the C library goes on to `clone`.
+fn threads() -> Vec<Rule> {
+    let is_thread = Test::Masked { argument: 0, mask: CLONE_THREAD, value: CLONE_THREAD };
+    let rest = "clone3 rseq set_robust_list rt_sigprocmask rt_sigaction sched_getaffinity sched_yield gettid";
+    [when("clone", &[is_thread]), always(rest)].concat()
 }
 
 /// Memory, the standard output and error, and leaving.
@@ -198,6 +207,7 @@ impl Sandbox {
                     let rules = when("ioctl", &TERMINAL_REQUESTS.map(|request| Test::Is(1, request)));
                     fixed(Strength::Enforced, "the terminal's modes and size", rules)
                 }
+                EffectKind::Declared(_) => fixed(Strength::Static, "only the effects that it includes", Vec::new()),
                 EffectKind::Alloc => fixed(Strength::Static, "any program can get memory", Vec::new()),
                 EffectKind::Panic | EffectKind::Diverge => {
                     fixed(Strength::Static, "it needs no system call", Vec::new())
@@ -212,8 +222,14 @@ impl Sandbox {
         if let Some(readable) = readable.as_mut().filter(|_| has(EffectKind::Net)) {
             readable.extend(RESOLVER_FILES.map(|path| Grantee::Path(path.into())));
         }
+        let has_threads = super::emit::has_tasks(program, &[entry.name]);
         Sandbox {
-            base: [base(), if reads && writes { opening(ACCESS_MODE, READ_AND_WRITE) } else { Vec::new() }].concat(),
+            base: [
+                base(),
+                if has_threads { threads() } else { Vec::new() },
+                if reads && writes { opening(ACCESS_MODE, READ_AND_WRITE) } else { Vec::new() },
+            ]
+            .concat(),
             readable: readable.filter(|_| reads || has(EffectKind::Net)),
             writable: writable.filter(|_| writes),
             grants,

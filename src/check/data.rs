@@ -25,7 +25,7 @@ pub fn declare(
     written: &Written,
     mentions: &mut Vec<(Name, Span)>,
 ) -> Outcome<DataType> {
-    require_attributes(attributes, &["sealed", "derive"], "a type")?;
+    require_attributes(attributes, &["sealed", "unique", "derive"], "a type")?;
     let type_params = type_params(match written {
         Written::Struct(record) => &record.generics,
         Written::Enum(choice) => &choice.generics,

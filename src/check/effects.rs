@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::PRELUDE;
+use super::environment::Environment;
 use super::items::{Checker, Entry};
 use super::lower::Uses;
-use super::{PRELUDE, signature};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Body, Effect, EffectKind, EffectUse, Function, Name, Spelling};
+use crate::ir::{Body, Effect, EffectKind, EffectUse, Function, Name, Spelling, TASKS};
 use crate::syntax::ast;
 
 const ALLOC: Effect = Effect { kind: EffectKind::Alloc, target: None };
@@ -17,7 +18,10 @@ const DIVERGE: Effect = Effect { kind: EffectKind::Diverge, target: None };
 /// Each effect that a body needs, at the first place that needs it.
 pub fn used<'a>(uses: &Uses, row_of: impl Fn(Name) -> &'a Vec<Effect>) -> Vec<EffectUse> {
     let own = [(ALLOC, uses.allocation), (DIVERGE, uses.divergence)];
-    let own = own.into_iter().filter_map(|(effect, site)| Some(EffectUse { effect, site: site?, from: None }));
+    let own = own
+        .into_iter()
+        .chain(uses.performed.iter().map(|(effect, site)| (*effect, Some(*site))))
+        .filter_map(|(effect, site)| Some(EffectUse { effect, site: site?, from: None }));
     let called = uses.calls.iter().flat_map(|&(callee, site)| {
         row_of(callee).iter().map(move |effect| EffectUse { effect: *effect, site, from: Some(callee) })
     });
@@ -60,7 +64,11 @@ impl Checker<'_> {
     }
 
     /// The functions for which `holds`, and those that reach one of them through `callees`.
-    fn spread(&self, holds: impl Fn(&Entry) -> bool, callees: impl Fn(&Entry) -> Vec<Name>) -> FxHashSet<Name> {
+    pub(super) fn spread(
+        &self,
+        holds: impl Fn(&Entry) -> bool,
+        callees: impl Fn(&Entry) -> Vec<Name>,
+    ) -> FxHashSet<Name> {
         let mut callers = FxHashMap::<Name, Vec<Name>>::default();
         let mut pending = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.function.is_some()) {
@@ -87,16 +95,20 @@ impl Checker<'_> {
         function.effects.clone_from(&signatures[&function.name].effects);
         function.used_effects = used(&entry.body, |callee| &signatures[&callee].effects);
         let leak = leak_through_generic(&self.environment.inspecting, &entry.body);
-        if let Some(error) = leak.or_else(|| uncovered(function, written)) {
+        if let Some(error) = leak
+            .or_else(|| denied(&self.environment, function, written, &entry.body))
+            .or_else(|| uncovered(&self.environment, function, written))
+        {
             return Err(error.into());
         }
         if function.code().is_none() {
             return Ok(());
         }
         for declared in written.contract.effects.iter().flat_map(|row| &row.effects) {
-            let Ok(effect) = signature::effect(declared) else { continue };
-            let is_used = function.used_effects.iter().any(|used| used.effect == effect);
-            if !(is_used || (effect == ALLOC && entry.body.may_allocate)) {
+            let Ok(effect) = self.environment.effect(function.name.module, declared, &mut Vec::new()) else { continue };
+            let covered = self.environment.covered_by(&[effect]);
+            let is_used = function.used_effects.iter().any(|used| covered.contains(&used.effect));
+            if !(is_used || declared.denied || (effect == ALLOC && entry.body.may_allocate)) {
                 let row = row_text(function.effects.iter().filter(|other| **other != effect), function.spelling);
                 let warning = Diagnostic::warning(
                     Code::Effect,
@@ -111,13 +123,41 @@ impl Checker<'_> {
 }
 
 fn is_inspecting(entry: &Entry) -> bool {
-    let is_foreign =
-        |function: &Arc<Function>| matches!(function.body, Body::Boundary { .. }) && function.name.module != PRELUDE;
+    let is_foreign = |function: &Arc<Function>| {
+        matches!(function.body, Body::Boundary { .. }) && ![PRELUDE, TASKS].contains(&function.name.module.as_str())
+    };
     entry.body.compares_generic_values || entry.function.as_ref().is_some_and(is_foreign)
 }
 
-fn uncovered(function: &Function, written: &ast::Function) -> Option<Diagnostic> {
-    let missing = || function.used_effects.iter().filter(|used| !function.effects.contains(&used.effect));
+/// The error for the first thing that the body may do, itself or through a callee, and that its row has with `!`.
+fn denied(environment: &Environment, function: &Function, written: &ast::Function, uses: &Uses) -> Option<Diagnostic> {
+    let own = &environment.signatures[&function.name];
+    if own.denied.is_empty() {
+        return None;
+    }
+    let refused = environment.covered_by(&own.denied);
+    let is_refused =
+        |effect: &Effect| own.denied.contains(effect) || effect.as_declared().is_some() && refused.contains(effect);
+    let called = uses.calls.iter().flat_map(|&(callee, site)| {
+        let row = &environment.signatures[&callee];
+        let allowed = environment.allowed(&row.effects, &row.denied);
+        allowed.into_iter().map(move |effect| EffectUse { effect, site, from: Some(callee) })
+    });
+    let EffectUse { effect, site, from } =
+        function.used_effects.iter().copied().chain(called).find(|used| is_refused(&used.effect))?;
+    let cause = from.map_or("this has".into(), |callee| format!("calling `{callee}` may have"));
+    let message = format!("{cause} the effect `{effect}`, which `{}` denies", function.name);
+    let error = Diagnostic::error(Code::Effect, function.span(site), message);
+    Some(
+        error
+            .with_label(written.contract.effects.as_ref()?.span, "denied here")
+            .with_help("do without it, or remove the `!`"),
+    )
+}
+
+fn uncovered(environment: &Environment, function: &Function, written: &ast::Function) -> Option<Diagnostic> {
+    let covered = environment.covered_by(&function.effects);
+    let missing = || function.used_effects.iter().filter(|used| !covered.contains(&used.effect));
     let EffectUse { effect, site, from } = missing().next()?;
     let cause = from.map_or("this".into(), |callee| format!("calling `{callee}`"));
     let message = format!("{cause} has the effect `{effect}`, which `{}` does not declare", function.name);

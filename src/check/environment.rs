@@ -16,6 +16,9 @@ use crate::syntax::ast::Ident;
 pub struct Environment {
     pub scopes: FxHashMap<Ustr, Scope>,
     pub data: FxHashMap<Name, Arc<DataType>>,
+    pub effects: super::declared_effects::DeclaredEffects,
+    pub ownership: super::ownership::Ownership,
+    pub resources: super::resources::Resources,
     pub signatures: FxHashMap<Name, Signature>,
     /// Each is a tree of literals.
     pub constants: FxHashMap<Name, Expr>,
@@ -46,6 +49,8 @@ pub enum Definition {
     Function,
     Data { arity: usize },
     Constant,
+    Effect,
+    Resource,
     Broken,
 }
 
@@ -67,6 +72,7 @@ impl Meaning {
 pub enum Namespace {
     Types,
     Values,
+    Effects,
 }
 
 pub fn prelude(item: &str) -> Name {
@@ -145,13 +151,17 @@ impl Environment {
     fn among(&self, modules: &[Ustr], ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
         let mut found = Vec::new();
         for (module, scope) in modules.iter().filter_map(|module| Some((*module, self.scopes.get(module)?))) {
-            let item = scope.items.get(&ident.name).copied();
+            let belongs = |item: &Definition| {
+                *item == Definition::Broken || (*item == Definition::Effect) == (namespace == Namespace::Effects)
+            };
+            let item = scope.items.get(&ident.name).copied().filter(belongs);
             let variants = scope.variants.get(&ident.name).filter(|_| namespace == Namespace::Values);
             match (item, variants) {
                 (None | Some(Definition::Data { .. }), Some(variants)) => {
                     found.extend(variants.iter().map(|(name, position)| Meaning::Variant(*name, *position)));
                 }
-                (Some(Definition::Function | Definition::Constant), _) if namespace == Namespace::Types => {}
+                (Some(Definition::Function | Definition::Constant | Definition::Resource), _)
+                    if namespace == Namespace::Types => {}
                 (Some(definition), _) => found.push(Meaning::Item(Name { module, item: ident.name }, definition)),
                 (None, None) => {}
             }

@@ -51,6 +51,8 @@ pub enum ItemKind {
     Enum,
     Const,
     Import,
+    Effect,
+    Resource,
     /// Did not parse as anything that the language has.
     Other,
 }

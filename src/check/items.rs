@@ -45,14 +45,20 @@ pub fn check(loaded: &Loaded) -> Checked {
     for (module, errors) in loaded.modules.iter().zip(&loaded.diagnostics) {
         checker.enter(module, errors, loaded);
     }
+    checker.each(Checker::declare_effect);
+    checker.each(Checker::declare_resource);
+    checker.each(Checker::declare_ownership);
     checker.each(Checker::declare_type);
     checker.refuse_infinite_types();
     checker.each(Checker::declare_value);
     checker.each(Checker::settle);
     checker.each(Checker::lower);
+    checker.each(Checker::list_resources);
     checker.refuse_circular_invariants();
     checker.prune();
     checker.check_recursion();
+    checker.check_resources();
+    checker.check_ownership();
     checker.check_effects();
     checker.spread_waiting();
     let program = Arc::new(checker.program());
@@ -69,6 +75,8 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKind::Enum(_) => ast::ItemKeyword::Enum,
         ast::ItemKind::Const(_) => ast::ItemKeyword::Const,
         ast::ItemKind::Import(_) => ast::ItemKeyword::Import,
+        ast::ItemKind::Effect(_) => ast::ItemKeyword::Effect,
+        ast::ItemKind::Resource(_) => ast::ItemKeyword::Resource,
         ast::ItemKind::Broken(broken) => broken.keyword,
     };
     let kind = match keyword {
@@ -79,6 +87,8 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKeyword::Enum => ItemKind::Enum,
         ast::ItemKeyword::Const => ItemKind::Const,
         ast::ItemKeyword::Import => ItemKind::Import,
+        ast::ItemKeyword::Effect => ItemKind::Effect,
+        ast::ItemKeyword::Resource => ItemKind::Resource,
         ast::ItemKeyword::Other => ItemKind::Other,
     };
     let spelling =
@@ -172,6 +182,8 @@ impl<'a> Checker<'a> {
                 signature::require_attributes(&item.attributes, &[], "an import")?;
                 return open(scope, import, &loaded.imports[&import.path.span]);
             }
+            ast::ItemKind::Effect(_) => Definition::Effect,
+            ast::ItemKind::Resource(_) => Definition::Resource,
             ast::ItemKind::Broken(_) => Definition::Broken,
         };
         if let Some(earlier) = self.positions.get(&name) {
@@ -294,6 +306,9 @@ impl<'a> Checker<'a> {
                 let generated = uses.generated.iter().map(|function| function.name);
                 Arc::make_mut(data).invariants = generated.filter(|function| function.module == name.module).collect();
                 self.entries[entry].interface.merge(uses);
+            }
+            ast::ItemKind::Effect(_) => {
+                self.entries[entry].interface.merge(lower::effect_condition(&self.environment, name)?);
             }
             ast::ItemKind::Function(function) => {
                 let lowered = lower::function(&self.environment, &self.environment.signatures[&name], function, origin);

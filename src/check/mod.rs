@@ -3,6 +3,7 @@
 
 mod constant;
 mod data;
+mod declared_effects;
 mod effects;
 mod environment;
 mod failure;
@@ -10,8 +11,10 @@ mod interface;
 mod items;
 mod lower;
 mod modules;
+mod ownership;
 mod prune;
 mod recursion;
+mod resources;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -35,7 +38,7 @@ pub const LIBRARY: &[(&str, &str)] = {
     macro_rules! embedded {
         ($($name:literal)*) => { &[$((concat!("std/", $name), include_str!(concat!("../../stdlib/", $name, ".th"))),)*] };
     }
-    embedded!("prelude" "failure" "fs" "io" "math" "net" "random" "term" "time")
+    embedded!("prelude" "failure" "fs" "io" "math" "net" "random" "tasks" "term" "time")
 };
 
 /// Parses and checks `roots` and all that they import. The library files that it reads are added to `sources`.
@@ -57,6 +60,10 @@ pub fn check_expression(
     if let Some(leak) = effects::leak_through_generic(&environment.inspecting, &uses) {
         return Err(vec![leak]);
     }
+    if let Some(disorder) = environment.resources.first_disorder(&function, &uses) {
+        return Err(vec![disorder]);
+    }
+    ownership::check(environment, &checked.program, &function).map_err(|error| vec![*error])?;
     function.used_effects = effects::used(&uses, |callee| &checked.program.function(callee).effects);
     function.effects = function.used_effects.iter().map(|used| used.effect).collect();
     let function = Arc::new(function);

@@ -8,6 +8,7 @@ use ustr::Ustr;
 use super::failure::choices;
 use super::{LIBRARY, Loader, Module, ModuleSource, PRELUDE};
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
+use crate::ir::TASKS;
 use crate::syntax::{self, ast};
 
 const MAX_IMPORT_DEPTH: usize = 200;
@@ -44,6 +45,7 @@ pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Load
         search.follow(root);
     }
     search.library(PRELUDE);
+    search.library(TASKS);
     search.loaded
 }
 
@@ -90,8 +92,8 @@ impl Search<'_> {
             |why: &str| Diagnostic::error(Code::Import, path.span, format!("cannot import {:?}: {why}", path.text));
         let position = if path.text.starts_with("std/") {
             let id = path.text.trim_end_matches(".th").trim_end_matches(".mm");
-            self.library(id).ok_or_else(|| {
-                let known: Vec<&str> = LIBRARY.iter().map(|(id, _)| *id).collect();
+            self.library(id).filter(|_| id != TASKS).ok_or_else(|| {
+                let known: Vec<&str> = LIBRARY.iter().map(|(id, _)| *id).filter(|id| *id != TASKS).collect();
                 error("the standard library has no such module").with_help(choices(id, &known))
             })?
         } else {

@@ -2,8 +2,10 @@
 
 use ustr::Ustr;
 
+use super::declared_effects::Row;
 use super::environment::Environment;
 use super::failure::{Outcome, advise, choices, distinct, fail, listed};
+use super::lower::{Protocol, protocols};
 use super::types::TypeReader;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Effect, EffectKind, FunctionKind, IntType, Name, Passing, Slag, Spelling, Type};
@@ -21,12 +23,16 @@ pub struct Signature {
     /// As written, also for a spec function. `None` while an atom's is being inferred.
     pub result: Option<Type>,
     pub effects: Vec<Effect>,
+    /// Those written with `!`.
+    pub denied: Vec<Effect>,
+    pub protocols: Vec<Protocol>,
     pub trust: Trust,
 }
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Ustr,
+    pub span: Span,
     /// As written, also for a spec function.
     pub ty: Type,
     pub passing: Passing,
@@ -93,8 +99,10 @@ pub fn declare(
     };
     require_clauses(function)?;
     let (kind, trust) = classify(name, attributes, function)?;
-    let effects = row(function)?;
-    Ok(Signature { name, kind, spelling, type_params, params, result, effects, trust })
+    let Row { effects, denied } = environment.row(name.module, row(function)?, mentions)?;
+    let protocols =
+        protocols(environment, name.module, &environment.allowed(&effects, &denied), &function.contract, mentions)?;
+    Ok(Signature { name, kind, spelling, type_params, params, result, effects, denied, protocols, trust })
 }
 
 pub fn type_params(generics: &[ast::Generic]) -> Outcome<Vec<Ustr>> {
@@ -132,6 +140,7 @@ fn parameter(reader: &mut TypeReader, kind: ast::FunctionKind, param: &ast::Para
     let lent_if_stored = is_atom && is_slice && passing == Passing::Value;
     Ok(Parameter {
         name: param.name.name,
+        span: param.span,
         ty: written.map_or(Ok(Type::Int(IntType::I64)), |ty| reader.read(ty))?,
         passing,
         assignable: param.mode == ast::ParamMode::Mut || (is_atom && !is_slice && passing == Passing::Value),
@@ -230,29 +239,26 @@ fn slag(attribute: &ast::Attribute) -> Outcome<Slag> {
     Ok(Slag { reason: reason?, owner: owner?, review: review? })
 }
 
-fn row(function: &ast::Function) -> Outcome<Vec<Effect>> {
-    let mut effects = Vec::new();
-    for written in function.contract.effects.iter().flat_map(|row| &row.effects) {
-        if matches!(function.kind, ast::FunctionKind::Spec | ast::FunctionKind::Proof) {
-            return advise(Code::Effect, written.span, "only code has effects", "remove the row");
+fn row(function: &ast::Function) -> Outcome<&[ast::Effect]> {
+    let row = function.contract.effects.as_ref().map_or(&[][..], |row| &row.effects);
+    match row.first() {
+        Some(written) if matches!(function.kind, ast::FunctionKind::Spec | ast::FunctionKind::Proof) => {
+            advise(Code::Effect, written.span, "only code has effects", "remove the row")
         }
-        let effect = effect(written)?;
-        if !effects.contains(&effect) {
-            effects.push(effect);
-        }
+        _ => Ok(row),
     }
-    Ok(effects)
 }
 
-pub fn effect(written: &ast::Effect) -> Outcome<Effect> {
+/// None for a name that is not built in.
+pub fn built_in_effect(written: &ast::Effect) -> Outcome<Option<Effect>> {
     let name = written.name.name;
-    let Some(kind) = EffectKind::ALL.into_iter().find(|kind| name == kind.keyword()) else {
-        let help = choices(&name, &EffectKind::ALL.map(EffectKind::keyword));
-        return advise(Code::Effect, written.span, format!("there is no effect `{name}`"), help);
+    let Some(kind) = EffectKind::ALL.into_iter().find(|kind| name == kind.keyword() && written.module.is_none()) else {
+        return Ok(None);
     };
     let target = written.arg.as_ref().map(|arg| match arg {
         ast::EffectArg::Name(target) => target.name,
         ast::EffectArg::Quoted(target) => format!("{:?}", target.text).into(),
+        ast::EffectArg::Described(_) => Ustr::default(),
     });
     match (matches!(kind, EffectKind::Read | EffectKind::Write | EffectKind::Net), target) {
         (true, None) => {
@@ -260,6 +266,6 @@ pub fn effect(written: &ast::Effect) -> Outcome<Effect> {
             advise(Code::Effect, written.span, format!("`{name}` must say what it acts on"), help)
         }
         (false, Some(_)) => fail(Code::Effect, written.span, format!("`{name}` takes no argument")),
-        _ => Ok(Effect { kind, target }),
+        _ => Ok(Some(Effect { kind, target })),
     }
 }

@@ -4,7 +4,9 @@ use super::loops::has_fallen;
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::places::Path;
 use super::{Evidence, Inconclusive, Value};
-use crate::ir::{Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Name, Origin, Param, Type};
+use crate::ir::{
+    Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Intrinsic, Name, Origin, Param, Type,
+};
 
 /// For code. Spec functions are limited only by the memory for their stack.
 const MAX_CALL_DEPTH: u32 = 200_000;
@@ -174,6 +176,9 @@ impl<'a> Machine<'a> {
         let is_real = self.effects.is_some();
         let result = match &function.body {
             Body::Code(body) => self.run_body(body, frame)?,
+            Body::Boundary { .. } if let Some(intrinsic) = Intrinsic::of(function.name) => {
+                return self.intrinsic(intrinsic, frame);
+            }
             Body::Slag(_, body) if is_real => self.run_body(body, frame)?,
             Body::Boundary { path } if is_real => self.cross_boundary(path, frame)?,
             _ if is_real || frame.base == 0 || function.is_spec() => {
@@ -207,7 +212,10 @@ impl<'a> Machine<'a> {
             Some(measure) if is_measured => self.measure(measure, frame).map(Some),
             _ => Ok(None),
         };
-        match measure.and_then(|measure| self.eval(body, &Frame { measure: measure.as_deref(), ..*frame })) {
+        let run = |measure: Option<Vec<_>>| {
+            self.with_tasks(|machine| machine.eval(body, &Frame { measure: measure.as_deref(), ..*frame }))
+        };
+        match measure.and_then(run) {
             Err(Stop::Return) => Ok(self.returned.take()),
             Err(Stop::Fault) if function.is_spec() && self.forgives_fault(function) => {
                 Ok(self.undefined(function, frame.types))
@@ -220,7 +228,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn cross_boundary(&mut self, path: &str, frame: &Frame) -> Flow<Value> {
         let function = frame.function;
-        let Some(effects) = &mut self.effects else { return Err(self.halt(Inconclusive::NoBody(function.name))) };
+        let Some(effects) = self.effects else { return Err(self.halt(Inconclusive::NoBody(function.name))) };
         self.effects_done += 1;
         let result = effects.perform(path, function, &mut self.stack[frame.parameters()]);
         let result = result.map_err(|message| self.halt(Inconclusive::Effect(message)))?;

@@ -33,6 +33,8 @@ impl Machine<'_> {
             ExprKind::Assign(place, value) => self.assign(expr, place, value, frame),
             ExprKind::Mutate(place, prim, operands) => self.mutate(expr, place, *prim, operands, frame),
             ExprKind::Call(call) => self.call(expr, call, frame),
+            ExprKind::Transition(place, step) => self.transition(expr, place, step, frame),
+            ExprKind::Start(body) => self.start(expr, body, frame),
             ExprKind::Loop(looped) => self.run_loop(expr, looped, frame),
             ExprKind::Break => Err(Stop::Break),
             ExprKind::Continue => Err(Stop::Continue),

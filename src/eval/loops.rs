@@ -25,6 +25,7 @@ impl Machine<'_> {
     pub(super) fn run_loop(&mut self, expr: &Expr, looped: &Loop, frame: &Frame) -> Flow<Value> {
         let (mut measured, mut snapshot) = (None, None);
         for turn in 0.. {
+            self.heed_stop()?;
             self.show_head(looped, turn, frame);
             if frame.annotated {
                 let kind = if turn == 0 { GoalKind::InvariantEntry } else { GoalKind::InvariantKept };

@@ -8,7 +8,7 @@ use super::constants::Constants;
 use super::oracle::Oracle;
 use super::quantify::Watch;
 use super::random::Random;
-use super::{Effects, Fault, Inconclusive, LoopHead, Settings, Value};
+use super::{Effects, Fault, Inconclusive, LoopHead, Outcome, Settings, Value};
 use crate::ir::{Expr, Function, Local, Program, Type};
 
 /// Why evaluation did not give a value. What goes with it is in the machine, so that this stays small.
@@ -83,7 +83,13 @@ pub(super) struct Machine<'a> {
     pub ran_callees: bool,
     pub call_depth: u32,
     pub effects_done: u64,
-    pub effects: Option<&'a mut dyn Effects>,
+    pub effects: Option<&'a dyn Effects>,
+    /// For a real run.
+    pub thread: Option<super::tasks::Thread<'a>>,
+    /// The first task that the running function has started.
+    pub first_task: Option<u64>,
+    /// Where each effect with states, by its type, was last moved to.
+    pub states: rustc_hash::FxHashMap<Type, u32>,
     pub oracle: Oracle<'a>,
     pub random: Random<'a>,
     pub observer: Option<&'a mut dyn FnMut(LoopHead)>,
@@ -136,6 +142,9 @@ impl<'a> Machine<'a> {
             call_depth: 0,
             effects_done: 0,
             effects: None,
+            thread: None,
+            first_task: None,
+            states: Default::default(),
             oracle: Oracle::default(),
             random: Random::new(program, subject, constants),
             observer: None,
@@ -183,6 +192,14 @@ impl<'a> Machine<'a> {
     pub fn halt(&mut self, reason: Inconclusive) -> Stop {
         self.halted = reason;
         Stop::Halt
+    }
+
+    pub fn outcome(&mut self, stop: Stop) -> Outcome {
+        match stop {
+            Stop::Fault if let Some(fault) = self.fault.take() => Outcome::Fault(fault),
+            Stop::Halt => Outcome::Inconclusive(self.halted.clone()),
+            Stop::Fault | Stop::Break | Stop::Continue | Stop::Return => Outcome::Inconclusive(Inconclusive::IllTyped),
+        }
     }
 
     #[cold]

@@ -15,14 +15,18 @@ mod machine;
 mod oracle;
 mod outcome;
 mod places;
+mod protocols;
 mod quantify;
 mod random;
 mod runner;
+#[path = "../../stdlib/scheduler.rs"]
+mod scheduler;
 mod search;
 mod sequence;
 mod shrink;
 mod spec;
 mod steer;
+mod tasks;
 #[cfg(test)]
 pub(crate) mod tests;
 mod valid;

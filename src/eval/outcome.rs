@@ -17,10 +17,10 @@ pub struct Settings {
 }
 
 /// The outside world, for a run that is meant to have its effects.
-pub trait Effects {
+pub trait Effects: Sync {
     /// Performs the boundary `function`, declared with `path`; it changes `&mut` arguments in place.
     /// The interpreter checks what comes back. An error stops the run and is shown to the user.
-    fn perform(&mut self, path: &str, function: &Function, arguments: &mut [Value]) -> Result<Value, String>;
+    fn perform(&self, path: &str, function: &Function, arguments: &mut [Value]) -> Result<Value, String>;
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +62,8 @@ pub enum Inconclusive {
     /// A collection or an integer grew too large.
     Memory,
     Cancelled,
+    /// The task was stopped.
+    Stopped,
     /// A loop that may diverge came back to the same state.
     Endless,
     /// An `assume` is false.

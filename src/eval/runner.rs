@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 
 use super::constants::Constants;
-use super::machine::{Flow, Frame, Machine, Stop, Truth};
-use super::{Effects, Inconclusive, LoopHead, Outcome, Returned, Run, Settings, Value};
+use super::machine::{Flow, Frame, Machine, Truth};
+use super::tasks::Shared;
+use super::{Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Program, Site, Type};
 
 /// The function may be a variant that is not in the program: calls to its name then go to the variant.
@@ -53,11 +54,14 @@ impl<'a> Runner<'a> {
         self.complete(machine, inputs)
     }
 
-    /// A real run: boundaries are performed, and slag bodies run.
-    pub fn perform(&self, inputs: &[Value], effects: &mut dyn Effects) -> Run {
-        let mut machine = self.machine();
-        machine.effects = Some(effects);
-        self.complete(machine, inputs)
+    /// A real run: boundaries are performed, slag bodies run, and tasks have threads, each of which polls `cancel`.
+    pub fn perform(&self, inputs: &[Value], effects: &dyn Effects, cancel: &(dyn Fn() -> bool + Sync)) -> Run {
+        let shared = Shared::new((self.program, self.function), self.settings, effects, cancel);
+        let (run, failure) = shared.run(|mut machine| {
+            machine.subject_assumes = self.assumes;
+            self.complete(machine, inputs)
+        });
+        Run { outcome: failure.unwrap_or(run.outcome), ..run }
     }
 
     /// Evaluates an expression of the function in spec mode, at a loop head that `observe` showed.
@@ -93,12 +97,7 @@ impl<'a> Runner<'a> {
     }
 
     fn complete(&self, mut machine: Machine, inputs: &[Value]) -> Run {
-        let outcome = match self.start(&mut machine, inputs) {
-            Ok(outcome) => outcome,
-            Err(Stop::Fault) if let Some(fault) = machine.fault.take() => Outcome::Fault(fault),
-            Err(Stop::Halt) => Outcome::Inconclusive(machine.halted.clone()),
-            Err(_) => Outcome::Inconclusive(Inconclusive::IllTyped),
-        };
+        let outcome = self.start(&mut machine, inputs).unwrap_or_else(|stop| machine.outcome(stop));
         Run {
             outcome,
             fuel_used: machine.fuel_used(),

@@ -83,6 +83,14 @@ impl Walk<'_> {
             ExprKind::Binary(BinaryOp::And | BinaryOp::Implies, test, then) => self.fork(test, [Some(then), None]),
             ExprKind::Binary(BinaryOp::Or, test, otherwise) => self.fork(test, [None, Some(otherwise)]),
             ExprKind::Loop(looped) => self.looped(expr, looped),
+            ExprKind::Start(body) => {
+                let before = self.facts.clone();
+                if self.through(body) == Way::Arrived {
+                    return Way::Arrived;
+                }
+                self.facts = before;
+                Way::Through
+            }
             ExprKind::Assert { clauses, .. } => {
                 let before = self.facts.clone();
                 if self.children(expr) == Way::Arrived {

@@ -18,6 +18,8 @@ pub enum EffectKind {
     Panic,
     Diverge,
     Term,
+    /// By an `effect` item. A row that has one also has the built-in effects that it includes.
+    Declared(Name),
 }
 
 impl EffectKind {
@@ -37,6 +39,7 @@ impl EffectKind {
             EffectKind::Panic => "panic",
             EffectKind::Diverge => "diverge",
             EffectKind::Term => "term",
+            EffectKind::Declared(name) => name.item.as_str(),
         }
     }
 }
@@ -46,6 +49,16 @@ pub struct Effect {
     pub kind: EffectKind,
     /// What `read`, `write` and `net` act on: a name, or a path or domain with its quotes.
     pub target: Option<Ustr>,
+}
+
+impl Effect {
+    pub fn declared(name: Name) -> Effect {
+        Effect { kind: EffectKind::Declared(name), target: None }
+    }
+
+    pub fn as_declared(self) -> Option<Name> {
+        if let EffectKind::Declared(name) = self.kind { Some(name) } else { None }
+    }
 }
 
 impl fmt::Display for Effect {
@@ -62,4 +75,32 @@ pub struct EffectUse {
     pub site: Site,
     /// The callee that brings it in, if it is not the body's own.
     pub from: Option<Name>,
+}
+
+/// `perform Log.write(…)` calls a generated boundary whose path is this and then `Log.write`.
+pub const OPERATION_PREFIX: &str = "perform ";
+
+/// How an effect with states goes on. States are numbered as the variants of the effect's type.
+#[derive(Clone, Debug, Serialize)]
+pub enum Move {
+    /// A `perform`: from and to, for each state that allows it.
+    Operation(Vec<(u32, u32)>),
+    /// Just before a call: the state in which the callee starts.
+    Call(u32),
+    /// Just after it: the state that the callee promises. Without one, a run takes the state of the effect's
+    /// latest move, and the prover any state.
+    Resume(Option<u32>),
+    /// On the way out: the function's own `effect_post`.
+    Leave(u32),
+}
+
+impl Move {
+    /// From and to. A move that has any raises `effect-state` in every other state.
+    pub fn steps(&self) -> Vec<(u32, u32)> {
+        match self {
+            Move::Operation(steps) => steps.clone(),
+            Move::Call(state) | Move::Leave(state) => vec![(*state, *state)],
+            Move::Resume(_) => Vec::new(),
+        }
+    }
 }

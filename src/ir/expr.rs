@@ -58,6 +58,11 @@ pub enum ExprKind {
     /// `place = prim(place, operands…)`: evaluates the operands, then the place's indexes, and then walks it.
     Mutate(Place, Prim, Vec<Expr>),
     Call(Box<Call>),
+    /// Moves an effect with states, and gives its new state. The place is the whole local that holds the state.
+    Transition(Place, super::Move),
+    /// Starts a task, and gives its `Task<T>`. The body changes no outer variable and never jumps out. Once the function
+    /// has its result, it waits for the tasks that are kept and stops the others.
+    Start(Box<Expr>),
     /// Its type is unit, or anything when it cannot end but by `Return`.
     Loop(Box<Loop>),
     /// Of the innermost loop; never in that loop's condition.

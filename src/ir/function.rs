@@ -89,8 +89,8 @@ pub enum Origin {
     User,
     /// From the embedded standard library, which forge's own tests prove.
     Library,
-    /// A spec function that the checker made, for an invariant or a recursion scheme. It recurses only on its
-    /// argument's fields.
+    /// Made by the checker: the boundary for a `perform`, or a spec function for an invariant or a recursion
+    /// scheme, which recurses only on its argument's fields.
     Generated,
 }
 
@@ -110,6 +110,16 @@ pub enum Body {
     },
     /// The body has a source error; callers still have the contract.
     Broken,
+}
+
+impl Body {
+    /// What runs when it is called for real.
+    pub fn expr(&self) -> Option<&Expr> {
+        match self {
+            Body::Code(body) | Body::Slag(_, body) => Some(body),
+            Body::Boundary { .. } | Body::Broken => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,14 +8,16 @@ mod function;
 mod obligation;
 pub mod print;
 mod program;
+mod tasks;
 mod types;
 mod walk;
 
-pub use effects::{Effect, EffectKind, EffectUse};
+pub use effects::{Effect, EffectKind, EffectUse, Move, OPERATION_PREFIX};
 pub use expr::{Arg, BinaryOp, Call, Counter, Domain, Ending, Expr, ExprKind, Loop, Place, Prim, Quantifier, Step};
 pub use function::{
     Body, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag, Spelling,
 };
 pub use obligation::{GoalKind, Obligation};
 pub use program::{Name, Program};
+pub use tasks::{FINISHED, Intrinsic, RUNNING, TASKS};
 pub use types::{DataType, Field, IntType, MAX_LENGTH, Type, Variant, VariantShape};

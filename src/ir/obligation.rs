@@ -34,6 +34,8 @@ pub enum GoalKind {
     /// Of a `Conform` node.
     Conforms,
     Assertion,
+    /// Of a `Transition` node.
+    EffectState,
     /// Of an `Assume` node; never proved.
     Assumption,
     Hole,
@@ -54,6 +56,7 @@ impl GoalKind {
             GoalKind::Termination => "termination",
             GoalKind::TypeInvariant { .. } | GoalKind::Conforms => "type-invariant",
             GoalKind::Assertion | GoalKind::Assumption => "assertion",
+            GoalKind::EffectState => "effect-state",
             GoalKind::Hole => "hole",
         }
     }

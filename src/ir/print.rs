@@ -135,6 +135,8 @@ impl Printer<'_> {
             ExprKind::Hole { name, .. } => format!("?{name}"),
             ExprKind::Assign(..)
             | ExprKind::Mutate(..)
+            | ExprKind::Transition(..)
+            | ExprKind::Start(_)
             | ExprKind::Loop(_)
             | ExprKind::Break
             | ExprKind::Continue

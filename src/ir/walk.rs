@@ -31,6 +31,7 @@ macro_rules! children {
                     | ExprKind::Break
                     | ExprKind::Continue
                     | ExprKind::Reveal(_)
+                    | ExprKind::Transition(..)
                     | ExprKind::Arbitrary
                     | ExprKind::Hole { .. } => {}
                     ExprKind::Not(child)
@@ -40,6 +41,7 @@ macro_rules! children {
                     | ExprKind::Field { of: child, .. }
                     | ExprKind::Let(_, child)
                     | ExprKind::Return(child)
+                    | ExprKind::Start(child)
                     | ExprKind::Assume(child)
                     | ExprKind::Ghost(child)
                     | ExprKind::Conform(child) => visit(child),
@@ -128,7 +130,7 @@ impl Expr {
     /// The places that this node itself changes.
     pub fn places(&self) -> Vec<&Place> {
         match &self.kind {
-            ExprKind::Assign(place, _) | ExprKind::Mutate(place, ..) => vec![place],
+            ExprKind::Assign(place, _) | ExprKind::Mutate(place, ..) | ExprKind::Transition(place, _) => vec![place],
             ExprKind::Hole { changes, .. } => changes.iter().collect(),
             ExprKind::Call(call) => call
                 .args

@@ -209,7 +209,10 @@ fn is_unsettled(proof: &Proof, obligation: Obligation) -> bool {
 
 /// What no check at run time can catch is proved or open.
 fn may_degrade(function: &Function, obligation: Obligation) -> bool {
-    function.kind == FunctionKind::Code && function.code().is_some() && obligation.kind != GoalKind::Termination
+    function.kind == FunctionKind::Code
+        && function.code().is_some()
+        && obligation.kind != GoalKind::EffectState
+        && obligation.kind != GoalKind::Termination
 }
 
 /// A real input outweighs anything that a solver said of the same goal.

@@ -33,7 +33,7 @@ struct World<'a> {
 }
 
 impl eval::Effects for World<'_> {
-    fn perform(&mut self, path: &str, function: &Function, arguments: &mut [Value]) -> Result<Value, String> {
+    fn perform(&self, path: &str, function: &Function, arguments: &mut [Value]) -> Result<Value, String> {
         let (program, console) = (self.program, self.evaluator.console);
         (self.evaluator.perform)(BoundaryCall { path, program, function, arguments, console })
     }
@@ -129,8 +129,11 @@ impl Evaluator<'_> {
         let settings =
             eval::Settings { fuel, annotations: false, trap_overflow: self.settings.overflow == Overflow::Trap };
         let cancel = || self.cancel.is_cancelled();
-        let run =
-            Runner::new(program, function, settings, &cancel).perform(inputs, &mut World { evaluator: self, program });
+        let run = Runner::new(program, function, settings, &cancel).perform(
+            inputs,
+            &World { evaluator: self, program },
+            &cancel,
+        );
         let stop = Stop { sources, program, function };
         Err(vec![match run.outcome {
             Outcome::Returned(returned) => return Ok(returned),
@@ -207,7 +210,7 @@ impl Stop<'_> {
                 plain("stopped: calls are nested too deeply").with_help("the recursion may never end")
             }
             Inconclusive::Memory => plain("stopped: a value grew too large for the interpreter"),
-            Inconclusive::Cancelled => plain("cancelled"),
+            Inconclusive::Cancelled | Inconclusive::Stopped => plain("cancelled"),
             Inconclusive::Endless => plain("stopped: it came back to the same state, so it would never end"),
             Inconclusive::Assumption => plain("stopped: an `assume` is false on this run"),
             Inconclusive::Trapped(fault) => self.fault(&fault),

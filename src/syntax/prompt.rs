@@ -88,6 +88,7 @@ fn item_progress(text: &str, piece: &Piece) -> Progress {
                 && tokens.windows(2).any(|pair| [pair[0].kind, pair[1].kind] == [Kind::Body, Kind::Colon])
         }
         (ItemKeyword::Struct, _) => last == Kind::Semicolon,
+        (_, Some(Item { kind: ItemKind::Effect(effect), .. })) => last == Kind::Semicolon && effect.states.is_empty(),
         (_, Some(_)) => true,
         (ItemKeyword::Function(_), None) => ends_with_body(tokens),
         (_, None) => matches!(last, Kind::Semicolon | Kind::CloseBrace),

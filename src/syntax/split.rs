@@ -81,6 +81,7 @@ pub fn head(text: &str, tokens: &[Token]) -> Option<Head> {
     let rest = &tokens[keyword_at..];
     let same_line = rest.get(1).is_some_and(|next| !next.starts_line());
     let next = kind_at(rest, 1);
+    let word = |at: usize| &text[rest[at].span.range()];
     let names_next = same_line && next.is_name() && next != Kind::Is && !next.is_clause_word();
     match (kind_at(rest, 0), next) {
         (Kind::Fn, _) => function(FunctionKind::Exec, 1),
@@ -98,6 +99,15 @@ pub fn head(text: &str, tokens: &[Token]) -> Option<Head> {
         (Kind::Const, _) => found(ItemKeyword::Const, None, 1),
         (Kind::Import, _) if names_next || matches!(next, Kind::String | Kind::UnclosedString) => {
             found(ItemKeyword::Import, None, 1)
+        }
+        (Kind::Name, _) if names_next && &text[rest[0].span.range()] == "effect" => found(ItemKeyword::Effect, None, 1),
+        (Kind::Name, _) if names_next && word(0) == "resource" => found(ItemKeyword::Resource, None, 1),
+        (Kind::Name, Kind::Fn) if same_line && word(0) == "async" => function(FunctionKind::Exec, 2),
+        (Kind::Name, Kind::Atom) if same_line && word(0) == "async" => function(FunctionKind::Atom, 2),
+        (Kind::Name, Kind::Trusted | Kind::Unverified) | (Kind::Trusted | Kind::Unverified, Kind::Name)
+            if kind_at(rest, 2) == Kind::Atom && (word(0) == "async" || word(1) == "async") =>
+        {
+            function(FunctionKind::Atom, 3)
         }
         (Kind::Name, _) if same_line => Unsupported::item(&text[rest[0].span.range()]).and_then(|construct| {
             let (keyword, words) = match (construct, next) {

@@ -6,8 +6,6 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 pub enum Unsupported {
     Trait,
     Impl,
-    EffectDeclaration,
-    Resource,
     Machine,
     Prop,
     Extern,
@@ -17,11 +15,6 @@ pub enum Unsupported {
     Static,
     ConstFn,
     Unsafe,
-    Async,
-    Task,
-    Perform,
-    Consume,
-    EffectState,
     FunctionValue,
     Where,
     Float,
@@ -43,8 +36,6 @@ impl Unsupported {
         Some(match word {
             "trait" => Self::Trait,
             "impl" => Self::Impl,
-            "effect" => Self::EffectDeclaration,
-            "resource" => Self::Resource,
             "machine" => Self::Machine,
             "prop" => Self::Prop,
             "extern" => Self::Extern,
@@ -53,7 +44,6 @@ impl Unsupported {
             "mod" => Self::Module,
             "static" => Self::Static,
             "unsafe" => Self::Unsafe,
-            "async" => Self::Async,
             _ => return None,
         })
     }
@@ -61,9 +51,6 @@ impl Unsupported {
     /// The clause of an atom that a word begins.
     pub fn clause(word: &str) -> Option<Self> {
         Some(match word {
-            "consume" => Self::Consume,
-            "resources" => Self::Resource,
-            "effect_pre" | "effect_post" => Self::EffectState,
             "contract" => Self::FunctionValue,
             "where" => Self::Where,
             _ => return None,
@@ -79,11 +66,6 @@ impl Unsupported {
         match self {
             Self::Trait => ("`trait`", "write a function for each type, and state each law as a `proof fn`"),
             Self::Impl => ("`impl`", "write each method as a function that takes the value first"),
-            Self::EffectDeclaration => (
-                "`effect` declarations",
-                "use the built-in effects, such as `read(p)`, `write(p)`, `net(d)` and `time`",
-            ),
-            Self::Resource => ("resources", "pass the value as a `&mut` parameter"),
             Self::Machine => ("`machine`", "write a struct with an `inv`, and a function for each transition"),
             Self::Prop => ("`prop`", "write a struct with an `inv`, or a `#[sealed]` struct"),
             Self::Extern => ("`extern`", "declare the function with `#[boundary(\"name\")]`, a contract and no body"),
@@ -95,11 +77,6 @@ impl Unsupported {
             Self::Static => ("`static`", "write `const NAME: T = value;`"),
             Self::ConstFn => ("`const fn`", "write `fn`, or `spec fn` to call it from contracts"),
             Self::Unsafe => ("`unsafe`", "remove it; a function that is not to be proved takes `#[slag(…)]`"),
-            Self::Async => ("`async` and `await`", "write an ordinary function, and call it"),
-            Self::Task => ("tasks", "run the steps one after another"),
-            Self::Perform => ("`perform`", "call a `#[boundary]` function that declares the effect"),
-            Self::Consume => ("`consume`", "remove the clause; an argument is passed by value"),
-            Self::EffectState => ("effect states", "keep the state in a value, and describe it in the contract"),
             Self::FunctionValue => ("functions as values", "call the function by its name"),
             Self::Where => ("`where`", "put the condition in the contract, or in the struct's `inv`"),
             Self::Float => ("floating-point numbers", "use a scaled integer, such as thousandths in an `i64`"),

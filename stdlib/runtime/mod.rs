@@ -1,6 +1,7 @@
 //! What every built program is compiled with. It uses nothing but Rust's standard library and the C library.
 
 pub mod checks;
+pub mod effects;
 pub mod exact;
 pub mod foreign;
 pub mod hunt;
@@ -9,9 +10,12 @@ pub mod os;
 pub mod program;
 pub mod reader;
 pub mod sandbox;
+#[path = "../scheduler.rs"]
+pub mod scheduler;
 pub mod stack;
 #[path = "../system.rs"]
 pub mod system;
+pub mod tasks;
 pub mod types;
 pub mod value;
 

@@ -14,6 +14,8 @@ use super::program::end;
 unsafe extern "C" {
     fn syscall(number: c_long, ...) -> c_long;
     fn prctl(option: c_int, ...) -> c_int;
+    #[cfg(target_env = "gnu")]
+    safe fn mallopt(option: c_int, value: c_int) -> c_int;
 }
 
 const SECCOMP: c_long = if cfg!(target_arch = "aarch64") { 277 } else { 317 };
@@ -22,6 +24,7 @@ const LANDLOCK_CREATE_RULESET: c_long = 444;
 const LANDLOCK_ADD_RULE: c_long = 445;
 const LANDLOCK_RESTRICT_SELF: c_long = 446;
 
+const M_ARENA_MAX: c_int = -8;
 const NONE: c_ulong = 0;
 const SET_NO_NEW_PRIVS: c_int = 38;
 const SET_MODE_FILTER: c_ulong = 1;
@@ -48,6 +51,9 @@ pub fn path(bytes: &[u8]) -> PathBuf {
 pub fn enter(readable: Option<&[PathBuf]>, writable: Option<&[PathBuf]>, filters: &[&[u64]]) {
     // A thread's first hash table asks the kernel for its keys, which foreign code should not need `rand` for.
     std::hint::black_box(std::hash::RandomState::new());
+    // To make or shrink a thread's own heap, glibc reads files under /sys and /proc.
+    #[cfg(target_env = "gnu")]
+    mallopt(M_ARENA_MAX, 1);
     // SAFETY: neither call takes a pointer, and nothing in the process owns a descriptor above the standard three.
     let barred = unsafe {
         syscall(CLOSE_RANGE, 3 as c_ulong, c_ulong::from(u32::MAX), NONE);

@@ -3,6 +3,7 @@
 mod audit;
 mod cache;
 mod check;
+mod concurrency;
 mod fmt;
 mod holes;
 mod layers;

@@ -66,7 +66,9 @@ programs! {
     data: "data.th",
     desugaring: "desugaring.th",
     integers: "integers.th",
+    protocols: "protocols.mm",
     specs: "specs.th",
+    tasks: "tasks.mm",
 }
 
 #[test]

@@ -46,6 +46,8 @@ impl Frame<'_, '_> {
                     .map_or("true".into(), |path| format!("matches!({place}, {path} {{ .. }})"))
             }
             ExprKind::Call(call) => self.call(expr, call),
+            ExprKind::Transition(place, step) => self.transition(expr, place, step),
+            ExprKind::Start(body) => self.start(expr, body),
             ExprKind::If(..)
             | ExprKind::Block(_)
             | ExprKind::Let(..)

@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, Held};
 use super::text::identifier;
-use crate::ir::{Function, GoalKind, IntType, Name, Type};
+use crate::ir::{Function, GoalKind, IntType, Name, OPERATION_PREFIX, Type};
 
 /// Ends each line on which an error from rustc is about the user's own Rust.
 pub const MARK: &str = "// boundary: ";
@@ -35,7 +35,11 @@ fn is_path(path: &str) -> bool {
 impl Frame<'_, '_> {
     pub fn cross(&mut self, declared: &str) -> String {
         let (function, bindings) = (self.function, self.emitter.order.bindings);
-        let path = bindings.handlers.get(declared).map_or(declared, String::as_str);
+        let operation = declared.strip_prefix(OPERATION_PREFIX);
+        if let Some(operation) = operation.filter(|operation| !bindings.handlers.contains_key(*operation)) {
+            return self.trace(operation);
+        }
+        let path = bindings.handlers.get(operation.unwrap_or(declared)).map_or(declared, String::as_str);
         let (head, rest) = path.split_once("::").unwrap_or((path, ""));
         let is_bound = bindings.crates.keys().chain(bindings.modules.keys()).any(|name| identifier(name) == head);
         let is_rust =

@@ -47,6 +47,8 @@ pub struct Frame<'e, 'a> {
     pub is_ghost: bool,
     pub is_annotated: bool,
     pub is_trusted: bool,
+    /// A task may run it.
+    pub can_be_stopped: bool,
     taken: FxHashSet<String>,
     /// For each enclosing loop, its `break` and its `continue`.
     loops: Vec<[String; 2]>,
@@ -70,6 +72,7 @@ impl<'e, 'a> Frame<'e, 'a> {
         Frame {
             is_annotated: emitter.is_annotated(function),
             is_trusted: emitter.is_trusted(function),
+            can_be_stopped: emitter.run_by_tasks.contains(&function.name),
             emitter,
             function,
             mode: Mode::Code,
@@ -262,7 +265,7 @@ impl<'e, 'a> Frame<'e, 'a> {
                 self.unless(fact, |frame| format!("{check}.fail({});\n", frame.shown(fact)))
             }
             ExprKind::Ghost(statement) => self.ghost(statement),
-            ExprKind::Call(_) => format!("{};\n", self.value(expr)),
+            ExprKind::Call(_) | ExprKind::Transition(..) | ExprKind::Start(_) => format!("{};\n", self.value(expr)),
             ExprKind::Not(_)
             | ExprKind::Negate(_)
             | ExprKind::Cast(..)
@@ -332,6 +335,9 @@ impl<'e, 'a> Frame<'e, 'a> {
         self.loops.pop();
         if skips {
             body = format!("{turn}: {}\n", braces(&body, ""));
+        }
+        if self.can_be_stopped && self.mode == Mode::Code {
+            body.insert_str(0, "rt::tasks::turn();\n");
         }
         if let Some(index) = counter {
             let (name, held) = &self.variables[&index];

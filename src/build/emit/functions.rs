@@ -7,7 +7,7 @@ use super::text::{self, borrow, quoted};
 use super::types::mangled;
 use super::{Emitter, Instance};
 use crate::eval::Value;
-use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, GoalKind, Local, Passing, Prim, Type};
+use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, GoalKind, Intrinsic, Local, Passing, Prim, Type};
 
 /// What becomes of a call that breaks the `req`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +34,11 @@ impl Form {
 
 impl Emitter<'_> {
     pub(super) fn checks_ensures(&self, function: &Function) -> bool {
-        !self.is_trusted(function) && function.kind != FunctionKind::Lemma && !function.ensures.iter().all(is_trivial)
+        // What a proof says of a task is not how the runtime holds it.
+        Intrinsic::of(function.name).is_none()
+            && !self.is_trusted(function)
+            && function.kind != FunctionKind::Lemma
+            && !function.ensures.iter().all(is_trivial)
     }
 
     /// The name of this form of the function, which will be written.
@@ -131,7 +135,13 @@ impl Frame<'_, '_> {
                 if self.is_annotated {
                     lines += &self.entry_state(body);
                 }
+                if body.starts_tasks() {
+                    self.bind("tasks", "rt::tasks::scope()".into(), &mut lines);
+                }
                 lines += &self.body(body, function.result_type());
+            }
+            Body::Boundary { .. } if let Some(intrinsic) = Intrinsic::of(function.name) => {
+                lines += &self.intrinsic(intrinsic)
             }
             Body::Boundary { path } => lines += &self.cross(path),
             Body::Broken => {

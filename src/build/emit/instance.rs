@@ -8,12 +8,8 @@ use rustc_hash::FxBuildHasher;
 use super::{Emitter, Instance, MAX_INSTANCES};
 use crate::ir::{Body, Expr, ExprKind, Function, Name, Place, Prim, Program, Step};
 
-/// The body that runs, which for slag is not one that verification reads.
 pub fn body(function: &Function) -> Option<&Expr> {
-    match &function.body {
-        Body::Code(body) | Body::Slag(_, body) => Some(body),
-        Body::Boundary { .. } | Body::Broken => None,
-    }
+    function.body.expr()
 }
 
 /// Every node of the contract, the measure and the body that runs.

@@ -122,6 +122,13 @@ impl Walk<'_, '_> {
                 });
                 self.operands(operands.collect(), live);
             }
+            ExprKind::Transition(place, _) => drop(live.insert((place.root, Vec::new()))),
+            // The body has copies of its own.
+            ExprKind::Start(body) => {
+                self.expr(body, &mut Live::new());
+                let owners = body.captures().into_iter().flat_map(|local| self.references.owners(local));
+                live.extend(owners.map(|owner| (owner, Vec::new())));
+            }
             ExprKind::Loop(looped) => self.looped(looped, live),
             ExprKind::Break => *live = self.loops.last().map(|(after, _)| after.clone()).unwrap_or_default(),
             ExprKind::Continue => *live = self.loops.last().map(|(_, head)| head.clone()).unwrap_or_default(),

@@ -5,6 +5,7 @@ mod arithmetic;
 mod calls;
 mod code;
 mod collections;
+mod effects;
 mod entries;
 mod foreign;
 mod frame;
@@ -15,6 +16,7 @@ mod ownership;
 mod places;
 mod quantifiers;
 mod spec;
+mod tasks;
 mod text;
 mod types;
 
@@ -22,7 +24,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::functions::Form;
 use self::text::Names;
@@ -32,6 +34,7 @@ use crate::ir::{Body, Function, Name, Origin, Program, Type};
 
 pub use self::foreign::MARK as BOUNDARY_MARK;
 pub use self::instance::reachable;
+pub use self::tasks::has_tasks;
 pub use self::text::identifier;
 
 /// Only a recursion on ever larger types has so many.
@@ -46,6 +49,7 @@ pub struct Emitter<'a> {
     order: &'a Order<'a>,
     /// Some quantifier ranges over a whole type, so comparisons are watched and a clause can be in doubt.
     hunts: bool,
+    run_by_tasks: FxHashSet<Name>,
     names: Names,
     instances: FxHashMap<Name, FxHashMap<Vec<Type>, Rc<Function>>>,
     borrowed: FxHashMap<Name, Rc<[bool]>>,
@@ -83,6 +87,7 @@ impl<'a> Emitter<'a> {
             sources,
             order,
             hunts: reached.iter().any(|name| quantifiers::ranges_over_a_type(program.function(*name))),
+            run_by_tasks: tasks::run_by_tasks(program, &reached),
             names: Names::new(order.bindings.crates.keys().chain(order.bindings.modules.keys())),
             instances: Default::default(),
             borrowed: Default::default(),

@@ -113,6 +113,7 @@ impl Frame<'_, '_> {
                     None => called,
                 }
             }
+            ExprKind::Transition(..) | ExprKind::Start(_) => self.refuse(expr, "an effect in a contract", "remove it"),
             ExprKind::If(..)
             | ExprKind::Block(_)
             | ExprKind::Let(..)

@@ -31,7 +31,7 @@ impl From<Wanted<'_>> for Agreed {
 }
 
 /// Whether `expr` never gives a value. A block ends with the first of its statements that does not.
-fn jumps(expr: &Expr) -> bool {
+pub fn jumps(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => true,
         ExprKind::Block(statements) => statements.last().is_some_and(jumps),
@@ -91,14 +91,18 @@ impl Lowerer<'_> {
                 self.conditional(condition, then, otherwise.as_deref(), Wanted::Dropped, span)
             }
             Written::Match { scrutinee, arms } => self.matched(scrutinee, arms, Wanted::Dropped, span),
+            Written::Concurrent(form) => self.concurrent(form, Wanted::Dropped, span),
             Written::MethodCall { receiver, method, args }
                 if super::in_place::changes_its_receiver(*method) && self.root_of(receiver).is_some() =>
             {
                 self.in_place(receiver, *method, args, false, span)
             }
-            Written::Return(_) | Written::Break | Written::Continue | Written::Loop(_) | Written::Hole(_) => {
-                self.expect(written, &Type::unit())
-            }
+            Written::Return(_)
+            | Written::Break
+            | Written::Continue
+            | Written::Loop(_)
+            | Written::Hole(_)
+            | Written::Perform(_) => self.expect(written, &Type::unit()),
             _ => self.expr(written, None),
         })?;
         match (&value.kind, self.known(&value.ty)) {
@@ -154,6 +158,7 @@ impl Lowerer<'_> {
                     help,
                 );
             }
+            this.ending_tasks(&mut parts, block.span)?;
             let block = this.written(ExprKind::Block(parts), ty, block.span);
             Ok(this.of_width(block, width))
         })
@@ -166,6 +171,7 @@ impl Lowerer<'_> {
             Written::Call { .. }
                 | Written::MethodCall { .. }
                 | Written::Block(_)
+                | Written::Concurrent(_)
                 | Written::If { .. }
                 | Written::Match { .. }
         );
@@ -229,6 +235,18 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome<Vec<Expr>> {
         let declared = ty.map(|ty| self.read_type(ty)).transpose()?;
+        if let Some(body) = super::tasks::pending(value).filter(|_| self.in_code()) {
+            match pattern.kind {
+                ast::PatternKind::Binding { name, pattern: None, .. } => {
+                    let task = self.start(body, Wanted::Value(declared.as_ref()), value.span)?;
+                    return Ok(vec![self.bind(Some(name.name), task, Access::Fixed, span).1]);
+                }
+                ast::PatternKind::Wildcard => {
+                    return Ok(vec![self.unnamed(body, Wanted::Value(declared.as_ref()), value.span)?]);
+                }
+                _ => {}
+            }
+        }
         let mut value = self.expr(value, declared.as_ref())?;
         self.require_small(&value)?;
         self.uses.may_allocate |= matches!(value.ty, Type::Seq(_) | Type::Str | Type::Map(..));

@@ -35,6 +35,7 @@ impl<'a> Lowerer<'a> {
             Some(Meaning::Item(name, Definition::Data { .. })) if super::marks::is_mark(name) => {
                 self.marking(name, args, want, span)
             }
+            Some(Meaning::Item(name, _)) if name == prelude("chan") => self.channel(path, args, span),
             Some(Meaning::Item(name, Definition::Data { .. })) => {
                 let help = format!("write `{name} {{ field: … }}` for a struct, or name a variant");
                 advise(Code::Type, path.span, format!("`{name}` is a type, not a function"), help)
@@ -44,7 +45,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn signature(&mut self, name: Name, span: Span) -> Outcome<&'a Signature> {
+    pub(super) fn signature(&mut self, name: Name, span: Span) -> Outcome<&'a Signature> {
         let environment = self.environment;
         environment.require(name, span)?;
         if environment.unsettled.contains(&name) && !environment.settling.contains(&name) {
@@ -145,7 +146,7 @@ impl<'a> Lowerer<'a> {
         self.complete_call(signature, type_args, args.into_iter().map(Arg::Value).collect(), span)
     }
 
-    fn complete_call(
+    pub(super) fn complete_call(
         &mut self,
         signature: &Signature,
         type_args: Vec<Type>,

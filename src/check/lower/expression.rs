@@ -83,6 +83,8 @@ impl Lowerer<'_> {
             Written::Match { scrutinee, arms } => {
                 self.matched(scrutinee, arms, super::blocks::Wanted::Value(want), span)
             }
+            Written::Perform(perform) => self.perform(perform, want, span),
+            Written::Concurrent(form) => self.concurrent(form, super::blocks::Wanted::Value(want), span),
             Written::Loop(looped) => self.looped(looped, want, span),
             Written::Break | Written::Continue => self.jump(written.kind == Written::Break, want, span),
             Written::Return(value) => self.returned(value.as_deref(), want, span),
@@ -226,6 +228,12 @@ impl Lowerer<'_> {
                 format!("`{name}` is a function, not a value"),
                 format!("call it: `{name}(…)`"),
             ),
+            Some(Meaning::Item(name, Definition::Resource)) => advise(
+                Code::Type,
+                span,
+                format!("`{name}` is a resource, not a value"),
+                format!("write `acquire {name} {{ … }}`"),
+            ),
             Some(Meaning::Item(name, _)) => fail(Code::Type, span, format!("`{name}` is a type, not a value")),
             None if path.last().name == "result" => {
                 fail(Code::Name, span, "`result` has a value only in a postcondition")
@@ -250,6 +258,9 @@ impl Lowerer<'_> {
         if self.in_code() && self.locals[local.index()].ghost {
             let help = "it is erased from the program; use it in `inv`, `assert` and lemma calls";
             return advise(Code::Contract, ident.span, format!("code cannot read the ghost `{}`", ident.name), help);
+        }
+        if self.locals[local.index()].ty.task_result().is_some() && self.module != crate::ir::TASKS {
+            return self.joined_task(local, ident);
         }
         let mut read = as_written(self.read(local, ident.span));
         if self.in_old && local.index() < self.parameters {

@@ -60,6 +60,8 @@ impl Lowerer<'_> {
         let later = std::mem::replace(&mut self.uses, earlier);
         let uses = &mut self.uses;
         uses.calls.extend(&later.calls);
+        uses.performed.extend(&later.performed);
+        uses.holds.extend(&later.holds);
         uses.generic_calls.extend(&later.generic_calls);
         uses.marked_instances.extend(&later.marked_instances);
         uses.allocation = uses.allocation.or(later.allocation);

@@ -71,6 +71,7 @@ pub fn draft(
         return (Ok(Some((assumed, Uses::default()))), Vec::new());
     };
     let mut lowerer = Lowerer::entering(environment, signature, written);
+    lowerer.declare_states(&signature.protocols, body.span);
     let result = lowerer.settled(body.span, |this| {
         let result = signature.result.clone().map_or_else(|| this.unknown(written.name.span, 0), Ok)?;
         (this.drafting, this.returns) = (Some((signature.name, result.clone())), Some(result.clone()));
@@ -122,7 +123,10 @@ pub fn prompt(
     let mut lowerer = Lowerer::new(environment, module, expr.span);
     (lowerer.at_prompt, lowerer.may_diverge) = (true, true);
     let result = lowerer.declare_result(&Type::unit());
-    let body = lowerer.settled(expr.span, |this| this.expr(expr, expected))?;
+    let declared = environment.effects.items.keys().map(|name| crate::ir::Effect::declared(*name)).collect();
+    let protocols = super::protocols(environment, module, &declared, &Default::default(), &mut Vec::new())?;
+    let body =
+        lowerer.with_states(&protocols, expr.span, |this| this.settled(expr.span, |this| this.expr(expr, expected)))?;
     lowerer.locals[result.index()].ty = body.ty.clone();
     let uses = std::mem::take(&mut lowerer.uses);
     let name = Name { module, item: "the expression".into() };
@@ -203,8 +207,9 @@ impl<'a> Lowerer<'a> {
         let ty = self.locals[result.index()].ty.clone();
         self.returns = Some(ty.clone());
         let is_statement = ty.is_unit() && self.in_atom();
-        let body =
-            self.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })?;
+        let body = self.with_states(&signature.protocols, body.span, |this| {
+            this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })
+        })?;
         Ok(match &signature.trust {
             Trust::Slag(slag) => (None, Body::Slag(slag.clone(), body)),
             Trust::Verified | Trust::Boundary(_) => (measure, Body::Code(body)),

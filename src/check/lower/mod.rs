@@ -18,17 +18,23 @@ mod methods;
 mod nodes;
 mod operators;
 mod patterns;
+mod perform;
 mod places;
+mod protocols;
 mod schemes;
+mod tasks;
 
 use std::sync::Arc;
 
 pub use aside::aside;
 pub use clauses::measure_prim;
 pub use items::{constant, draft, function, invariants, prompt};
+pub use perform::effect_condition;
+pub use protocols::{Protocol, protocols};
 use ustr::Ustr;
 
 use super::environment::Environment;
+use super::resources::Hold;
 use crate::diagnostic::Span;
 use crate::ir::{Function, IntType, Local, LocalInfo, Name, Site, Spelling, Type};
 
@@ -39,6 +45,9 @@ pub struct Uses {
     pub generated: Vec<Arc<Function>>,
     /// The calls that code makes.
     pub calls: Vec<(Name, Site)>,
+    /// The effects that code has by itself, other than allocating and looping.
+    pub performed: Vec<(crate::ir::Effect, Site)>,
+    pub holds: Vec<Hold>,
     pub allocation: Option<Site>,
     pub divergence: Option<Site>,
     /// It makes a collection, so `alloc` is not idle in its row even where it is not required.
@@ -127,6 +136,10 @@ struct Lowerer<'a> {
     loop_count: u16,
     assert_count: u16,
     stored: Vec<Local>,
+    /// The local that holds the state of each effect that has states.
+    states: Vec<(Name, Local)>,
+    /// The innermost `acquire` around here.
+    holding: Option<Hold>,
     uses: Uses,
     unknowns: infer::Unknowns,
 }
@@ -157,6 +170,8 @@ impl<'a> Lowerer<'a> {
             loop_count: 0,
             assert_count: 0,
             stored: Vec::new(),
+            states: Vec::new(),
+            holding: None,
             uses: Uses::default(),
             unknowns: infer::Unknowns::default(),
         }

@@ -177,7 +177,7 @@ fn literals_are_source_text() {
 fn a_real_boundary_is_checked() {
     struct Clock(i128);
     impl Effects for Clock {
-        fn perform(&mut self, _: &str, _: &Function, _: &mut [Value]) -> Result<Value, String> {
+        fn perform(&self, _: &str, _: &Function, _: &mut [Value]) -> Result<Value, String> {
             Ok(Value::int(self.0))
         }
     }
@@ -186,7 +186,7 @@ fn a_real_boundary_is_checked() {
          fn read() -> u8 req true ens true fx time { now() }",
     );
     let runner = Runner::new(&source.program, source.function("read"), SETTINGS, &|| false);
-    let kind = |time| match runner.perform(&[], &mut Clock(time)).outcome {
+    let kind = |time| match runner.perform(&[], &Clock(time), &|| false).outcome {
         Outcome::Fault(fault) => Some(fault.obligation.kind.label()),
         _ => None,
     };

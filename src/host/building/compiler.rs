@@ -17,7 +17,7 @@ const OLDEST_MINOR_VERSION: u32 = 85;
 const INSTALL: &str = "install Rust 1.85 or later, as https://rustup.rs describes; `--emit rust` needs no compiler";
 
 /// `build.rs` compiles the runtime with these too.
-const OPTIONS: [&str; 2] = ["-Copt-level=3", "-Cpanic=abort"];
+const OPTIONS: [&str; 1] = ["-Copt-level=3"];
 /// The runtime as forge's own compiler made it, and what that compiler says to `-vV`.
 const READY_RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libforge_runtime.rlib"));
 const READY_COMPILER: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime-compiler"));
@@ -55,13 +55,15 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
     let output = folder.path().join("output");
     let mut emit = std::ffi::OsString::from(if job.emit == Emit::LlvmIr { "--emit=llvm-ir=" } else { "--emit=link=" });
     emit.push(&output);
+    // A task that is stopped unwinds.
+    let panic = if job.rust.has_tasks { "unwind" } else { "abort" };
     let mut command = workshop.tool(if job.bindings.crates.is_empty() { "rustc" } else { "cargo" });
     if job.bindings.crates.is_empty() {
         command
             .args(["src/main.rs", "--edition=2024", "--error-format=short", "--crate-name", PROGRAM])
             .args(workshop.target());
     } else {
-        let profile = "\n[workspace]\n\n[profile.release]\npanic = \"abort\"\n";
+        let profile = &format!("\n[workspace]\n\n[profile.release]\npanic = \"{panic}\"\n");
         workshop
             .write("Cargo.toml", (package::manifest(PROGRAM, job.bindings, &toolchain.root) + profile).as_bytes())?;
         command
@@ -69,7 +71,12 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
             .args(workshop.target())
             .arg("--");
     }
-    command.args(OPTIONS).args(["-Cstrip=debuginfo", "--extern", &format!("{}={runtime}", runtime::CRATE)]);
+    command.args(OPTIONS).args([
+        &format!("-Cpanic={panic}"),
+        "-Cstrip=debuginfo",
+        "--extern",
+        &format!("{}={runtime}", runtime::CRATE),
+    ]);
     workshop.run(command.arg(emit).args((job.emit == Emit::LlvmIr).then_some("-Ccodegen-units=1")))?;
     let crates = package::locked(&fs::read_to_string(folder.path().join("Cargo.lock")).unwrap_or_default(), PROGRAM);
     Ok(Compiled { output: fs::read(&output).map_err(cannot("read", &output))?, compiler, crates })

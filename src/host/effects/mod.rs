@@ -3,6 +3,7 @@
 
 mod editor;
 mod library;
+mod operations;
 #[path = "../../../stdlib/system.rs"]
 mod system;
 
@@ -35,6 +36,9 @@ pub fn restore_terminal() -> io::Result<()> {
 pub fn perform(mut call: Call) -> Performed {
     if let Some(performed) = call.path.strip_prefix("system::").and_then(|name| library::perform(&call, name)) {
         return performed;
+    }
+    if call.path.starts_with(crate::ir::OPERATION_PREFIX) {
+        return operations::trace(&call);
     }
     let provided = PROVIDED.iter().find(|(path, _)| *path == call.path);
     let (_, perform) =

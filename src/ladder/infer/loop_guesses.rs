@@ -127,6 +127,7 @@ pub fn with_invariants(program: &Program, function: &Function) -> Function {
 
         let mut guesses = ranges(looped, &moving);
         guesses.extend(accumulations(function, looped, &moving));
+        guesses.splice(0..0, effect_states(program, function, looped));
         let mut seen = rustc_hash::FxHashSet::default();
         guesses.retain(|guess| seen.insert(print::expression(program, &guessed, guess)));
         let clause = |expr| Clause { site: guessed.add_site(site), number: 0, part: None, inferred: true, expr };
@@ -135,6 +136,20 @@ pub fn with_invariants(program: &Program, function: &Function) -> Function {
         node.kind = ExprKind::Block(statements);
     });
     Function { body: Body::Code(body), ..guessed }
+}
+
+/// For each effect that the loop moves, that it is not in this state or that: those that hold leave where it can be.
+fn effect_states(program: &Program, function: &Function, looped: &Loop) -> Vec<Expr> {
+    let moved = nodes(looped).filter_map(|node| match &node.kind {
+        ExprKind::Transition(place, _) => Some(function.read(place.root)),
+        _ => None,
+    });
+    let truth = |kind| Expr::new(kind, Type::Bool, Function::NAME_SITE);
+    let avoids =
+        |state: &Expr, variant| truth(ExprKind::Not(truth(ExprKind::Is(state.clone().into(), variant)).into()));
+    moved
+        .flat_map(|state| (0..program.variants(&state.ty).len() as u32).map(move |variant| avoids(&state, variant)))
+        .collect()
 }
 
 /// The literal that a variable was last given before the loop at `site`, in the order of the text.

@@ -91,6 +91,9 @@ impl Wording<'_> {
                 format!("it calls {}, for which {clause} is false", callee.call(args))
             }
             (Evidence::Arguments(_), _) => format!("{source} has arguments that are not allowed"),
+            (Evidence::Invalid(state, ty @ Type::Data(effect, _)), GoalKind::EffectState) => {
+                format!("{effect} is {} there", literal(self.program, state, ty))
+            }
             (Evidence::Invalid(value, ty), _) => match self.related(fault.obligation) {
                 Some((span, _)) => format!("{} breaks {}", literal(self.program, value, ty), self.quote(span)),
                 None => format!("{source} is {}, which its type does not allow", literal(self.program, value, ty)),

@@ -1,6 +1,7 @@
 //! Words a verdict from the source as it is now: what each goal claims, what went wrong, and the next move.
 
 mod explanation;
+mod protocols;
 mod suggestion;
 
 use super::Subject;
@@ -95,6 +96,7 @@ impl<'a> Wording<'a> {
             GoalKind::Termination => format!("{source} falls on every turn"),
             GoalKind::TypeInvariant { .. } => format!("{source} keeps {}", related()),
             GoalKind::Conforms => format!("{source} is a value of its type"),
+            GoalKind::EffectState => self.state_goal(site),
             GoalKind::Hole => format!("{source} is filled"),
         }
     }
@@ -145,7 +147,7 @@ impl<'a> Wording<'a> {
     /// What boundaries were taken to return, and the variables where it failed that are not just the inputs.
     pub fn values(&self, counterexample: &Counterexample) -> Vec<Named> {
         let mut values: Vec<Named> = Vec::new();
-        for choice in counterexample.choices() {
+        for choice in counterexample.choices().iter().filter(|choice| !choice.ty.is_unit()) {
             let call = format!("{}()", choice.callee);
             let earlier = values.iter().filter(|(name, _)| name.starts_with(&call)).count();
             let name = if earlier == 0 { call } else { format!("{call} #{}", earlier + 1) };
@@ -167,6 +169,10 @@ impl<'a> Wording<'a> {
                     let is_taken = named.iter().any(|(other, _)| *other == name);
                     (if is_taken { format!("{name} in loop#{number}") } else { name }, literal)
                 }),
+                Subject::Call(site) if let Some((effect, _)) = self.transition(site) => {
+                    let state = literal(self.program, value, &Type::Data(effect.name, [].into()));
+                    Some((format!("{} after {}", effect.name, self.source(site)), state))
+                }
                 Subject::Call(site) => {
                     self.function.find(site).map(|call| (self.source(site), literal(self.program, value, &call.ty)))
                 }

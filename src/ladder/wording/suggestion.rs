@@ -74,6 +74,7 @@ impl Wording<'_> {
             GoalKind::InvariantEntry => format!("set the variables so that it holds before the loop, or weaken the `{invariant}` clause"),
             GoalKind::InvariantKept => format!("a real turn breaks it: fix the loop's body, or correct the `{invariant}` clause"),
             GoalKind::Termination => format!("make progress on this path, or give a `{measure}` clause that falls"),
+            GoalKind::EffectState => self.mend_state(site),
             GoalKind::Assertion => "fix the code before it, or correct the assertion".into(),
             GoalKind::TypeInvariant { .. } => format!("test the values first or exclude them with `{requires}`; to change several fields, build the whole value at once"),
             GoalKind::Overflow
@@ -146,6 +147,13 @@ impl Wording<'_> {
         match (obligation.kind, last_loop, last_callee) {
             (GoalKind::Hole, ..) => {
                 format!("`:fill {0} CODE` puts code here, and `:fill {0}` looks for some", self.source(obligation.site))
+            }
+            (GoalKind::EffectState, ..) => {
+                let resumed = |(subject, _): &(Subject, Value)| match subject {
+                    Subject::Call(site) => self.transition(*site).map(|_| *site),
+                    Subject::Input(_) | Subject::Loop(..) => None,
+                };
+                self.prove_state(obligation.site, state.iter().rev().find_map(resumed))
             }
             (GoalKind::Assumption, ..) => "prove it with `assert`, or make it a precondition".into(),
             (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),

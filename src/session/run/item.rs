@@ -4,7 +4,7 @@ use super::findings::milliseconds;
 use super::{Climbed, Run, Subject, goals};
 use crate::check;
 use crate::diagnostic::Sources;
-use crate::ir::{Body, Expr, ExprKind, Function, Slag, Spelling};
+use crate::ir::{Body, Expr, ExprKind, Function, Intrinsic, Slag, Spelling};
 use crate::ladder::Standing;
 use crate::session::places::place;
 use crate::session::report::{EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Level, Status, Trust};
@@ -16,6 +16,8 @@ pub fn trust(function: &Function) -> Option<Trust> {
             let Slag { reason, owner, review } = slag.clone();
             Some(Trust::Slag { reason, owner, review })
         }
+        // Tasks and channels are part of the language.
+        Body::Boundary { .. } if Intrinsic::of(function.name).is_some() => None,
         Body::Boundary { path } => Some(Trust::Boundary { path: path.clone() }),
         Body::Code(_) | Body::Broken => None,
     }

@@ -120,6 +120,8 @@ pub enum ExprKind {
         arms: Vec<Arm>,
     },
     Loop(Box<Loop>),
+    Perform(Box<super::Perform>),
+    Concurrent(Box<super::Concurrent>),
     Break,
     Continue,
     Return(Option<Box<Expr>>),

@@ -25,6 +25,8 @@ impl Item {
             ItemKind::Struct(record) => Some(record.name),
             ItemKind::Enum(choice) => Some(choice.name),
             ItemKind::Const(constant) => Some(constant.name),
+            ItemKind::Effect(effect) => Some(effect.name),
+            ItemKind::Resource(resource) => Some(resource.name),
             ItemKind::Import(_) => None,
             ItemKind::Broken(broken) => broken.name,
         }
@@ -39,6 +41,8 @@ pub enum ItemKind {
     Enum(Enum),
     Const(Const),
     Import(Import),
+    Effect(super::EffectItem),
+    Resource(super::Resource),
     /// Did not parse; the parser has reported why.
     Broken(Broken),
 }
@@ -56,6 +60,8 @@ pub enum ItemKeyword {
     Enum,
     Const,
     Import,
+    Effect,
+    Resource,
     /// A construct that the language lacks, such as `trait`, or text that starts no item.
     Other,
 }
@@ -143,6 +149,7 @@ pub enum ParamMode {
     Mut,
     Ref,
     RefMut,
+    Consume,
 }
 
 /// The clauses as written, each list in source order. Missing and repeated ones are the checker's to judge.
@@ -156,6 +163,13 @@ pub struct Contract {
     pub measure: Option<Clause>,
     /// `fx`, `!`, `effects:`. The parser refuses a second one.
     pub effects: Option<EffectRow>,
+    /// `effect_pre`.
+    pub states_before: Vec<super::EffectState>,
+    /// `effect_post`.
+    pub states_after: Vec<super::EffectState>,
+    /// `consume`, as a clause or before a parameter.
+    pub consumed: Vec<Ident>,
+    pub resources: Option<Vec<Path>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -173,9 +187,13 @@ pub struct EffectRow {
     pub span: Span,
 }
 
-/// `alloc`, `read(stdin)`, `net("example.org")`. Any name parses.
+/// `alloc`, `read(stdin)`, `net("example.org")`, `Log`, `!lib::Get("x")`. Any name parses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
+    /// Written with `!`.
+    pub denied: bool,
+    /// The import that it comes from.
+    pub module: Option<Ident>,
     pub name: Ident,
     pub arg: Option<EffectArg>,
     pub span: Span,
@@ -185,6 +203,8 @@ pub struct Effect {
 pub enum EffectArg {
     Name(Ident),
     Quoted(Text),
+    /// The arguments of a declared effect, which only describe.
+    Described(Vec<Expr>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,13 +1,17 @@
 //! The tree that both spellings parse to. It keeps what was written: names are unresolved, and nothing is desugared.
 //! Parentheses leave no node; they widen the span of what they hold.
 
+mod effect;
 mod expr;
 mod item;
 mod pattern;
+mod task;
 
+pub use effect::*;
 pub use expr::*;
 pub use item::*;
 pub use pattern::*;
+pub use task::*;
 use ustr::Ustr;
 
 use crate::diagnostic::Span;

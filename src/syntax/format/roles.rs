@@ -53,6 +53,8 @@ const INFIX_WORDS: [&str; 5] = ["as", "is", "by", "where", "with"];
 const LEADING_WORDS: [&str; 3] = ["assert", "assume", "await"];
 /// An atom's clauses that have no colon after their first word.
 const BARE_CLAUSES: [&str; 2] = ["consume", "contract"];
+/// A `fn`'s clauses whose first word is a plain name.
+const OTHER_CLAUSES: [&str; 4] = ["consume", "resources", "effect_pre", "effect_post"];
 /// No list of type arguments has more tokens.
 const LONGEST_TYPE: usize = 256;
 
@@ -143,7 +145,9 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
 fn begins_clause(rest: &[Piece], header: Option<Header>) -> bool {
     let (word, next) = (&rest[0], rest.get(1).map(|next| next.kind));
     match header {
-        Some(Header::Function) => word.kind.is_clause_word() || word.kind == Kind::Bang,
+        Some(Header::Function) => {
+            word.kind.is_clause_word() || word.kind == Kind::Bang || OTHER_CLAUSES.contains(&word.text)
+        }
         Some(Header::Atom) => word.kind.is_name() && next == Some(Kind::Colon) || BARE_CLAUSES.contains(&word.text),
         Some(Header::Loop) => word.kind.is_invariant_word() || word.kind.is_measure_word(),
         None => false,

@@ -8,7 +8,7 @@ use super::operator::{Place, expression};
 use super::pattern::pattern;
 use super::terminal::{after, token, unsupported};
 use super::types::{path, ty};
-use crate::syntax::ast::{Block, ExprKind, Statement, StatementKind};
+use crate::syntax::ast::{Block, ExprKind, PatternKind, Statement, StatementKind};
 use crate::syntax::token::Kind;
 use crate::syntax::unsupported::Unsupported;
 
@@ -71,9 +71,12 @@ fn takes_claim(input: &mut Input, next: Kind) -> bool {
 fn declaration(input: &mut Input) -> Parsed<StatementKind> {
     let ghost = input.accept(Kind::Ghost);
     let target = token(Kind::Let).ignore_then(pattern()).then(token(Kind::Colon).ignore_then(ty()).or_not());
-    let ((pattern, ty), value) = input.parse(target.then_ignore(token(Kind::Eq)).then(expression(Place::Free)))?;
+    let ((pattern, ty), mut value) = input.parse(target.then_ignore(token(Kind::Eq)).then(expression(Place::Free)))?;
     if input.kind() == Kind::Else {
         return unsupported(input, Unsupported::LetElse);
+    }
+    if let PatternKind::Binding { name, .. } = pattern.kind {
+        super::task::note_name(input, name, &mut value);
     }
     Ok(StatementKind::Let { ghost, pattern, ty, value })
 }
@@ -87,7 +90,8 @@ fn terminator(input: &mut Input, statement: &StatementKind) -> Parsed<bool> {
             last || matches!(
                 value.kind,
                 ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Loop(_)
-            )
+            ) || matches!(value.kind, ExprKind::Concurrent(_))
+                && input.taken().last().is_some_and(|last| last.kind == Kind::CloseBrace)
         }
         StatementKind::Assert { by, .. } => last || by.is_some(),
         StatementKind::Assume(_) | StatementKind::Reveal(_) => last,

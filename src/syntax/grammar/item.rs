@@ -29,6 +29,8 @@ pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
             ItemKeyword::Enum => input.parse(enumeration()).map(ItemKind::Enum),
             ItemKeyword::Const => input.parse(constant()).map(ItemKind::Const),
             ItemKeyword::Import => input.parse(import()).map(ItemKind::Import),
+            ItemKeyword::Effect => super::effect::declaration(input).map(ItemKind::Effect),
+            ItemKeyword::Resource => super::task::resource(input).map(ItemKind::Resource),
             ItemKeyword::Other => {
                 input.expected("an item (`fn`, `spec fn`, `atom`, `struct`, `enum`, `const` or `import`)")
             }
@@ -114,14 +116,19 @@ pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<F
     let result = token(Kind::Arrow).ignore_then(ty()).or_not();
     let (((name, generics), params), result) =
         input.parse(name().then(generics()).then(parenthesized(param())).then(result))?;
-    let (signature, contract) = (input.since(start), Contract::default());
+    let consumed = params.iter().filter(|param| param.mode == ParamMode::Consume).map(|param| param.name).collect();
+    let (signature, contract) = (input.since(start), Contract { consumed, ..Contract::default() });
     Ok(Function { kind, trusted: None, name, generics, params, result, signature, contract, body: Body::Absent })
 }
 
-fn param<'t>() -> impl Rule<'t, Param> {
+pub fn param<'t>() -> impl Rule<'t, Param> {
     rule(|input| {
         let start = input.here();
         let mode = match (input.accept(Kind::Ref), input.accept(Kind::Mut)) {
+            (false, false) if input.next_text() == "consume" && input.ahead(1).is_name() => {
+                input.skip();
+                ParamMode::Consume
+            }
             (false, false) => ParamMode::Plain,
             (false, true) => ParamMode::Mut,
             (true, _) if !input.in_atom() => {
@@ -168,10 +175,21 @@ pub fn effect<'t>() -> impl Rule<'t, Effect> {
         (Kind::Comma, comma) => mistake(input, comma, "an effect takes one argument", "write `read(a), read(b)`"),
         _ => input.expect(Kind::CloseParen),
     });
-    word.then(after(Kind::OpenParen, arg.then_ignore(close))).map_with(|(name, arg), e| Effect {
-        name,
-        arg,
-        span: matched(e),
+    let target = after(Kind::OpenParen, arg.then_ignore(close));
+    rule(move |input| {
+        let start = input.here();
+        let denied = input.accept(Kind::Bang);
+        let first = input.parse(&word)?;
+        let is_imported = input.accept(Kind::PathSeparator) || input.accept(Kind::Dot);
+        let (module, name) = if is_imported { (Some(first), input.parse(name())?) } else { (None, first) };
+        let arg = match name.name.as_str() {
+            "read" | "write" | "net" => input.parse(&target)?,
+            _ if input.kind() == Kind::OpenParen => {
+                Some(EffectArg::Described(input.parse(super::operand::arguments())?))
+            }
+            _ => None,
+        };
+        Ok(Effect { denied, module, name, arg, span: input.since(start) })
     })
 }
 

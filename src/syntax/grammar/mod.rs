@@ -4,12 +4,14 @@
 
 mod block;
 mod control;
+mod effect;
 mod input;
 mod item;
 mod mumei;
 mod operand;
 mod operator;
 mod pattern;
+mod task;
 mod terminal;
 mod thermite;
 mod types;

@@ -14,7 +14,9 @@ use crate::syntax::unsupported::Unsupported;
 pub fn atom(input: &mut Input) -> Parsed<Function> {
     input.state().0.mumei = true;
     let start = input.here();
+    super::task::asynchronous(input);
     let trusted = matches!(input.kind(), Kind::Trusted | Kind::Unverified).then(|| take_name(input));
+    super::task::asynchronous(input);
     input.expect(Kind::Atom)?;
     let mut atom = Function { trusted, ..signature(input, FunctionKind::Atom, start)? };
     input.accept(Kind::Semicolon);
@@ -30,6 +32,10 @@ pub fn atom(input: &mut Input) -> Parsed<Function> {
 }
 
 fn contract_clause(input: &mut Input, contract: &mut Contract) -> Parsed<()> {
+    if super::effect::state_clause(input, contract)? || super::task::clause(input, contract)? {
+        input.accept(Kind::Semicolon);
+        return Ok(());
+    }
     let word = input.kind();
     if !matches!(word, Kind::Requires | Kind::Ensures | Kind::Decreases | Kind::Effects) {
         return unknown_clause(input);

@@ -79,6 +79,15 @@ fn named(input: &mut Input, place: Place) -> Parsed<ExprKind> {
         let refusal = macro_call(input.next_text(), input.here());
         return input.refuse(refusal);
     }
+    if input.next_text() == "perform"
+        && input.ahead(1).is_name()
+        && matches!(input.ahead(2), Kind::Dot | Kind::PathSeparator)
+    {
+        return super::effect::perform(input);
+    }
+    if let Some(form) = super::task::form(input, place)? {
+        return Ok(form);
+    }
     if let Some(construct) = unsupported_form(input, place) {
         return unsupported(input, construct);
     }
@@ -98,13 +107,6 @@ fn unsupported_form(input: &mut Input, place: Place) -> Option<Unsupported> {
     let before_name = matches!(input.ahead(1), Kind::Name) && input.on_same_line(1);
     let before_block = input.ahead(1) == Kind::OpenBrace && place != Place::BeforeBlock;
     Some(match input.next_text() {
-        "perform" if before_name => Unsupported::Perform,
-        "acquire" if before_name => Unsupported::Resource,
-        "await" if before_name => Unsupported::Async,
-        "cancel" if before_name => Unsupported::Task,
-        "async" if before_block => Unsupported::Async,
-        "task" if before_block => Unsupported::Task,
-        "task_group" if before_block || input.ahead(1) == Kind::Colon => Unsupported::Task,
         "unsafe" if before_block => Unsupported::Unsafe,
         "proof" if before_block => Unsupported::ProofBlock,
         "atom_ref" if input.ahead(1) == Kind::OpenParen => Unsupported::FunctionValue,

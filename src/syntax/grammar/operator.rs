@@ -4,9 +4,9 @@ use chumsky::prelude::*;
 
 use super::input::{Input, Look, Parsed, Rule, rule};
 use super::operand::{arguments, operand};
-use super::terminal::{mistake, take_name, unsupported};
+use super::terminal::{mistake, take_name};
 use super::types::{cast_type, path};
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind, LoopKind, Range, UnaryOp};
+use crate::syntax::ast::{BinaryOp, Concurrent, Expr, ExprKind, LoopKind, Range, UnaryOp};
 use crate::syntax::token::Kind;
 use crate::syntax::unsupported::Unsupported;
 
@@ -102,6 +102,14 @@ fn prefixed(input: &mut Input, place: Place) -> Parsed<Expr> {
         (Kind::Star, _) => UnaryOp::Deref,
         (Kind::Ampersand, Kind::Mut) => UnaryOp::RefMut,
         (Kind::Ampersand, _) => UnaryOp::Ref,
+        _ if super::task::awaits(input) => {
+            let start = input.take().span;
+            let value = tighter_than(input, Level::Prefix, place)?;
+            return Ok(Expr {
+                span: start.to(value.span),
+                kind: ExprKind::Concurrent(Concurrent::Await(value).into()),
+            });
+        }
         _ => return operand(input, place),
     };
     let start = input.take().span;
@@ -227,7 +235,10 @@ fn comparison(input: &mut Input, left: Box<Expr>, op: BinaryOp, place: Place) ->
 fn member(input: &mut Input, base: Box<Expr>) -> Parsed<ExprKind> {
     match (input.kind(), input.next_text().parse()) {
         (Kind::Integer, Ok(index)) => input.expect(Kind::Integer).map(|_| ExprKind::TupleField { base, index }),
-        (Kind::Name, _) if input.next_text() == "await" => unsupported(input, Unsupported::Async),
+        (Kind::Name, _) if input.next_text() == "await" => {
+            input.skip();
+            Ok(ExprKind::Concurrent(Concurrent::Await(*base).into()))
+        }
         (kind, _) if kind.is_name() => {
             let name = take_name(input);
             Ok(match input.kind() {

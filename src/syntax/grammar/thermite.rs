@@ -15,6 +15,7 @@ const CLAUSE_SHAPE: &str = "write each on its own line, without punctuation: `re
 
 pub fn function(input: &mut Input, kind: FunctionKind) -> Parsed<Function> {
     let start = input.here();
+    super::task::asynchronous(input);
     let _ = input.accept(Kind::Spec) || input.accept(Kind::Proof);
     input.expect(Kind::Fn)?;
     let mut function = signature(input, kind, start)?;
@@ -36,6 +37,9 @@ pub fn function(input: &mut Input, kind: FunctionKind) -> Parsed<Function> {
 
 /// Reads one clause into `contract`, if one is next.
 fn contract_clause(input: &mut Input, contract: &mut Contract) -> Parsed<bool> {
+    if super::effect::state_clause(input, contract)? || super::task::clause(input, contract)? {
+        return Ok(true);
+    }
     let word = input.kind();
     if !(word.is_contract_word() || word.is_measure_word() || word == Kind::Bang) {
         return Ok(false);

@@ -73,6 +73,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             ExprKind::Assign(place, value) => self.assign(place, value, site)?,
             ExprKind::Mutate(place, prim, operands) => self.mutate(place, *prim, operands, site)?,
             ExprKind::Call(call) => self.call(call, site)?,
+            ExprKind::Transition(place, step) => self.transition(expr, place, step),
+            ExprKind::Start(body) => self.start(expr, body)?,
             ExprKind::Loop(looped) => {
                 self.run_loop(looped, site)?;
                 if expr.ty.is_unit() { self.theory.unit() } else { self.theory.fresh(&self.instantiate(&expr.ty)) }
@@ -165,7 +167,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         self.branch(goes_on, |executor| executor.value(right), |_| Some(decided))
     }
 
-    fn branch(
+    pub(super) fn branch(
         &mut self,
         condition: Term,
         then: impl FnOnce(&mut Self) -> Flow,

@@ -10,9 +10,11 @@ mod guesses;
 mod induction;
 mod loops;
 mod places;
+mod protocols;
 mod quantifiers;
 mod reading;
 mod state;
+mod tasks;
 
 use std::collections::BTreeMap;
 

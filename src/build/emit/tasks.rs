@@ -1,0 +1,67 @@
+//! Tasks as closures over copies of what they capture, and the calls that the runtime's scheduler performs.
+
+use rustc_hash::FxHashSet;
+
+use super::frame::{Frame, Held};
+use super::reachable;
+use super::text::{borrow, braces};
+use crate::ir::{Expr, ExprKind, Intrinsic, Name, Program, RUNNING};
+
+/// The functions that a task may call, whose loops must notice that it was stopped.
+pub fn run_by_tasks(program: &Program, reached: &[Name]) -> FxHashSet<Name> {
+    let nodes = reached.iter().filter_map(|name| program.function(*name).body.expr()).flat_map(Expr::descendants);
+    let called = nodes.filter(|node| matches!(node.kind, ExprKind::Start(_))).flat_map(Expr::callees);
+    reachable(program, &called.collect::<Vec<_>>()).into_iter().collect()
+}
+
+pub fn has_tasks(program: &Program, entries: &[Name]) -> bool {
+    reachable(program, entries).iter().any(|name| program.function(*name).body.expr().is_some_and(Expr::starts_tasks))
+}
+
+impl Frame<'_, '_> {
+    pub fn start(&mut self, expr: &Expr, body: &Expr) -> String {
+        let (outer, mut copies) = (self.variables.clone(), String::new());
+        let captures = body.captures();
+        let reads_ghosts = captures.iter().any(|local| self.function.local(*local).ghost)
+            || body.descendants().any(|node| matches!(node.kind, ExprKind::Old(_)));
+        if self.is_annotated && reads_ghosts {
+            let help =
+                "copy the value into a `let` before the task, or prove the function and build without `--checks all`";
+            return self.refuse(expr, "a task whose run-time checks read `old` or an outer ghost", help);
+        }
+        for local in captures.into_iter().filter(|local| !self.function.local(*local).ghost) {
+            let ty = &self.function.local(local).ty;
+            let (copy, ty) = (self.copy_of(self.variable(local), ty), self.emitter.rust_type(ty));
+            copies += &format!("let mut {}: {ty} = {copy};\n", self.declare(local, Held::Owned));
+        }
+        let around = (self.measure.take(), std::mem::replace(&mut self.can_be_stopped, true));
+        let (lines, ty) = (self.body(body, &body.ty), self.emitter.rust_type(&body.ty));
+        (self.measure, self.can_be_stopped) = around;
+        self.variables.extend(outer);
+        let started = format!("rt::tasks::start(move || -> {ty} {})", braces(&lines, ""));
+        braces(&copies, &self.emitter.construct(&expr.ty, RUNNING, vec![started]))
+    }
+
+    /// The body of one of the library's boundaries.
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic) -> String {
+        let params = &self.function.params;
+        let mut arguments: Vec<String> = params.iter().map(|param| borrow("&", self.variable(param.local))).collect();
+        let name = match intrinsic {
+            Intrinsic::Join => "join",
+            Intrinsic::First => "first",
+            Intrinsic::Cancel | Intrinsic::Forget => "cancel",
+            Intrinsic::Keep => "keep",
+            Intrinsic::Channel => "channel",
+            Intrinsic::Send => {
+                let (value, place) = (params[1].local, self.variable(params[1].local));
+                let is_owned = self.variables[&value].1 == Held::Owned;
+                arguments[1] = if is_owned { place } else { self.copy_of(place, &self.function.local(value).ty) };
+                "send"
+            }
+            Intrinsic::Receive => "receive",
+            Intrinsic::Acquire => "acquire",
+            Intrinsic::Release => "release",
+        };
+        format!("rt::tasks::{name}({})\n", arguments.join(", "))
+    }
+}

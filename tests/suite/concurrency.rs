@@ -1,0 +1,96 @@
+//! Tasks, channels, resources and declared effects, run for real: by the interpreter, and built.
+
+use std::process::Command;
+
+use crate::sandbox::{Ran, Sandbox, finish};
+
+const PROGRAM: &str = r#"
+resource ledger priority: 1 mode: exclusive;
+effect Door states: [Shut, Open]; initial: Shut; transition open: Shut -> Open; transition shut: Open -> Shut;
+
+// Neither side can get on unless the other runs beside it.
+atom rally(turns: i64) -> i64
+    effects: [Chan];
+    body: {
+        let (there, back) = (chan<i64>(), chan<i64>());
+        let echo = task { loop { send(back, recv(there) % 1000 + 2) } };
+        let ball = 0;
+        for turn in 0..turns { send(there, ball); ball = recv(back) };
+        ball
+    };
+
+atom spin() -> i64 effects: [diverge]; body: { let n = 0; loop { n = n % 1000000007 + 1 } };
+
+// The loser holds the resource when it is stopped, so it must give it up.
+atom race() -> i64
+    effects: [Chan];
+    body: {
+        let held = chan<bool>();
+        let won = task_group:any { task { acquire ledger { send(held, true); spin() } }; task { recv(held); 7 } };
+        acquire ledger { won }
+    };
+
+// Each holder sends twice, and nothing may come between.
+atom excludes() -> bool
+    effects: [Chan];
+    body: {
+        let line = chan<i64>();
+        for i in 0..20 { task { acquire ledger { send(line, i); for wait in 0..200 { }; send(line, i) } } };
+        let is_paired = true;
+        for i in 0..20 { if recv(line) != recv(line) { is_paired = false } };
+        is_paired
+    };
+
+atom copies(ref words: [Str]) -> ([Str], [Str])
+    body: {
+        let own = words;
+        let longer = task { own.push("task"); own };
+        own.push("parent");
+        (await longer, own)
+    };
+
+atom fills(line: chan<i64>) effects: [Chan]; body: { task { for i in 0..3 { send(line, i) } }; 0 };
+
+atom opens() effects: [Door]; body: perform Door.open("wide", 2);
+
+trusted atom broken(n) ensures: result > 0; body: n;
+
+atom main(mode: i64) -> (i64, i64, bool, ([Str], [Str]), i64, bool)
+    effects: [Chan, Door];
+    body: {
+        let line = chan<i64>();
+        if mode == 1 { recv(line) };
+        if mode == 2 { task { broken(0) }; spin() };
+        let idle = task_group:all { task { spin() }; task { recv(chan<i64>()) } };
+        cancel idle;
+        fills(line);
+        send(line, 9);
+        for skipped in 0..3 { recv(line) };
+        opens();
+        (rally(100), race(), excludes(), copies(["a"]), recv(line), Door is Open)
+    };
+"#;
+
+fn behaves(run: impl Fn(&str) -> Ran) {
+    let ran = run("0");
+    assert_eq!(ran.stdout, "(200, 7, true, ([\"a\", \"task\"], [\"a\", \"parent\"]), 9, true)\n", "{}", ran.stderr);
+    assert_eq!(ran.stderr, "Door.open(\"wide\", 2)\n");
+    for (mode, reason) in [("1", "every task is waiting"), ("2", "a check failed: result > 0")] {
+        let ran = run(mode);
+        assert!(ran.status == 1 && ran.stderr.contains(reason), "{}: {}", ran.status, ran.stderr);
+    }
+}
+
+#[test]
+fn the_interpreter_runs_tasks_side_by_side() {
+    let sandbox = Sandbox::with(&[("a.mm", PROGRAM)]);
+    behaves(|mode| sandbox.forge(&format!("run a.mm --entry main {mode}")));
+}
+
+#[test]
+fn a_built_program_runs_tasks_side_by_side_in_its_sandbox() {
+    let sandbox = Sandbox::with(&[("a.mm", PROGRAM)]);
+    let built = sandbox.forge("build a.mm --entry main --battery off");
+    assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
+    behaves(|mode| finish(Command::new(sandbox.path("main")).arg(mode)));
+}
