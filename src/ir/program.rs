@@ -136,12 +136,17 @@ impl Program {
 
     /// The data types that `function` mentions, and those in their fields, in order of first mention.
     pub fn types_of(&self, function: &Function) -> Vec<Name> {
+        self.types_along(function, |_| {})
+    }
+
+    fn types_along(&self, function: &Function, mut visit: impl FnMut(&Expr)) -> Vec<Name> {
         let mut found = IndexSet::<Name, FxBuildHasher>::default();
         for local in &function.locals {
             self.collect_types(&local.ty, &mut found);
         }
         for expr in function.expressions().flat_map(Expr::descendants) {
             self.collect_types(&expr.ty, &mut found);
+            visit(expr);
         }
         found.into_iter().collect()
     }
@@ -162,8 +167,13 @@ impl Program {
 
     /// The functions that `function` calls, and the invariants of its types, in order of first mention.
     pub fn dependencies(&self, function: &Function) -> Vec<Name> {
-        let mut found: IndexSet<Name, FxBuildHasher> = function.expressions().flat_map(Expr::callees).collect();
-        found.extend(self.types_of(function).into_iter().flat_map(|name| &self.data(name).invariants));
+        let mut found = IndexSet::<Name, FxBuildHasher>::default();
+        let types = self.types_along(function, |expr| {
+            if let ExprKind::Call(call) = &expr.kind {
+                found.insert(call.callee);
+            }
+        });
+        found.extend(types.into_iter().flat_map(|name| &self.data(name).invariants));
         found.into_iter().collect()
     }
 }

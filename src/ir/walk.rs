@@ -111,7 +111,8 @@ children!(each_child_mut, each_index_mut, mut);
 impl Expr {
     /// This node and all below it, parents first.
     pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
-        let mut pending = vec![self];
+        let mut pending = Vec::with_capacity(16);
+        pending.push(self);
         std::iter::from_fn(move || {
             let next = pending.pop()?;
             let first_child = pending.len();

@@ -60,6 +60,8 @@ struct Actor {
     verifier: Arc<Verifier>,
     /// None after an edit, until something needs it.
     project: Option<Arc<Project>>,
+    /// The version before it. Freeing a large one takes milliseconds, so that waits for the verdict.
+    superseded: Option<Arc<Project>>,
     /// When the edit came that no run has started on yet.
     edited: Option<Instant>,
     started: Instant,
@@ -91,6 +93,7 @@ pub(super) fn spawn(
         handle,
         events: events.clone(),
         project: None,
+        superseded: None,
         edited: None,
         started: Instant::now(),
         running: None,
@@ -251,7 +254,8 @@ impl Actor {
             self.notice("the search for repairs stopped, since something changed".into());
         }
         self.edited.get_or_insert_with(Instant::now);
-        (self.project, self.running) = (None, None);
+        self.running = None;
+        self.superseded = self.project.take().or(self.superseded.take());
     }
 
     fn edit_with_notice(&mut self, notice: String) {
@@ -425,13 +429,14 @@ impl Actor {
         let cancel = Cancel::new();
         self.running = Some(Running { phase: Phase::Ladder, news, cancel: cancel.clone() });
         (self.started, self.interrupted) = (edited, false);
-        let (verifier, settings) = (self.verifier.clone(), self.settings.clone());
+        let (verifier, settings, superseded) = (self.verifier.clone(), self.settings.clone(), self.superseded.take());
         let thread = threads::deep().spawn(move || {
             let progress = |progress| _ = outbox.send(News::Progress(progress));
             let run = Run::new(&verifier, &project, &settings, &cancel, &progress);
             if let Some(settled) = run.verify(|run| _ = outbox.send(News::Done(Phase::Ladder, run.findings()))) {
                 let _ = outbox.send(News::Done(Phase::Battery, settled));
             }
+            drop(superseded);
         });
         self.threads.retain(|thread| !thread.is_finished());
         self.threads.extend(thread);
