@@ -98,7 +98,7 @@ pub fn add_lemmas(engines: &mut Engines, function: &Function, knowledge: &mut Kn
             infer::lemmas(engines, &spec, known)
         });
         inferred.extend(lemmas.iter().map(|lemma| infer::describe_lemma(context.program, lemma)));
-        knowledge.lemmas.extend(lemmas);
+        lemmas.into_iter().for_each(|lemma| knowledge.learn(lemma));
     }
 }
 

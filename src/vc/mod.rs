@@ -31,6 +31,13 @@ pub struct Knowledge {
     pub general: FxHashSet<Name>,
 }
 
+impl Knowledge {
+    pub fn learn(&mut self, lemma: Arc<Lemma>) {
+        self.general.extend(lemma.is_general.then_some(lemma.statement.name));
+        self.lemmas.push(lemma);
+    }
+}
+
 /// A fact about a recursive spec function, brought in wherever its trigger is mentioned.
 pub struct Lemma {
     pub about: Name,
@@ -39,6 +46,8 @@ pub struct Lemma {
     /// Calls that together mention every parameter of `statement`.
     pub trigger: Vec<Expr>,
     pub usage: LemmaUse,
+    /// As for `Knowledge::general`; its statement then has a name of its own.
+    pub is_general: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +56,8 @@ pub enum LemmaUse {
     Always,
     /// Only for the calls that are written, since it brings in more.
     Once,
+    /// Like `Once`, and it says that the function is a sum over the sequence at this position.
+    Sum(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

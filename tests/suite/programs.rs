@@ -69,6 +69,7 @@ programs! {
     protocols: "protocols.mm",
     specs: "specs.th",
     tasks: "tasks.mm",
+    sums: "sums.th",
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! What is often true of a recursive spec function, though no amount of unfolding shows it: its bounds, how it splits
 //! at the end that it does not recurse on, that it grows with its input, and which elements it ignores.
 
+use dashu_int::IBig;
 use ustr::ustr;
 
 use crate::ir::{
     Arg, BinaryOp::*, Body, Clause, Domain, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Name, Param,
-    Passing, Prim, Quantifier, Type,
+    Passing, Prim, Program, Quantifier, Type,
 };
 use crate::vc::{Lemma, LemmaUse};
 
@@ -22,16 +23,28 @@ struct Shape<'f> {
     indexes: Vec<usize>,
 }
 
-pub fn about(spec: &Function) -> Vec<Alternatives> {
+pub fn about(program: &Program, spec: &Function) -> Vec<Alternatives> {
     let shape = Shape::of(spec);
     let mut all = Vec::new();
     if spec.result_type().is_integer() {
-        all.extend(shape.bounds());
+        all.extend(shape.bounds(program));
         all.extend(shape.growth());
     }
     all.extend(shape.splits());
     all.extend(shape.frames());
     all
+}
+
+/// What may bound a field of this type, the least first: the numbers in its invariants, and its fields' own maxima.
+fn field_limits(program: &Program, ty: &Type) -> Vec<IBig> {
+    let invariants = program.invariants(ty).iter().flat_map(|name| program.function(*name).expressions());
+    let stated = invariants.flat_map(Expr::descendants).filter_map(Expr::as_int).cloned();
+    let fields = program.variants(ty).into_iter().flatten();
+    let widths = fields.filter_map(|field| if let Type::Int(int) = field { Some(int.max().into()) } else { None });
+    let mut limits: Vec<IBig> = stated.chain(widths).filter(|limit| *limit > IBig::ONE).collect();
+    limits.sort();
+    limits.dedup();
+    limits
 }
 
 impl<'f> Shape<'f> {
@@ -106,10 +119,16 @@ impl<'f> Shape<'f> {
         if self.spec.kind == (FunctionKind::Spec { opaque: true }) {
             statement.body = Body::Code(Expr::new(ExprKind::Reveal(self.spec.name), Type::unit(), Function::NAME_SITE));
         }
-        Lemma { about: self.spec.name, statement, trigger: trigger.iter().copied().cloned().collect(), usage }
+        Lemma {
+            about: self.spec.name,
+            is_general: false,
+            statement,
+            trigger: trigger.iter().copied().cloned().collect(),
+            usage,
+        }
     }
 
-    fn bounds(&self) -> Vec<Alternatives> {
+    fn bounds(&self, program: &Program) -> Vec<Alternatives> {
         let value = self.call(&[]);
         let bound = |given: &[Expr], claim| self.lemma(None, given, claim, &[&value], LemmaUse::Always);
         let mut all = vec![[1, 0].map(|least| bound(&[], value.with(Ge, &Expr::exact(least)))).into()];
@@ -148,6 +167,10 @@ impl<'f> Shape<'f> {
                 );
             }
         }
+        for most in self.params.iter().filter_map(|param| param.ty.element()).flat_map(|ty| field_limits(program, ty)) {
+            let most = Expr::exact(most);
+            upper.extend(extents.iter().map(|(given, extent)| bound(given, value.with(Le, &extent.with(Mul, &most)))));
+        }
         all.push(upper);
         all
     }
@@ -181,7 +204,7 @@ impl<'f> Shape<'f> {
         prefixes.chain(counts).chain(next_elements).chain(next_count).collect()
     }
 
-    /// The ways in which the values for two parts may make the value for the whole.
+    /// The ways in which the values for two parts may make the value for the whole. For integers, adding is first.
     fn combinations(&self, front: &Expr, back: &Expr) -> Vec<Expr> {
         match self.spec.result_type() {
             Type::Bool => vec![front.with(And, back), front.with(Or, back)],
@@ -212,13 +235,16 @@ impl<'f> Shape<'f> {
             let (sequence, zero) = (&self.params[at], Expr::exact(0));
             let (len, on) = (sequence.length(), |part: &Expr| self.call(&[(at, part)]));
             let cut = if is_cut_in_front(at) { len.plus(-1) } else { Expr::exact(1) };
-            all.push(split(
-                None,
-                &[len.with(Gt, &zero)],
-                &value,
-                on(&sequence.slice(&zero, &cut)),
-                on(&sequence.slice(&cut, &len)),
-            ));
+            let (front, back) = (on(&sequence.slice(&zero, &cut)), on(&sequence.slice(&cut, &len)));
+            let mut ways = split(None, &[len.with(Gt, &zero)], &value, front, back);
+            if self.spec.result_type().is_integer() && self.indexes.is_empty() {
+                ways[0].usage = LemmaUse::Sum(at);
+                // Where it holds of any elements at all, a proof need not show each changed sequence to be valid.
+                let name = Name { item: ustr(&format!("{}::sum", self.spec.name)), ..self.spec.name };
+                let statement = Function { name, ..ways[0].statement.clone() };
+                ways.insert(0, Lemma { statement, is_general: true, trigger: ways[0].trigger.clone(), ..ways[0] });
+            }
+            all.push(ways);
         }
         if let [lo, hi] = self.indexes[..] {
             let (given, last) = ([self.params[lo].with(Lt, &self.params[hi])], self.params[hi].plus(-1));

@@ -141,18 +141,21 @@ pub fn induction(program: &Program, lemma: &Function) -> Inferred {
 pub fn lemmas(engines: &mut Engines, spec: &Function, mut knowledge: Knowledge) -> Vec<Arc<Lemma>> {
     let (context, inherited) = (engines.context, knowledge.lemmas.len());
     let is_cancelled = || context.cancel.is_cancelled();
-    for alternatives in conjectures::about(spec) {
+    for alternatives in conjectures::about(context.program, spec) {
         let holds = |lemma: &Lemma| {
             let mut search = Search::new(context.program, &lemma.statement, false, &is_cancelled);
             search.quick();
+            let mut knowledge = knowledge.clone();
+            knowledge.general.extend(lemma.is_general.then_some(lemma.statement.name));
             let goals = (!search.found_any()).then(|| engines.goals(&lemma.statement, &knowledge, Scope::ByInduction));
             let brief = engines.brief();
             goals
                 .flatten()
                 .is_some_and(|goals| goals.goals.iter().all(|goal| engines.proves(&goals.terms, goal, brief)))
         };
-        let proved = alternatives.into_iter().find(holds);
-        knowledge.lemmas.extend(proved.map(Arc::new));
+        if let Some(proved) = alternatives.into_iter().find(holds) {
+            knowledge.learn(proved.into());
+        }
     }
     knowledge.lemmas.split_off(inherited)
 }

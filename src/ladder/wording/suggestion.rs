@@ -2,7 +2,7 @@
 
 use super::{Wording, shift_limit};
 use crate::eval::Value;
-use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Prim, Site, Spelling, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Name, Obligation, Prim, Site, Spelling, Type};
 use crate::ladder::{GoalVerdict, Outcome, Subject};
 
 /// The clause keywords of one spelling.
@@ -133,6 +133,19 @@ impl Wording<'_> {
         Some(self.guard(&condition, &[node]))
     }
 
+    /// The prover unfolds such a function only so far, so it may allow a state that the definition rules out.
+    fn recursive_spec_at(&self, site: Site) -> Option<Name> {
+        let span = self.function.span(site);
+        let nodes = self.function.expressions().flat_map(Expr::descendants);
+        let is_within = |node: &&Expr| span.range().contains(&(self.function.span(node.site).start as usize));
+        nodes.filter(is_within).find_map(|node| match &node.kind {
+            ExprKind::Call(call) if self.program.function(call.callee).is_spec() => {
+                Some(call.callee).filter(|spec| !self.program.cycle(*spec).is_empty())
+            }
+            _ => None,
+        })
+    }
+
     fn mend_proof(&self, obligation: Obligation, state: &[(Subject, Value)]) -> String {
         let Keywords { ensures, invariant, measure, .. } = self.keywords();
         let callee = |subject: &Subject| match subject {
@@ -144,6 +157,11 @@ impl Wording<'_> {
             .iter()
             .rev()
             .find_map(|(subject, _)| if let Subject::Loop(number, _) = subject { Some(number) } else { None });
+        let lemma = self.recursive_spec_at(obligation.site).map_or(String::new(), |spec| {
+            format!(
+                "; if the state cannot be, a fact about `{spec}` is missing: state it in a `proof fn`, and call that"
+            )
+        });
         match (obligation.kind, last_loop, last_callee) {
             (GoalKind::Hole, ..) => {
                 format!("`:fill {0} CODE` puts code here, and `:fill {0}` looks for some", self.source(obligation.site))
@@ -159,12 +177,14 @@ impl Wording<'_> {
             (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),
             (_, Some(number), Some(callee)) => {
                 format!(
-                    "rule this state out with an `{invariant}` clause on loop#{number}, or a stronger `{ensures}` clause on `{callee}`"
+                    "rule this state out with an `{invariant}` clause on loop#{number}, or a stronger `{ensures}` clause on `{callee}`{lemma}"
                 )
             }
-            (_, Some(number), None) => format!("rule this state out with an `{invariant}` clause on loop#{number}"),
+            (_, Some(number), None) => {
+                format!("rule this state out with an `{invariant}` clause on loop#{number}{lemma}")
+            }
             (_, None, Some(callee)) => {
-                format!("a call is known only by its contract: strengthen the `{ensures}` clauses of `{callee}`")
+                format!("a call is known only by its contract: strengthen the `{ensures}` clauses of `{callee}`{lemma}")
             }
             (_, None, None) if self.function.kind == FunctionKind::Lemma => {
                 "give the proof a step: an `assert`, another lemma, or this one on smaller arguments".into()

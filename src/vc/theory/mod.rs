@@ -9,6 +9,7 @@ mod maps;
 mod sequences;
 mod sizes;
 mod specs;
+mod sums;
 mod triggers;
 mod validity;
 

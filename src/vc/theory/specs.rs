@@ -120,10 +120,13 @@ impl Theory<'_> {
         for lemma in self.knowledge.lemmas.iter().filter(|lemma| lemma.about == instance.name) {
             let (trigger_fuel, statement_fuel) = match lemma.usage {
                 LemmaUse::Always => (0, 0),
-                LemmaUse::Once => (self.fuel, self.fuel - 1),
+                LemmaUse::Once | LemmaUse::Sum(_) => (self.fuel, self.fuel - 1),
             };
             if trigger_fuel == fuel {
                 self.state_lemma(lemma, instance, symbol, [trigger_fuel, statement_fuel]);
+            }
+            if let (LemmaUse::Sum(summed), 0) = (lemma.usage, fuel) {
+                self.define_sum(lemma, instance, symbol, args, summed);
             }
         }
     }
