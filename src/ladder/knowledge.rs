@@ -89,7 +89,9 @@ fn ending(engines: &mut Engines, name: Name) -> Option<Arc<Function>> {
 
 pub fn add_lemmas(engines: &mut Engines, function: &Function, knowledge: &mut Knowledge, inferred: &mut Vec<Inferred>) {
     let context = engines.context;
-    for name in recursive_specs(context.program, function).into_iter().filter(|name| knowledge.ending.contains(name)) {
+    let mut specs = recursive_specs(context.program, function);
+    specs.retain(|name| knowledge.ending.contains(name));
+    for name in specs {
         let Some(spec) = ending(engines, name).filter(|_| context.program.cycle(name).len() == 1) else { continue };
         let lemmas = context.library.lemmas.get(engines, name, |engines| {
             let mut known = definitions(engines, &spec);

@@ -38,6 +38,9 @@ impl Wording<'_> {
                 format!("no run broke it, but it is not inductive: {allowed_by} a state from which one turn breaks it")
             }
             _ if state.is_empty() => "no proof was found, and no run broke it".into(),
+            _ if !has(|s| !matches!(s, Subject::Input(_))) => {
+                "no proof was found; the solver doubts this input, but running it showed no fault".into()
+            }
             _ => format!("no run broke it, but {allowed_by} a state that does"),
         })
     }

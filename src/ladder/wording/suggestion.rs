@@ -189,6 +189,9 @@ impl Wording<'_> {
             (_, None, None) if self.function.kind == FunctionKind::Lemma => {
                 "give the proof a step: an `assert`, another lemma, or this one on smaller arguments".into()
             }
+            (_, None, None) if let Some(spec) = self.recursive_spec_at(obligation.site) => {
+                format!("state the fact about `{spec}` that this needs in a `proof fn`, and call that")
+            }
             (_, None, None) => {
                 "give the proof a step with an `assert` or a `proof fn`; an `#[opaque]` function needs `reveal`".into()
             }
