@@ -13,6 +13,8 @@ pub(super) type Differences = Vec<Vec<(Sample, Vec<Value>)>>;
 /// How many mutants that never differ, and how many that do, go to the provers.
 const MAX_SILENT: usize = 24;
 const MAX_DIFFERING: usize = 12;
+/// Of each, where the survivors past those limits make the contract weak by themselves. One answer may still kill many.
+const MAX_WHEN_LOST: usize = 3;
 
 struct Living {
     mutation: Mutation,
@@ -60,13 +62,17 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
     }
     let first_guess = samples.list.len();
     let is_loose = is_loose || living.iter().any(Living::differs);
-    for one in living.iter_mut().filter(|one| one.is_silent()).take(MAX_SILENT) {
+    let differing = living.iter().filter(|one| one.differs()).count();
+    let (all, beyond_reach) = (battery.killed as usize + living.len(), differing.saturating_sub(MAX_DIFFERING));
+    let is_lost = (all - beyond_reach) * 100 < all * FLOOR_PERCENT as usize;
+    let most = |usual: usize| if is_lost { MAX_WHEN_LOST } else { usual };
+    for one in living.iter_mut().filter(|one| one.is_silent()).take(most(MAX_SILENT)) {
         one.trial(samples).run_from(first_guess);
         question_silent(one, samples, provers, is_loose);
     }
     // A survivor's witness is true whatever else might kill it, so that is only worth a proof if the score needs it.
     if !is_enough(battery.killed, &living) {
-        for one in living.iter_mut().filter(|one| one.differs()).take(MAX_DIFFERING) {
+        for one in living.iter_mut().filter(|one| one.differs()).take(most(MAX_DIFFERING)) {
             let guesses = provers.prove(&one.mutant).err().unwrap_or_default();
             one.trial(samples).run_on_guesses(guesses);
         }

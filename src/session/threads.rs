@@ -14,6 +14,7 @@ pub const THREAD_NAME: &str = "forge-session";
 
 /// Checking, proving and running recurse on the program. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
+const BATCH: usize = 128;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn deep() -> Builder {
@@ -79,6 +80,17 @@ pub fn each<T: Sync, R: Send>(
         }
     });
     results.into_iter().map(|result| result.unwrap_or_else(|| Err("no thread could be started".into()))).collect()
+}
+
+/// Like `each`, for tasks of microseconds, which are not worth a thread unless there are many.
+pub fn each_small<T: Sync, R: Send>(tasks: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let batches: Vec<&[T]> = tasks.chunks(BATCH).collect();
+    let do_all = |batch: &&[T]| batch.iter().map(&work).collect::<Vec<R>>();
+    if batches.len() <= 1 {
+        return batches.iter().flat_map(do_all).collect();
+    }
+    let done = each(&batches, jobs, |_, _| {}, do_all).into_iter().zip(&batches);
+    done.flat_map(|(results, batch)| results.unwrap_or_else(|_| do_all(batch))).collect()
 }
 
 #[cfg(test)]

@@ -46,7 +46,7 @@ impl Run<'_> {
         let mut diagnostics = self.project.diagnostics.clone();
         let supports = self.supports();
         let names: Vec<Name> = supports.iter().map(|(_, name)| *name).collect();
-        let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program));
+        let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program, self.settings.jobs));
         // One more than is shown, since an item that is a support reaches itself.
         let reached =
             callers.as_ref().map(|callers| callers.spread(&names, Item::MAX_RESTS_ON + 1)).unwrap_or_default();
@@ -57,9 +57,11 @@ impl Run<'_> {
         let has_landlock = builder.is_some_and(|builder| builder.has_landlock());
 
         let (mut items, mut fingerprints) = (Vec::new(), Vec::new());
-        for subject in self.subjects.iter().filter(|subject| subject.in_shard) {
+        let subjects: Vec<&Subject> = self.subjects.iter().filter(|subject| subject.in_shard).collect();
+        let describe = |subject: &&Subject| threads::contain(|| self.item(subject));
+        for (item, subject) in threads::each_small(&subjects, self.settings.jobs, describe).into_iter().zip(subjects) {
             diagnostics.extend(subject.failure.clone().or_else(|| self.disturbance(subject)));
-            let mut item = threads::contain(|| self.item(subject)).unwrap_or_else(|panic| {
+            let mut item = item.unwrap_or_else(|panic| {
                 diagnostics.push(self.failure(subject, "describing", &panic));
                 self.unverified(subject)
             });

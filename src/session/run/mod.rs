@@ -103,7 +103,7 @@ pub struct Run<'a> {
     project: &'a Project,
     settings: &'a Settings,
     cancel: &'a Cancel,
-    progress: &'a dyn Fn(Progress),
+    progress: &'a (dyn Fn(Progress) + Sync),
     results: Results<'a>,
     subjects: Vec<Subject<'a>>,
     queries_before: u64,
@@ -117,7 +117,7 @@ impl<'a> Run<'a> {
         project: &'a Project,
         settings: &'a Settings,
         cancel: &'a Cancel,
-        progress: &'a dyn Fn(Progress),
+        progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Run<'a> {
         let started = Instant::now();
         let program = &project.checked.program;

@@ -3,15 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Name, Program};
+use crate::session::threads;
 
 /// For each function, those that depend on it directly.
 pub struct Callers(FxHashMap<Name, Vec<Name>>);
 
 impl Callers {
-    pub fn of(program: &Program) -> Callers {
+    pub fn of(program: &Program, jobs: usize) -> Callers {
         let mut callers = FxHashMap::<Name, Vec<Name>>::default();
-        for function in program.functions() {
-            for callee in program.dependencies(function) {
+        let functions: Vec<_> = program.functions().collect();
+        let dependencies = threads::each_small(&functions, jobs, |function| program.dependencies(function));
+        for (function, callees) in functions.iter().zip(dependencies) {
+            for callee in callees {
                 callers.entry(callee).or_default().push(function.name);
             }
         }
