@@ -27,7 +27,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Open the workspace: define items, see them verified, and evaluate expressions
-    Repl(Live),
+    Repl(Repl),
     /// Verify again whenever a file is saved
     Watch(Live),
     /// Verify once
@@ -48,6 +48,10 @@ pub enum Command {
     Review(Review),
     /// Lay source files out in the one style
     Fmt(super::fmt::Options),
+    /// Take a course in the workspace, from a first contract to a sandboxed program
+    Learn(Learn),
+    /// Run a transcript again, and show any difference
+    Replay(Replay),
     /// Start a project
     New {
         /// The folder to make
@@ -116,6 +120,52 @@ pub struct Live {
     /// Look for changes four times a second, where the file system sends no events
     #[arg(long)]
     pub poll: bool,
+}
+
+#[derive(Args, Default)]
+pub struct Repl {
+    #[command(flatten)]
+    pub live: Live,
+    /// Write the entries and their answers to this file, for `forge replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Learn {
+    /// A folder of lessons in Markdown [default: the built-in course]
+    pub course: Option<PathBuf>,
+    /// Open this lesson [default: where you left off]
+    #[arg(long, value_name = "NUMBER")]
+    pub lesson: Option<String>,
+    /// List the lessons, and which are passed
+    #[arg(long, conflicts_with = "lesson")]
+    pub list: bool,
+    /// For a teacher: check that each solution passes and that no exercise does as it is given
+    #[arg(long, conflicts_with_all = ["lesson", "list", "dir"])]
+    pub check: bool,
+    /// Keep your files and progress here [default: in the user's state folder]
+    #[arg(long, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    /// Print lines instead of using the full screen
+    #[arg(long)]
+    pub plain: bool,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// Transcripts, or Markdown files with `transcript` code blocks
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Write the new answers into the file
+    #[arg(long)]
+    pub update: bool,
+    /// Present it: show each entry with its notes, and run it on Enter
+    #[arg(long)]
+    pub step: bool,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    pub no_cache: bool,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! `forge repl` and `forge watch`: starts a session on the files, and hands it to a front end.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -8,11 +9,13 @@ use super::arguments::Live;
 use super::output::{Failure, complain, file_failure, print, print_json_line, usage};
 use super::setup::Setup;
 use crate::host::Watching;
+use crate::repl::Extras;
+use crate::repl::recording::Recorder;
 use crate::session::report::Report;
 use crate::session::{Batch, Command, Event, Session, Update, render};
 use crate::tui::Mode;
 
-pub fn repl(options: &Live) -> Result<u8, Failure> {
+pub fn repl(options: &Live, record: Option<&Path>) -> Result<u8, Failure> {
     if options.verify.json {
         return Err(usage("the prompt does not print JSON; `forge watch --json` does"));
     }
@@ -20,17 +23,28 @@ pub fn repl(options: &Live) -> Result<u8, Failure> {
     if options.verify.paths.is_empty() && !setup.has_manifest {
         setup.batch.paths.clear();
     }
-    let session = start(setup.batch)?;
-    if has_screen(options) {
-        return full_screen(session, Mode::Repl);
+    let Some(record) = record else { return converse(start(setup.batch)?, options.plain, Extras::default()) };
+    refuse_unreadable(&setup.batch)?;
+    let Batch { host, settings, paths } = setup.batch;
+    let recorder =
+        Recorder::create(host.files.clone(), record).map_err(|error| file_failure("write", record, &error))?;
+    // What the command line gave becomes the first entries, so that the recording is complete.
+    let loads = paths.iter().map(|path| format!(":load {}", path.display()));
+    let opening = settings.as_commands().into_iter().chain(loads).collect();
+    converse(Session::start(host, settings), options.plain, Extras { opening, recorder: Some(recorder), tutor: None })
+}
+
+pub fn converse(session: Session, plain: bool, extras: Extras) -> Result<u8, Failure> {
+    if !plain && has_screen() {
+        return full_screen(session, Mode::Repl, extras);
     }
-    crate::repl::run(&session, is_coloured()).map(|()| 0).or_else(terminal_failure)
+    crate::repl::run(&session, is_coloured(), extras).map(|()| 0).or_else(terminal_failure)
 }
 
 pub fn watch(options: &Live) -> Result<u8, Failure> {
     let session = start(set_up(options)?.batch)?;
-    if has_screen(options) {
-        return full_screen(session, Mode::Watch);
+    if !options.plain && !options.verify.json && has_screen() {
+        return full_screen(session, Mode::Watch, Extras::default());
     }
     for event in session.events() {
         let is_read = match (event, options.verify.json) {
@@ -59,22 +73,22 @@ pub fn watch(options: &Live) -> Result<u8, Failure> {
     Ok(0)
 }
 
-fn has_screen(options: &Live) -> bool {
+fn has_screen() -> bool {
     let is_capable = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-    !options.plain && !options.verify.json && is_capable && io::stdin().is_terminal() && io::stdout().is_terminal()
+    is_capable && io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-fn is_coloured() -> bool {
+pub fn is_coloured() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 /// A signal ends it with the status that a shell gives for that signal.
-fn full_screen(session: Session, mode: Mode) -> Result<u8, Failure> {
-    let ended = crate::tui::run(&session, mode, is_coloured());
+fn full_screen(session: Session, mode: Mode, extras: Extras) -> Result<u8, Failure> {
+    let ended = crate::tui::run(&session, mode, is_coloured(), extras);
     ended.map(|signal| signal.map_or(0, |signal| 128 + signal as u8)).or_else(terminal_failure)
 }
 
-fn terminal_failure(error: io::Error) -> Result<u8, Failure> {
+pub fn terminal_failure(error: io::Error) -> Result<u8, Failure> {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Ok(0),
         io::ErrorKind::InvalidData => Err(file_failure("read", "standard input".as_ref(), &error)),
@@ -98,11 +112,17 @@ fn set_up(options: &Live) -> Result<Setup, Failure> {
 }
 
 /// A path that is wrong from the start is refused here, before a front end takes the screen.
-pub fn start(Batch { host, settings, paths }: Batch) -> Result<Session, Failure> {
-    for path in &paths {
+fn refuse_unreadable(Batch { host, paths, .. }: &Batch) -> Result<(), Failure> {
+    for path in paths {
         let readable = if path.is_dir() { host.files.sources(path).map(drop) } else { host.files.read(path).map(drop) };
         readable.map_err(|error| file_failure("read", path, &error))?;
     }
+    Ok(())
+}
+
+pub fn start(batch: Batch) -> Result<Session, Failure> {
+    refuse_unreadable(&batch)?;
+    let Batch { host, settings, paths } = batch;
     let session = Session::start(host, settings);
     if !paths.is_empty() {
         session.send(Command::Load(paths));

@@ -5,16 +5,18 @@ mod audit;
 mod build;
 mod fmt;
 mod goal;
+mod learn;
 mod live;
 mod new;
 mod output;
 mod repair;
+mod replay;
 mod review;
 mod setup;
 
 use std::process::ExitCode;
 
-use arguments::{Arguments, Check, Command, Live, Run};
+use arguments::{Arguments, Check, Command, Live, Repl, Run};
 use clap::{ColorChoice, Parser};
 use output::{Failure, complain, print, print_json, usage, with_progress};
 use setup::Setup;
@@ -66,8 +68,12 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
-    match arguments.command.unwrap_or(Command::Repl(Live::default())) {
-        Command::Repl(options) => live::repl(&Live { plain: options.plain || arguments.plain, ..options }),
+    match arguments.command.unwrap_or(Command::Repl(Repl::default())) {
+        Command::Repl(Repl { live, record }) => {
+            live::repl(&Live { plain: live.plain || arguments.plain, ..live }, record.as_deref())
+        }
+        Command::Learn(options) => learn::learn(&options),
+        Command::Replay(options) => replay::replay(&options),
         Command::Watch(options) => live::watch(&Live { plain: options.plain || arguments.plain, ..options }),
         Command::Check(options) => check(&options),
         Command::Repair(options) => repair::repair(options),

@@ -19,9 +19,8 @@ use signal_hook::iterator::Signals;
 use super::desk::{Desk, Outcome};
 use super::entries::Pending;
 use super::history::History;
-use super::journal::Journal;
-use super::look::{Highlighter, Look, Role, Row, shown};
-use super::{CONTINUATION, PROMPT, transcript};
+use super::look::{Highlighter, Role, Row, shown};
+use super::{CONTINUATION, PROMPT};
 use crate::session::{Event, Handle, Session};
 
 /// How long the next prompt waits for an answer.
@@ -36,8 +35,7 @@ impl SharedDesk {
     }
 
     fn paint(&self, rows: &[Row]) -> String {
-        let (desk, highlighter) = (self.lock(), Highlighter::default());
-        rows.iter().map(|row| desk.look.paint(row, &highlighter) + "\n").collect()
+        self.lock().look.paint_lines(rows, &Highlighter::default())
     }
 
     fn print(&self, rows: &[Row]) -> io::Result<()> {
@@ -45,12 +43,12 @@ impl SharedDesk {
     }
 }
 
-pub fn run(session: &Session, look: Look) -> io::Result<()> {
-    if look.is_coloured() {
+pub fn run(session: &Session, mut desk: Desk) -> io::Result<()> {
+    if desk.look.is_coloured() {
         thread::spawn(Highlighter::load);
     }
-    let desk =
-        SharedDesk(Arc::new(Mutex::new(Desk::new(session.handle(), look, History::of_user(), Journal::of_user()))));
+    let opening = std::mem::take(&mut desk.extras.opening);
+    let desk = SharedDesk(Arc::new(Mutex::new(desk)));
     let mut editor = editor(&desk).map_err(io::Error::other)?;
     handle_signals(session.handle())?;
     let (went_idle, idle) = crossbeam_channel::unbounded();
@@ -60,7 +58,13 @@ pub fn run(session: &Session, look: Look) -> io::Result<()> {
     prompt.wait();
     let greeting = prompt.desk.lock().greeting();
     prompt.desk.print(greeting.as_slice())?;
+    for entry in opening {
+        prompt.enter(&entry)?;
+    }
     prompt.converse()?;
+    if prompt.desk.lock().takes_turns() {
+        prompt.wait();
+    }
     let farewell = prompt.desk.lock().leave();
     prompt.desk.print(farewell.as_slice())
 }
@@ -103,8 +107,7 @@ impl LineMode {
             for entry in entries {
                 self.editor.add_history_entry(&entry).map_err(io::Error::other)?;
                 self.desk.lock().history.add(&entry);
-                let outcome = self.desk.lock().enter(&entry);
-                if !self.follow(outcome)? {
+                if !self.enter(&entry)? {
                     return Ok(());
                 }
             }
@@ -112,10 +115,19 @@ impl LineMode {
     }
 
     /// Says whether to go on.
+    fn enter(&mut self, entry: &str) -> io::Result<bool> {
+        let outcome = self.desk.lock().enter(entry);
+        self.follow(outcome)
+    }
+
     fn follow(&mut self, outcome: Outcome) -> io::Result<bool> {
         match outcome {
             Outcome::Sent { .. } => self.wait(),
             Outcome::Answer(rows) => self.desk.print(&rows)?,
+            Outcome::Lesson(page) => {
+                self.desk.print(&page.lines())?;
+                self.wait();
+            }
             Outcome::Edit(edit) => {
                 // Holding the desk keeps verdicts off the editor's screen.
                 let mut desk = self.desk.lock();
@@ -129,7 +141,12 @@ impl LineMode {
     }
 
     fn wait(&self) {
-        let (awaited, deadline) = (self.desk.lock().session.mark(), std::time::Instant::now() + PATIENCE);
+        let awaited = self.desk.lock().session.mark();
+        if self.desk.lock().takes_turns() {
+            self.idle.iter().find(|done| *done >= awaited);
+            return;
+        }
+        let deadline = std::time::Instant::now() + PATIENCE;
         while self.idle.recv_deadline(deadline).is_ok_and(|done| done < awaited) {}
     }
 }
@@ -141,14 +158,15 @@ fn print_events(
     idle: &Sender<u64>,
 ) {
     for event in events {
-        desk.lock().observe(&event);
-        let rows = transcript::event(&event);
+        let rows = desk.lock().rows_of(&event);
         // A terminal that cannot be written to cannot be read either, which ends the prompt's loop.
-        match (&event, &mut printer) {
-            (Event::Idle(done), _) => drop(idle.send(*done)),
+        match &mut printer {
             _ if rows.is_empty() => {}
-            (_, Some(printer)) => drop(printer.print(desk.paint(&rows))),
-            (_, None) => drop(desk.print(&rows)),
+            Some(printer) => drop(printer.print(desk.paint(&rows))),
+            None => drop(desk.print(&rows)),
+        }
+        if let Event::Idle(done) = event {
+            let _ = idle.send(done);
         }
     }
 }

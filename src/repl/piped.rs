@@ -4,61 +4,63 @@ use std::io::{self, BufRead, Write};
 
 use super::desk::{Desk, Outcome, failure};
 use super::entries::Pending;
-use super::history::History;
-use super::journal::Journal;
 use super::look::{Highlighter, Look, Row};
 use super::transcript;
-use crate::session::Session;
+use crate::session::{Event, Session};
 
-pub fn run(session: &Session, look: Look, input: impl BufRead, output: impl Write) -> io::Result<()> {
-    if look.is_coloured() {
+/// Takes rows as they come.
+type Print<'a> = dyn FnMut(&Look, Vec<Row>) -> io::Result<()> + 'a;
+
+pub fn run(session: &Session, mut desk: Desk, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    if desk.look.is_coloured() {
         Highlighter::load();
     }
-    let desk = Desk::new(session.handle(), look, History::open(None), Journal::default());
-    let mut transcript = Transcript { session, desk, highlighter: Highlighter::default(), output };
-    transcript.wait()?;
+    let highlighter = Highlighter::default();
+    let print = &mut |look: &Look, rows: Vec<Row>| {
+        output.write_all(look.paint_lines(&rows, &highlighter).as_bytes())?;
+        output.flush()
+    };
+    wait(session, &mut desk, print)?;
+    let opening = std::mem::take(&mut desk.extras.opening);
+    let mut enter = |entries: Vec<String>| -> io::Result<bool> {
+        for entry in entries {
+            print(&desk.look, transcript::echo(&entry))?;
+            if !answer(session, &mut desk, &entry, print)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+    enter(opening)?;
     let mut pending = Pending::default();
     for (number, line) in (1..).zip(input.split(b'\n')) {
         let Ok(line) = String::from_utf8(line?) else {
             return Err(io::Error::new(io::ErrorKind::InvalidData, format!("line {number} is not UTF-8 text")));
         };
-        for entry in pending.push(&line) {
-            if !transcript.enter(&entry)? {
-                return Ok(());
-            }
+        if !enter(pending.push(&line))? {
+            return Ok(());
         }
     }
-    pending.finish().map_or(Ok(()), |entry| transcript.enter(&entry).map(drop))
+    enter(pending.finish().into_iter().collect()).map(drop)
 }
 
-struct Transcript<'a, W> {
-    session: &'a Session,
-    desk: Desk,
-    highlighter: Highlighter,
-    output: W,
+/// Says whether to go on.
+pub fn answer(session: &Session, desk: &mut Desk, entry: &str, print: &mut Print) -> io::Result<bool> {
+    let rows = match desk.enter(entry) {
+        Outcome::Sent { .. } => Vec::new(),
+        Outcome::Answer(rows) => rows,
+        Outcome::Lesson(page) => page.lines(),
+        Outcome::Edit(_) => failure("`:edit` needs a terminal".into()),
+        Outcome::Quit => return Ok(false),
+    };
+    print(&desk.look, rows)?;
+    wait(session, desk, print).map(|()| true)
 }
 
-impl<W: Write> Transcript<'_, W> {
-    /// Says whether to go on.
-    fn enter(&mut self, entry: &str) -> io::Result<bool> {
-        self.print(transcript::echo(entry))?;
-        match self.desk.enter(entry) {
-            Outcome::Sent { .. } => self.wait()?,
-            Outcome::Answer(rows) => self.print(rows)?,
-            Outcome::Edit(_) => self.print(failure("`:edit` needs a terminal".into()))?,
-            Outcome::Quit => return Ok(false),
-        }
-        Ok(true)
+pub fn wait(session: &Session, desk: &mut Desk, print: &mut Print) -> io::Result<()> {
+    for event in session.wait().chain([Event::Idle(u64::MAX)]) {
+        let rows = desk.rows_of(&event);
+        print(&desk.look, rows)?;
     }
-
-    fn wait(&mut self) -> io::Result<()> {
-        self.session.wait().try_for_each(|event| self.print(transcript::event(&event)))
-    }
-
-    fn print(&mut self, rows: Vec<Row>) -> io::Result<()> {
-        for row in rows {
-            writeln!(self.output, "{}", self.desk.look.paint(&row, &self.highlighter).trim_end())?;
-        }
-        self.output.flush()
-    }
+    Ok(())
 }

@@ -13,6 +13,10 @@ pub enum Command {
     Evaluate(String),
     /// Files or folders, which are followed from then on. Loading a file again takes the disk's text.
     Load(Vec<PathBuf>),
+    /// Makes this file the whole workspace. What was not saved is dropped.
+    Open(PathBuf),
+    /// Saves without a word, if there is anything to save.
+    Keep,
     /// Writes every changed file, or with a path the prompt's definitions too, which then live in that file.
     /// `overwrite` allows it to replace text that the session has not seen.
     Save {
@@ -28,6 +32,10 @@ pub enum Command {
     Undo,
     /// An item's source, or every document's.
     Show(Option<String>),
+    /// An expression's type, without running it, or a function's signature.
+    Type(String),
+    /// An item's documentation and contract, or the meaning of a keyword.
+    Doc(String),
     /// Verifies again, and answers with that item or with all.
     Verify(Option<String>),
     /// The goals of an item, or the unproved goals of all.
@@ -101,6 +109,8 @@ pub const COMMANDS: &[CommandHelp] = &[
     row("audit", "", Argument::None, "list everything that is taken on trust"),
     row("build", "NAME [OUT]", Argument::Item, "make a sandboxed native program of a function"),
     row("show", "[NAME]", Argument::Item, "print an item's source, or all source"),
+    row("type", "EXPRESSION", Argument::Item, "show an expression's type, without running it"),
+    row("doc", "NAME", Argument::Item, "show an item's documentation and contract, or explain a keyword"),
     row("drop", "NAME", Argument::Item, "remove an item"),
     row("undo", "", Argument::None, "take back the last definition, drop, load or repair"),
     row("load", "PATH", Argument::Path, "load a file or a folder, and follow it"),
@@ -149,6 +159,8 @@ fn parse_line(line: &str) -> Result<Command, Diagnostic> {
         ("mutants", name) => Some(Command::Mutants(name)),
         ("effects", name) => Some(Command::Effects(name)),
         ("show", name) => Some(Command::Show(name)),
+        ("type", expression) => expression.map(Command::Type),
+        ("doc", name) => name.map(Command::Doc),
         ("drop", name) => name.map(Command::Drop),
         ("load", _) => path.map(|path| Command::Load(vec![path])),
         ("set", None) => Some(Command::Set(None)),
@@ -189,7 +201,7 @@ fn find(word: &str) -> Result<&'static CommandHelp, Diagnostic> {
 }
 
 /// The candidate that `word` is most likely a slip for.
-pub(super) fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates.map(|candidate| (strsim::osa_distance(word, candidate), candidate));
     scored.min().filter(|(distance, _)| *distance <= word.len().div_ceil(3)).map(|(_, candidate)| candidate)
 }

@@ -42,10 +42,11 @@ impl eval::Effects for World<'_> {
 impl Evaluator<'_> {
     pub fn expression(&self, text: &str) -> Reply {
         let mut sources = self.project.sources.clone();
-        let reply = self.check(&mut sources, Document::ENTRY, text, Document::PROMPT, None).and_then(|checked| {
-            let CheckedExpression { program, function } = checked;
-            Ok(value(&program, &function, &self.run(&sources, &program, &function, &[], PROMPT_FUEL)?))
-        });
+        let reply =
+            checked(self.project, &mut sources, Document::ENTRY, text, Document::PROMPT, None).and_then(|checked| {
+                let CheckedExpression { program, function } = checked;
+                Ok(value(&program, &function, &self.run(&sources, &program, &function, &[], PROMPT_FUEL)?))
+            });
         reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
     }
 
@@ -85,7 +86,7 @@ impl Evaluator<'_> {
         text: &str,
     ) -> Result<Value, Errors> {
         let (name, ty) = (format!("<argument {}>", position + 1), &entry.locals[position].ty);
-        let computed = self.check(sources, &name, text, &entry.name.module, Some(ty)).and_then(|checked| {
+        let computed = checked(self.project, sources, &name, text, &entry.name.module, Some(ty)).and_then(|checked| {
             if let Some(used) =
                 checked.function.used_effects.iter().find(|used| used.effect.kind != crate::ir::EffectKind::Alloc)
             {
@@ -100,22 +101,6 @@ impl Evaluator<'_> {
         );
         let as_usage = |error: Diagnostic| Diagnostic { code: Diagnostic::USAGE, ..error.with_help(&help) };
         computed.map(|returned| returned.result).map_err(|errors| errors.into_iter().map(as_usage).collect())
-    }
-
-    fn check(
-        &self,
-        sources: &mut Sources,
-        name: &str,
-        text: &str,
-        module: &str,
-        expected: Option<&Type>,
-    ) -> Result<CheckedExpression, Errors> {
-        let parsed = parse_expression(sources.add(name, text), text);
-        let checked =
-            parsed.and_then(|expr| check::check_expression(&self.project.checked, module.into(), &expr, expected));
-        let describe =
-            |said: Vec<diagnostic::Diagnostic>| said.iter().map(|said| places::diagnostic(sources, said)).collect();
-        checked.map_err(describe)
     }
 
     fn run(
@@ -164,6 +149,41 @@ pub(super) fn entry_function<'p>(project: &'p Project, name: &str) -> Result<&'p
         return Err(usage(format!("`{name}` is generic; call it from a function that is not, and use that")));
     }
     Ok(function)
+}
+
+fn checked(
+    project: &Project,
+    sources: &mut Sources,
+    name: &str,
+    text: &str,
+    module: &str,
+    expected: Option<&Type>,
+) -> Result<CheckedExpression, Errors> {
+    let parsed = parse_expression(sources.add(name, text), text);
+    let checked = parsed.and_then(|expr| check::check_expression(&project.checked, module.into(), &expr, expected));
+    let describe =
+        |said: Vec<diagnostic::Diagnostic>| said.iter().map(|said| places::diagnostic(sources, said)).collect();
+    checked.map_err(describe)
+}
+
+/// A function's name gives its signature.
+pub(super) fn type_of(project: &Project, text: &str) -> Reply {
+    let functions = project.named(text).into_iter().filter_map(|item| project.checked.program.get(item.name));
+    let signature = |function: &Arc<Function>| {
+        let parameters: Vec<String> = (0..function.params.len()).map(|at| parameter(function, at)).collect();
+        let result = check::type_name(function.result_type(), &function.type_params, function.spelling);
+        format!("{text}({}) -> {result}\n", parameters.join(", "))
+    };
+    let (signatures, mut sources) = (functions.map(signature).collect::<String>(), project.sources.clone());
+    if !signatures.is_empty() {
+        return Reply::Text(signatures);
+    }
+    match checked(project, &mut sources, Document::ENTRY, text, Document::PROMPT, None) {
+        Ok(CheckedExpression { function, .. }) => {
+            Reply::Text(check::type_name(function.result_type(), &[], function.spelling))
+        }
+        Err(diagnostics) => failed(&sources, diagnostics),
+    }
 }
 
 /// Words the end of a run that gave no value.

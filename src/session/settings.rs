@@ -134,16 +134,25 @@ impl Settings {
         next.validate().map(|()| next)
     }
 
+    /// The `:set` commands that lead from the default options to these.
+    pub fn as_commands(&self) -> Vec<String> {
+        let each = NAMES.iter().zip(self.values()).zip(Settings::default().values());
+        each.filter(|((_, own), usual)| own != usual).map(|((name, value), _)| format!(":set {name} {value}")).collect()
+    }
+
     pub(super) fn listing(&self) -> String {
-        let values = [
+        NAMES.iter().zip(self.values()).map(|(name, value)| format!("{name:9}{value}")).collect::<Vec<_>>().join("\n")
+    }
+
+    fn values(&self) -> [String; NAMES.len()] {
+        [
             self.battery.map_or("default", BatteryMode::as_str).to_owned(),
             self.overflow.to_string(),
             self.require.map_or("none", Level::as_str).to_owned(),
             self.budget.to_string(),
             self.bound.to_string(),
             self.engine.to_string(),
-        ];
-        NAMES.iter().zip(values).map(|(name, value)| format!("{name:9}{value}")).collect::<Vec<_>>().join("\n")
+        ]
     }
 
     pub(super) fn battery_for(&self, spelling: Spelling) -> BatteryMode {

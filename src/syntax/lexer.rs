@@ -47,6 +47,11 @@ pub fn lex(file: FileId, text: &str) -> Lexed {
     lexed
 }
 
+/// The tokens' text, so that two pieces of code can be compared without their comments and layout.
+pub fn words(text: &str) -> Vec<&str> {
+    lex(FileId::default(), text).tokens.iter().map(|token| &text[token.span.range()]).collect()
+}
+
 /// Finds where strings and comments end. It remembers failed searches, which keeps lexing linear.
 #[derive(Default)]
 struct Ends {

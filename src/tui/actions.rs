@@ -73,6 +73,11 @@ impl App {
             Action::Filter => self.filtering = true,
             Action::Copy => self.copy(),
             Action::Apply => self.apply(),
+            Action::Repair => {
+                let item = self.board.selected().map(|entry| entry.item.clone()).unwrap_or_default();
+                self.zoomed = false;
+                self.enter(vec![format!(":repair {item}").trim_end().into()]);
+            }
             Action::Edit => {
                 let edit = self.board.source.document().map(|document| edit_at(document, self.board.source.line()));
                 self.requests.extend(edit.map(Request::Edit));
@@ -86,11 +91,17 @@ impl App {
             Action::Complete => self.prompt.complete(|before| self.desk.complete(before)),
             Action::Older | Action::Newer => self.prompt.step(action == Action::Older, &self.desk.history),
             Action::SearchHistory => self.prompt.search(&self.desk.history),
+            Action::ScrollOutput(pages) if self.scrolls_lesson() => self.lesson.text.travel(Motion::Pages(pages)),
             Action::ScrollOutput(pages) => {
                 self.output.open = !self.output.is_empty();
                 self.output.travel(Motion::Pages(pages));
             }
         }
+    }
+
+    /// From the prompt, the paging keys go to the lesson unless an answer is too long for the output.
+    pub fn scrolls_lesson(&self) -> bool {
+        self.arrangement.area_of(Pane::Lesson).is_some() && !(self.output.open && self.output.overflows())
     }
 
     fn submit(&mut self, entries: Vec<String>) {
@@ -131,6 +142,7 @@ impl App {
         if !std::mem::take(&mut self.board.filter).is_empty() {
             return self.board.rebuild();
         }
+        self.has_offers = false;
         if !std::mem::take(&mut self.output.open) || self.focus == Pane::Output {
             self.focus_on(if self.mode == Mode::Repl { Pane::Prompt } else { self.board.leader() });
         }
@@ -139,6 +151,7 @@ impl App {
     fn can_focus(&self, pane: Pane) -> bool {
         match pane {
             Pane::Prompt => self.mode == Mode::Repl,
+            Pane::Lesson => self.desk.extras.tutor.is_some(),
             Pane::Output => !self.output.is_empty(),
             _ => true,
         }
@@ -148,6 +161,7 @@ impl App {
         if self.can_focus(pane) {
             self.focus = pane;
             self.zoomed &= pane != Pane::Prompt;
+            self.lesson.in_front = pane == Pane::Lesson || self.lesson.in_front && !pane.is_list();
             if pane.is_list() {
                 self.board.lead_with(pane);
             }
@@ -155,7 +169,7 @@ impl App {
     }
 
     fn cycle_focus(&mut self, direction: isize) {
-        let all = Pane::LISTS.into_iter().chain([Pane::Source, Pane::Output, Pane::Prompt]);
+        let all = Pane::LISTS.into_iter().chain([Pane::Source, Pane::Lesson, Pane::Output, Pane::Prompt]);
         let panes: Vec<Pane> = all.filter(|&pane| self.can_focus(pane)).collect();
         let here = panes.iter().position(|&pane| pane == self.focus).unwrap_or(0) as isize;
         self.focus_on(panes[(here + direction).rem_euclid(panes.len() as isize) as usize]);
@@ -165,6 +179,7 @@ impl App {
         match pane {
             Pane::Source => self.board.source.travel(motion),
             Pane::Output => self.output.travel(motion),
+            Pane::Lesson => self.lesson.text.travel(motion),
             Pane::Prompt => {}
             list => {
                 self.board.lead_with(list);
@@ -198,9 +213,12 @@ impl App {
     }
 
     fn apply(&mut self) {
-        let survivor = self.board.list(Pane::Survivors).selected().filter(|_| self.focus == Pane::Survivors);
+        if self.has_offers {
+            return self.enter(vec![":apply".into()]);
+        }
+        let survivor = self.board.selected().filter(|_| self.board.leader() == Pane::Survivors);
         let refusal = match survivor.map(|entry| (entry, &entry.clause)) {
-            None => "select a survivor first",
+            None => "select a survivor first, or look for a repair",
             Some((_, None)) => "this survivor has no clause to add",
             Some(_) if self.stale || self.board.battery_is_pending() => "wait for the battery",
             Some((entry, Some(clause))) => match self.board.update.with_clause(&entry.file, &entry.item, clause) {
@@ -210,6 +228,8 @@ impl App {
                     // A watch follows the disk, so that is where its edits belong.
                     if self.mode == Mode::Watch {
                         return self.desk.session.send(Command::Save { path: None, overwrite: false });
+                    } else if self.desk.extras.tutor.is_some() {
+                        return;
                     }
                     "added; :save keeps it, :undo takes it back"
                 }
@@ -222,6 +242,7 @@ impl App {
         let text = match self.focus {
             Pane::Source => self.board.source.document().map(|document| document.text.to_string()).unwrap_or_default(),
             Pane::Output => self.output.text(),
+            Pane::Lesson => self.lesson.text.text(),
             Pane::Prompt => self.prompt.text(),
             list => self.board.list(list).text(),
         };

@@ -64,7 +64,10 @@ impl Canvas<'_> {
             let length = (track * shown / total).max(1);
             let start = ((track - length) * first).div_ceil(total - shown).min(track - length);
             for y in start..start + length {
-                self.buffer[(pane.right() - 1, pane.y + 1 + y as u16)].set_symbol("┃");
+                let cell = &mut self.buffer[(pane.right() - 1, pane.y + 1 + y as u16)];
+                if cell.symbol() == "│" {
+                    cell.set_symbol("┃");
+                }
             }
         }
     }

@@ -12,6 +12,7 @@ use super::keys::hints;
 use super::layout::{Needs, SMALLEST, arrange};
 use super::panes::{Pane, help};
 use super::wording::Mark;
+use crate::repl::learn::Tutor;
 use crate::repl::look::{Role, Row};
 use crate::session::Phase;
 use crate::session::report::BatteryState;
@@ -28,7 +29,8 @@ const WELCOME: &str = "Type a function below to see it proved, or broken by a re
 
   atom half(x: i64) requires: x >= 0; ensures: result * 2 <= x; body: x / 2;
 
-An expression is evaluated. :load PATH opens a file; :help lists the commands.";
+An expression is evaluated. :load PATH opens a file; :help lists the commands.
+New to proofs? Leave with ctrl-d, and run `forge learn`.";
 
 impl App {
     pub fn draw(&mut self, frame: &mut Frame) {
@@ -55,8 +57,8 @@ impl App {
     }
 
     fn needs(&mut self, screen: Rect) -> Needs {
-        let standing =
-            if screen.height >= TALL && self.mode == Mode::Repl && !self.output.is_empty() { OUTPUT_ROWS } else { 0 };
+        let has_room = screen.height >= TALL && self.mode == Mode::Repl && self.desk.extras.tutor.is_none();
+        let standing = if has_room && !self.output.is_empty() { OUTPUT_ROWS } else { 0 };
         let output = match self.output.rows_needed(screen.width) {
             latest if self.focus == Pane::Output => latest.max(2 * OUTPUT_ROWS),
             latest if self.output.open => latest.max(standing),
@@ -67,9 +69,11 @@ impl App {
         Needs {
             prompt: rows(prompt),
             output: rows(output),
+            source: rows(self.board.source.document().map_or(0, |shown| shown.text.lines().take(200).count() + 1)),
             filled: Pane::LISTS.map(|pane| !self.board.list(pane).entries.is_empty()),
             tab: self.board.leader(),
             zoomed: self.zoomed.then_some(self.focus),
+            lesson: self.desk.extras.tutor.as_ref().map(|_| self.lesson.in_front),
         }
     }
 
@@ -87,8 +91,10 @@ impl App {
             match pane {
                 Pane::Prompt => cursor = Some(self.prompt.draw(canvas, area, self.focus == pane)),
                 Pane::Output => self.output.draw(canvas, area),
+                Pane::Lesson => self.lesson.draw(canvas, area, self.desk.extras.tutor.as_ref().and_then(Tutor::remark)),
                 Pane::Source if self.board.source.document().is_none() => {
-                    let text = if self.mode == Mode::Repl { WELCOME } else { "No .th or .mm file is here yet." };
+                    let usual = if self.mode == Mode::Repl { WELCOME } else { "No .th or .mm file is here yet." };
+                    let text = self.board.update.report.diagnostics.first().map_or(usual, |cause| &cause.message);
                     canvas.placeholder(area.inner(Margin::new(2, 1)), if self.work.is_some() { "" } else { text });
                 }
                 Pane::Source => self.board.source.draw(canvas, area, &self.board.update, self.stale),
@@ -153,6 +159,10 @@ impl App {
                 format!("Output · {} more below, pgdn", self.output.rows_below())
             }
             Pane::Output => "Output".into(),
+            Pane::Lesson => {
+                let more = if self.lesson.text.rows_below() > 0 { " · pgdn for more" } else { "" };
+                self.desk.extras.tutor.as_ref().map(Tutor::title).unwrap_or_default() + more
+            }
             list => format!("{}{}", if short { &list.title()[..1] } else { list.title() }, self.count(list)),
         };
         let tabbed = self.arrangement.tabbed && pane.is_list();
@@ -182,7 +192,14 @@ impl App {
         let is_narrow = screen.width < WORDY;
         let status = self.status(is_narrow).indented(1).and(Role::Text, " ");
         let room = usize::from(line.width).saturating_sub(status.width() + 1);
-        let pane_keys = if self.filtering { &["enter keep", "esc clear"] } else { hints(self.focus) };
+        let offer = if self.focus == Pane::Prompt { "alt-a apply" } else { "a apply" };
+        let pane_keys = match (self.filtering, self.has_offers) {
+            (true, _) => vec!["enter keep", "esc clear"],
+            (false, true) => {
+                [offer].iter().chain(hints(self.focus).iter().filter(|key| **key != offer)).copied().collect()
+            }
+            (false, false) => hints(self.focus).to_vec(),
+        };
         let keys = |count: usize| format!(" {} ", [&pane_keys[..count], &["? keys"]].concat().join(" · "));
         let fitting = (0..=pane_keys.len())
             .rev()
@@ -211,7 +228,7 @@ impl App {
                     .and(Role::Faint, " · ctrl-c cancels")
             }
             (_, None) if self.stale => {
-                Row::new(Role::Warning, "out of date").and(Role::Faint, " · :verify, or r in a pane")
+                Row::new(Role::Warning, "out of date").and(Role::Faint, " · :verify, or v in a pane")
             }
             _ if self.board.filter.is_empty() => self.summary(is_narrow),
             _ => filter.and(Role::Faint, " · ").then(self.summary(is_narrow)),

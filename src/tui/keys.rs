@@ -26,6 +26,7 @@ pub enum Action {
     Filter,
     Copy,
     Apply,
+    Repair,
     Edit,
     Verify,
     Enter,
@@ -87,6 +88,10 @@ const fn ctrl(letter: char) -> Key {
     (KeyModifiers::CONTROL, Char(letter))
 }
 
+const fn alt(letter: char) -> Key {
+    (KeyModifiers::ALT, Char(letter))
+}
+
 macro_rules! bindings {
     ($($scope:ident $label:literal $meaning:literal { $($($key:expr),+ => $action:expr);+ })*) => {
         &[$(Binding { scope: Scope::$scope, label: $label, meaning: $meaning, keys: &[$($(($key, $action)),+),+] }),*]
@@ -116,9 +121,10 @@ pub const BINDINGS: &[Binding] = {
         Panes "i :" "go to the prompt" { letter('i') => Focus(Pane::Prompt); letter(':') => Command }
         Panes "z" "zoom the pane" { letter('z') => Zoom }
         Panes "/" "filter the lists" { letter('/') => Filter }
-        Panes "a" "add a survivor's clause" { letter('a') => Apply }
+        Panes "r" "look for a repair" { letter('r') => Repair }
+        Panes "a" "apply it, or a survivor's clause" { letter('a') => Apply }
         Panes "e" "edit in $EDITOR" { letter('e') => Edit }
-        Panes "r" "verify again" { letter('r') => Verify }
+        Panes "v" "verify again" { letter('v') => Verify }
         Panes "y" "copy the pane as text" { letter('y') => Copy }
         Panes "q" "quit" { letter('q') => Quit }
         Prompt "enter" "submit, or go on to a new line" { key(KeyCode::Enter), ctrl('j') => Action::Enter }
@@ -126,7 +132,8 @@ pub const BINDINGS: &[Binding] = {
         Prompt "tab" "complete; if empty, next pane" { key(Tab) => Complete }
         Prompt "↑ ↓" "history" { key(Up), ctrl('p') => Older; key(Down), ctrl('n') => Newer }
         Prompt "ctrl-r" "search the history" { ctrl('r') => SearchHistory }
-        Prompt "pgup pgdn" "scroll the output" { key(PageUp) => ScrollOutput(-1); key(PageDown) => ScrollOutput(1) }
+        Prompt "pgup pgdn" "scroll the output, or the lesson" { key(PageUp) => ScrollOutput(-1); key(PageDown) => ScrollOutput(1) }
+        Prompt "alt-r alt-a" "look for a repair, apply it" { alt('r') => Repair; alt('a') => Apply }
         Prompt "ctrl-d" "if empty, quit" { ctrl('d') => EndOfInput }
         Anywhere "tab shift-tab" "next, previous pane" { key(Tab) => NextPane; key(BackTab) => PreviousPane }
         Anywhere "esc" "close, unzoom, unfilter" { key(Esc) => Back }
@@ -149,9 +156,12 @@ pub fn hints(pane: Pane) -> &'static [&'static str] {
     match pane {
         Pane::Prompt => &["tab panes", ":help", "ctrl-r history"],
         Pane::Source => &["tab pane", "n failure", "[ ] file", "e edit", "z zoom", "q quit"],
-        Pane::Goals | Pane::Counterexamples => &["tab pane", "enter open", "n failure", "/ filter", "z zoom", "q quit"],
+        Pane::Goals | Pane::Counterexamples => {
+            &["tab pane", "r repair", "enter open", "n failure", "/ filter", "z zoom", "q quit"]
+        }
         Pane::Survivors => &["a apply", "tab pane", "/ filter", "z zoom", "q quit"],
         Pane::Effects => &["tab pane", "/ filter", "z zoom", "q quit"],
+        Pane::Lesson => &["tab pane", "e edit", "z zoom", "q quit"],
         Pane::Output => &["tab pane", "z zoom", "y copy", "esc close", "q quit"],
     }
 }

@@ -9,6 +9,7 @@ const SIDE_BY_SIDE_WIDTH: u16 = 100;
 const GRID_WIDTH: u16 = 76;
 /// The rows that the source and the lists need between them before the lists go two by two.
 const GRID_HEIGHT: u16 = 21;
+const LESSON_WIDTH: u16 = 76;
 /// The rows that a long answer leaves to the source and the lists.
 const KEPT_FROM_OUTPUT: u16 = 9;
 
@@ -17,11 +18,15 @@ pub struct Needs {
     /// Rows of text; none hides the pane.
     pub prompt: u16,
     pub output: u16,
+    /// The source's lines, and a row for a note.
+    pub source: u16,
     /// Which of the four lists have something in them.
     pub filled: [bool; 4],
     /// The list in front when they are tabbed.
     pub tab: Pane,
     pub zoomed: Option<Pane>,
+    /// There is a lesson; and if it and the lists cannot both be shown, whether it is the one.
+    pub lesson: Option<bool>,
 }
 
 #[derive(Default)]
@@ -51,9 +56,26 @@ pub fn arrange(screen: Rect, needs: &Needs) -> Arrangement {
     let output = needs.output.min(rest.height * 3 / 5).min(rest.height.saturating_sub(KEPT_FROM_OUTPUT));
     panes.extend(cut_bottom(&mut rest, output).map(|area| (Pane::Output, area)));
 
+    match needs.lesson {
+        Some(_) if rest.width >= SIDE_BY_SIDE_WIDTH => {
+            let width = (rest.width * 2 / 5).min(LESSON_WIDTH);
+            panes.push((Pane::Lesson, Rect { width, ..rest }));
+            rest = Rect { x: rest.x + width - 1, width: rest.width - width + 1, ..rest };
+        }
+        Some(true) => {
+            let rows = rest.height / 2;
+            panes.extend(cut_bottom(&mut rest, rows).map(|area| (Pane::Lesson, area)));
+            panes.push((Pane::Source, rest));
+            return Arrangement { panes, ..Arrangement::default() };
+        }
+        Some(false) | None => {}
+    }
     let side_by_side = rest.width >= SIDE_BY_SIDE_WIDTH;
     let tabbed = !side_by_side && (rest.width < GRID_WIDTH || rest.height < GRID_HEIGHT);
     let rows = if side_by_side || tabbed { (rest.height * 9 / 20).min(24) } else { rest.height * 11 / 20 };
+    // The lists give up a few rows if the whole source then fits.
+    let (spare, least) = (rest.height.saturating_sub(needs.source.saturating_add(3)), rows - rows / 3);
+    let rows = if (least..rows).contains(&spare) { spare } else { rows };
     let lists = cut_bottom(&mut rest, rows).unwrap_or_default();
     panes.push((Pane::Source, rest));
     if side_by_side {
@@ -101,9 +123,17 @@ mod tests {
     #[test]
     fn at_every_size_the_panes_have_room_and_cover_the_screen_without_hiding_each_other() {
         for (width, height) in [30, 60, 80, 100, 250].into_iter().flat_map(|w| (10..70).map(move |h| (w, h))) {
-            for (prompt, output) in [(0, 0), (1, 0), (1, 3), (500, 500)] {
+            for (prompt, output, lesson) in [(0, 0, None), (1, 0, Some(true)), (1, 3, Some(false)), (500, 500, None)] {
                 let screen = Rect::new(0, 0, width, height);
-                let needs = Needs { prompt, output, filled: [true, false, true, true], tab: Pane::Goals, zoomed: None };
+                let needs = Needs {
+                    prompt,
+                    output,
+                    source: 16,
+                    filled: [true, false, true, true],
+                    tab: Pane::Goals,
+                    zoomed: None,
+                    lesson,
+                };
                 let panes = arrange(screen, &needs).panes;
                 // Without its right and bottom borders, each pane has its cells to itself.
                 let own = |area: &Rect| Rect { width: area.width - 1, height: area.height - 1, ..*area };

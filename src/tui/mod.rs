@@ -17,12 +17,11 @@ mod wording;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, select_biased};
+use crossbeam_channel::{Receiver, Sender, select_biased};
 use signal_hook::consts::{SIGCONT, SIGINT, SIGTSTP, SIGWINCH};
 
+use crate::repl::Extras;
 use crate::repl::desk::{Desk, failure};
-use crate::repl::history::History;
-use crate::repl::journal::Journal;
 use crate::repl::look::{Highlighter, Look};
 use crate::session::Session;
 use app::{App, Request};
@@ -41,11 +40,11 @@ pub enum Mode {
 }
 
 /// Runs until the user leaves. If a signal or a closed terminal ends it instead, gives that signal.
-pub fn run(session: &Session, mode: Mode, coloured: bool) -> io::Result<Option<i32>> {
+pub fn run(session: &Session, mode: Mode, coloured: bool, extras: Extras) -> io::Result<Option<i32>> {
     let (look, complaint) = Look::from_environment(coloured);
     let desk = match mode {
-        Mode::Repl => Desk::new(session.handle(), look, History::of_user(), Journal::of_user()),
-        Mode::Watch => Desk::new(session.handle(), look, History::open(None), Journal::default()),
+        Mode::Repl => Desk::of_user(session.handle(), look, extras),
+        Mode::Watch => Desk::new(session.handle(), look),
     };
     let mut app = App::new(desk, mode);
     app.output.answer(complaint.map(failure).unwrap_or_default());
@@ -53,11 +52,11 @@ pub fn run(session: &Session, mode: Mode, coloured: bool) -> io::Result<Option<i
     let (sender, inputs) = crossbeam_channel::unbounded();
     let mut screen = Screen::open(&sender)?;
     screen.draw(|frame| app.draw(frame))?;
-    std::thread::spawn(move || {
+    aside(&sender, || {
         Highlighter::load();
-        sender.send(Input::Redraw).is_ok()
+        Input::Redraw
     });
-    let signal = event_loop(&mut app, &mut screen, session, &inputs)?;
+    let signal = event_loop(&mut app, &mut screen, session, (&sender, &inputs))?;
     drop(screen);
     if let Some(farewell) = signal.is_none().then(|| app.desk.leave()).flatten() {
         writeln!(io::stdout(), "{}", app.desk.look.paint(&farewell, &app.highlighter))?;
@@ -65,11 +64,17 @@ pub fn run(session: &Session, mode: Mode, coloured: bool) -> io::Result<Option<i
     Ok(signal)
 }
 
+/// Does on another thread what typing must not wait for.
+fn aside(inputs: &Sender<Input>, work: impl FnOnce() -> Input + Send + 'static) {
+    let inputs = inputs.clone();
+    std::thread::spawn(move || inputs.send(work()).is_ok());
+}
+
 fn event_loop(
     app: &mut App,
     screen: &mut Screen,
     session: &Session,
-    inputs: &Receiver<Input>,
+    (sender, inputs): (&Sender<Input>, &Receiver<Input>),
 ) -> io::Result<Option<i32>> {
     let mut undrawn = 0;
     loop {
@@ -82,6 +87,7 @@ fn event_loop(
                 Input::Signal(SIGCONT) => screen.refresh()?,
                 Input::Signal(SIGWINCH) | Input::Redraw => {}
                 Input::Signal(signal) => return Ok(Some(signal)),
+                Input::Graded(graded) => app.graded(graded),
                 Input::Panic(message) => app.report_panic(&message),
             },
             recv(session.events()) -> event => app.event(event.map_err(|_| io::Error::other("the session has stopped"))?),
@@ -93,6 +99,7 @@ fn event_loop(
                 Request::Suspend => screen.suspend()?,
                 Request::Redraw => screen.refresh()?,
                 Request::Copy(text) => screen.copy(&text)?,
+                Request::Grade(grading) => aside(sender, || Input::Graded(grading.run())),
                 Request::Edit(edit) => {
                     let outcome = app.desk.edited(screen.lend(|| edit.run())?);
                     app.follow(outcome);

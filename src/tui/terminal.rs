@@ -18,6 +18,7 @@ use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 
+use crate::repl::learn::Graded;
 use crate::session::THREAD_NAME;
 
 // Buttons and the wheel only. crossterm's own command also reports every movement, which would keep forge awake.
@@ -31,6 +32,7 @@ pub enum Input {
     Signal(i32),
     /// The screen is out of date, though nothing was typed.
     Redraw,
+    Graded(Graded),
     /// Another thread panicked, with this message.
     Panic(String),
 }

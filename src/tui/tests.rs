@@ -42,7 +42,7 @@ impl Workspace {
         let host = Host::in_memory(&[("a.th", source)], "no solver is started");
         let session = Session::start(host, Settings { engine: Engine::Fast, ..Settings::default() });
         session.send(Command::Load(vec!["a.th".into()]));
-        let desk = Desk::new(session.handle(), Look::new(Colours::True, None), History::open(None), Journal::default());
+        let desk = Desk::new(session.handle(), Look::new(Colours::True, None));
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         Highlighter::load();
         let mut workspace = Workspace { session, app: App::new(desk, Mode::Repl), terminal };
@@ -196,6 +196,23 @@ fn clicks_choose_a_tab_and_a_line() {
 }
 
 #[test]
+fn one_key_applies_a_survivors_clause() {
+    let mut workspace = Workspace::open(PROGRAM, 100, 30);
+    workspace.keys("\t3a");
+    let cap = workspace.session.latest().report.item("cap").unwrap().clone();
+    assert!(!cap.fails && cap.battery.survivors.is_empty(), "{}", workspace.screen());
+}
+
+#[test]
+fn one_key_looks_for_a_repair_and_one_applies_it() {
+    let mut workspace = Workspace::open(&PROGRAM.replace("(a + b) / 2", "a - 1"), 60, 20);
+    workspace.keys("\tr");
+    assert!(workspace.screen().contains("a apply"), "{}", workspace.screen());
+    workspace.keys("a");
+    assert!(workspace.session.latest().report.item("mid").unwrap().failures().is_empty());
+}
+
+#[test]
 fn wide_characters_align_and_control_characters_are_pictures() {
     let source = format!("// \x1b[2J\u{202e}\t{}\r\natom one() body: 1;", "漢字".repeat(20));
     let mut workspace = Workspace::open(&source, 61, 20);
@@ -219,7 +236,7 @@ fn without_colour_or_unicode_the_verdicts_still_show() {
 #[test]
 fn no_keys_at_any_size_panic() {
     let mut random = fastrand::Rng::with_seed(1);
-    let keys: Vec<char> = "\t\t\n\x1b↑jjkgGhlnN[]1234sozi/?y(漢".chars().collect();
+    let keys: Vec<char> = "\t\t\n\x1b↑jjkgGhlnN[]1234sozia/?y(漢".chars().collect();
     let mut workspace = Workspace::open(&format!("{PROGRAM}\nfn broken( {}", "(".repeat(10_000)), 80, 24);
     for _ in 0..40 {
         workspace.terminal.backend_mut().resize(random.u16(0..130), random.u16(0..45));

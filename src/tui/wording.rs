@@ -126,7 +126,11 @@ pub fn evidence(goal: &Goal) -> Vec<Row> {
     }
     let verb = if goal.status == GoalStatus::Refuted { "breaks " } else { "needs " };
     let mut rows = vec![Row::new(Role::Faint, verb).and(Role::Text, one_line(&goal.text))];
-    rows.extend(goal.explanation.iter().map(|explanation| Row::new(Role::Text, one_line(explanation))));
+    // That the goal is false has just been said, and the values follow.
+    let restated = format!("{} is false", goal.text);
+    let news = goal.explanation.iter().filter(|explanation| **explanation != restated);
+    let news = news.map(|explanation| explanation.strip_prefix(&format!("{restated}: ")).unwrap_or(explanation));
+    rows.extend(news.map(|explanation| Row::new(Role::Text, one_line(explanation))));
     let values = goal.counterexample.as_ref().map_or(&goal.state, |found| &found.values);
     rows.extend((!values.is_empty()).then(|| Row::new(Role::Value, values.to_string())));
     rows.extend(advice(goal.suggestion.as_deref()));

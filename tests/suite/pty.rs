@@ -31,7 +31,8 @@ impl Terminal {
             ))
         };
         set_size(&master, 120, 30);
-        let mut command = Command::new(env!("CARGO_BIN_EXE_forge"));
+        // The variable lets the benchmark compare builds.
+        let mut command = Command::new(std::env::var_os("FORGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_forge").into()));
         command.args(arguments).current_dir(home).env_clear().env("HOME", home).env("TERM", "xterm-256color");
         command.env("PATH", "/usr/bin:/bin").env("EDITOR", "sed -i s/41/42/");
         command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);

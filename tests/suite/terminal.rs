@@ -80,6 +80,23 @@ fn a_closed_terminal_ends_forge_and_its_definitions_are_offered_next_time() {
 }
 
 #[test]
+fn an_applied_repair_outlives_a_crash() {
+    let home = tempdir().unwrap();
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
+    terminal.send("atom answer(x: u8) -> u8 requires: x < 9; ensures: result == x + 1; body: x - 1;\r");
+    terminal.expect("1 refuted");
+    terminal.send("\x1br");
+    terminal.expect("alt-a apply");
+    terminal.send("\x1ba");
+    terminal.expect("1 proved");
+    drop(terminal);
+
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
+    terminal.send(":recover\r");
+    terminal.expect("1 proved");
+}
+
+#[test]
 fn ctrl_c_cancels_an_endless_call_and_keeps_the_session() {
     let home = tempdir().unwrap();
     let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);

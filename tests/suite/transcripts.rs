@@ -106,3 +106,12 @@ fn help_lists_every_command() {
     let names = forge::session::COMMANDS.iter().map(|command| command.name).chain(["edit", "theme"]);
     assert_eq!(names.filter(|name| !help.contains(&format!("\n:{name} "))).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn a_postcondition_that_is_a_match_is_quoted_whole() {
+    let said = transcript(
+        &[],
+        "fn f() -> Option<u8> req true ens match result { Some(x) => x > 0, None => false } fx pure { None }",
+    );
+    assert!(said.contains("]: match result { Some(x) => x > 0, None => false }\n"), "{said}");
+}

@@ -68,13 +68,10 @@ impl Lowerer<'_> {
         };
         lowered.truncate(last + 1);
         let mut chain = lowered.pop().expect("an arm is left").1;
-        for (test, body, arm) in lowered.into_iter().rev() {
-            chain = self.choice(
-                test.expect("an earlier arm has a test"),
-                body,
-                chain,
-                arm.span.to(Span { start: span.end, ..span }),
-            );
+        for (position, (test, body, arm)) in lowered.into_iter().enumerate().rev() {
+            // Messages quote the outermost choice as the whole `match`.
+            let rest = if position == 0 { span } else { Span { start: arm.span.start, ..span } };
+            chain = self.choice(test.expect("an earlier arm has a test"), body, chain, rest);
         }
         lets.extend(first_evaluation(subject));
         Ok(self.after(lets, chain, span))

@@ -9,6 +9,4 @@ mod theme;
 pub use highlight::{Highlighter, Token};
 pub use printable::{ascii, shown};
 pub use row::{Row, TAB};
-#[cfg(test)]
-pub use theme::Colours;
-pub use theme::{Look, Role};
+pub use theme::{Colours, Look, Role};

@@ -10,6 +10,7 @@ pub const TAB: &str = "    ";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     pieces: Vec<(Role, String)>,
+    is_flush: bool,
 }
 
 impl Row {
@@ -48,6 +49,12 @@ impl Row {
         Row::new(Role::Text, " ".repeat(columns)).then(self)
     }
 
+    /// A paragraph: what follows a break is not indented.
+    #[must_use]
+    pub fn flush(self) -> Row {
+        Row { is_flush: true, ..self }
+    }
+
     fn push(&mut self, role: Role, letter: char) {
         if self.pieces.last().is_none_or(|(last, _)| *last != role) {
             self.pieces.push((role, String::new()));
@@ -81,6 +88,7 @@ impl Row {
         let letters = self.pieces.iter().flat_map(|(role, text)| text.chars().map(|letter| (*role, letter)));
         let mut letters = letters.peekable();
         let hang = (letters.clone().take_while(|(_, letter)| *letter == ' ').count() + 2).min(width / 3);
+        let hang = if self.is_flush { 0 } else { hang };
         let columns = |row: &[(Role, char)]| row.iter().map(|(_, letter)| letter.width().unwrap_or(0)).sum::<usize>();
         let (mut rows, mut row, mut used) = (Vec::new(), Vec::new(), 0);
         while let Some((role, letter)) = letters.next() {

@@ -117,6 +117,10 @@ impl Look {
         row.highlighted(highlighter).into_iter().map(paint).collect()
     }
 
+    pub fn paint_lines(&self, rows: &[Row], highlighter: &Highlighter) -> String {
+        rows.iter().map(|row| format!("{}\n", self.paint(row, highlighter).trim_end())).collect()
+    }
+
     pub fn is_coloured(&self) -> bool {
         self.colours != Colours::None
     }

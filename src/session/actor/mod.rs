@@ -195,7 +195,24 @@ impl Actor {
                 }
                 errors.into_iter().for_each(|error| self.fail(error));
             }
-            Command::Save { path, overwrite } => self.save(path.as_deref(), overwrite),
+            Command::Open(path) => {
+                self.workspace = Workspace::new(self.host.files.clone(), &[path]);
+                self.changes = Changes::default();
+                self.edit();
+            }
+            Command::Keep if self.project().documents.iter().any(|document| document.unsaved) => {
+                self.save(None, false, |_, _| {});
+            }
+            Command::Keep => {}
+            Command::Save { path, overwrite } => self.save(path.as_deref(), overwrite, Actor::notice),
+            Command::Type(expression) => {
+                let reply = evaluate::type_of(&self.project(), &expression);
+                self.emit(Event::Reply(reply));
+            }
+            Command::Doc(name) => {
+                let reply = super::manual::describe(&self.project(), &name);
+                self.emit(Event::Reply(reply));
+            }
             Command::Drop(name) if self.project().named(&name).is_empty() => {
                 let error = self.project().unknown(&name);
                 self.fail(error);
@@ -327,12 +344,12 @@ impl Actor {
         self.edit();
     }
 
-    fn save(&mut self, path: Option<&std::path::Path>, overwrite: bool) {
+    fn save(&mut self, path: Option<&std::path::Path>, overwrite: bool, say: fn(&Actor, String)) {
         self.refresh();
         let before = self.project();
         match self.workspace.save(path, overwrite) {
-            Ok(written) if written.is_empty() => self.notice("there is nothing to save".into()),
-            Ok(written) => written.iter().for_each(|path| self.notice(format!("saved {}", workspace::name(path)))),
+            Ok(written) if written.is_empty() => say(self, "there is nothing to save".into()),
+            Ok(written) => written.iter().for_each(|path| say(self, format!("saved {}", workspace::name(path)))),
             Err(error) => self.fail(*error),
         }
         self.project = None;
@@ -412,7 +429,7 @@ impl Actor {
             Batch { host: self.host.clone(), settings: self.settings.clone(), paths: self.workspace.roots().into() };
         let (project, report) = (&*self.project(), &*self.handle.latest().report);
         match (Building { batch: &batch, project, report, wanted }).run(&|| self.asker.is_cancelled()) {
-            Ok(built) => Reply::Text(render::built(&built)),
+            Ok(built) => Reply::Built { entry: wanted.entry.clone().unwrap_or_default(), text: render::built(&built) },
             Err(diagnostics) => Reply::Failed { diagnostics, documents: project.documents.clone() },
         }
     }

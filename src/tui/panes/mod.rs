@@ -4,6 +4,7 @@ pub mod counterexamples;
 pub mod effects;
 pub mod goals;
 pub mod help;
+pub mod lesson;
 pub mod list;
 pub mod output;
 pub mod prompt;
@@ -18,6 +19,7 @@ pub enum Pane {
     Survivors,
     Effects,
     Source,
+    Lesson,
     Output,
     Prompt,
 }
@@ -32,6 +34,7 @@ impl Pane {
             Pane::Survivors => "Survivors",
             Pane::Effects => "Effects",
             Pane::Source => "Source",
+            Pane::Lesson => "Lesson",
             Pane::Output => "Output",
             Pane::Prompt => "Prompt",
         }

@@ -73,6 +73,11 @@ impl Output {
         self.scrolled = Some(motion.apply(self.scrolled.unwrap_or(self.top), self.height.saturating_sub(1)));
     }
 
+    /// The last exchange did not fit, when last drawn.
+    pub fn overflows(&self) -> bool {
+        self.starts.get(self.latest).is_some_and(|start| self.wrapped.len() - start > self.height)
+    }
+
     pub fn rows_below(&self) -> usize {
         self.wrapped.len().saturating_sub(self.top + self.height)
     }

@@ -71,7 +71,7 @@ impl Source {
     }
 
     pub fn show(&mut self, entry: &Entry) {
-        if entry.place.line > 0 {
+        if entry.place.line > 0 || self.documents.iter().any(|document| document.name == entry.file) {
             if self.file != entry.file {
                 (self.file, self.top) = (entry.file.clone(), 0);
             }
