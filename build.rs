@@ -35,7 +35,7 @@ fn main() {
             println!("cargo::rerun-if-changed={}", folder.join(link_name()).display());
             // The linker searches this before the system's folders, so a system Z3 is never picked up.
             println!("cargo::rustc-link-search=native={}", folder.display());
-            println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.display());
+            println!("cargo::rustc-link-arg=-Wl,-rpath,{}", bundled(&folder).unwrap_or(&folder).display());
         }
         Err(cause) => {
             eprintln!("forge needs Z3 {WHEEL_VERSION} and could not get it: {cause}");
@@ -44,6 +44,16 @@ fn main() {
             process::exit(1);
         }
     }
+}
+
+/// For a release archive: copies the library into the tree that `FORGE_BUNDLE` names, and gives its place from `bin`.
+fn bundled(folder: &Path) -> Option<&'static Path> {
+    println!("cargo::rerun-if-env-changed=FORGE_BUNDLE");
+    let inside = Path::new(&env::var_os("FORGE_BUNDLE")?).join("lib/forge");
+    let copied =
+        fs::create_dir_all(&inside).and_then(|()| fs::copy(folder.join(link_name()), inside.join(load_name())));
+    copied.expect("FORGE_BUNDLE names a folder that can be written");
+    Some(Path::new("$ORIGIN/../lib/forge"))
 }
 
 /// Compiles what built programs link with, so that not even the first `forge build` has to.

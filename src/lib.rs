@@ -25,6 +25,8 @@ pub mod repair;
 
 pub mod build;
 
+pub mod export;
+
 pub mod session;
 
 pub mod host;

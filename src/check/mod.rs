@@ -19,6 +19,7 @@ mod signature;
 #[cfg(test)]
 mod tests;
 mod types;
+pub mod vocabulary;
 
 use std::sync::Arc;
 

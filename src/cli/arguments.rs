@@ -52,6 +52,18 @@ pub enum Command {
     Learn(Learn),
     /// Run a transcript again, and show any difference
     Replay(Replay),
+    /// Write goals, or code and contracts, for another tool
+    Export(super::export::Options),
+    /// Write HTML documentation, with contracts and levels
+    Doc(super::doc::Options),
+    /// Print the language and the work loop, for a coding agent
+    Skill,
+    /// Try Z3, rustc and the sandbox on this machine
+    Doctor(super::doctor::Options),
+    /// Print a shell's completion script
+    Completions(super::manual::Completions),
+    /// Print the manual page
+    Man(super::manual::Man),
     /// Start a project
     New {
         /// The folder to make

@@ -3,10 +3,14 @@
 mod arguments;
 mod audit;
 mod build;
+mod doc;
+mod doctor;
+mod export;
 mod fmt;
 mod goal;
 mod learn;
 mod live;
+mod manual;
 mod new;
 mod output;
 mod repair;
@@ -84,6 +88,12 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Audit(options) => audit::audit(options),
         Command::Review(options) => review::review(&options),
         Command::Fmt(options) => fmt::fmt(options),
+        Command::Export(options) => export::export(options),
+        Command::Doc(options) => doc::doc(options),
+        Command::Doctor(options) => doctor::doctor(options),
+        Command::Completions(options) => manual::completions(options),
+        Command::Skill => manual::skill(),
+        Command::Man(options) => manual::man(options),
         Command::New { path } => new::project(&path),
     }
 }

@@ -35,12 +35,11 @@ impl Setup {
             jobs: options.jobs.map_or(defaults.jobs, usize::from),
             shard: None,
             timings: options.timings,
+            query_folder: None,
         };
         settings.validate().map_err(usage)?;
         let paths = if options.paths.is_empty() { vec![way_up(&here, &root)] } else { options.paths.clone() };
-        let chosen = std::env::var_os("FORGE_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let cache = options.cache_dir.clone().or(chosen).or_else(Folder::usual).filter(|_| !options.no_cache);
-        let host = host::host(root.clone(), watching, cache).map_err(|error| {
+        let host = host::host(root.clone(), watching, cache_folder(options)).map_err(|error| {
             Diagnostic::error(Diagnostic::INTERNAL, format!("forge cannot find its own program: {error}"))
         })?;
         Ok(Setup { batch: Batch { host, settings, paths }, root, has_manifest })
@@ -50,6 +49,11 @@ impl Setup {
     pub fn of_paths(paths: Vec<PathBuf>) -> Result<Setup, Failure> {
         Setup::new(&Verify { paths, no_cache: true, ..Verify::default() }, Watching::Never)
     }
+}
+
+pub fn cache_folder(options: &Verify) -> Option<PathBuf> {
+    let chosen = std::env::var_os("FORGE_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    options.cache_dir.clone().or(chosen).or_else(Folder::usual).filter(|_| !options.no_cache)
 }
 
 /// The root as the user would write it from `here`, so that messages name files shortly.

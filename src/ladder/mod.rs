@@ -1,6 +1,7 @@
 //! One item's verdict: run it, prove it, look for a real input where the proof fails,
 //! and fall to a lower level only when the solver runs out.
 
+mod argument;
 mod climb;
 mod context;
 mod engines;
@@ -16,6 +17,7 @@ pub mod wording;
 mod workbench;
 
 pub use crate::vc::{Reason, Subject};
+pub use argument::argument;
 pub use climb::climb;
 pub use context::{Context, EngineChoice, Options};
 pub use variants::{Attempt, Patience, attempt, same_behaviour};

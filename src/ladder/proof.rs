@@ -17,6 +17,8 @@ pub struct Proof<'f> {
     pub knowledge: Knowledge,
     /// The goals of `function`.
     pub goals: Goals,
+    /// Those that hold only by induction, in that form.
+    pub by_induction: Option<Goals>,
     /// For each goal of the function as it was written.
     pub findings: IndexMap<Obligation, Finding, FxBuildHasher>,
     pub inferred: Vec<Inferred>,
@@ -35,8 +37,16 @@ impl<'f> Proof<'f> {
     pub fn knowing(engines: &mut Engines, function: &'f Function, knowledge: Knowledge, lost: Vec<Obligation>) -> Self {
         let goals = engines.all_goals(function, &knowledge);
         let (findings, inferred, written_sites) = (IndexMap::default(), Vec::new(), function.spans.len());
-        let mut proof =
-            Proof { function: Cow::Borrowed(function), knowledge, goals, findings, inferred, lost, written_sites };
+        let mut proof = Proof {
+            function: Cow::Borrowed(function),
+            knowledge,
+            goals,
+            by_induction: None,
+            findings,
+            inferred,
+            lost,
+            written_sites,
+        };
         proof.try_remaining(engines, engines.brief());
         if !proof.is_complete() {
             proof.bring_in_help(engines);
@@ -93,7 +103,7 @@ impl<'f> Proof<'f> {
     /// All the goals must hold under one and the same measure.
     fn try_induction(&mut self, engines: &mut Engines) {
         for lemma in infer::with_each_measure(engines.context.program, &self.function) {
-            let Some(goals) = engines.goals(&lemma, &self.knowledge, Scope::ByInduction) else { continue };
+            let Some(mut goals) = engines.goals(&lemma, &self.knowledge, Scope::ByInduction) else { continue };
             let wanted: Vec<Obligation> = self.remaining().map(|goal| goal.obligation).collect();
             let settle = |goal: &Goal| {
                 let finding = engines.settle(&goals.terms, &goal.cases, engines.brief());
@@ -103,6 +113,8 @@ impl<'f> Proof<'f> {
             if let Some(findings) = findings.collect::<Option<Vec<_>>>() {
                 findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
                 self.inferred.push(infer::induction(engines.context.program, &lemma));
+                goals.goals.retain(|goal| wanted.contains(&goal.obligation));
+                self.by_induction = Some(goals);
                 return;
             }
         }

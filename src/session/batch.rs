@@ -110,13 +110,16 @@ impl Batch {
         Project::of(&Workspace::new(self.host.files.clone(), &self.paths))
     }
 
-    fn verify(&self, project: &Project, progress: &(dyn Fn(Progress) + Sync)) -> Report {
+    pub(super) fn verify(&self, project: &Project, progress: &(dyn Fn(Progress) + Sync)) -> Report {
         let (verifier, cancel) = (Verifier::new(&self.host, &self.settings), Cancel::new());
         let findings = Run::new(&verifier, project, &self.settings, &cancel, progress).verify(|_| {});
         findings.unwrap_or_else(|| Findings::lost(project)).report
     }
 
-    fn with_project<T: Default + Send>(&self, work: impl FnOnce(&Project) -> (Report, T) + Send) -> (Update, T) {
+    pub(super) fn with_project<T: Default + Send>(
+        &self,
+        work: impl FnOnce(&Project) -> (Report, T) + Send,
+    ) -> (Update, T) {
         let started = Instant::now();
         let done = threads::on_deep_stack("verifying", || {
             let project = self.project();

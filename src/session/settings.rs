@@ -82,6 +82,9 @@ pub struct Settings {
     pub shard: Option<Shard>,
     #[serde(skip)]
     pub timings: bool,
+    /// Each query to Z3 is written here, for a bug report.
+    #[serde(skip)]
+    pub query_folder: Option<std::path::PathBuf>,
 }
 
 impl Default for Settings {
@@ -97,6 +100,7 @@ impl Default for Settings {
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
             shard: None,
             timings: false,
+            query_folder: None,
         }
     }
 }

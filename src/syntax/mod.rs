@@ -14,9 +14,11 @@ mod split;
 mod tests;
 mod token;
 mod unsupported;
+mod words;
 
 pub use format::{Unformatted, format};
 pub use lexer::words;
 pub use literal::string_value;
 pub use parse::{MAX_FILE_BYTES, parse_atom_expression, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};
+pub use words::{Word, words};

@@ -25,7 +25,7 @@ pub enum Receiver {
 
 impl Receiver {
     #[rustfmt::skip]
-    fn methods(self) -> &'static [(&'static str, usize)] {
+    pub fn methods(self) -> &'static [(&'static str, usize)] {
         match self {
             Receiver::Sequence => &[
                 ("len", 0), ("is_empty", 0), ("get", 1), ("last", 0), ("contains", 1), ("concat", 1), ("to_vec", 0),

@@ -24,6 +24,9 @@ mod protocols;
 mod schemes;
 mod tasks;
 
+pub use combinators::BUILT_IN;
+pub use methods::Receiver;
+
 use std::sync::Arc;
 
 pub use aside::aside;

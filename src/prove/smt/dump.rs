@@ -1,4 +1,4 @@
-//! Writes each problem, with its answer and time, into the folder that `FORGE_DUMP_QUERIES` names. For debugging forge.
+//! Writes each problem, with its answer and time, into a folder: a bug report's, or `FORGE_DUMP_QUERIES`.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -17,7 +17,11 @@ pub struct Dump {
 impl Dump {
     pub fn from_environment() -> Option<Self> {
         let folder = env::var_os("FORGE_DUMP_QUERIES").filter(|folder| !folder.is_empty())?;
-        Some(Self { folder: folder.into(), written: AtomicU64::new(0) })
+        Some(Self::new(folder.into()))
+    }
+
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, written: AtomicU64::new(0) }
     }
 
     /// The file can be given to the `z3` program as it is.

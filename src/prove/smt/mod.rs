@@ -54,6 +54,11 @@ impl Solvers {
         }
     }
 
+    #[must_use]
+    pub fn writing_queries_to(self, folder: Option<PathBuf>) -> Self {
+        Self { dump: folder.map(Dump::new).or(self.dump), ..self }
+    }
+
     /// A pool for unit tests, whose workers are copies of the test program.
     #[cfg(test)]
     pub fn for_tests() -> &'static Self {
@@ -105,6 +110,14 @@ impl Solvers {
             return None;
         };
         Some(meanings)
+    }
+
+    /// The query as SMT-LIB, in bit-vectors if Z3 proves it that way, and otherwise over integers.
+    pub fn script(&self, query: Query, rlimit: u64, cancel: &Cancel) -> String {
+        let encoded = integers::encode(query, &[]);
+        let vectors = encoded.has_bit_operators.then(|| bit_vectors::encode(query, &[]));
+        let proved = vectors.filter(|vectors| self.run(vectors, rlimit, cancel).answer == Answer::Proved);
+        proved.unwrap_or(encoded.problem).script + "(check-sat)\n"
     }
 
     fn run(&self, problem: &Problem, rlimit: u64, cancel: &Cancel) -> Reply {

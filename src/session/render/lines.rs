@@ -48,7 +48,7 @@ pub fn items(items: &[&Item]) -> String {
     text
 }
 
-fn verdict(item: &Item) -> Vec<String> {
+pub fn verdict(item: &Item) -> Vec<String> {
     if !item.waits_for.is_empty() {
         return vec![format!("waits for {} to be defined", some_of(&item.waits_for))];
     }

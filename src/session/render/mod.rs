@@ -2,6 +2,7 @@
 //! and styled with ANSI codes, which `anstream` strips where they are not wanted. Each line ends in a newline.
 
 mod annotate;
+mod html;
 mod insight;
 mod lines;
 mod repairs;
@@ -10,6 +11,7 @@ mod trust;
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
+pub use html::{is_page, page};
 pub use insight::insight;
 pub use lines::{summary, timings};
 pub use repairs::{next_move, repairs};

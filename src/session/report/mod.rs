@@ -184,6 +184,8 @@ impl Diagnostic {
     /// A file cannot be read or written.
     pub const FILE: &str = "file";
     pub const USAGE: &str = "usage";
+    /// An item cannot be written in the format that was asked for.
+    pub const EXPORT: &str = "export";
     /// An evaluation stopped without a value.
     pub const RUN: &str = "run";
     /// A build was refused.

@@ -54,7 +54,8 @@ struct Recent {
 
 impl Verifier {
     pub fn new(host: &Host, settings: &Settings) -> Verifier {
-        let solvers = Solvers::new(host.solver_program.clone(), settings.jobs);
+        let solvers =
+            Solvers::new(host.solver_program.clone(), settings.jobs).writing_queries_to(settings.query_folder.clone());
         Verifier {
             cache: Cache::new(host.store.clone()),
             solvers,

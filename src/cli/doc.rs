@@ -1,0 +1,57 @@
+//! `forge doc`: verifies the project and writes its documentation.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::arguments::Verify;
+use super::conclude;
+use super::output::{Failure, complain, file_failure, print, print_json, usage, with_progress};
+use super::setup::Setup;
+use crate::host::manifest::Manifest;
+use crate::host::{Watching, write_atomically};
+use crate::session::report::Report;
+use crate::session::{render, terminal_safe};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    verify: Verify,
+    /// The folder to write index.html in [default: doc, in the project's root]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn doc(Options { verify, out }: Options) -> Result<u8, Failure> {
+    let Setup { batch, root, .. } = Setup::new(&verify, Watching::Never)?;
+    let folder = out.unwrap_or_else(|| root.join("doc"));
+    let file = folder.join("index.html");
+    if fs::read(&file).is_ok_and(|old| !render::is_page(&String::from_utf8_lossy(&old))) {
+        return Err(usage(format!(
+            "`{}` exists, and forge did not write it; choose a folder with --out",
+            file.display()
+        )));
+    }
+    let (update, chapters) = with_progress(|progress| batch.document(progress));
+    let report = &update.report;
+    if report.exit_status() > 1 {
+        return conclude(&update, verify.json);
+    }
+    let title = match (Manifest::in_folder(&root), &chapters[..]) {
+        (Ok(Some(manifest)), _) => manifest.name,
+        (_, [only]) => only.file.clone(),
+        _ => "Contracts".into(),
+    };
+    let page = render::page(&title, report, &chapters);
+    let written = fs::create_dir_all(&folder).and_then(|()| write_atomically(&file, page.as_bytes()));
+    written.map_err(|error| file_failure("write", &file, &error))?;
+    let errors = Report::of(report.diagnostics.iter().filter(|said| said.is_error()).cloned().collect());
+    if verify.json {
+        print_json(report)?;
+    } else {
+        if !errors.ok {
+            complain(&render::diagnostics(&errors.diagnostics, &update.documents));
+        }
+        print(&format!("{}wrote {}\n", render::summary(report), terminal_safe(&file.display().to_string())))?;
+    }
+    Ok(errors.exit_status())
+}

@@ -1,0 +1,46 @@
+//! `forge export`: writes the project in another tool's format.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+
+use super::arguments::Verify;
+use super::output::{Failure, complain, file_failure, print_json, print_verbatim};
+use super::setup::Setup;
+use crate::host::{Watching, write_atomically};
+use crate::session::{Format, render};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(value_parser = PossibleValuesParser::new(Format::ALL.map(Format::as_str)).try_map(|text| text.parse::<Format>()))]
+    format: Format,
+    #[command(flatten)]
+    verify: Verify,
+    /// Only this item, and what it needs
+    #[arg(long, value_name = "NAME")]
+    item: Option<String>,
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub fn export(Options { format, verify, item, out }: Options) -> Result<u8, Failure> {
+    let (update, text) = Setup::new(&verify, Watching::Never)?.batch.export(format, item.as_deref());
+    let report = &update.report;
+    match (&text, &out) {
+        (Some(text), Some(out)) => {
+            write_atomically(out, text.as_bytes()).map_err(|error| file_failure("write", out, &error))?
+        }
+        (Some(text), None) if !verify.json => _ = print_verbatim(text)?,
+        _ => {}
+    }
+    if verify.json {
+        print_json(
+            &json!({"schema": report.schema, "ok": report.ok, "diagnostics": report.diagnostics, "text": text}),
+        )?;
+    } else if !report.ok {
+        complain(&render::diagnostics(&report.diagnostics, &update.documents));
+    }
+    Ok(report.exit_status())
+}

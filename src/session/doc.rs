@@ -1,0 +1,76 @@
+//! A project's documentation, as data: each item's `///` text, its declaration without its body, and its verdict.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::project::Project;
+use super::report::{Item, Report};
+use super::{Batch, Progress, Update, review};
+use crate::check::Module;
+use crate::syntax::ast;
+
+pub struct Chapter {
+    pub file: String,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Entry {
+    pub name: String,
+    pub line: u32,
+    /// Markdown.
+    pub about: String,
+    /// A function's stops at its contract, unless it is a spec function, whose body is its meaning.
+    pub declaration: String,
+    pub verdict: Option<Arc<Item>>,
+}
+
+impl Batch {
+    pub fn document(&self, progress: &(dyn Fn(Progress) + Sync)) -> (Update, Vec<Chapter>) {
+        self.with_project(|project| {
+            let report = self.verify(project, progress);
+            let own = project.checked.modules.iter().filter(|module| !module.is_library && !module.source.sees_roots);
+            let mut chapters: Vec<Chapter> = own.map(|module| chapter(project, &report, module)).collect();
+            chapters.sort_by(|one, other| one.file.cmp(&other.file));
+            shorten(&mut chapters);
+            (report, chapters)
+        })
+    }
+}
+
+/// Leaves out the folders that all the files are in, which may be one machine's own.
+fn shorten(chapters: &mut [Chapter]) {
+    let Some(first) = chapters.first().map(|chapter| PathBuf::from(&chapter.file)) else { return };
+    let holds_all = |folder: &&Path| chapters.iter().all(|chapter| Path::new(&chapter.file).starts_with(folder));
+    let shared = first.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
+    for Chapter { file, .. } in chapters {
+        *file = Path::new(file).strip_prefix(shared).map_or(file.clone(), |rest| rest.display().to_string());
+    }
+}
+
+fn chapter(project: &Project, report: &Report, module: &Module) -> Chapter {
+    let (sources, file) = (&project.sources, project.sources.path(module.source.file));
+    let verdicts: Vec<&Arc<Item>> = report.items.iter().filter(|item| item.file == file).collect();
+    let entry = |item: &ast::Item| {
+        let (name, place) = item.name().map(|name| (name.name, sources.position(name.span)))?;
+        let span = match &item.kind {
+            ast::ItemKind::Function(function) if function.kind != ast::FunctionKind::Spec => {
+                review::header(item, function)
+            }
+            ast::ItemKind::Broken(_) => item.name()?.span,
+            _ => item.span,
+        };
+        let verdict = verdicts.iter().find(|it| (it.place.line, it.place.column) == (place.line, place.column));
+        let lines = sources
+            .snippet(span)
+            .lines()
+            .skip_while(|line| line.trim_start().starts_with("//") || line.trim().is_empty());
+        Some(Entry {
+            name: verdict.map_or(name.to_string(), |verdict| verdict.name.clone()),
+            line: place.line,
+            about: item.docs.clone().unwrap_or_default(),
+            declaration: Vec::from_iter(lines).join("\n"),
+            verdict: verdict.copied().cloned(),
+        })
+    };
+    Chapter { file: file.into(), entries: module.syntax.items.iter().filter_map(entry).collect() }
+}
