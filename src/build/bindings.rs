@@ -37,7 +37,10 @@ impl Bindings {
         let is_name = |name: &&String| {
             super::identifier(name) == name.replace('-', "_") && !name.starts_with(|c: char| c.is_ascii_digit())
         };
-        let is_taken = |name: &&String| ["rt", "std", "core", super::runtime::CRATE].contains(&name.as_str());
+        let is_taken = |name: &&String| {
+            ["rt", "std", "core", super::runtime::CRATE].contains(&name.as_str())
+                || super::libraries::is_library_module(name)
+        };
         match self.crates.keys().chain(self.modules.keys()).find(|name| !is_name(name) || is_taken(name)) {
             Some(name) => Err(format!("`{name}` cannot be the name of a crate or a module")),
             None => Ok(()),

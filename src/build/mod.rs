@@ -3,6 +3,7 @@
 mod bindings;
 mod emit;
 mod filter;
+mod libraries;
 pub mod runtime;
 pub mod sandbox;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::bindings::{Bindings, Paths};
 use self::emit::Emitter;
 pub use self::emit::{identifier, reachable};
+pub use self::libraries::provide_libraries;
 use self::sandbox::Sandbox;
 use crate::diagnostic::{Sources, Span};
 use crate::ir::{Name, Program};
@@ -120,6 +122,7 @@ impl Rust {
     pub fn author(&self, line: usize) -> Author<'_> {
         let Some(text) = self.text.lines().nth(line.wrapping_sub(1)) else { return Author::Forge };
         match self.modules.iter().rfind(|(start, _)| *start < line) {
+            Some((_, name)) if libraries::is_library_module(name) => Author::Forge,
             Some((start, name)) => Author::Module(name, line - start),
             None => text.rsplit_once(emit::BOUNDARY_MARK).map_or(Author::Forge, |(_, path)| Author::Boundary(path)),
         }

@@ -75,8 +75,9 @@ impl Building<'_> {
         let entry = wanted.entry.as_deref().or((!is_library).then_some("main"));
         let entries = self.entries(entry)?;
         let proved = self.gate(&entries)?;
-        let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
-        let modules = builder.modules(&bindings).map_err(|error| vec![*error])?;
+        let mut bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
+        let mut modules = builder.modules(&bindings).map_err(|error| vec![*error])?;
+        modules.extend(build::provide_libraries(program, &entries, &mut bindings));
         let traps_overflow = self.batch.settings.overflow == Overflow::Trap;
         let order = Order {
             entries: &entries,

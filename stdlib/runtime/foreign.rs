@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Check, Undefined};
+use super::{Check, Native, Undefined, Value};
 
 pub trait Convert<To> {
     fn convert(self, boundary: &Check) -> To;
@@ -51,6 +51,12 @@ plain! {
 impl<A: Convert<B>, B> Convert<Vec<B>> for Vec<A> {
     fn convert(self, boundary: &Check) -> Vec<B> {
         self.into_iter().map(|element| element.convert(boundary)).collect()
+    }
+}
+
+impl<T: Native> Convert<T> for Value<'_> {
+    fn convert(self, boundary: &Check) -> T {
+        boundary.defined(T::own(&self).ok_or_else(|| Undefined::because("it is not of the declared type")))
     }
 }
 

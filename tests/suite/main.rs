@@ -11,6 +11,7 @@ mod fmt;
 mod holes;
 mod layers;
 mod learn;
+mod libraries;
 mod programs;
 mod pty;
 mod repair;

@@ -86,10 +86,11 @@ fn the_examples_and_the_library_are_proved_and_the_fast_engine_closes_most_goals
 
 #[test]
 fn the_programs_in_the_language_manual_hold() {
-    let manual = fs::read_to_string(project("docs/language.md")).unwrap();
+    let manual =
+        ["docs/language.md", "docs/effects.md"].map(|page| fs::read_to_string(project(page)).unwrap()).concat();
     let blocks: Vec<&str> = manual.split("```").skip(1).step_by(2).collect();
     assert!(!blocks.is_empty());
-    for (_, program) in blocks.iter().map(|block| block.split_once('\n').unwrap()) {
+    for (_, program) in blocks.iter().filter_map(|block| block.split_once('\n')).filter(|(kind, _)| *kind != "toml") {
         let sandbox = Sandbox::with(&[("manual.th", program)]);
         let report = check(&sandbox.path("manual.th"), "--battery off");
         assert_eq!((&report["level"], &report["diagnostics"]), (&"L3".into(), &Value::Array(Vec::new())), "{program}");

@@ -2,6 +2,7 @@
 
 use super::frame::{Frame, Held};
 use super::text::identifier;
+use crate::build::libraries::is_library_module;
 use crate::ir::{Function, GoalKind, IntType, Name, OPERATION_PREFIX, Type};
 
 /// Ends each line on which an error from rustc is about the user's own Rust.
@@ -45,7 +46,7 @@ impl Frame<'_, '_> {
         let is_rust =
             matches!(head, "std" | "core" | "str" | "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64");
         let callee = match head {
-            _ if is_path(path) && (is_bound || is_rust) => path.into(),
+            _ if is_path(path) && (is_bound || is_rust || is_library_module(head)) => path.into(),
             "marks" if let Some(door) = self.door(rest) => return door,
             "system" if is_path(path) => format!("rt::{path}"),
             "os" if OS.contains(&rest) => format!("rt::{path}"),

@@ -41,6 +41,11 @@ pub fn perform(call: &Call, name: &str) -> Option<Performed> {
     performed().unwrap_or_else(|message| Some(Err(message)))
 }
 
+pub fn request(call: &mut Call) -> Performed {
+    let [method, url, content_type, content] = [0, 1, 2, 3].map(|position| text_argument(call, position));
+    give(call, super::http::request(&method?, &url?, &content_type?, &content?))
+}
+
 fn give(call: &Call, outcome: io::Result<impl Returned>) -> Performed {
     let value = outcome.value(call.program, call.function.result_type());
     value.ok_or_else(|| format!("`{}` is not declared as the standard library declares it", call.path))
@@ -98,5 +103,6 @@ plain! {
     u8 => Value::int,
     u64 => Value::int,
     Vec<u8> => |bytes: Vec<u8>| Value::text(&bytes),
+    (i64, Vec<u8>) => |(status, body): (i64, Vec<u8>)| Value::data(0, vec![Value::int(status), Value::text(&body)]),
     (u16, u16) => |(first, second)| Value::data(0, vec![Value::int(first), Value::int(second)]),
 }

@@ -2,6 +2,9 @@
 //! and give it a row in `PROVIDED`.
 
 mod editor;
+#[path = "../../../stdlib/crates/http.rs"]
+mod http;
+mod json;
 mod library;
 mod operations;
 #[path = "../../../stdlib/system.rs"]
@@ -26,6 +29,9 @@ const PROVIDED: &[(&str, Boundary)] = &[
     ("os::write_frame", editor::write_frame),
     ("os::read_file", editor::read_file),
     ("os::write_file", editor::write_file),
+    ("std_json::parse", json::parse),
+    ("std_json::stringify", json::stringify),
+    ("std_http::request", library::request),
 ];
 
 /// Undoes raw mode, if running code left it on.

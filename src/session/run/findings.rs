@@ -74,7 +74,12 @@ impl Run<'_> {
             if let Some((Support::Unproved(lowest), _)) = others.first().map(|&first| supports[first]) {
                 item.level = item.level.min(lowest);
             }
-            let list = |others: &Vec<usize>| others.iter().map(|&index| names[index].to_string()).collect();
+            // An operation of an effect is a function for each list of types that it is given.
+            let list = |others: &Vec<usize>| {
+                let mut seen = rustc_hash::FxHashSet::default();
+                let is_new = |name: &Name| !name.item.contains('.') || seen.insert(name.item);
+                others.iter().map(|&index| names[index]).filter(is_new).map(|name| name.to_string()).collect()
+            };
             item.rests_on = lists.entry(others).or_insert_with_key(list).clone();
             fingerprints.push(self.fingerprint(subject, &item));
             items.push(Arc::new(item));
