@@ -50,7 +50,7 @@ pub enum Command {
     Fmt(super::fmt::Options),
     /// Take a course in the workspace, from a first contract to a sandboxed program
     Learn(Learn),
-    /// Run a transcript again, and show any difference
+    /// Run a transcript or a bug report again, and show any difference
     Replay(Replay),
     /// Write goals, or code and contracts, for another tool
     Export(super::export::Options),
@@ -60,6 +60,8 @@ pub enum Command {
     Skill,
     /// Try Z3, rustc and the sandbox on this machine
     Doctor(super::doctor::Options),
+    /// Pack sources, options, versions and solver queries into an archive that `forge replay` runs again
+    BugReport(super::bug_report::Options),
     /// Print a shell's completion script
     Completions(super::manual::Completions),
     /// Print the manual page
@@ -166,7 +168,7 @@ pub struct Learn {
 
 #[derive(Args)]
 pub struct Replay {
-    /// Transcripts, or Markdown files with `transcript` code blocks
+    /// Transcripts, Markdown files with `transcript` code blocks, or a bug report
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Write the new answers into the file

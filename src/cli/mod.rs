@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod bug_report;
 mod build;
 mod doc;
 mod doctor;
@@ -91,6 +92,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Export(options) => export::export(options),
         Command::Doc(options) => doc::doc(options),
         Command::Doctor(options) => doctor::doctor(options),
+        Command::BugReport(options) => bug_report::pack(options),
         Command::Completions(options) => manual::completions(options),
         Command::Skill => manual::skill(),
         Command::Man(options) => manual::man(options),

@@ -6,15 +6,22 @@ use anstyle::{AnsiColor, Style};
 use similar::TextDiff;
 
 use super::arguments::{Replay as Options, Verify};
+use super::bug_report;
 use super::live::{is_coloured, terminal_failure};
-use super::output::{Failure, file_failure, print};
+use super::output::{Failure, file_failure, print, usage};
 use super::setup::Setup;
-use crate::host::Watching;
+use crate::host::{BugReport, Watching};
 use crate::repl::recording::{Replay, Script, present};
 use crate::session::report::Diagnostic;
 use crate::session::{Batch, terminal_safe};
 
 pub fn replay(options: &Options) -> Result<u8, Failure> {
+    if let Some(archive) = options.files.iter().find(|path| BugReport::may_be_in(path)) {
+        if options.files.len() > 1 || options.update || options.step {
+            return Err(usage("a bug report is replayed alone, without --update or --step"));
+        }
+        return bug_report::replay(archive);
+    }
     let verify = Verify { no_cache: options.no_cache, ..Verify::default() };
     let Batch { host, settings, .. } = Setup::new(&verify, Watching::Never)?.batch;
     let read = |path: &Path| -> Result<Script, Failure> {

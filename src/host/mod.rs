@@ -1,18 +1,22 @@
 //! The real world for a session: files and their watcher, the cache store, the manifest, the compiler and the effects
 //! of running code. Knows nothing of the language's rules.
 
+mod bug_report;
 mod building;
 mod disk;
 mod effects;
 pub mod manifest;
+mod recording;
 mod store;
 mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use bug_report::BugReport;
 pub use disk::{Disk, write_atomically};
 pub use effects::restore_terminal;
+pub use recording::{Recorder, Recording};
 pub use store::Folder;
 pub use watch::Watching;
 

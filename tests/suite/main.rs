@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that forge is linked once.
 
 mod audit;
+mod bug_report;
 mod cache;
 mod check;
 mod concurrency;
