@@ -21,4 +21,4 @@ pub use lexer::words;
 pub use literal::string_value;
 pub use parse::{MAX_FILE_BYTES, parse_atom_expression, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};
-pub use words::{Word, words};
+pub use words::{Word, classed_words};

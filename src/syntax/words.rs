@@ -16,7 +16,7 @@ pub enum Word {
 }
 
 /// In order. Marks are left out.
-pub fn words(text: &str) -> Vec<(Range<usize>, Word)> {
+pub fn classed_words(text: &str) -> Vec<(Range<usize>, Word)> {
     let lexed = lex(FileId::default(), text);
     let tokens = lexed.tokens.iter().enumerate().filter_map(|(at, token)| {
         let word = match token.kind {

@@ -8,7 +8,7 @@ use crate::build::SIGNATURE;
 use crate::session::doc::{Chapter, Entry};
 use crate::session::report::{GoalStatus, Item, Level, Report, Scope, Status};
 use crate::session::terminal_safe;
-use crate::syntax::{Word, words};
+use crate::syntax::{Word, classed_words};
 
 /// Whether a file's text is a page that `page` wrote, and so may be replaced.
 pub fn is_page(text: &str) -> bool {
@@ -78,7 +78,7 @@ impl Links<'_> {
 
     fn code(&self, entry: &Entry) -> String {
         let (text, mut html, mut read) = (&entry.declaration, String::new(), 0);
-        let all = words(text);
+        let all = classed_words(text);
         // A name that stands before a colon is a parameter's or a field's, and hides the item of that name.
         let declares = |end: usize| text[end..].starts_with(':') && !text[end..].starts_with("::");
         let own: Vec<&str> = all.iter().filter(|(at, _)| declares(at.end)).map(|(at, _)| &text[at.clone()]).collect();
