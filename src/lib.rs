@@ -35,4 +35,6 @@ pub mod repl;
 
 pub mod tui;
 
+pub mod serve;
+
 pub mod cli;

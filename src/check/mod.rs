@@ -13,6 +13,7 @@ mod lower;
 mod modules;
 mod ownership;
 mod prune;
+mod question;
 mod recursion;
 mod resources;
 mod signature;

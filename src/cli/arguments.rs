@@ -66,6 +66,18 @@ pub enum Command {
     Completions(super::manual::Completions),
     /// Print the manual page
     Man(super::manual::Man),
+    /// Serve the workspace and the prover as JSON-RPC 2.0, one message a line
+    Serve(Serve),
+    /// Serve the same as Model Context Protocol tools, on standard streams
+    Mcp(Verify),
+    /// Be a language server, on standard streams
+    Lsp {
+        #[command(flatten)]
+        verify: Verify,
+        /// Some editors add this
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Start a project
     New {
         /// The folder to make
@@ -143,6 +155,9 @@ pub struct Repl {
     /// Write the entries and their answers to this file, for `forge replay`
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    /// Watch and join the workspace of `forge serve --socket`, which has its own files and options
+    #[arg(long, value_name = "SOCKET", conflicts_with_all = ["Verify", "record"])]
+    pub attach: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -189,6 +204,23 @@ pub struct Check {
     /// Verify only the Kth of N disjoint parts of the items
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+    /// What to print
+    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
+    pub format: Format,
+    /// Also write the JSON report to this file
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    /// The same as --json
+    Json,
+    /// A SARIF 2.1.0 log, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 /// For a command that has one path, and then arguments of its own.
@@ -259,6 +291,15 @@ pub struct Repair {
     /// How long to search for each item [default: 20]
     #[arg(long, value_name = "SECONDS")]
     pub time: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub verify: Verify,
+    /// Listen on this Unix socket, for several clients, instead of on standard streams
+    #[arg(long, value_name = "SOCKET")]
+    pub socket: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -112,7 +112,7 @@ fn set_up(options: &Live) -> Result<Setup, Failure> {
 }
 
 /// A path that is wrong from the start is refused here, before a front end takes the screen.
-fn refuse_unreadable(Batch { host, paths, .. }: &Batch) -> Result<(), Failure> {
+pub fn refuse_unreadable(Batch { host, paths, .. }: &Batch) -> Result<(), Failure> {
     for path in paths {
         let readable = if path.is_dir() { host.files.sources(path).map(drop) } else { host.files.read(path).map(drop) };
         readable.map_err(|error| file_failure("read", path, &error))?;

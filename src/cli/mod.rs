@@ -4,10 +4,12 @@ mod arguments;
 mod audit;
 mod bug_report;
 mod build;
+mod check;
 mod doc;
 mod doctor;
 mod export;
 mod fmt;
+mod formats;
 mod goal;
 mod learn;
 mod live;
@@ -17,16 +19,17 @@ mod output;
 mod repair;
 mod replay;
 mod review;
+mod serve;
 mod setup;
 
 use std::process::ExitCode;
 
-use arguments::{Arguments, Check, Command, Live, Repl, Run};
+use arguments::{Arguments, Command, Live, Repl, Run};
 use clap::{ColorChoice, Parser};
-use output::{Failure, complain, print, print_json, usage, with_progress};
+use output::{Failure, complain, print, print_json, usage};
 use setup::Setup;
 
-use crate::host::{self, Watching};
+use crate::host;
 use crate::session::report::{Diagnostic, Report};
 use crate::session::{self, Reply, Update, render};
 
@@ -74,13 +77,14 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
     match arguments.command.unwrap_or(Command::Repl(Repl::default())) {
-        Command::Repl(Repl { live, record }) => {
+        Command::Repl(Repl { attach: Some(socket), .. }) => serve::attach(&socket, live::is_coloured()),
+        Command::Repl(Repl { live, record, .. }) => {
             live::repl(&Live { plain: live.plain || arguments.plain, ..live }, record.as_deref())
         }
         Command::Learn(options) => learn::learn(&options),
         Command::Replay(options) => replay::replay(&options),
         Command::Watch(options) => live::watch(&Live { plain: options.plain || arguments.plain, ..options }),
-        Command::Check(options) => check(&options),
+        Command::Check(options) => check::check(&options),
         Command::Repair(options) => repair::repair(options),
         Command::Run(options) => run(options),
         Command::Build(options) => build::build(options),
@@ -96,14 +100,11 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Completions(options) => manual::completions(options),
         Command::Skill => manual::skill(),
         Command::Man(options) => manual::man(options),
+        Command::Serve(options) => serve::serve(&options),
+        Command::Mcp(options) => serve::mcp(&options),
+        Command::Lsp { verify, .. } => serve::lsp(&verify),
         Command::New { path } => new::project(&path),
     }
-}
-
-fn check(options: &Check) -> Result<u8, Failure> {
-    let mut batch = Setup::new(&options.verify, Watching::Never)?.batch;
-    batch.settings.shard = options.shard;
-    conclude(&with_progress(|progress| batch.check(progress)), options.verify.json)
 }
 
 /// Prints a whole report, and gives its exit status.

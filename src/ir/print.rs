@@ -92,6 +92,9 @@ impl Printer<'_> {
                 _ => "true".into(),
             },
             ExprKind::Field { of, variant, field } => match &of.ty {
+                Type::Data(name, _) if name.module.starts_with("std/") && name.item == "Option" => {
+                    format!("{}.unwrap()", self.within(of, POSTFIX))
+                }
                 Type::Data(name, _) => {
                     let field = self.program.data(*name).variants[*variant as usize].fields[*field as usize].name;
                     format!("{}.{field}", self.within(of, POSTFIX))
@@ -184,6 +187,7 @@ impl Printer<'_> {
             }
             Prim::Last => method("last"),
             Prim::Concat => method("concat"),
+            Prim::Push if is_text => method("push_byte"),
             Prim::Push => method("push"),
             Prim::DropLast => method("pop_last"),
             Prim::Insert | Prim::InsertKey => method("insert"),

@@ -5,6 +5,7 @@ mod argument;
 mod climb;
 mod context;
 mod engines;
+pub mod explore;
 mod infer;
 pub mod key;
 mod knowledge;

@@ -31,7 +31,7 @@ pub fn event(event: &Event) -> Vec<Row> {
 }
 
 /// The session words its reports in the terminal's basic colours; this gives each the theme's role.
-fn themed(styled: &str) -> Vec<Row> {
+pub fn themed(styled: &str) -> Vec<Row> {
     let mut reader = WinconBytes::new();
     let row = |line: &str| {
         reader.extract_next(line.as_bytes()).fold(Row::default(), |row, (style, text)| row.and(role(style), text))

@@ -121,6 +121,12 @@ pub const COMMANDS: &[CommandHelp] = &[
 ];
 
 impl Command {
+    /// Whether it can change a document or a file.
+    pub fn is_edit(&self) -> bool {
+        use Command::*;
+        matches!(self, Define(_) | Load(_) | Save { .. } | Drop(_) | Apply(_) | Fill { .. } | Undo)
+    }
+
     /// Reads a whole entry from the prompt: a `:command`, items or an expression. Blank text is no command.
     pub fn parse(entry: &str) -> Result<Option<Command>, Box<Diagnostic>> {
         if let Some(line) = entry.trim().strip_prefix(':') {

@@ -55,8 +55,8 @@ pub enum Reply {
     Effects(Vec<Arc<Item>>),
     /// To `Repair`.
     Repairs(Arc<Repairs>),
-    /// To `Build`: the function that became a program, and lines about that.
-    Built { entry: String, text: String },
+    /// To `Build`: the function that became a program, and what was written.
+    Built { entry: String, built: Arc<super::Built> },
     /// To `Help`, `Set` and `Audit`: lines to show as they are.
     Text(String),
 }

@@ -119,6 +119,14 @@ impl Handle {
         self.shared.vocabulary().latest.clone()
     }
 
+    /// The source after all that was sent so far, whose `Started` is among the events by then. It waits for the
+    /// checker but not for the solver. None if the session has stopped.
+    pub fn snapshot(&self) -> Option<super::Snapshot> {
+        let (asker, answer) = crossbeam_channel::bounded(1);
+        self.request(Request::Snapshot(asker));
+        answer.recv().ok()
+    }
+
     /// The count that `Event::Idle` reaches when all that was sent so far is done.
     pub fn mark(&self) -> u64 {
         self.request(Request::Nothing)

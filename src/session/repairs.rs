@@ -113,10 +113,11 @@ pub struct Offer {
     /// The solver budget that it needs, if that is all that it needs.
     pub budget: Option<f64>,
     pub applied: bool,
+    /// The bytes of the file that `replacement` takes the place of.
     #[serde(skip)]
-    pub(super) range: Range<usize>,
+    pub range: Range<usize>,
     #[serde(skip)]
-    pub(super) replacement: String,
+    pub replacement: String,
 }
 
 impl Repair {

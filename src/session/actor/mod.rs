@@ -17,7 +17,7 @@ use super::report::{Diagnostic, Insight, Severity};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::{self, Workspace};
 use super::{
-    Batch, Command, Console, Event, Handle, Host, Phase, Progress, Reply, Settings, answer, evaluate, render, threads,
+    Batch, Command, Console, Event, Handle, Host, Phase, Progress, Reply, Settings, answer, evaluate, threads,
 };
 use crate::check::ItemKind;
 use crate::prove::Cancel;
@@ -26,6 +26,7 @@ pub(super) enum Request {
     Command(Command),
     Entry(String),
     Cancel,
+    Snapshot(Sender<super::Snapshot>),
     /// Only asks for an `Idle`.
     Nothing,
     Stop,
@@ -178,6 +179,11 @@ impl Actor {
                     self.questions.clear();
                     self.emit(Event::Cancelled);
                 }
+            }
+            Request::Snapshot(asker) => {
+                self.start_run();
+                let (project, verifier, settings) = (self.project(), self.verifier.clone(), self.settings.clone());
+                let _ = asker.send(super::Snapshot { project, verifier, settings });
             }
             Request::Nothing | Request::Stop => {}
         }
@@ -429,7 +435,7 @@ impl Actor {
             Batch { host: self.host.clone(), settings: self.settings.clone(), paths: self.workspace.roots().into() };
         let (project, report) = (&*self.project(), &*self.handle.latest().report);
         match (Building { batch: &batch, project, report, wanted }).run(&|| self.asker.is_cancelled()) {
-            Ok(built) => Reply::Built { entry: wanted.entry.clone().unwrap_or_default(), text: render::built(&built) },
+            Ok(built) => Reply::Built { entry: wanted.entry.clone().unwrap_or_default(), built: built.into() },
             Err(diagnostics) => Reply::Failed { diagnostics, documents: project.documents.clone() },
         }
     }

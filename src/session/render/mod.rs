@@ -75,7 +75,7 @@ pub fn reply(reply: &Reply) -> String {
     let line = |text: &str| format!("{}\n", terminal_safe(text.trim_end()));
     let or = |text: String, otherwise| if text.is_empty() { line(otherwise) } else { text };
     match reply {
-        Reply::Notice(text) | Reply::Text(text) | Reply::Built { text, .. } => line(text),
+        Reply::Notice(text) | Reply::Text(text) => line(text),
         Reply::Failed { diagnostics: said, documents } => diagnostics(said, documents),
         Reply::Value { literal, .. } => line(literal),
         Reply::Source(excerpts) => {
@@ -97,6 +97,7 @@ pub fn reply(reply: &Reply) -> String {
             "no battery has run: it needs a proved function",
         ),
         Reply::Repairs(found) => repairs(found) + &next_move(found, ":apply", ":apply"),
+        Reply::Built { built: made, .. } => built(made),
         Reply::Effects(items) => or(items.iter().map(|item| lines::effects(item)).collect(), "no functions"),
     }
 }

@@ -4,6 +4,7 @@
 mod goal;
 mod insight;
 mod item;
+mod problem;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ pub use item::{
     Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe, Status,
     Strength, Survivor, Trust, Vacuity,
 };
+pub use problem::Problem;
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON. Fields may be added under one version; none is renamed.

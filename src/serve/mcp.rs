@@ -1,0 +1,110 @@
+//! The table's methods as Model Context Protocol tools. It speaks the revisions that start with `initialize`,
+//! and the one in which every request names its revision.
+
+use serde_json::{Value, json};
+
+use super::hub::{Caller, Hub};
+use super::rpc::{Dialect, Error, Link, Outcome, Request};
+use super::{methods, params};
+
+/// The newest last.
+const HANDSHAKE_REVISIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
+const STATELESS_REVISION: &str = "2026-07-28";
+const UNSUPPORTED_REVISION: i32 = -32022;
+
+const INSTRUCTIONS: &str = "forge proves programs against their contracts. A function looks like this:\n\
+    fn mid(a: u32, b: u32) -> u32 req a <= b ens a <= result && result <= b fx pure { a + (b - a) / 2 }\n\
+    Loops take `inv` and `dec` clauses, and `?0` is a hole. Call `define`, read each of `failures` and its `next`, \
+    and edit until `ok` is true; `repair` looks for the edit. Do not weaken a contract to get a proof. \
+    Definitions are in memory until `save`.";
+
+pub struct Mcp<'a> {
+    pub hub: &'a Hub,
+}
+
+impl Dialect for Mcp<'_> {
+    fn is_urgent(&self, method: &str) -> bool {
+        matches!(method, "notifications/cancelled" | "ping")
+    }
+
+    fn answer(&self, request: &Request, link: &Link) -> Option<Outcome> {
+        if request.id.is_none() {
+            if request.method == "notifications/cancelled" {
+                link.cancel(&request.params["requestId"]);
+            }
+            return None;
+        }
+        let outcome = match &request.params["_meta"]["io.modelcontextprotocol/protocolVersion"] {
+            Value::Null => self.result(request),
+            revision if revision == STATELESS_REVISION => {
+                self.result(request).map(|result| stateless(&request.method, result))
+            }
+            requested => {
+                let data = json!({"supported": revisions(), "requested": requested});
+                Err(Error::with(UNSUPPORTED_REVISION, "this revision of the protocol is not supported", data))
+            }
+        };
+        // A cancelled request gets no response.
+        (!request.cancel.is_cancelled()).then_some(outcome)
+    }
+}
+
+impl Mcp<'_> {
+    fn result(&self, Request { method, params, cancel, .. }: &Request) -> Outcome {
+        let capabilities = json!({"tools": {}});
+        match method.as_str() {
+            "initialize" => {
+                let [.., newest] = HANDSHAKE_REVISIONS;
+                let revision =
+                    HANDSHAKE_REVISIONS.into_iter().find(|known| params["protocolVersion"] == *known).unwrap_or(newest);
+                Ok(
+                    json!({"protocolVersion": revision, "capabilities": capabilities, "serverInfo": identity(), "instructions": INSTRUCTIONS}),
+                )
+            }
+            "server/discover" => {
+                let result = json!({"supportedVersions": revisions(), "capabilities": capabilities, "instructions": INSTRUCTIONS});
+                Ok(stateless(method, result))
+            }
+            "ping" => Ok(json!({})),
+            "tools/list" => Ok(json!({"tools": methods::all().map(tool).collect::<Vec<_>>()})),
+            "tools/call" => {
+                let method = methods::find(params["name"].as_str().unwrap_or_default(), Error::INVALID_PARAMS)?;
+                Ok(tool_result(method.call(Caller { hub: self.hub, client: 1, cancel }, &params["arguments"])))
+            }
+            _ => Err(Error::new(Error::NO_METHOD, format!("there is no method `{method:.64}`"))),
+        }
+    }
+}
+
+fn identity() -> Value {
+    json!({"name": "forge", "version": env!("CARGO_PKG_VERSION")})
+}
+
+fn revisions() -> Vec<&'static str> {
+    [&HANDSHAKE_REVISIONS[..], &[STATELESS_REVISION]].concat()
+}
+
+fn stateless(method: &str, mut result: Value) -> Value {
+    result["resultType"] = "complete".into();
+    result["_meta"] = json!({"io.modelcontextprotocol/serverInfo": identity()});
+    if matches!(method, "server/discover" | "tools/list") {
+        (result["ttlMs"], result["cacheScope"]) = (0.into(), "private".into());
+    }
+    result
+}
+
+fn tool(method: &methods::Method) -> Value {
+    json!({
+        "name": method.name,
+        "description": method.about,
+        "inputSchema": params::schema(method.params),
+        "annotations": {"readOnlyHint": method.only_reads},
+    })
+}
+
+/// A refusal is a result too, since the model sees only results.
+fn tool_result(outcome: Outcome) -> Value {
+    let is_error = outcome.is_err();
+    let content = outcome.unwrap_or_else(|error| json!(error));
+    json!({"content": [{"type": "text", "text": content.to_string()}], "structuredContent": content, "isError": is_error})
+}

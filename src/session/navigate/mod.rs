@@ -1,0 +1,273 @@
+//! What an editor asks about a place in a document: what is named there, and what could be written there.
+//! It reads the checked program where there is one, and the syntax alone in an item that has errors.
+
+mod variables;
+
+use std::ops::Range;
+
+use super::Snapshot;
+use super::complete::KEYWORDS;
+use super::report::named;
+use super::review::header;
+use crate::check::Module;
+use crate::diagnostic::Span;
+use crate::ir::{Expr, Function, Name, Type};
+use crate::syntax::ast;
+
+named! {
+    SymbolKind {
+        Function = "function",
+        Type = "type",
+        Variant = "variant",
+        Field = "field",
+        Constant = "constant",
+        Variable = "variable",
+        Module = "module",
+        Keyword = "keyword",
+    }
+}
+
+/// Something that a name can mean.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: String,
+    pub kind: SymbolKind,
+    /// As written: a function with its contract and without its body.
+    pub declaration: String,
+    pub documentation: Option<String>,
+    /// The document that defines it, and the bytes of its name there. The library is in no document.
+    pub home: Option<(String, Range<usize>)>,
+}
+
+/// A place in one module.
+struct Cursor<'a> {
+    snapshot: &'a Snapshot,
+    module: &'a Module,
+    text: &'a str,
+    /// The name around the place, which may be empty.
+    word: Range<usize>,
+}
+
+impl Snapshot {
+    /// What the name at a byte of a document means, with the bytes of that name.
+    pub fn symbol_at(&self, document: &str, offset: usize) -> Option<(Symbol, Range<usize>)> {
+        let cursor = self.cursor(document, offset)?;
+        Some((cursor.import().or_else(|| cursor.symbol())?, cursor.word))
+    }
+
+    /// What could stand in place of the name that ends at a byte of a document.
+    pub fn candidates(&self, document: &str, offset: usize) -> Vec<Symbol> {
+        let Some(cursor) = self.cursor(document, offset) else { return Vec::new() };
+        let typed = cursor.text.get(cursor.word.start..offset).unwrap_or_default();
+        let mut found = cursor.qualifier().map_or_else(|| cursor.in_scope(), |(owner, _)| owner.members());
+        let mut seen = rustc_hash::FxHashSet::default();
+        found.retain(|symbol| symbol.name.starts_with(typed) && seen.insert(symbol.name.clone()));
+        found
+    }
+
+    fn cursor(&self, document: &str, offset: usize) -> Option<Cursor<'_>> {
+        let sources = &self.project.sources;
+        let module = self.project.checked.modules.iter().find(|module| sources.path(module.source.file) == document)?;
+        let text = sources.text(module.source.file);
+        let (before, after) = text.split_at_checked(offset)?;
+        let word = before.trim_end_matches(is_in_name).len()..text.len() - after.trim_start_matches(is_in_name).len();
+        Some(Cursor { snapshot: self, module, text, word })
+    }
+
+    fn module(&self, id: ustr::Ustr) -> Option<&Module> {
+        self.project.checked.modules.iter().find(|module| module.source.id == id)
+    }
+
+    fn written(&self, name: Name) -> Option<&ast::Item> {
+        self.module(name.module)?.syntax.items.iter().find(|item| item.name().is_some_and(|own| own.name == name.item))
+    }
+
+    fn symbol(&self, name: ast::Ident, kind: SymbolKind, declaration: Span) -> Symbol {
+        let sources = &self.project.sources;
+        let file = sources.path(name.span.file);
+        let code = sources.snippet(declaration).lines().filter(|line| !line.trim_start().starts_with("///"));
+        Symbol {
+            name: name.name.to_string(),
+            kind,
+            declaration: code.collect::<Vec<_>>().join("\n"),
+            documentation: None,
+            home: self
+                .documents()
+                .iter()
+                .any(|document| document.name == file)
+                .then(|| (file.into(), name.span.range())),
+        }
+    }
+
+    fn item(&self, item: &ast::Item) -> Option<Symbol> {
+        let (kind, declaration) = match &item.kind {
+            ast::ItemKind::Function(function) if function.kind == ast::FunctionKind::Spec => {
+                (SymbolKind::Function, item.span)
+            }
+            ast::ItemKind::Function(function) => (SymbolKind::Function, header(item, function)),
+            ast::ItemKind::Broken(_) => (SymbolKind::Function, item.name()?.span),
+            ast::ItemKind::Const(_) => (SymbolKind::Constant, item.span),
+            _ => (SymbolKind::Type, item.span),
+        };
+        Some(Symbol { documentation: item.docs.clone(), ..self.symbol(item.name()?, kind, declaration) })
+    }
+
+    /// A struct's fields, or an enum's variants.
+    fn parts(&self, item: &ast::Item) -> Vec<Symbol> {
+        match &item.kind {
+            ast::ItemKind::Struct(record) => {
+                record.fields.iter().map(|field| self.symbol(field.name, SymbolKind::Field, field.span)).collect()
+            }
+            ast::ItemKind::Enum(choice) => choice
+                .variants
+                .iter()
+                .map(|variant| self.symbol(variant.name, SymbolKind::Variant, variant.span))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its items, and the variants of its enums.
+    fn contents(&self, module: &Module) -> Vec<Symbol> {
+        let items = &module.syntax.items;
+        let variants = items.iter().flat_map(|item| self.parts(item)).filter(|part| part.kind == SymbolKind::Variant);
+        items.iter().filter_map(|item| self.item(item)).chain(variants).collect()
+    }
+}
+
+impl<'a> Cursor<'a> {
+    fn name(&self) -> &'a str {
+        &self.text[self.word.clone()]
+    }
+
+    fn ident(&self) -> ast::Ident {
+        let span = Span { file: self.module.source.file, start: self.word.start as u32, end: self.word.end as u32 };
+        ast::Ident { name: self.name().into(), span }
+    }
+
+    /// The name before a `.` or a `::` that comes before this one, and whether it is a `.`.
+    fn qualifier(&self) -> Option<(Cursor<'a>, bool)> {
+        let before = &self.text[..self.word.start];
+        let dotted = before.strip_suffix('.').filter(|rest| !rest.ends_with('.'));
+        let rest = dotted.or(before.strip_suffix("::"))?;
+        Some((Cursor { word: rest.trim_end_matches(is_in_name).len()..rest.len(), ..*self }, dotted.is_some()))
+    }
+
+    fn enclosing(&self) -> Option<&'a ast::Item> {
+        self.module.syntax.items.iter().rfind(|item| item.span.start as usize <= self.word.start)
+    }
+
+    fn function(&self) -> Option<&'a Function> {
+        let name = Name { module: self.module.source.id, item: self.enclosing()?.name()?.name };
+        self.snapshot.project.checked.program.get(name).map(|function| &**function)
+    }
+
+    fn import(&self) -> Option<Symbol> {
+        let item = self.enclosing().filter(|item| self.word.end <= item.span.end as usize)?;
+        let ast::ItemKind::Import(import) = &item.kind else { return None };
+        let stem = import.path.text.rsplit('/').next()?.split('.').next()?;
+        self.alias(import.alias.map_or(stem, |alias| alias.name.as_str()))
+    }
+
+    fn aliased(&self, alias: &str) -> Option<&'a Module> {
+        self.snapshot.module(self.snapshot.project.checked.aliased(self.module.source.id, alias.into())?)
+    }
+
+    fn alias(&self, alias: &str) -> Option<Symbol> {
+        let source = self.aliased(alias)?.source;
+        let start = Span { file: source.file, start: 0, end: 0 };
+        let symbol = self.snapshot.symbol(ast::Ident { name: alias.into(), span: start }, SymbolKind::Module, start);
+        Some(Symbol { declaration: format!("import {:?}", source.id.as_str()), ..symbol })
+    }
+
+    fn meant_item(&self) -> Option<&'a ast::Item> {
+        let alias = self.qualifier().map(|(owner, _)| owner).filter(|owner| self.aliased(owner.name()).is_some());
+        let path: Vec<ast::Ident> = alias.iter().chain([self]).map(Cursor::ident).collect();
+        self.snapshot.written(self.snapshot.project.checked.meaning(self.module.source.id, &path)?)
+    }
+
+    fn symbol(&self) -> Option<Symbol> {
+        let is_meant = |symbol: &Symbol| symbol.name == self.name();
+        if let Some((owner, _)) = self.qualifier() {
+            return owner.members().into_iter().find(is_meant).or_else(|| self.callee());
+        }
+        let is_called = self.text[self.word.end..].starts_with('(');
+        let local = self.variables().into_iter().find(is_meant);
+        let item = self
+            .meant_item()
+            .and_then(|item| self.snapshot.item(item).into_iter().chain(self.snapshot.parts(item)).find(is_meant));
+        if is_called { item.or(local) } else { local.or(item) }.or_else(|| self.alias(self.name()))
+    }
+
+    /// The checked nodes that hold the name, innermost first.
+    fn nodes(&self) -> Vec<&'a Expr> {
+        let Some(function) = self.function() else { return Vec::new() };
+        let holds = |node: &&Expr| {
+            let span = function.span(node.site);
+            span.start as usize <= self.word.start && self.word.end <= span.end as usize
+        };
+        let mut nodes: Vec<&Expr> = function.expressions().flat_map(Expr::descendants).filter(holds).collect();
+        nodes.sort_by_key(|node| function.span(node.site).range().len());
+        nodes
+    }
+
+    /// What a method stands for.
+    fn callee(&self) -> Option<Symbol> {
+        let mut callees = self.nodes().into_iter().flat_map(Expr::callees);
+        self.snapshot.item(self.snapshot.written(callees.find(|callee| callee.item.ends_with(self.name()))?)?)
+    }
+
+    /// What may follow this name and a `.` or a `::`.
+    fn members(&self) -> Vec<Symbol> {
+        let snapshot = self.snapshot;
+        if let Some(module) = self.aliased(self.name()) {
+            return snapshot.contents(module);
+        }
+        let owner = match self.value_type() {
+            Some(Type::Data(name, _)) => {
+                snapshot.written(name).filter(|item| !matches!(item.kind, ast::ItemKind::Enum(_)))
+            }
+            Some(_) => None,
+            None => self.meant_item(),
+        };
+        owner.map_or(Vec::new(), |item| snapshot.parts(item))
+    }
+
+    /// Of the variable or the field that this name is.
+    fn value_type(&self) -> Option<Type> {
+        let function = self.function()?;
+        let Some((owner, true)) = self.qualifier() else {
+            let local = self.locals().into_iter().find(|(_, name)| name.name == self.name());
+            let result = (self.name() == "result").then_some(function.result);
+            return Some(function.local(local.map(|(local, _)| local).or(result)?).ty.clone());
+        };
+        let Type::Data(name, arguments) = owner.value_type()? else { return None };
+        let fields = &self.snapshot.project.checked.program.data(name).variants.first()?.fields;
+        Some(fields.iter().find(|field| field.name == self.name())?.ty.substitute(&arguments))
+    }
+
+    fn in_scope(&self) -> Vec<Symbol> {
+        let snapshot = self.snapshot;
+        let modules =
+            snapshot.project.checked.seen_from(self.module.source.id).into_iter().filter_map(|id| snapshot.module(id));
+        let keywords = KEYWORDS.split(' ').chain(SHORT_KEYWORDS.split(' ')).map(|word| Symbol {
+            name: word.into(),
+            kind: SymbolKind::Keyword,
+            declaration: String::new(),
+            documentation: None,
+            home: None,
+        });
+        self.variables()
+            .into_iter()
+            .chain(modules.flat_map(|module| snapshot.contents(module)))
+            .chain(keywords)
+            .collect()
+    }
+}
+
+/// Too short to be worth completing at the prompt.
+const SHORT_KEYWORDS: &str = "dec ens fn for fx if inv let mut old req";
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}

@@ -1,0 +1,47 @@
+//! The workspace at one moment, for questions that are answered on the asker's thread while edits go on.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::certificate::Manifest;
+use super::project::Project;
+use super::repairs::{RepairRequest, Repairs};
+use super::report::Report;
+use super::run::{Run, Verifier};
+use super::{Cancel, Documents, Settings, threads};
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) project: Arc<Project>,
+    pub(super) verifier: Arc<Verifier>,
+    pub(super) settings: Settings,
+}
+
+impl Snapshot {
+    pub fn documents(&self) -> &Documents {
+        &self.project.documents
+    }
+
+    /// The name of the first function that touches these bytes of a document.
+    pub fn function_within(&self, document: &str, bytes: Range<usize>) -> Option<String> {
+        let mut functions = self.project.checked.items.iter().filter(|item| item.kind.is_function());
+        let found = functions.find(|item| {
+            let extent = item.span.range();
+            self.project.sources.path(item.span.file) == document
+                && extent.start <= bytes.end
+                && bytes.start <= extent.end
+        });
+        found.map(|item| item.name.to_string())
+    }
+
+    /// Offers that the session does not keep, for a front end that makes edits itself. None if it is cancelled.
+    pub fn repair(&self, request: &RepairRequest, cancel: &Cancel) -> Option<Repairs> {
+        let work = || Run::new(&self.verifier, &self.project, &self.settings, cancel, &|_| {}).repair(request);
+        threads::on_deep_stack("repairing", work).unwrap_or_else(|failure| Some(Repairs::failed(*failure)))
+    }
+
+    /// `report` must be about these documents.
+    pub fn manifest(&self, report: &Report) -> Manifest {
+        Manifest::of(&self.project, report, &self.settings)
+    }
+}

@@ -1,0 +1,63 @@
+//! What the clients in `tests/clients` never send: messages that break MCP's and LSP's rules.
+
+use std::fs::File;
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::sandbox::{MIDPOINT, Sandbox, finish};
+
+#[test]
+fn mcp_refuses_what_it_does_not_know_and_carries_on() {
+    let mut client = Client::alone("mcp");
+    let mut revision = |asked| client.call("initialize", json!({"protocolVersion": asked}))["protocolVersion"].clone();
+    assert_eq!([revision("2024-11-05"), revision("1999")], ["2024-11-05", "2025-11-25"]);
+    let future = json!({"_meta": {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}});
+    assert_eq!(client.refusal("tools/list", future)["code"], -32022);
+    assert_eq!(client.refusal("resources/list", json!({}))["code"], -32601);
+    assert_eq!(client.refusal("tools/call", json!({"name": "prove"}))["code"], -32602);
+    assert_eq!(client.call("tools/call", json!({"name": "define", "arguments": 3}))["isError"], true);
+    client.write("{");
+    assert_eq!(client.read()["error"]["code"], -32700);
+    let defined = client.call("tools/call", json!({"name": "define", "arguments": {"source": MIDPOINT}}));
+    assert_eq!(defined["structuredContent"]["failures"][0]["address"], "mid.overflow#1");
+}
+
+#[test]
+fn the_language_server_refuses_bad_messages_and_carries_on() {
+    let frame = |body: &str| format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    let message = |id: Option<u32>, method: &str, params: Value| {
+        let mut message = json!({"jsonrpc": "2.0", "method": method, "params": params});
+        id.into_iter().for_each(|id| message["id"] = id.into());
+        frame(&message.to_string())
+    };
+    let at = |uri, line| json!({"textDocument": {"uri": uri}, "position": {"line": line, "character": 4}});
+    let input = [
+        frame("{"),
+        frame("[1]"),
+        frame(&" ".repeat(17 << 20)),
+        "Content-Type: none\r\n\r\n{}".into(),
+        message(Some(1), "textDocument/hover", at("untitled:1", 0)),
+        message(Some(2), "initialize", json!({"capabilities": {}})),
+        message(None, "textDocument/didOpen", json!({"textDocument": {"uri": "untitled:1", "text": MIDPOINT}})),
+        message(None, "textDocument/didChange", json!(7)),
+        message(Some(3), "textDocument/rename", at("untitled:1", 0)),
+        message(Some(4), "textDocument/hover", at("untitled:2", 0)),
+        message(Some(5), "textDocument/hover", at("untitled:1", -1)),
+        message(Some(6), "textDocument/hover", at("untitled:1", 999)),
+        message(Some(7), "textDocument/hover", at("untitled:1", 0)),
+        message(Some(8), "shutdown", Value::Null),
+        message(None, "exit", Value::Null),
+    ];
+    let sandbox = Sandbox::with(&[("in", &input.concat())]);
+    let ran = finish(sandbox.command("lsp").stdin(File::open(sandbox.path("in")).unwrap()));
+    let bodies = ran.stdout.split("Content-Length: ").filter_map(|frame| frame.split_once("\r\n\r\n"));
+    let messages = bodies.map(|(_, body)| serde_json::from_str::<Value>(body).unwrap());
+    let responses: Vec<Value> = messages.filter(|message| message.get("id").is_some()).collect();
+    let codes: Vec<i64> = responses.iter().map(|response| response["error"]["code"].as_i64().unwrap_or(0)).collect();
+    assert_eq!(
+        (ran.status, codes),
+        (0, vec![-32700, -32600, -32600, -32700, -32002, 0, -32601, -32602, -32602, 0, 0, 0])
+    );
+    assert!(responses[10]["result"]["contents"]["value"].as_str().unwrap().contains("req a <= b"));
+}
