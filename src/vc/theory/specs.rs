@@ -16,6 +16,8 @@ pub const MAX_COMPUTATIONS: u32 = 2000;
 /// Squaring at each call would soon fill the memory.
 const MAX_COMPUTED_BITS: usize = 1024;
 
+const MAX_TABLE_ROWS: u32 = 100;
+
 /// A function at some type arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instance {
@@ -116,6 +118,10 @@ impl Theory<'_> {
                 Reading::new(self.function(instance.name), &instance.type_args, args).base_cases(self);
             let definition = self.terms.eq(call, value);
             self.axiom(symbol, &[&[call]], &[defined], definition);
+            // Lemmas are there only once a proof has failed without help.
+            if self.knowledge.lemmas.iter().any(|lemma| lemma.about == instance.name) {
+                self.define_by_table(instance, symbol, args);
+            }
         }
         for lemma in self.knowledge.lemmas.iter().filter(|lemma| lemma.about == instance.name) {
             let (trigger_fuel, statement_fuel) = match lemma.usage {
@@ -127,6 +133,27 @@ impl Theory<'_> {
             }
             if let (LemmaUse::Sum(summed), 0) = (lemma.usage, fuel) {
                 self.define_sum(lemma, instance, symbol, args, summed);
+            }
+        }
+    }
+
+    /// A function of one natural that soon outgrows 64 bits, as a factorial does, is listed up to there.
+    fn define_by_table(&mut self, instance: &Instance, symbol: Symbol, args: &[Term]) {
+        let function = self.function(instance.name);
+        let ([param], [index]) = (&function.params[..], args) else { return };
+        if function.local(param.local).ty != Type::Natural {
+            return;
+        }
+        let (call, mut rows) = (self.terms.apply(symbol, args), Vec::new());
+        for row in 0..MAX_TABLE_ROWS {
+            let row = self.terms.int(row);
+            let value = self.apply_spec(instance, &[row], 0);
+            let Some(is_last) = self.terms.as_int(value).map(|value| value.bit_len() > 64) else { return };
+            let (is_row, has_value) = (self.terms.eq(*index, row), self.terms.eq(call, value));
+            rows.push(self.terms.implies(is_row, has_value));
+            if is_last {
+                let table = self.terms.and(&rows);
+                return self.axiom(symbol, &[&[call]], &[], table);
             }
         }
     }
