@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::ir::Effect;
+use crate::ir::{Body, Effect, Name, OPERATION_PREFIX, Program};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +31,21 @@ pub struct Paths {
 impl Bindings {
     pub fn paths(&self, effect: Effect) -> Option<&Paths> {
         self.effects.get(&effect.to_string()).or_else(|| self.effects.get(effect.target?.as_str()))
+    }
+
+    /// Without the crates and the modules, unless the entries reach one: rustc alone is much quicker than cargo.
+    pub fn needed_by(self, program: &Program, entries: &[Name]) -> Bindings {
+        let names: Vec<String> =
+            self.crates.keys().chain(self.modules.keys()).map(|name| super::identifier(name)).collect();
+        let is_foreign = |name: &Name| {
+            let Body::Boundary { path } = &program.function(*name).body else { return false };
+            let path = self.handlers.get(path.trim_start_matches(OPERATION_PREFIX)).unwrap_or(path);
+            path.split([':', '<', '>', ',', ' ']).any(|part| names.iter().any(|name| name == part))
+        };
+        match super::reachable(program, entries).iter().any(is_foreign) {
+            true => self,
+            false => Bindings { crates: BTreeMap::new(), modules: BTreeMap::new(), ..self },
+        }
     }
 
     pub fn validate(&self) -> Result<(), String> {

@@ -75,7 +75,8 @@ impl Building<'_> {
         let entry = wanted.entry.as_deref().or((!is_library).then_some("main"));
         let entries = self.entries(entry)?;
         let proved = self.gate(&entries)?;
-        let mut bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
+        let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
+        let mut bindings = bindings.needed_by(program, &entries);
         let mut modules = builder.modules(&bindings).map_err(|error| vec![*error])?;
         modules.extend(build::provide_libraries(program, &entries, &mut bindings));
         let traps_overflow = self.batch.settings.overflow == Overflow::Trap;
@@ -152,6 +153,10 @@ impl Building<'_> {
         if project.named(entry).iter().any(|item| item.has_errors) {
             errors(None)?;
         }
+        if self.wanted.entry.is_none() && project.named(entry).is_empty() {
+            let error = Diagnostic::error(Diagnostic::USAGE, format!("there is no `{entry}` to build"));
+            return Err(vec![error.with_help("name the function to start from with `--entry`")]);
+        }
         let function = entry_function(project, entry)?;
         if !is_code(function) {
             return Err(usage(&format!("`{entry}` is for contracts; only a `fn` or an `atom` can be built")));
@@ -177,10 +182,16 @@ impl Building<'_> {
             .diagnostics
             .iter()
             .filter(|said| said.is_error() && matches!(said.code, Diagnostic::SOLVER | Diagnostic::INTERNAL));
-        let errors: Errors = failed
+        let mut errors: Errors = failed
             .cloned()
             .chain(needed().filter(|(_, item)| item.fails).flat_map(|(_, item)| self.reasons(item)))
             .collect();
+        // A proof can rest on an item that is never called.
+        if errors.is_empty() {
+            errors.extend(
+                needed().filter(|(_, item)| item.level.is_none()).take(1).flat_map(|(_, item)| self.reasons(item)),
+            );
+        }
         if errors.is_empty() {
             Ok(needed().filter(|(_, item)| item.status == Status::Proved).map(|(name, _)| name).collect())
         } else {
@@ -195,6 +206,9 @@ impl Building<'_> {
             Status::Error => "has a source error".into(),
             Status::Refuted | Status::Open => format!("is {}", item.status),
             Status::Vacuous | Status::Weak => format!("has a {} contract", item.status),
+            _ if item.level.is_none() => {
+                format!("rests on `{}`, which has not passed", item.rests_on.first().map_or("", |name| name))
+            }
             Status::Proved | Status::Bounded | Status::Runtime | Status::Trusted => {
                 "is below the level that is required".into()
             }
@@ -208,7 +222,9 @@ impl Building<'_> {
             .or(item.battery.weakness.clone())
             .filter(|_| matches!(item.status, Status::Vacuous | Status::Weak))
         {
-            Some(reason) => format!("{reason}; strengthen it, or build with the battery at `warn`"),
+            Some(reason) => {
+                format!("{reason}; strengthen it, or allow it with `--battery warn` or `:set battery warn`")
+            }
             None => "only what passed is built; `forge check` shows the next move".into(),
         };
         let error = Diagnostic::error(Diagnostic::BUILD, format!("nothing was built, because `{}` {state}", item.name))

@@ -4,7 +4,7 @@ use super::frame::{Frame, Held, Mode, is_trivial};
 use super::functions::{Form, Guard};
 use super::spec::{lifted, lowered};
 use super::text::{after, borrow, braces};
-use crate::ir::{Arg, Call, Expr, Function, FunctionKind, GoalKind, Origin};
+use crate::ir::{Arg, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Origin, Type};
 
 impl Frame<'_, '_> {
     /// The callee's name, and the arguments that its checks add to the program's own.
@@ -85,7 +85,18 @@ impl Frame<'_, '_> {
         });
         let arguments: Vec<String> = arguments.collect();
         let called = format!("{}({})", self.callee(expr, call).0, arguments.join(", "));
-        if expr.ty == crate::ir::Type::Bool { called } else { self.native(lifted(called, &expr.ty), &expr.ty) }
+        if expr.ty == Type::Bool { called } else { self.native(lifted(called, &expr.ty), &expr.ty) }
+    }
+
+    /// A lemma may hold past its parameters' ranges, so only a negative for a natural is sure to be wrong for one.
+    fn lemma_argument(&mut self, argument: &Expr) -> String {
+        match (&argument.kind, &argument.ty) {
+            (ExprKind::Conform(operand), Type::Int(int)) if !int.signed => {
+                self.conformed(operand, &Type::Natural, argument.site)
+            }
+            (ExprKind::Conform(operand), _) => self.value(operand),
+            _ => self.value(argument),
+        }
     }
 
     pub fn call_in_contract(&mut self, expr: &Expr, call: &Call) -> String {
@@ -95,6 +106,7 @@ impl Frame<'_, '_> {
         let arguments = values(call).enumerate().map(|(at, value)| {
             let held = value.as_local().filter(|local| self.variables[local].1 != Held::Spec);
             match (borrowed.get(at), held) {
+                (None, _) if callee.kind == FunctionKind::Lemma => self.lemma_argument(value),
                 (None, _) => self.value(value),
                 (Some(true), Some(local)) => borrow("&", self.variable(local)),
                 (Some(is_borrowed), _) => {

@@ -133,12 +133,14 @@ impl Frame<'_, '_> {
             ExprKind::Count { sequence, element, predicate } => {
                 self.remembering(expr, predicate, |frame| frame.count(sequence, *element, predicate))
             }
-            ExprKind::Conform(operand) => {
-                let valid = format!("rt::valid({}, {})", self.lifted(operand), self.emitter.descriptor(&expr.ty));
-                lowered(self.defined(valid, GoalKind::Conforms, expr.site), &expr.ty)
-            }
+            ExprKind::Conform(operand) => self.conformed(operand, &expr.ty, expr.site),
             ExprKind::Arbitrary | ExprKind::Hole { .. } => self.refuse(expr, "a hole", "fill it"),
         }
+    }
+
+    pub fn conformed(&mut self, operand: &Expr, ty: &Type, site: Site) -> String {
+        let valid = format!("rt::valid({}, {})", self.lifted(operand), self.emitter.descriptor(ty));
+        lowered(self.defined(valid, GoalKind::Conforms, site), ty)
     }
 
     pub fn lifted(&mut self, expr: &Expr) -> String {

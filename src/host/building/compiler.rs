@@ -61,7 +61,12 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
     if job.bindings.crates.is_empty() {
         command
             .args(["src/main.rs", "--edition=2024", "--error-format=short", "--crate-name", PROGRAM])
-            .args(workshop.target());
+            .args(workshop.target())
+            .args(
+                job.target
+                    .and_then(|target| std::env::var(linker_variable(target)).ok())
+                    .map(|linker| format!("-Clinker={linker}")),
+            );
     } else {
         let profile = &format!("\n[workspace]\n\n[profile.release]\npanic = \"{panic}\"\n");
         workshop
@@ -80,6 +85,11 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
     workshop.run(command.arg(emit).args((job.emit == Emit::LlvmIr).then_some("-Ccodegen-units=1")))?;
     let crates = package::locked(&fs::read_to_string(folder.path().join("Cargo.lock")).unwrap_or_default(), PROGRAM);
     Ok(Compiled { output: fs::read(&output).map_err(cannot("read", &output))?, compiler, crates })
+}
+
+/// The one that cargo reads too.
+fn linker_variable(target: &str) -> String {
+    format!("CARGO_TARGET_{}_LINKER", target.to_uppercase().replace('-', "_"))
 }
 
 impl Workshop<'_> {
@@ -201,9 +211,12 @@ impl Workshop<'_> {
             Diagnostic::error(Diagnostic::INTERNAL, message)
                 .with_help("please report it, with the program; `--emit rust` shows that Rust")
         } else {
-            let needs_linker = printed
-                .contains("link")
-                .then(|| "rustc needs a C linker for the target, such as Debian's `gcc`".into());
+            let needs_linker = printed.contains("link").then(|| match self.job.target {
+                Some(target) => {
+                    format!("install a C linker for the target, and name it in `{}`", linker_variable(target))
+                }
+                None => "rustc needs a C linker, such as Debian's `gcc`".into(),
+            });
             Diagnostic {
                 help: needs_linker,
                 ..Diagnostic::error(Diagnostic::USAGE, format!("{tool} failed:\n{}", printed.trim_end()))
