@@ -1,5 +1,5 @@
 //! Built programs in each `--checks` mode beside plain Rust, and the time of a build: the tables of
-//! `docs/building.md`. `cargo bench --bench built`; `FORGE` names another forge to measure.
+//! `docs/building.md`. `cargo bench --bench built`; `FORGE_BINARY` names another forge to measure.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -57,7 +57,7 @@ fn project(path: &str) -> PathBuf {
 
 /// `options` are split at spaces.
 fn build(source: &str, options: &str, out: &Path) -> Ran {
-    let mut forge = Command::new(std::env::var_os("FORGE").unwrap_or(env!("CARGO_BIN_EXE_forge").into()));
+    let mut forge = Command::new(std::env::var_os("FORGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_forge").into()));
     forge.env("FORGE_CACHE_DIR", out.with_file_name("cache"));
     run(forge.arg("build").arg(project(source)).args(options.split(' ')).arg("--out").arg(out))
 }

@@ -2,19 +2,24 @@
 
 mod audit;
 mod bug_report;
+mod building;
+mod built_examples;
 mod cache;
 mod check;
 mod client;
 mod concurrency;
+mod confinement;
 mod doc;
 mod doctor;
 mod export;
 mod fmt;
 mod formats;
+mod generated;
 mod holes;
 mod layers;
 mod learn;
 mod libraries;
+mod one_meaning;
 mod programs;
 mod protocols;
 mod prover;

@@ -20,6 +20,14 @@ pub struct Terminal {
 impl Terminal {
     /// Runs forge in `home`, which also holds its history and its cache.
     pub fn start(home: &Path, arguments: &[&str]) -> Terminal {
+        // The variable lets the benchmark compare builds.
+        let mut command = Command::new(std::env::var_os("FORGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_forge").into()));
+        command.args(arguments).current_dir(home).env_clear().env("HOME", home).env("TERM", "xterm-256color");
+        command.env("PATH", "/usr/bin:/bin").env("EDITOR", "sed -i s/41/42/");
+        Terminal::running(command)
+    }
+
+    pub fn running(mut command: Command) -> Terminal {
         let master = File::options().read(true).write(true).open("/dev/ptmx").unwrap();
         // SAFETY: both calls take an open descriptor, and the second gives a new one.
         let slave = unsafe {
@@ -31,10 +39,6 @@ impl Terminal {
             ))
         };
         set_size(&master, 120, 30);
-        // The variable lets the benchmark compare builds.
-        let mut command = Command::new(std::env::var_os("FORGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_forge").into()));
-        command.args(arguments).current_dir(home).env_clear().env("HOME", home).env("TERM", "xterm-256color");
-        command.env("PATH", "/usr/bin:/bin").env("EDITOR", "sed -i s/41/42/");
         command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
         // SAFETY: both calls are safe between fork and exec.
         unsafe {

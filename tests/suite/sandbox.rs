@@ -62,6 +62,25 @@ impl Sandbox {
         finish(&mut self.command(line))
     }
 
+    /// Runs `forge build`, which must succeed, and gives what it says.
+    #[track_caller]
+    pub fn build(&self, options: &str) -> String {
+        let built = self.forge(&format!("build {options}"));
+        assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
+        built.stdout
+    }
+
+    /// A program that was built here.
+    pub fn program(&self, name: &str, arguments: &[&str]) -> Command {
+        let mut command = Command::new(self.path(name));
+        command.args(arguments).current_dir(self.0.path()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn execute(&self, name: &str, arguments: &[&str]) -> Ran {
+        finish(&mut self.program(name, arguments))
+    }
+
     pub fn check(&self, options: &str) -> Value {
         self.forge(&format!("check --json {options}")).json()
     }
