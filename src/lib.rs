@@ -19,6 +19,8 @@ pub mod ladder;
 
 pub mod inquiry;
 
+pub mod describe;
+
 pub mod battery;
 
 pub mod repair;

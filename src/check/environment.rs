@@ -22,6 +22,8 @@ pub struct Environment {
     pub signatures: FxHashMap<Name, Signature>,
     /// Each is a tree of literals.
     pub constants: FxHashMap<Name, Expr>,
+    /// By the token that each makes.
+    pub doors: FxHashMap<Name, super::tokens::Door>,
     /// Items that will not be in the program.
     pub absent: FxHashSet<Name>,
     /// Constants without a value yet, and atoms whose body has yet to complete their signature.
@@ -51,6 +53,8 @@ pub enum Definition {
     Constant,
     Effect,
     Resource,
+    Prop,
+    Machine,
     Broken,
 }
 
@@ -162,6 +166,12 @@ impl Environment {
                 }
                 (Some(Definition::Function | Definition::Constant | Definition::Resource), _)
                     if namespace == Namespace::Types => {}
+                (Some(Definition::Prop), _) => {
+                    found.push(Meaning::Item(
+                        Name { module, item: super::tokens::token_name(&ident.name) },
+                        Definition::Prop,
+                    ));
+                }
                 (Some(definition), _) => found.push(Meaning::Item(Name { module, item: ident.name }, definition)),
                 (None, None) => {}
             }

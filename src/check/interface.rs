@@ -47,6 +47,8 @@ pub enum ItemKind {
     Function,
     Spec,
     Lemma,
+    Machine,
+    Prop,
     Struct,
     Enum,
     Const,
@@ -59,7 +61,7 @@ pub enum ItemKind {
 
 impl ItemKind {
     pub fn is_function(self) -> bool {
-        matches!(self, ItemKind::Function | ItemKind::Spec | ItemKind::Lemma)
+        matches!(self, ItemKind::Function | ItemKind::Spec | ItemKind::Lemma | ItemKind::Machine)
     }
 }
 

@@ -49,17 +49,21 @@ pub fn check(loaded: &Loaded) -> Checked {
     checker.each(Checker::declare_resource);
     checker.each(Checker::declare_ownership);
     checker.each(Checker::declare_type);
+    checker.each(Checker::declare_prop);
     checker.refuse_infinite_types();
     checker.each(Checker::declare_value);
     checker.each(Checker::settle);
     checker.each(Checker::lower);
     checker.each(Checker::list_resources);
+    checker.each(Checker::lower_prop);
+    checker.each(Checker::refuse_forged_tokens);
     checker.refuse_circular_invariants();
     checker.prune();
     checker.check_recursion();
     checker.check_resources();
     checker.check_ownership();
     checker.check_effects();
+    checker.each(Checker::lower_machine);
     checker.spread_waiting();
     let program = Arc::new(checker.program());
     let Checker { environment, entries, mut diagnostics, .. } = checker;
@@ -71,6 +75,8 @@ pub fn check(loaded: &Loaded) -> Checked {
 fn describe(module: Ustr, item: &ast::Item) -> Declared {
     let keyword = match &item.kind {
         ast::ItemKind::Function(function) => ast::ItemKeyword::Function(function.kind),
+        ast::ItemKind::Prop(_) => ast::ItemKeyword::Prop,
+        ast::ItemKind::Machine(_) => ast::ItemKeyword::Machine,
         ast::ItemKind::Struct(_) => ast::ItemKeyword::Struct,
         ast::ItemKind::Enum(_) => ast::ItemKeyword::Enum,
         ast::ItemKind::Const(_) => ast::ItemKeyword::Const,
@@ -83,6 +89,8 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKeyword::Function(ast::FunctionKind::Exec | ast::FunctionKind::Atom) => ItemKind::Function,
         ast::ItemKeyword::Function(ast::FunctionKind::Spec) => ItemKind::Spec,
         ast::ItemKeyword::Function(ast::FunctionKind::Proof) => ItemKind::Lemma,
+        ast::ItemKeyword::Prop => ItemKind::Prop,
+        ast::ItemKeyword::Machine => ItemKind::Machine,
         ast::ItemKeyword::Struct => ItemKind::Struct,
         ast::ItemKeyword::Enum => ItemKind::Enum,
         ast::ItemKeyword::Const => ItemKind::Const,
@@ -95,6 +103,7 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         if let ast::ItemKeyword::Function(kind) = keyword { signature::spelling(kind) } else { Spelling::Thermite };
     let (name, name_span) = match (&item.kind, item.name()) {
         (ast::ItemKind::Import(import), _) => (format!("{:?}", import.path.text).into(), import.path.span),
+        (ast::ItemKind::Prop(prop), _) => (super::tokens::token_name(&prop.name.name), prop.name.span),
         (_, Some(ident)) => (ident.name, ident.span),
         (_, None) => (Ustr::default(), item.span),
     };
@@ -118,7 +127,8 @@ impl<'a> Checker<'a> {
         let functions = self.entries.iter().filter(|entry| entry.present).flat_map(|entry| {
             entry.function.iter().chain(&entry.interface.generated).chain(&entry.body.generated).cloned()
         });
-        Program::new(functions, self.environment.data.values().cloned())
+        let made = self.entries.iter().filter(|entry| entry.present).flat_map(|entry| &entry.interface.types);
+        Program::new(functions, self.environment.data.values().chain(made).cloned())
     }
 
     fn enter(&mut self, module: &'a Module, syntax_errors: &[Diagnostic], loaded: &Loaded) {
@@ -175,6 +185,8 @@ impl<'a> Checker<'a> {
         let Entry { item, declared: Declared { name, name_span, .. }, .. } = self.entries[entry];
         let definition = match &item.kind {
             ast::ItemKind::Function(_) => Definition::Function,
+            ast::ItemKind::Prop(_) => Definition::Prop,
+            ast::ItemKind::Machine(_) => Definition::Machine,
             ast::ItemKind::Struct(record) => Definition::Data { arity: record.generics.len() },
             ast::ItemKind::Enum(choice) => Definition::Data { arity: choice.generics.len() },
             ast::ItemKind::Const(_) => Definition::Constant,
@@ -186,14 +198,17 @@ impl<'a> Checker<'a> {
             ast::ItemKind::Resource(_) => Definition::Resource,
             ast::ItemKind::Broken(_) => Definition::Broken,
         };
-        if let Some(earlier) = self.positions.get(&name) {
-            let error = Diagnostic::error(Code::Name, name_span, format!("`{name}` is defined twice"));
+        // A prop is written `P`, and its item is `Established<P>`.
+        let written = Name { item: super::prop_of(name).map_or(name.item, Ustr::from), ..name };
+        if let Some(earlier) = self.positions.get(&written) {
+            let error = Diagnostic::error(Code::Name, name_span, format!("`{written}` is defined twice"));
             let earlier = self.entries[*earlier].declared.name_span;
             return Err(error.with_label(earlier, "first defined here").with_help("rename or remove one").into());
         }
         if !name.item.is_empty() {
             self.positions.insert(name, entry);
-            scope.items.insert(name.item, definition);
+            self.positions.insert(written, entry);
+            scope.items.insert(written.item, definition);
         }
         match &item.kind {
             ast::ItemKind::Enum(choice) => (0..).zip(&choice.variants).for_each(|(position, variant)| {

@@ -10,6 +10,7 @@ mod failure;
 mod interface;
 mod items;
 mod lower;
+mod machines;
 mod modules;
 mod ownership;
 mod prune;
@@ -19,12 +20,14 @@ mod resources;
 mod signature;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod types;
 pub mod vocabulary;
 
 use std::sync::Arc;
 
 pub use interface::{Checked, CheckedExpression, Declared, ItemKind, Loader, Module, ModuleSource, NoImports};
+pub use tokens::prop_of;
 pub use types::type_name;
 use ustr::Ustr;
 

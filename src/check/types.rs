@@ -57,6 +57,13 @@ impl TypeReader<'_> {
         {
             return Ok(Type::Param(position as u16));
         }
+        if first.name == "Established"
+            && self.environment.resolve(self.module, &path.segments, Namespace::Types)?.is_none()
+        {
+            let token = self.environment.token(self.module, path)?;
+            self.mentions.push((token, path.span));
+            return Ok(Type::Data(token, [].into()));
+        }
         let args = self.each(&path.args)?;
         let takes = |arity: usize| match args.len() {
             given if given == arity => Ok(()),
@@ -69,6 +76,10 @@ impl TypeReader<'_> {
             Some(Meaning::Item(name, Definition::Data { arity })) => {
                 self.mentions.push((name, path.span));
                 return takes(arity).map(|()| Type::Data(name, args));
+            }
+            Some(Meaning::Item(token, Definition::Prop)) => {
+                let message = format!("`{}` is a prop, not a type", path.last().name);
+                return advise(Code::Type, path.span, message, format!("its token's type is `{token}`"));
             }
             None if path.segments.len() == 1 => {}
             _ => return fail(Code::Type, path.span, format!("`{}` is not a type", path.last().name)),

@@ -42,6 +42,8 @@ pub enum Command {
     Goal(Goal),
     /// Put code in a hole, or search for some, and verify again
     Fill(Fill),
+    /// Check a value against its type, and turn JSON into a literal or back
+    Value(super::value::Options),
     /// List what is taken on trust, and write or re-check a certificate
     Audit(Audit),
     /// Show contracts without their bodies, and record a verdict on each

@@ -17,7 +17,7 @@ pub struct Options {
     format: Format,
     #[command(flatten)]
     verify: Verify,
-    /// Only this item, and what it needs
+    /// Only this item, and what it needs; for a schema, any type
     #[arg(long, value_name = "NAME")]
     item: Option<String>,
     /// Write to this file instead of standard output

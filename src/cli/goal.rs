@@ -83,7 +83,7 @@ fn answer(insight: &Insight, json: bool) -> Result<u8, Failure> {
     let ok = match insight {
         Insight::Ask(answer) => answer.truth == Truth::Proved,
         Insight::Trace(trace) => !trace.fails,
-        Insight::Fill(_) | Insight::Why(_) => true,
+        _ => true,
     };
     if json {
         print_json(&json!({"schema": SCHEMA, "ok": ok, "answer": insight}))?;

@@ -21,6 +21,7 @@ mod replay;
 mod review;
 mod serve;
 mod setup;
+mod value;
 
 use std::process::ExitCode;
 
@@ -90,6 +91,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Build(options) => build::build(options),
         Command::Goal(options) => goal::goal(options),
         Command::Fill(options) => goal::fill(options),
+        Command::Value(options) => value::value(options),
         Command::Audit(options) => audit::audit(options),
         Command::Review(options) => review::review(&options),
         Command::Fmt(options) => fmt::fmt(options),

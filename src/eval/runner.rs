@@ -6,7 +6,7 @@ use super::constants::Constants;
 use super::machine::{Flow, Frame, Machine, Truth};
 use super::tasks::Shared;
 use super::{Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
-use crate::ir::{Expr, ExprKind, Function, Program, Site, Type};
+use crate::ir::{Expr, ExprKind, Function, Name, Program, Site, Type};
 
 /// The function may be a variant that is not in the program: calls to its name then go to the variant.
 /// Its type parameters run as `u8`.
@@ -136,15 +136,28 @@ impl<'a> Runner<'a> {
 
 /// Whether code can hold `value` as a `ty`: its shape, its ranges and its invariants, as far as a run can tell.
 pub fn is_valid(program: &Program, value: &Value, ty: &Type) -> bool {
+    decides(program, |machine| machine.is_valid(value, ty))
+}
+
+pub fn meets_invariant(program: &Program, invariant: Name, value: &Value, ty: &Type) -> bool {
+    decides(program, |machine| machine.meets(invariant, value, ty))
+}
+
+/// The first of the type's own invariants that a value of the right shape does not meet.
+pub fn broken_invariant(program: &Program, value: &Value, ty: &Type) -> Option<Name> {
+    program.invariants(ty).iter().copied().find(|invariant| !meets_invariant(program, *invariant, value, ty))
+}
+
+fn decides(program: &Program, question: impl FnOnce(&mut Machine) -> Flow<bool>) -> bool {
     const FUEL: u64 = 1 << 28;
     let settings = Settings { fuel: FUEL, annotations: false, trap_overflow: false };
     let (nothing, constants) = (nothing(), OnceCell::new());
-    Machine::new(program, &nothing, &constants, settings, &|| false).is_valid(value, ty) == Ok(true)
+    question(&mut Machine::new(program, &nothing, &constants, settings, &|| false)) == Ok(true)
 }
 
 /// The function under test when there is none.
 fn nothing() -> Function {
-    use crate::ir::{Body, FunctionKind, Local, Name, Origin, Spelling};
+    use crate::ir::{Body, FunctionKind, Local, Origin, Spelling};
     Function {
         name: Name { module: "".into(), item: "".into() },
         kind: FunctionKind::Code,

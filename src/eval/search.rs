@@ -79,6 +79,11 @@ impl<'a> Search<'a> {
         !self.found.is_empty()
     }
 
+    /// Not yet shrunk.
+    pub fn found(&self) -> impl Iterator<Item = &Counterexample> {
+        self.found.values().map(|(found, _)| found)
+    }
+
     /// The obligations that some input has broken so far.
     pub fn broken(&self) -> Vec<Obligation> {
         self.found.keys().copied().collect()
@@ -194,8 +199,14 @@ impl<'a> Search<'a> {
 
     fn keep(&mut self, inputs: &[Value], run: Run) {
         let cost = run.fuel_used;
+        // Of a machine's runs, the one with fewer steps is the simpler, whatever their arguments.
+        let is_machine = self.runner.function.kind == crate::ir::FunctionKind::Machine;
+        let steps = |found: &Counterexample| if is_machine { found.inputs()[1].parts().len() } else { 0 };
+        let is_simpler = |found: &Counterexample, known: &Counterexample| {
+            steps(found) < steps(known) || steps(found) == steps(known) && found.is_simpler_than(known)
+        };
         if let Some(found) = Counterexample::of(&self.runner, inputs, run)
-            && self.found.get(&found.obligation()).is_none_or(|(known, _)| found.is_simpler_than(known))
+            && self.found.get(&found.obligation()).is_none_or(|(known, _)| is_simpler(&found, known))
         {
             self.found.insert(found.obligation(), (found, cost));
         }

@@ -79,7 +79,7 @@ impl Machine<'_> {
         Ok(true)
     }
 
-    fn meets(&mut self, invariant: Name, value: &Value, ty: &Type) -> Flow<bool> {
+    pub(super) fn meets(&mut self, invariant: Name, value: &Value, ty: &Type) -> Flow<bool> {
         let base = self.stack.len();
         self.stack.push(value.clone());
         let answer = self.run_spec(self.program.function(invariant), base, type_arguments(ty));

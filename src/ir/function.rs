@@ -82,6 +82,8 @@ pub enum FunctionKind {
         opaque: bool,
     },
     Lemma,
+    /// Code that performs one run of a state machine. Nothing calls it.
+    Machine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -5,6 +5,7 @@ mod compose;
 mod effects;
 mod expr;
 mod function;
+mod machine;
 mod obligation;
 pub mod print;
 mod program;
@@ -17,6 +18,7 @@ pub use expr::{Arg, BinaryOp, Call, Counter, Domain, Ending, Expr, ExprKind, Loo
 pub use function::{
     Body, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag, Spelling,
 };
+pub use machine::{Machine, MachineMove, Switch};
 pub use obligation::{GoalKind, Obligation};
 pub use program::{Name, Program};
 pub use tasks::{FINISHED, Intrinsic, RUNNING, TASKS};

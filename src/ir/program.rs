@@ -90,6 +90,13 @@ impl Program {
         found.into_iter().flat_map(|name| &self.data(name).invariants).copied().collect()
     }
 
+    /// A sealed type, such as a token, that a value of `ty` can hold.
+    pub fn sealed_within(&self, ty: &Type) -> Option<Name> {
+        let mut found = IndexSet::default();
+        self.collect_types(ty, &mut found);
+        found.into_iter().find(|name| self.data(*name).sealed)
+    }
+
     pub fn function(&self, name: Name) -> &Arc<Function> {
         &self.functions[&name]
     }

@@ -6,8 +6,8 @@ use super::engines::{Engines, Finding, Push, Status};
 use super::model::{self, Model};
 use super::proof::Proof;
 use super::{Context, EngineChoice, GoalVerdict, Outcome, Standing, Verdict};
-use crate::eval::{Counterexample, Search, Value};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, GoalKind, Obligation, Type};
+use crate::eval::{Counterexample, Explorer, Search, Value};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, GoalKind, Machine, Obligation, Type};
 use crate::vc::{self, Scope};
 
 /// The longest collection and the largest integer to ask a model for, in turn.
@@ -19,6 +19,11 @@ const SEARCH_BOUNDS: [u32; 2] = [2, 5];
 /// The unrolled search stops after this many of Z3's brief budgets.
 const SEARCH_BUDGETS: u64 = 4;
 
+const EXPLORING_FUEL: u64 = 2_000_000;
+
+/// The solver is asked for a machine's runs of up to this many steps.
+const SHORTENED_RUNS: u32 = 5;
+
 struct Climb<'a, 'f> {
     engines: Engines<'a>,
     search: Search<'f>,
@@ -27,6 +32,18 @@ struct Climb<'a, 'f> {
 
 /// None if it was cancelled. `earlier_inputs` are tried first.
 pub fn climb(context: &Context, function: &Function, earlier_inputs: &[Vec<Value>]) -> Option<Verdict> {
+    let mut verdict = rungs(context, function, earlier_inputs)?;
+    if let Some(machine) = Machine::of(context.program, function) {
+        verdict.ran_callees = true;
+        if verdict.standing() == Standing::Proved {
+            let (survey, disturbed) = super::survey::survey(context, &machine)?;
+            (verdict.survey, verdict.disturbed) = (Some(survey), verdict.disturbed.or(disturbed));
+        }
+    }
+    (!context.cancel.is_cancelled()).then_some(verdict)
+}
+
+pub(super) fn rungs(context: &Context, function: &Function, earlier_inputs: &[Vec<Value>]) -> Option<Verdict> {
     let is_cancelled = || context.cancel.is_cancelled();
     let search = Search::new(context.program, function, context.options.trap_overflow, &is_cancelled);
     let mut climb = Climb { engines: Engines::new(context), search, function };
@@ -37,6 +54,11 @@ pub fn climb(context: &Context, function: &Function, earlier_inputs: &[Vec<Value
 
     let mut proof = Proof::new(&mut climb.engines, function, climb.search.broken());
     let mut bound = None;
+    if let Some(machine) =
+        Machine::of(context.program, function).filter(|_| climb.search.found_any() || !proof.is_complete())
+    {
+        climb.seek_shortest_runs(&machine, &proof);
+    }
     if !proof.is_complete() {
         climb.seek_input(&mut proof);
     }
@@ -85,6 +107,38 @@ impl<'f> Climb<'_, 'f> {
         }
     }
 
+    /// Breadth first; and where that could not try every argument, the solver looks for a shorter run.
+    fn seek_shortest_runs(&mut self, machine: &Machine, proof: &Proof) {
+        let (context, broken) = (self.engines.context, self.search.broken());
+        let is_suspect = |site| {
+            broken.iter().any(|goal| goal.site == site)
+                || proof.findings.iter().any(|(goal, finding)| goal.site == site && !finding.is_proved())
+        };
+        let suspects: Vec<usize> = (0..machine.moves.len()).filter(|&at| is_suspect(machine.moves[at].site)).collect();
+        let is_cancelled = || context.cancel.is_cancelled();
+        let explorer = Explorer::new(machine, context.options.trap_overflow, &is_cancelled);
+        let graph =
+            explorer.explore(&[], EXPLORING_FUEL, &mut |graph| suspects.iter().all(|at| graph.broken.contains_key(at)));
+        self.run(|search| graph.broken.values().for_each(|run| search.try_input(machine.inputs(run), &[])));
+
+        let has_arguments = machine.moves.iter().any(|each| each.callee.params.len() > usize::from(!each.is_init));
+        for bound in (0..=SHORTENED_RUNS).filter(|_| has_arguments) {
+            let is_longer = |found: &&Counterexample| found.inputs()[1].parts().len() > bound as usize;
+            let longer: Vec<Obligation> =
+                self.search.found().filter(is_longer).map(Counterexample::obligation).collect();
+            let goals =
+                (!longer.is_empty()).then(|| self.engines.goals(self.function, &proof.knowledge, Scope::UpTo(bound)));
+            let Some(goals) = goals.flatten() else { return };
+            for goal in goals.goals.iter().filter(|goal| longer.contains(&goal.obligation)) {
+                if let Status::Unproved(_, model) =
+                    self.engines.settle(&goals.terms, &goal.cases, self.engines.brief()).status
+                {
+                    self.try_model(&model);
+                }
+            }
+        }
+    }
+
     /// Asks again for small states: they are likelier to be real, and easier to read where they are not.
     fn narrow_models(&mut self, proof: &mut Proof) {
         for goal in &proof.goals.goals {
@@ -111,7 +165,7 @@ impl<'f> Climb<'_, 'f> {
     fn has_something_to_bound(&self) -> bool {
         let (function, program) = (self.function, self.engines.context.program);
         let is_scalar = |ty: &Type| ty.is_integer() || *ty == Type::Bool;
-        function.kind == FunctionKind::Code
+        matches!(function.kind, FunctionKind::Code | FunctionKind::Machine)
             && function.code().is_some()
             && (function.loops().next().is_some()
                 || !program.cycle(function.name).is_empty()

@@ -36,6 +36,8 @@ pub struct Verdict {
     /// Facts that forge found and proved for itself.
     pub inferred: Vec<Inferred>,
     standing: Standing,
+    /// Only of a proved machine.
+    pub survey: Option<super::Survey>,
     /// A solver was killed or failed, so this must not be cached; the reason is for the user.
     pub disturbed: Option<String>,
     /// It ran callees' bodies, so it depends on them and not only on their contracts.
@@ -99,7 +101,7 @@ impl Verdict {
         } else {
             Standing::Proved
         };
-        Verdict { goals, inferred, standing, disturbed: None, ran_callees: false, cost: Cost::default() }
+        Verdict { goals, inferred, standing, survey: None, disturbed: None, ran_callees: false, cost: Cost::default() }
     }
 
     /// A broken solver has not run out: it earns no level.

@@ -85,6 +85,10 @@ impl Subject<'_> {
 
 pub fn repair(setting: &Setting, subject: &Subject) -> Findings {
     let mut findings = Findings::default();
+    if subject.declared.kind == crate::check::ItemKind::Machine {
+        findings.tried.push("nothing: a machine is mended in its invariant, or in the contracts of its steps".into());
+        return findings;
+    }
     let Some(version) = Version::of(setting, subject) else {
         findings.tried.push("nothing: it has an error in its source, which comes first".into());
         return findings;

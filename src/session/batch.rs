@@ -106,7 +106,7 @@ impl Batch {
         threads::on_deep_stack("running", work).unwrap_or_else(|failure| Reply::failed(*failure))
     }
 
-    fn project(&self) -> Project {
+    pub(super) fn project(&self) -> Project {
         Project::of(&Workspace::new(self.host.files.clone(), &self.paths))
     }
 

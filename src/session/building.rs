@@ -161,9 +161,8 @@ impl Building<'_> {
         if !is_code(function) {
             return Err(usage(&format!("`{entry}` is for contracts; only a `fn` or an `atom` can be built")));
         }
-        let mut types = Default::default();
-        function.locals[..function.params.len()].iter().for_each(|local| program.collect_types(&local.ty, &mut types));
-        match types.iter().find(|name| program.data(**name).sealed && self.wanted.emit != Emit::Library) {
+        let sealed = function.locals[..function.params.len()].iter().find_map(|local| program.sealed_within(&local.ty));
+        match sealed.filter(|_| self.wanted.emit != Emit::Library) {
             Some(sealed) => Err(usage(&format!(
                 "`{entry}` takes a `{sealed}`, which is sealed and so cannot come from an argument"
             ))),

@@ -55,6 +55,23 @@ pub enum Command {
     Why(String),
     /// Steps through a goal's counterexample, a function's, or a call; by default, the newest counterexample.
     Trace(Option<String>),
+    /// Draws a machine, and starts a run of it.
+    Machine(String),
+    /// Takes steps of that run, separated by commas.
+    Step(String),
+    /// Takes back the last step or answer.
+    Back,
+    /// A type's JSON Schema.
+    Schema(String),
+    /// Checks a value of a type, and writes it as a literal and as JSON.
+    Convert {
+        ty: String,
+        text: String,
+        notation: super::Notation,
+    },
+    /// Starts to ask for a value of a type; without one, stops.
+    Elicit(Option<String>),
+    Answer(String),
     Mutants(Option<String>),
     Effects(Option<String>),
     Audit,
@@ -104,6 +121,13 @@ pub const COMMANDS: &[CommandHelp] = &[
     row("ask", "ADDRESS FACT", Argument::Address, "say whether a fact holds at a goal, a hole or `NAME:LINE`"),
     row("why", "ADDRESS", Argument::Address, "list the facts that a proof used"),
     row("trace", "[ADDRESS]", Argument::Address, "step through a counterexample, or through a call"),
+    row("machine", "NAME", Argument::Item, "draw a state machine, and start a run of it"),
+    row("step", "TRANSITION", Argument::Item, "take a step of that run"),
+    row("back", "", Argument::None, "take back a step, or an answer"),
+    row("elicit", "[TYPE]", Argument::Item, "ask for a value field by field, or stop asking"),
+    row("decode", "TYPE = JSON", Argument::Item, "check JSON against a type, and show its literal"),
+    row("encode", "TYPE = VALUE", Argument::Item, "check a value against a type, and show its JSON"),
+    row("schema", "TYPE", Argument::Item, "show a type's JSON Schema"),
     row("mutants", "[NAME]", Argument::Item, "show the wrong programs that a contract accepts"),
     row("effects", "[NAME]", Argument::Item, "show declared and used effects"),
     row("audit", "", Argument::None, "list everything that is taken on trust"),
@@ -162,6 +186,15 @@ fn parse_line(line: &str) -> Result<Command, Diagnostic> {
         ("ask", _) => more.map(|fact| Command::Ask { address: first.into(), fact: fact.into() }),
         ("why", address) => address.map(Command::Why),
         ("trace", target) => Some(Command::Trace(target)),
+        ("machine", name) => name.map(Command::Machine),
+        ("step", steps) => steps.map(Command::Step),
+        ("back", None) => Some(Command::Back),
+        ("elicit", ty) => Some(Command::Elicit(ty)),
+        ("schema", ty) => ty.map(Command::Schema),
+        ("decode" | "encode", _) => rest.split_once('=').map(|(ty, text)| {
+            let notation = if help.name == "decode" { super::Notation::Json } else { super::Notation::Literal };
+            Command::Convert { ty: ty.into(), text: text.trim().into(), notation }
+        }),
         ("mutants", name) => Some(Command::Mutants(name)),
         ("effects", name) => Some(Command::Effects(name)),
         ("show", name) => Some(Command::Show(name)),

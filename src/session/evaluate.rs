@@ -69,7 +69,14 @@ impl Evaluator<'_> {
             return Err(errors);
         }
         let function = entry_function(project, name)?;
-        if function.params.len() != given {
+        let mut parameters = function.locals[..function.params.len()].iter();
+        if function.kind == crate::ir::FunctionKind::Machine {
+            return Err(usage(format!("`{name}` is a machine; `:machine {name}` at the prompt steps through it")));
+        } else if let Some(sealed) = parameters.find_map(|local| project.checked.program.sealed_within(&local.ty)) {
+            return Err(usage(format!(
+                "`{name}` takes a `{sealed}`, which is sealed and so cannot come from an argument"
+            )));
+        } else if function.params.len() != given {
             let parameters: Vec<String> = (0..function.params.len()).map(|at| parameter(function, at)).collect();
             let (signature, count) = (format!("{name}({})", parameters.join(", ")), parameters.len());
             let plural = if count == 1 { "" } else { "s" };
@@ -86,21 +93,30 @@ impl Evaluator<'_> {
         text: &str,
     ) -> Result<Value, Errors> {
         let (name, ty) = (format!("<argument {}>", position + 1), &entry.locals[position].ty);
-        let computed = checked(self.project, sources, &name, text, &entry.name.module, Some(ty)).and_then(|checked| {
-            if let Some(used) =
-                checked.function.used_effects.iter().find(|used| used.effect.kind != crate::ir::EffectKind::Alloc)
-            {
-                let error = Diagnostic::error(Diagnostic::USAGE, "an argument is a literal, and has no effects");
-                return Err(vec![places::at(sources, checked.function.span(used.site), error)]);
-            }
-            self.run(sources, &checked.program, &checked.function, &[], PROMPT_FUEL)
-        });
+        let computed = self.literal(sources, &name, text, &entry.name.module, ty);
         let help = format!(
             "write a literal for `{}`; quote it for the shell, as in '[1, 2]' or '\"text\"'",
             parameter(entry, position)
         );
         let as_usage = |error: Diagnostic| Diagnostic { code: Diagnostic::USAGE, ..error.with_help(&help) };
-        computed.map(|returned| returned.result).map_err(|errors| errors.into_iter().map(as_usage).collect())
+        computed.map_err(|errors| errors.into_iter().map(as_usage).collect())
+    }
+
+    /// Any expression of the type that has no effects will do. `name` is what messages call the text.
+    pub fn literal(
+        &self,
+        sources: &mut Sources,
+        name: &str,
+        text: &str,
+        module: &str,
+        ty: &Type,
+    ) -> Result<Value, Errors> {
+        let CheckedExpression { program, function } = checked(self.project, sources, name, text, module, Some(ty))?;
+        if let Some(used) = function.used_effects.iter().find(|used| used.effect.kind != crate::ir::EffectKind::Alloc) {
+            let error = Diagnostic::error(Diagnostic::USAGE, "an argument is a literal, and has no effects");
+            return Err(vec![places::at(sources, function.span(used.site), error)]);
+        }
+        Ok(self.run(sources, &program, &function, &[], PROMPT_FUEL)?.result)
     }
 
     fn run(
@@ -244,7 +260,7 @@ impl Stop<'_> {
     }
 }
 
-fn parameter(function: &Function, position: usize) -> String {
+pub fn parameter(function: &Function, position: usize) -> String {
     let local = &function.locals[position];
     let ty = check::type_name(&local.ty, &function.type_params, function.spelling);
     format!("{}: {ty}", local.name.unwrap_or_default())

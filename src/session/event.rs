@@ -47,7 +47,7 @@ pub enum Reply {
     Goals(Vec<Goal>),
     /// To `Goal`: the goal is `item.goals[index]`.
     Goal { item: Arc<Item>, index: usize, documents: Documents },
-    /// To `Fill`, `Ask`, `Why` and `Trace`.
+    /// To `Fill`, `Ask`, `Why` and `Trace`, and to the commands about machines and values.
     Insight(Insight),
     /// To `Mutants`: the items that have a battery.
     Mutants(Vec<Arc<Item>>),

@@ -1,8 +1,11 @@
 //! A project written for another tool. What the format cannot carry is left out, with an error for each such item.
 
+use super::evaluate::Evaluator;
+use super::inquire::Inquirer;
 use super::project::Project;
-use super::report::{Diagnostic, Report, named};
-use super::{Batch, Update, places, threads};
+use super::report::{Diagnostic, Diagram, Report, named};
+use super::run::Verifier;
+use super::{Batch, Console, Reply, Update, places, render, threads};
 use crate::check::{Declared, ItemKind};
 use crate::export::rust::{self, Dialect, Refusal};
 use crate::export::smtlib;
@@ -16,6 +19,9 @@ named! {
         Verus = "verus",
         Kani = "kani",
         Creusot = "creusot",
+        Mermaid = "mermaid",
+        Dot = "dot",
+        Schema = "schema",
     }
 }
 
@@ -24,7 +30,11 @@ impl Batch {
     pub fn export(&self, format: Format, item: Option<&str>) -> (Update, Option<String>) {
         self.with_project(|project| {
             let mut errors: Vec<Diagnostic> = project.diagnostics.iter().filter(|it| it.is_error()).cloned().collect();
-            errors.extend(item.filter(|name| project.named(name).is_empty()).map(|name| project.unknown(name)));
+            // A schema is of any type, not only of an item.
+            errors.extend(
+                item.filter(|name| format != Format::Schema && project.named(name).is_empty())
+                    .map(|name| project.unknown(name)),
+            );
             if !errors.is_empty() {
                 return (Report::of(errors), None);
             }
@@ -38,9 +48,21 @@ impl Batch {
                 Format::Verus => export.rust(&rust::VERUS),
                 Format::Kani => export.rust(&rust::KANI),
                 Format::Creusot => export.rust(&rust::CREUSOT),
+                Format::Mermaid => return whole(export.diagram().map(|diagram| render::mermaid(&diagram))),
+                Format::Dot => return whole(export.diagram().map(|diagram| render::dot(&diagram))),
+                Format::Schema => return whole(self.schema(project, item)),
             };
             (Report::of(errors), Some(text))
         })
+    }
+}
+
+/// For a format that leaves nothing out.
+fn whole(text: Result<String, Box<Reply>>) -> (Report, Option<String>) {
+    match text.map_err(|failed| *failed) {
+        Ok(text) => (Report::default(), Some(text)),
+        Err(Reply::Failed { diagnostics, .. }) => (Report::of(diagnostics), None),
+        Err(_) => unreachable!("an error is a failure"),
     }
 }
 
@@ -55,6 +77,27 @@ impl Export<'_> {
     fn functions(&self, is_wanted: impl Fn(ItemKind) -> bool) -> Vec<&Function> {
         let wanted = self.items.iter().filter(|item| is_wanted(item.kind));
         wanted.filter_map(|item| self.context.program.get(item.name)).map(|function| &**function).collect()
+    }
+
+    fn diagram(&self) -> Result<Diagram, Box<Reply>> {
+        let (Batch { host, settings, .. }, project) = (self.batch, self.project);
+        let names: Vec<&str> =
+            self.functions(|kind| kind == ItemKind::Machine).iter().map(|each| each.name.item.as_str()).collect();
+        let [name] = names[..] else {
+            let message = match names.is_empty() {
+                true => "there is no machine to draw".into(),
+                false => format!("choose a machine with `--item`: {}", names.join(", ")),
+            };
+            return Err(Reply::failed(Diagnostic::error(Diagnostic::USAGE, message)).into());
+        };
+        let evaluator = Evaluator {
+            project,
+            settings,
+            perform: host.perform,
+            console: Console::Process,
+            cancel: self.context.cancel,
+        };
+        Inquirer::new(evaluator, &Verifier::new(host, settings)).diagram(name)
     }
 
     fn smtlib(&self) -> (String, Vec<Diagnostic>) {
@@ -75,7 +118,7 @@ impl Export<'_> {
 
     fn rust(&self, dialect: &'static Dialect) -> (String, Vec<Diagnostic>) {
         let (program, sources) = (self.context.program, &self.project.sources);
-        let roots = self.functions(|kind| kind.is_function() && kind != ItemKind::Lemma);
+        let roots = self.functions(|kind| kind.is_function() && !matches!(kind, ItemKind::Lemma | ItemKind::Machine));
         let roots = Vec::from_iter(roots.iter().map(|function| function.name));
         let with_inferred = |function: &Function| ladder::argument(self.context, function).function;
         let (text, refused) = rust::file(program, &roots, (dialect, self.batch.settings.bound), &with_inferred);

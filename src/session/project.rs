@@ -89,7 +89,12 @@ impl Project {
 
     /// The items that a name at the prompt can mean: the prompt's own, or else every file's.
     pub fn named(&self, name: &str) -> Vec<&Declared> {
-        let mut found: Vec<&Declared> = self.checked.items.iter().filter(|item| item.name.item == name).collect();
+        let mut found: Vec<&Declared> = self
+            .checked
+            .items
+            .iter()
+            .filter(|item| item.name.item == name || check::prop_of(item.name) == Some(name))
+            .collect();
         if found.iter().any(|item| item.name.module == Document::PROMPT) {
             found.retain(|item| item.name.module == Document::PROMPT);
         }

@@ -93,6 +93,10 @@ pub fn head(text: &str, tokens: &[Token]) -> Option<Head> {
         {
             function(FunctionKind::Atom, 1)
         }
+        (Kind::Name, _) if names_next && &text[rest[0].span.range()] == "prop" => found(ItemKeyword::Prop, None, 1),
+        (Kind::Name, _) if names_next && &text[rest[0].span.range()] == "machine" => {
+            found(ItemKeyword::Machine, None, 1)
+        }
         (Kind::Struct, _) => found(ItemKeyword::Struct, None, 1),
         (Kind::Enum, _) => found(ItemKeyword::Enum, None, 1),
         (Kind::Const, Kind::Fn) => found(ItemKeyword::Function(FunctionKind::Exec), Some(Unsupported::ConstFn), 2),

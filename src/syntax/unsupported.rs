@@ -6,8 +6,6 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 pub enum Unsupported {
     Trait,
     Impl,
-    Machine,
-    Prop,
     Extern,
     TypeDeclaration,
     Use,
@@ -36,8 +34,6 @@ impl Unsupported {
         Some(match word {
             "trait" => Self::Trait,
             "impl" => Self::Impl,
-            "machine" => Self::Machine,
-            "prop" => Self::Prop,
             "extern" => Self::Extern,
             "type" => Self::TypeDeclaration,
             "use" => Self::Use,
@@ -66,8 +62,6 @@ impl Unsupported {
         match self {
             Self::Trait => ("`trait`", "write a function for each type, and state each law as a `proof fn`"),
             Self::Impl => ("`impl`", "write each method as a function that takes the value first"),
-            Self::Machine => ("`machine`", "write a struct with an `inv`, and a function for each transition"),
-            Self::Prop => ("`prop`", "write a struct with an `inv`, or a `#[sealed]` struct"),
             Self::Extern => ("`extern`", "declare the function with `#[boundary(\"name\")]`, a contract and no body"),
             Self::TypeDeclaration => {
                 ("`type` declarations", "write the type itself, with its condition in a contract or a struct's `inv`")

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Clause, Ending, Function, GoalKind, Obligation, Site};
+use crate::ir::{Clause, Ending, Function, FunctionKind, GoalKind, Obligation, Site};
 
 /// Puts things in the source order of their obligations, each with its address.
 pub fn addressed<T>(function: &Function, mut goals: Vec<(Obligation, T)>) -> Vec<(String, Obligation, T)> {
@@ -23,6 +23,12 @@ pub fn addressed<T>(function: &Function, mut goals: Vec<(Obligation, T)>) -> Vec
     }
     let mut counts: FxHashMap<&str, u32> = FxHashMap::default();
     let mut address = |obligation: &Obligation| match (obligation.kind, names.get(&obligation.site)) {
+        (GoalKind::TypeInvariant { invariant }, _)
+            if function.kind == FunctionKind::Machine
+                && let Some(step) = function.find(obligation.site).and_then(|node| function.move_at(node)) =>
+        {
+            format!("{step}.{}", invariant.item.rsplit('.').next().unwrap_or_default())
+        }
         (GoalKind::InvariantEntry, Some(name)) => format!("{name}.entry"),
         (GoalKind::Postcondition | GoalKind::InvariantKept | GoalKind::Termination, Some(name)) => name.clone(),
         (kind, _) => {

@@ -41,6 +41,7 @@ impl<'a> Lowerer<'a> {
                 advise(Code::Type, path.span, format!("`{name}` is a type, not a function"), help)
             }
             Some(Meaning::Item(name, _)) => fail(Code::Type, path.span, format!("`{name}` is not a function")),
+            None if path.segments.len() == 1 && path.last().name == "establish" => self.establish(path, args, span),
             None => self.combinator(path, args, span),
         }
     }
@@ -94,7 +95,7 @@ impl<'a> Lowerer<'a> {
                     "a contract or a proof can call spec functions and lemmas; write a `spec fn` for what it computes";
                 advise(Code::Contract, span, format!("`{name}` is code, so it cannot be called here"), help)
             }
-            FunctionKind::Code | FunctionKind::Mathematical | FunctionKind::Spec { .. } => {
+            FunctionKind::Code | FunctionKind::Machine | FunctionKind::Mathematical | FunctionKind::Spec { .. } => {
                 self.invoke(signature, path, args, want, span)
             }
         }

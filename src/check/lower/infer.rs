@@ -225,6 +225,17 @@ impl Lowerer<'_> {
         error.help = match (&want, &found) {
             (Type::Int(to), Type::Int(_)) => Some(format!("convert it with `as {to}`")),
             (Type::Bool, found) if found.is_integer() => Some("compare it, as in `… != 0`".into()),
+            (Type::Data(name, _), _) if let Some(door) = self.environment.doors.get(name) => {
+                Some(format!("get the token from `{}`", door.name))
+            }
+            (Type::Data(name, _), _) if let Some(prop) = crate::check::prop_of(*name) => {
+                Some(format!("prove it of a value with `establish::<{prop}>(…)`"))
+            }
+            (_, Type::Data(name, _))
+                if crate::check::prop_of(*name).is_some() && !self.environment.doors.contains_key(name) =>
+            {
+                Some("what a token is about is its `.value`".into())
+            }
             (Type::Data(name, _), _) if self.environment.data[name].sealed => {
                 Some(format!("`{name}` is sealed: get one from a `#[boundary]` that returns it"))
             }

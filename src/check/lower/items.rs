@@ -162,7 +162,7 @@ impl<'a> Lowerer<'a> {
         lowerer
     }
 
-    fn declare_result(&mut self, ty: &Type) -> Local {
+    pub(super) fn declare_result(&mut self, ty: &Type) -> Local {
         let result = self.declare(None, (self.computed(ty), None), Access::Fixed);
         self.locals[result.index()].name = Some("result".into());
         result
@@ -217,7 +217,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A function with no parameters and no contract.
-    fn finish(self, name: Name, kind: FunctionKind, result: Local, body: Body) -> Function {
+    pub(super) fn finish(self, name: Name, kind: FunctionKind, result: Local, body: Body) -> Function {
         Function {
             name,
             kind,

@@ -23,6 +23,7 @@ mod places;
 mod protocols;
 mod schemes;
 mod tasks;
+mod tokens;
 
 pub use combinators::BUILT_IN;
 pub use methods::Receiver;
@@ -34,6 +35,7 @@ pub use clauses::measure_prim;
 pub use items::{constant, draft, function, invariants, prompt};
 pub use perform::effect_condition;
 pub use protocols::{Protocol, protocols};
+pub use tokens::{blank, claims_about};
 use ustr::Ustr;
 
 use super::environment::Environment;
@@ -46,6 +48,8 @@ use crate::ir::{Function, IntType, Local, LocalInfo, Name, Site, Spelling, Type}
 pub struct Uses {
     pub mentions: Vec<(Name, Span)>,
     pub generated: Vec<Arc<Function>>,
+    /// Those that the checker made, and that no source can name.
+    pub types: Vec<Arc<crate::ir::DataType>>,
     /// The calls that code makes.
     pub calls: Vec<(Name, Site)>,
     /// The effects that code has by itself, other than allocating and looping.

@@ -210,7 +210,10 @@ impl Lowerer<'_> {
                 if let Type::Data(name, _) = whole
                     && self.environment.data[&name].sealed
                 {
-                    let help = "get a new one from a `#[boundary]` that returns it";
+                    let help = match crate::check::prop_of(name) {
+                        Some(_) => "change a copy of its `.value`, and `establish` that",
+                        None => "get a new one from a `#[boundary]` that returns it",
+                    };
                     return advise(
                         Code::Type,
                         span,

@@ -16,6 +16,7 @@ impl Wording<'_> {
     /// None for a proved goal.
     pub fn explanation(&self, goal: &GoalVerdict) -> Option<String> {
         let state = match &goal.outcome {
+            _ if let Some(text) = self.machine_explanation(goal) => return Some(text),
             Outcome::Proved(_) => return None,
             Outcome::Refuted(counterexample) => return Some(self.fault(counterexample.fault())),
             Outcome::Unknown => return Some("the solver ran out before it could prove this or break it".into()),

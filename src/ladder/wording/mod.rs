@@ -1,6 +1,7 @@
 //! Words a verdict from the source as it is now: what each goal claims, what went wrong, and the next move.
 
 mod explanation;
+mod machine;
 mod protocols;
 mod suggestion;
 
@@ -94,6 +95,7 @@ impl<'a> Wording<'a> {
             GoalKind::Termination if self.is_loop(site) => "the loop ends".into(),
             GoalKind::Termination if self.function.find(site).is_some() => format!("the recursion in {source} ends"),
             GoalKind::Termination => format!("{source} falls on every turn"),
+            GoalKind::TypeInvariant { invariant } if is_claim(invariant) => format!("{source} needs {}", related()),
             GoalKind::TypeInvariant { .. } => format!("{source} keeps {}", related()),
             GoalKind::Conforms => format!("{source} is a value of its type"),
             GoalKind::EffectState => self.state_goal(site),
@@ -112,7 +114,12 @@ impl<'a> Wording<'a> {
                 ))
             }
             GoalKind::TypeInvariant { invariant } => {
-                Some((self.program.get(invariant)?.span(Function::NAME_SITE), "the type's invariant".into()))
+                let label = match self.machine() {
+                    Some(_) => "the machine's invariant",
+                    None if is_claim(invariant) => "the prop's claim",
+                    None => "the type's invariant",
+                };
+                Some((self.program.get(invariant)?.span(Function::NAME_SITE), label.into()))
             }
             _ => None,
         }
@@ -140,6 +147,9 @@ impl<'a> Wording<'a> {
 
     /// To paste at the prompt: `mid(1, 4294967295)`.
     pub fn call(&self, inputs: &[Value]) -> String {
+        if let Some(machine) = self.machine() {
+            return machine.call_text(inputs);
+        }
         let literals: Vec<String> = self.inputs(inputs).into_iter().map(|(_, literal)| literal).collect();
         format!("{}({})", self.function.name, literals.join(", "))
     }
@@ -161,6 +171,9 @@ impl<'a> Wording<'a> {
 
     /// An open goal's state. A variable that several loops change is told apart by the loop's number.
     pub fn state(&self, state: &[(Subject, Value)]) -> Vec<Named> {
+        if let Some(machine) = self.machine() {
+            return machine.allowed_state(state);
+        }
         let mut named: Vec<Named> = Vec::new();
         for (subject, value) in state {
             let entry = match *subject {
@@ -192,6 +205,12 @@ pub fn one_line(source: &str) -> String {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text,
     }
+}
+
+/// Whether an invariant is that of a prop's token.
+fn is_claim(invariant: crate::ir::Name) -> bool {
+    let owner = invariant.item.rsplit_once('.').map_or("", |(owner, _)| owner);
+    crate::check::prop_of(crate::ir::Name { item: owner.into(), ..invariant }).is_some()
 }
 
 fn shift_limit(node: &Expr) -> u8 {

@@ -6,15 +6,15 @@ use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Name, Obligati
 use crate::ladder::{GoalVerdict, Outcome, Subject};
 
 /// The clause keywords of one spelling.
-struct Keywords {
-    requires: &'static str,
-    ensures: &'static str,
+pub(super) struct Keywords {
+    pub requires: &'static str,
+    pub ensures: &'static str,
     invariant: &'static str,
     measure: &'static str,
 }
 
 impl Wording<'_> {
-    fn keywords(&self) -> Keywords {
+    pub(super) fn keywords(&self) -> Keywords {
         match self.function.spelling {
             Spelling::Thermite => Keywords { requires: "req", ensures: "ens", invariant: "inv", measure: "dec" },
             Spelling::Mumei => {
@@ -26,6 +26,7 @@ impl Wording<'_> {
     /// None for a proved goal.
     pub fn suggestion(&self, goal: &GoalVerdict) -> Option<String> {
         match &goal.outcome {
+            _ if let Some(text) = self.machine_suggestion(goal) => Some(text),
             Outcome::Proved(_) => None,
             Outcome::Refuted(_) => Some(self.mend_program(goal.obligation)),
             Outcome::Open(state) => Some(self.mend_proof(goal.obligation, state)),
@@ -76,6 +77,7 @@ impl Wording<'_> {
             GoalKind::Termination => format!("make progress on this path, or give a `{measure}` clause that falls"),
             GoalKind::EffectState => self.mend_state(site),
             GoalKind::Assertion => "fix the code before it, or correct the assertion".into(),
+            GoalKind::TypeInvariant { invariant } if super::is_claim(invariant) => format!("test the value first, or exclude it with `{requires}`"),
             GoalKind::TypeInvariant { .. } => format!("test the values first or exclude them with `{requires}`; to change several fields, build the whole value at once"),
             GoalKind::Overflow
             | GoalKind::Division

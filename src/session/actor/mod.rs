@@ -1,5 +1,6 @@
 //! The session's thread: it takes requests in order, and keeps one run going on the newest source.
 
+mod dialog;
 mod mending;
 
 use std::sync::Arc;
@@ -73,6 +74,7 @@ struct Actor {
     changes: Changes,
     /// Commands that read the report, waiting for the run.
     questions: Vec<Command>,
+    dialog: Option<dialog::Dialog>,
     /// Cancels the build that was last asked for.
     asker: Cancel,
     /// What the last `Repair` found.
@@ -102,6 +104,7 @@ pub(super) fn spawn(
         interrupted: false,
         changes: Changes::default(),
         questions: Vec::new(),
+        dialog: None,
         asker: Cancel::new(),
         repairs: None,
     };
@@ -168,11 +171,15 @@ impl Actor {
     fn take(&mut self, request: Request, cancel: &Cancel) {
         match request {
             Request::Command(command) => self.obey(command, cancel),
+            Request::Entry(entry) if self.is_asking() && !entry.trim_start().starts_with(':') => {
+                self.take_answer(&entry, cancel)
+            }
             Request::Entry(entry) => match Command::parse(&entry) {
                 Ok(command) => command.into_iter().for_each(|command| self.obey(command, cancel)),
                 Err(error) => self.fail(*error),
             },
             Request::Cancel => {
+                self.leave_form();
                 self.start_run();
                 if let Some(running) = self.running.take() {
                     self.interrupted = running.phase != Phase::Repair;
@@ -254,6 +261,13 @@ impl Actor {
                 let lately: Vec<String> = self.handle.latest().affected_items().map(|item| item.name.clone()).collect();
                 self.explain(cancel, |inquirer| inquirer.trace(target.as_deref(), &lately));
             }
+            Command::Machine(name) => self.open_machine(&name, cancel),
+            Command::Step(steps) => self.step(&steps, cancel),
+            Command::Back => self.back(cancel),
+            Command::Schema(ty) => self.schema(&ty),
+            Command::Convert { ty, text, notation } => self.convert(&ty, &text, notation, cancel),
+            Command::Elicit(ty) => self.elicit(ty.as_deref()),
+            Command::Answer(text) => self.take_answer(&text, cancel),
             Command::Help => self.emit(Event::Reply(answer::help())),
             Command::Quit => self.emit(Event::Quit),
             Command::Refresh => self.refresh(),

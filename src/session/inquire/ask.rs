@@ -87,7 +87,7 @@ impl Inquirer<'_> {
     fn moment(&self, address: &str) -> Answered<(&Function, Moment)> {
         let address = super::goal_address(self.project, address)?;
         let (function, rest) = self.function(&address)?;
-        if function.is_spec() || function.code().is_none() {
+        if function.is_spec() || function.kind == crate::ir::FunctionKind::Machine || function.code().is_none() {
             let help = "ask in a function that calls it, or evaluate an expression";
             return Err(usage(format!("`{}` has no code that is proved step by step", function.name), help));
         }

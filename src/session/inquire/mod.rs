@@ -1,9 +1,10 @@
 //! The commands that put a question to the prover or the interpreter about one function:
-//! `:fill`, `:ask`, `:why` and `:trace`.
+//! `:fill`, `:ask`, `:why`, `:trace` and `:machine`.
 
 mod address;
 mod ask;
 mod fill;
+mod machine;
 mod trace;
 mod why;
 
@@ -11,6 +12,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub use address::goal_address;
+pub use machine::Walk;
 use rustc_hash::FxHashMap;
 
 use super::evaluate::Evaluator;

@@ -5,7 +5,7 @@ use super::{Answered, Inquirer, usage};
 use crate::diagnostic::FileId;
 use crate::eval::{self, Counterexample, Fault, Inconclusive, Outcome, Value, literal};
 use crate::inquiry;
-use crate::ir::{Function, Site};
+use crate::ir::{Function, FunctionKind, Machine, Site};
 use crate::ladder::wording::Wording;
 use crate::ladder::{self, GoalVerdict};
 use crate::session::report::{Insight, Step, Trace};
@@ -27,6 +27,9 @@ impl Inquirer<'_> {
             return Ok(self.run(function, &inputs, &[], true));
         }
         let (function, found) = self.counterexample(target, lately)?;
+        if let Some(machine) = Machine::of(&self.project.checked.program, function) {
+            return Ok(self.trace_machine(&machine, &found));
+        }
         Ok(self.run(function, found.inputs(), &found.hints(), found.runs_annotations()))
     }
 
@@ -57,8 +60,11 @@ impl Inquirer<'_> {
         };
         let (function, _) = self.function(&callee.last().name)?;
         let (name, count) = (function.name, function.params.len());
-        if function.code().is_none() || !function.type_params.is_empty() {
-            return Err(usage(format!("`{name}` is generic or trusted"), "only its counterexamples can be traced"));
+        if function.code().is_none() || function.kind == FunctionKind::Machine || !function.type_params.is_empty() {
+            return Err(usage(
+                format!("`{name}` is generic, trusted or a machine"),
+                "only its counterexamples can be traced",
+            ));
         } else if args.len() != count {
             return Err(usage(format!("`{name}` takes {count} arguments, not {}", args.len()), TARGETS));
         }
@@ -100,7 +106,7 @@ impl Inquirer<'_> {
     }
 }
 
-fn ending(wording: Wording, outcome: &Outcome) -> (String, Option<Site>) {
+pub(super) fn ending(wording: Wording, outcome: &Outcome) -> (String, Option<Site>) {
     let Wording { program, function, .. } = wording;
     let broken = |fault: &Fault| {
         let owner = Wording { function: program.function(fault.function), ..wording };

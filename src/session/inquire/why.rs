@@ -2,7 +2,7 @@
 
 use super::{Answered, Inquirer, usage};
 use crate::inquiry::{condition, promise};
-use crate::ir::{Ending, ExprKind, GoalKind, Site, print};
+use crate::ir::{Clause, Ending, ExprKind, GoalKind, Machine, Obligation, Site, print};
 use crate::ladder::wording::Wording;
 use crate::ladder::{self, Outcome, Reason};
 use crate::session::report::{Ground, Grounds, Insight};
@@ -18,7 +18,14 @@ impl Inquirer<'_> {
             return Err(usage(format!("the solver ran out while proving `{address}` again"), "raise the budget"));
         };
         let wording = self.wording(&grounds.function);
-        let mut facts: Vec<Ground> = grounds.reasons.iter().filter_map(|reason| ground(wording, *reason)).collect();
+        let mut facts: Vec<Ground> = match Machine::of(wording.program, function) {
+            Some(machine) => grounds
+                .reasons
+                .iter()
+                .filter_map(|reason| machine_ground(wording, &machine, goal.obligation.site, *reason))
+                .collect(),
+            None => grounds.reasons.iter().filter_map(|reason| ground(wording, *reason)).collect(),
+        };
         facts.sort_by_key(|fact| (fact.line.is_none(), fact.line));
         facts.dedup();
         let lemma = |lemma: ladder::Inferred| Ground { line: None, text: lemma.text, source: "inferred".into() };
@@ -75,5 +82,27 @@ fn ground(wording: Wording, reason: Reason) -> Option<Ground> {
         Reason::Branches => general("one of the branches before it was taken", "cases"),
         Reason::Induction => general("the lemma holds for smaller arguments", "induction"),
         Reason::Types => general("each value is valid for its type", "types"),
+    }
+}
+
+/// A machine's step has only its own contract, and the invariant before it.
+fn machine_ground(wording: Wording, machine: &Machine, site: Site, reason: Reason) -> Option<Ground> {
+    let callee = machine.moves.iter().find(|each| each.site == site)?.callee;
+    let quoted = |clauses: &[Clause], source: &str| {
+        let texts: Vec<String> = clauses.iter().map(|clause| wording.quote(callee.span(clause.site))).collect();
+        let line = Some(wording.sources.line(callee.span(clauses.first()?.site)));
+        Some(Ground { line, text: texts.join(" && "), source: format!("{source} {}", callee.name) })
+    };
+    match reason {
+        Reason::Promise { clause, .. } => quoted(callee.ensures.get(clause..=clause)?, "promised by"),
+        Reason::Test(_, true) | Reason::Checked(Obligation { kind: GoalKind::Precondition { .. }, .. }) => {
+            quoted(&callee.requires, "guard of")
+        }
+        Reason::Types => {
+            let text = "the state before it keeps the invariant, and each value is valid for its type".into();
+            Some(Ground { line: None, text, source: "invariant".into() })
+        }
+        Reason::Checked(goal) => Some(Ground { line: None, text: wording.text(goal), source: "earlier goal".into() }),
+        _ => None,
     }
 }

@@ -1,7 +1,7 @@
-//! The answers to `:fill`, `:ask`, `:why` and `:trace`, as lines.
+//! The answers to the commands that ask about one function, machine or type, as lines.
 
 use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
-use crate::session::report::{Answer, Filled, Grounds, Insight, Trace, Truth};
+use crate::session::report::{Answer, Filled, Grounds, Insight, Prompt, Trace, Truth};
 use crate::session::terminal_safe;
 
 /// A longer text pushes what follows it to the right.
@@ -15,6 +15,12 @@ pub fn insight(insight: &Insight) -> String {
         Insight::Ask(asked) => answer(asked),
         Insight::Why(found) => grounds(found),
         Insight::Trace(run) => trace(run),
+        Insight::Machine(stepping) => super::machine::stepping(stepping),
+        Insight::Prompt(Prompt { path, wanted, rules, .. }) => {
+            let rules = if rules.is_empty() { String::new() } else { format!(", so that {}", rules.join(" && ")) };
+            paint(DOUBTFUL, "? ") + &line(&format!("{path}: {wanted}{rules}"))
+        }
+        Insight::Value { literal, json } => line(literal) + &line(json),
     }
 }
 

@@ -2,18 +2,23 @@
 //! and styled with ANSI codes, which `anstream` strips where they are not wanted. Each line ends in a newline.
 
 mod annotate;
+mod dot;
 mod html;
 mod insight;
 mod lines;
+mod machine;
+mod mermaid;
 mod repairs;
 mod trust;
 
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
+pub(super) use dot::dot;
 pub use html::{is_page, page};
 pub use insight::insight;
 pub use lines::{summary, timings};
+pub(super) use mermaid::mermaid;
 pub use repairs::{next_move, repairs};
 pub use trust::{built, contract, manifest};
 

@@ -1,4 +1,4 @@
-//! The answers to `:fill`, `:ask`, `:why` and `:trace`, and what a hole's goal shows.
+//! The answers to the commands that ask about one function, machine or type, and what a hole's goal shows.
 
 use serde::Serialize;
 
@@ -40,6 +40,26 @@ pub enum Insight {
     Ask(Answer),
     Why(Grounds),
     Trace(Trace),
+    Machine(Box<super::Stepping>),
+    Prompt(Prompt),
+    /// One valid value, written both ways.
+    Value {
+        literal: String,
+        json: String,
+    },
+}
+
+/// A question of `:elicit`. The next entry, or `Command::Answer`, answers it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Prompt {
+    /// As in `Order.items[0].price`.
+    pub path: String,
+    /// A type, or words.
+    pub wanted: String,
+    /// The variants, if it asks for one.
+    pub choices: Vec<String>,
+    /// The invariants that the answer must keep.
+    pub rules: Vec<String>,
 }
 
 /// The text at `place` of `file` was a hole, and is `code` now. The verdict follows as after any edit.

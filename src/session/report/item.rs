@@ -28,6 +28,7 @@ named! {
         Atom = "atom",
         Spec = "spec fn",
         Lemma = "proof fn",
+        Machine = "machine",
     }
 }
 

@@ -4,16 +4,18 @@
 mod goal;
 mod insight;
 mod item;
+mod machine;
 mod problem;
 
 use std::sync::Arc;
 
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
-pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Step, Trace, Truth};
+pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{
     Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe, Status,
     Strength, Survivor, Trust, Vacuity,
 };
+pub use machine::{Arrow, Diagram, Offer, Stepping};
 pub use problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -192,6 +194,10 @@ impl Diagnostic {
     pub const RUN: &str = "run";
     /// A build was refused.
     pub const BUILD: &str = "build";
+    /// A machine has a state or a transition that no run uses.
+    pub const MACHINE: &str = "machine";
+    /// A value from outside is not one of its type.
+    pub const VALUE: &str = "value";
     /// A search found nothing.
     pub const SEARCH: &str = "search";
     /// A solver was killed or failed.

@@ -61,6 +61,12 @@ impl Run<'_> {
         let describe = |subject: &&Subject| threads::contain(|| self.item(subject));
         for (item, subject) in threads::each_small(&subjects, self.settings.jobs, describe).into_iter().zip(subjects) {
             diagnostics.extend(subject.failure.clone().or_else(|| self.disturbance(subject)));
+            if let (Some((function, _)), Some(climbed)) = (subject.function, &subject.climbed)
+                && let Some(survey) = &climbed.verdict.survey
+                && let Some(machine) = crate::ir::Machine::of(&self.project.checked.program, function)
+            {
+                diagnostics.extend(super::machines::unused(&self.project.sources, &machine, survey));
+            }
             let mut item = item.unwrap_or_else(|panic| {
                 diagnostics.push(self.failure(subject, "describing", &panic));
                 self.unverified(subject)

@@ -13,6 +13,9 @@ pub fn describe(project: &Project, function: &Function, verdict: &Verdict, with_
     let wording = Wording::new(&project.checked.program, function, &project.sources);
     let mut goals: Vec<Goal> = verdict.goals.iter().map(|each| goal(wording, each, with_times)).collect();
     super::holes::describe(wording, verdict, &mut goals);
+    // A machine takes a step only under its guard, which is the step's precondition.
+    let is_machine = function.kind == crate::ir::FunctionKind::Machine;
+    goals.retain(|goal| !(is_machine && goal.kind == "precondition" && goal.status == GoalStatus::Proved));
     goals
 }
 

@@ -72,6 +72,7 @@ impl Run<'_> {
             assumes: Vec::new(),
             kind: match (declared.kind, declared.spelling) {
                 (check::ItemKind::Spec, _) => ItemKind::Spec,
+                (check::ItemKind::Machine, _) => ItemKind::Machine,
                 (check::ItemKind::Lemma, _) => ItemKind::Lemma,
                 (_, Spelling::Mumei) => ItemKind::Atom,
                 (_, Spelling::Thermite) => ItemKind::Function,

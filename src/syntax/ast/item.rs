@@ -28,6 +28,8 @@ impl Item {
             ItemKind::Effect(effect) => Some(effect.name),
             ItemKind::Resource(resource) => Some(resource.name),
             ItemKind::Import(_) => None,
+            ItemKind::Prop(prop) => Some(prop.name),
+            ItemKind::Machine(machine) => Some(machine.name),
             ItemKind::Broken(broken) => broken.name,
         }
     }
@@ -43,6 +45,8 @@ pub enum ItemKind {
     Import(Import),
     Effect(super::EffectItem),
     Resource(super::Resource),
+    Prop(super::Prop),
+    Machine(super::Machine),
     /// Did not parse; the parser has reported why.
     Broken(Broken),
 }
@@ -56,6 +60,8 @@ pub struct Broken {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemKeyword {
     Function(FunctionKind),
+    Prop,
+    Machine,
     Struct,
     Enum,
     Const,

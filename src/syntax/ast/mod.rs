@@ -4,12 +4,14 @@
 mod effect;
 mod expr;
 mod item;
+mod machine;
 mod pattern;
 mod task;
 
 pub use effect::*;
 pub use expr::*;
 pub use item::*;
+pub use machine::*;
 pub use pattern::*;
 pub use task::*;
 use ustr::Ustr;

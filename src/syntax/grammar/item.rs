@@ -25,6 +25,8 @@ pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
         let kind = match keyword {
             ItemKeyword::Function(FunctionKind::Atom) => mumei::atom(input).map(ItemKind::Function),
             ItemKeyword::Function(kind) => thermite::function(input, kind).map(ItemKind::Function),
+            ItemKeyword::Prop => super::machine::prop(input).map(ItemKind::Prop),
+            ItemKeyword::Machine => super::machine::machine(input).map(ItemKind::Machine),
             ItemKeyword::Struct => record(input).map(ItemKind::Struct),
             ItemKeyword::Enum => input.parse(enumeration()).map(ItemKind::Enum),
             ItemKeyword::Const => input.parse(constant()).map(ItemKind::Const),

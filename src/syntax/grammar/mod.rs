@@ -7,6 +7,7 @@ mod control;
 mod effect;
 mod input;
 mod item;
+mod machine;
 mod mumei;
 mod operand;
 mod operator;

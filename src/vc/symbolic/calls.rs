@@ -37,7 +37,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let instance = Instance { name: call.callee, type_args };
         let (args, lent) = match callee.kind {
             FunctionKind::Lemma => (self.lemma_arguments(call, callee, &instance)?, Vec::new()),
-            FunctionKind::Code | FunctionKind::Mathematical | FunctionKind::Spec { .. } => self.arguments(call)?,
+            FunctionKind::Code | FunctionKind::Machine | FunctionKind::Mathematical | FunctionKind::Spec { .. } => {
+                self.arguments(call)?
+            }
         };
         if callee.is_spec() {
             return Some(self.call_spec(callee, &instance, &args, site));
@@ -170,7 +172,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let result = match callee.kind {
             FunctionKind::Mathematical => self.theory.apply_spec(instance, args, 0),
             _ if result_type.is_unit() => self.theory.unit(),
-            FunctionKind::Code | FunctionKind::Lemma | FunctionKind::Spec { .. } => self.theory.fresh(&result_type),
+            FunctionKind::Code | FunctionKind::Machine | FunctionKind::Lemma | FunctionKind::Spec { .. } => {
+                self.theory.fresh(&result_type)
+            }
         };
         self.assume_valid(result, &result_type);
         self.observe(Subject::Call(site), result, result_type);

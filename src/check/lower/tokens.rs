@@ -1,0 +1,71 @@
+//! `establish`, and the claims of a `prop` or a `machine` as the invariants of a struct around their subject.
+
+use std::sync::Arc;
+
+use ustr::Ustr;
+
+use super::calls::require_arguments;
+use super::clauses::conjuncts;
+use super::{Access, Lowerer, Mode, Uses};
+use crate::check::environment::Environment;
+use crate::check::failure::{Outcome, advise};
+use crate::diagnostic::{Code, Span};
+use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, Name, Origin, Param, Passing, Type};
+use crate::syntax::ast;
+
+/// A spec function for each conjunct. It takes a `wrapper`, whose one field the claims know as `subject`.
+pub fn claims_about(
+    environment: &Environment,
+    wrapper: Name,
+    (subject, held): (Ustr, &Type),
+    claims: &[&ast::Expr],
+) -> Outcome<(Vec<Name>, Uses)> {
+    let (mut names, mut uses) = (Vec::new(), Uses::default());
+    for (number, conjunct) in (1..).zip(claims.iter().flat_map(|claim| conjuncts(claim))) {
+        let span = conjunct.span;
+        let mut lowerer = Lowerer::new(environment, wrapper.module, span);
+        (lowerer.mode, lowerer.parameters) = (Mode::Clause, 1);
+        let whole = lowerer.declare(None, (Type::Data(wrapper, [].into()), None), Access::Fixed);
+        let result = lowerer.declare_result(&Type::Bool);
+        let of = lowerer.read(whole, span).into();
+        let part = lowerer.node(ExprKind::Field { of, variant: 0, field: 0 }, held.clone(), span);
+        let (local, bound) = lowerer.bind(Some(subject), part, Access::Fixed, span);
+        lowerer.subject = (subject == "self").then_some(local);
+        let claim = lowerer.settled(span, |this| this.expect(conjunct, &Type::Bool))?;
+        let body = Body::Code(lowerer.node(ExprKind::Block(vec![bound, claim]), Type::Bool, span));
+        uses.merge(std::mem::take(&mut lowerer.uses));
+        let name = Name { module: wrapper.module, item: format!("{wrapper}.inv#{number}").into() };
+        let function = lowerer.finish(name, FunctionKind::Spec { opaque: false }, result, body);
+        let params = vec![Param { local: whole, passing: Passing::Value }];
+        uses.generated.push(Arc::new(Function { origin: Origin::Generated, params, ..function }));
+        names.push(name);
+    }
+    Ok((names, uses))
+}
+
+/// A function with nothing in it, for the checker to write.
+pub fn blank(environment: &Environment, name: Name, span: Span, kind: FunctionKind) -> Function {
+    Lowerer::new(environment, name.module, span).finish(name, kind, crate::ir::Local(0), Body::Broken)
+}
+
+impl Lowerer<'_> {
+    /// `establish::<P>(value)`, or in its door `establish::<P>()`.
+    pub(super) fn establish(&mut self, path: &ast::Path, args: &[ast::Expr], span: Span) -> Outcome<Expr> {
+        let token = self.environment.token(self.module, path)?;
+        self.uses.mentions.push((token, path.span));
+        if let Some(door) = self.environment.doors.get(&token).filter(|door| door.name_span != self.spans[0]) {
+            let message = format!("only `{}` can make an `{token}`", door.name);
+            return advise(
+                Code::Type,
+                span,
+                message,
+                format!("call `{}`, or take the token as a parameter", door.name),
+            );
+        }
+        let ty = Type::Data(token, [].into());
+        let held = self.environment.fields(&ty, 0);
+        require_arguments("establish", args, held.len(), span)?;
+        let fields = args.iter().zip(&held).map(|(arg, ty)| self.expect(arg, ty)).collect::<Outcome<_>>()?;
+        Ok(self.node(ExprKind::Construct(0, fields), ty, span))
+    }
+}

@@ -1,0 +1,134 @@
+//! `prop`s. Each is a sealed struct named `Established<P>`: one that holds its subject and has the claim as its
+//! invariant, or an empty one that only its door makes.
+
+use std::sync::Arc;
+
+use ustr::Ustr;
+
+use super::environment::{Definition, Environment, Meaning, Namespace};
+use super::failure::{Outcome, advise, fail};
+use super::items::{Checker, Entry};
+use super::types::TypeReader;
+use super::{lower, signature};
+use crate::diagnostic::{Code, Span};
+use crate::ir::{Body, DataType, Field, Name, Type, Variant, VariantShape};
+use crate::syntax::ast;
+
+/// The name of a prop's item, and of its type.
+pub fn token_name(prop: &str) -> Ustr {
+    format!("Established<{prop}>").into()
+}
+
+/// The prop that a type is the token of.
+pub fn prop_of(ty: Name) -> Option<&'static str> {
+    ty.item.as_str().strip_prefix("Established<")?.strip_suffix('>')
+}
+
+/// The one function that may make a token.
+#[derive(Clone, Copy, Debug)]
+pub struct Door {
+    pub name: Name,
+    pub name_span: Span,
+}
+
+impl Environment {
+    /// The token of the one prop among the type arguments of `path`.
+    pub fn token(&self, module: Ustr, path: &ast::Path) -> Outcome<Name> {
+        let shape = || {
+            advise(
+                Code::Type,
+                path.span,
+                "this needs the name of one `prop`",
+                "write `Established<P>` or `establish::<P>(value)`",
+            )
+        };
+        let [ast::Type { kind: ast::TypeKind::Named(prop), .. }] = &path.args[..] else { return shape() };
+        match self.resolve(module, &prop.segments, Namespace::Types)? {
+            Some(Meaning::Item(name, Definition::Prop)) if prop.args.is_empty() => Ok(name),
+            Some(_) => shape(),
+            None => Err(self.undefined(module, prop.segments[0], "prop", &[])),
+        }
+    }
+
+    /// The `fn` or `atom` that a path names.
+    pub fn function_named(&self, module: Ustr, path: &ast::Path) -> Outcome<Name> {
+        match self.resolve(module, &path.segments, Namespace::Values)? {
+            Some(Meaning::Item(name, Definition::Function)) => Ok(name),
+            Some(_) => fail(Code::Type, path.span, format!("`{}` is not a function", path.last().name)),
+            None => Err(self.undefined(module, path.segments[0], "function", &[])),
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn declare_prop(&mut self, entry: usize) -> Outcome<()> {
+        let (item, name) = (self.entries[entry].item, self.entries[entry].declared.name);
+        let ast::ItemKind::Prop(prop) = &item.kind else { return Ok(()) };
+        signature::require_attributes(&item.attributes, &[], "a prop")?;
+        let fields = match &prop.basis {
+            ast::PropBasis::Claim { ty, .. } => {
+                let (environment, mentions) = (&self.environment, &mut self.entries[entry].interface.mentions);
+                let mut reader =
+                    TypeReader { environment, module: name.module, type_params: &[], own: None, mentions, infer: None };
+                vec![Field { name: "value".into(), ty: reader.read(ty)?, boxed: false }]
+            }
+            ast::PropBasis::Door(path) => {
+                let door = self.environment.function_named(name.module, path)?;
+                let name_span = self.entries[self.positions[&door]].declared.name_span;
+                self.environment.doors.insert(name, Door { name: door, name_span });
+                self.environment.ownership.unique.insert(name);
+                Vec::new()
+            }
+        };
+        // So that its literal is the call that makes it.
+        let variant =
+            Variant { name: format!("establish::<{}>", prop.name.name).into(), shape: VariantShape::Tuple, fields };
+        let data = DataType {
+            name,
+            type_params: Vec::new(),
+            is_struct: true,
+            sealed: true,
+            variants: vec![variant],
+            invariants: Vec::new(),
+        };
+        self.environment.data.insert(name, Arc::new(data));
+        Ok(())
+    }
+
+    pub(super) fn lower_prop(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared, interface, .. } = &mut self.entries[entry];
+        let ast::ItemKind::Prop(ast::Prop { basis: ast::PropBasis::Claim { subject, claim, .. }, .. }) = &item.kind
+        else {
+            return Ok(());
+        };
+        let held = self.environment.data[&declared.name].variants[0].fields[0].ty.clone();
+        let (invariants, uses) =
+            lower::claims_about(&self.environment, declared.name, (subject.name, &held), &[claim])?;
+        interface.merge(uses);
+        Arc::make_mut(self.environment.data.get_mut(&declared.name).expect("it was just read")).invariants = invariants;
+        Ok(())
+    }
+
+    /// A boundary could otherwise hand out any token on its word alone.
+    pub(super) fn refuse_forged_tokens(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { function: Some(function), declared, .. } = &self.entries[entry] else { return Ok(()) };
+        if !matches!(function.body, Body::Boundary { .. }) {
+            return Ok(());
+        }
+        let environment = &self.environment;
+        let holds = |ty: &Type, token: Name| environment.find_data(ty, |held| held == token).is_some();
+        let is_forged = |token: Name| {
+            prop_of(token).is_some()
+                && environment.doors.get(&token).is_none_or(|door| door.name != function.name)
+                && !function.params.iter().any(|param| holds(&function.local(param.local).ty, token))
+        };
+        match function.outputs().find_map(|output| environment.find_data(&function.local(output).ty, is_forged)) {
+            Some(token) => {
+                let help =
+                    "return the plain value, and test it and `establish` it in code; or make this the prop's door";
+                advise(Code::Type, declared.name_span, format!("a boundary cannot make an `{token}`"), help)
+            }
+            None => Ok(()),
+        }
+    }
+}
