@@ -52,6 +52,8 @@ pub enum Outcome {
     },
     Answer(Vec<Row>),
     Lesson(Page),
+    /// Enter these, as if they were typed.
+    Entries(Vec<String>),
     /// Lend the terminal to the editor, and pass what comes of it to `Desk::edited`.
     Edit(Edit),
     Quit,
@@ -159,13 +161,8 @@ impl Desk {
         if entries.is_empty() {
             return Outcome::Answer(Row::each(Role::Text, "nothing was left unsaved here"));
         }
-        for entry in entries {
-            if let Outcome::Answer(warning) = self.pass_on(&entry) {
-                return Outcome::Answer(warning);
-            }
-        }
         self.journal.withdraw_offer();
-        Outcome::Sent { defines: true }
+        Outcome::Entries(entries)
     }
 
     fn edit(&self, name: &str) -> Result<Edit, String> {

@@ -20,7 +20,7 @@ use super::desk::{Desk, Outcome};
 use super::entries::Pending;
 use super::history::History;
 use super::look::{Highlighter, Role, Row, shown};
-use super::{CONTINUATION, PROMPT};
+use super::{CONTINUATION, PROMPT, transcript};
 use crate::session::{Event, Handle, Session};
 
 /// How long the next prompt waits for an answer.
@@ -134,6 +134,12 @@ impl LineMode {
                 let outcome = desk.edited(edit.run());
                 drop(desk);
                 return self.follow(outcome);
+            }
+            Outcome::Entries(entries) => {
+                for entry in entries {
+                    self.desk.print(&transcript::echo(&entry))?;
+                    self.enter(&entry)?;
+                }
             }
             Outcome::Quit => return Ok(false),
         }

@@ -51,6 +51,9 @@ pub fn answer(session: &Session, desk: &mut Desk, entry: &str, print: &mut Print
         Outcome::Answer(rows) => rows,
         Outcome::Lesson(page) => page.lines(),
         Outcome::Edit(_) => failure("`:edit` needs a terminal".into()),
+        Outcome::Entries(entries) => {
+            return entries.iter().try_fold(true, |goes_on, entry| Ok(goes_on && answer(session, desk, entry, print)?));
+        }
         Outcome::Quit => return Ok(false),
     };
     print(&desk.look, rows)?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::report::{Goal, Item, Level, Report, Status};
 use super::{Batch, BatteryMode, Host, Settings};
 use crate::diagnostic::FileId;
-use crate::syntax::ast::{self, FunctionKind, ItemKind};
+use crate::syntax::ast::{self, Body, FunctionKind, ItemKind};
 use crate::syntax::{parse_file, words};
 
 const FILE: &str = "exercise.th";
@@ -58,7 +58,8 @@ impl Exercise {
     pub fn grade(&self, attempt: &str, solver_program: PathBuf) -> Grade {
         let (given, solved) = (parts(&self.start), parts(&self.solution));
         let is_given = |part: &&Part| given.iter().any(|other| other.name() == part.name());
-        let callers = solved.iter().filter(is_given).filter_map(Part::task).map(|task| caller(&self.solution, task));
+        let callers =
+            solved.iter().filter(is_given).filter_map(Part::task).filter_map(|task| caller(&self.solution, task));
         let program = format!("{attempt}\n{}", String::from_iter(callers));
         let batch = Batch {
             host: Host::in_memory(&[(FILE, &program)], solver_program),
@@ -143,18 +144,14 @@ impl Exercise {
 }
 
 /// A function with the contract of `task`, which only calls the function of that name.
-fn caller(solution: &str, task: &ast::Function) -> String {
-    let (signature, name, contract) = (task.signature.range(), task.name.span.range(), &task.contract);
-    let heading = format!("{}{WANTED}{}", &solution[signature.start..name.end], &solution[name.end..signature.end]);
-    let clauses = contract.requires.iter().chain(&contract.ensures).map(|clause| clause.span);
-    let end = if task.kind == FunctionKind::Atom { ";" } else { "" };
-    let clauses: String = (clauses.chain(contract.effects.as_ref().map(|row| row.span)))
-        .map(|span| format!("  {}{end}\n", &solution[span.range()]))
-        .collect();
+fn caller(solution: &str, task: &ast::Function) -> Option<String> {
+    let Body::Expr(body) = &task.body else { return None };
+    let (start, name_end) = (task.signature.range().start, task.name.span.range().end);
+    let heading = format!("{}{WANTED}{}", &solution[start..name_end], &solution[name_end..body.span.range().start]);
     let arguments: Vec<&str> = task.params.iter().map(|param| param.name.name.as_str()).collect();
     let call = format!("{}({})", task.name.name, arguments.join(", "));
-    match task.kind {
-        FunctionKind::Atom => format!("{heading}\n{clauses}  body: {call};\n"),
-        _ => format!("{heading}\n{clauses}{{ {call}{} }}\n", if task.result.is_none() { ";" } else { "" }),
-    }
+    Some(match task.kind {
+        FunctionKind::Atom => format!("{heading}{call};\n"),
+        _ => format!("{heading}{{ {call}{} }}\n", if task.result.is_none() { ";" } else { "" }),
+    })
 }

@@ -198,6 +198,7 @@ impl App {
                 self.lesson.turn_to(page);
                 self.await_session();
             }
+            Outcome::Entries(entries) => self.enter(entries),
             Outcome::Edit(edit) => self.requests.push_back(Request::Edit(edit)),
             Outcome::Quit => self.requests.push_back(Request::Quit),
         }

@@ -109,6 +109,20 @@ fn a_teacher_is_told_what_is_wrong_with_a_course() {
 }
 
 #[test]
+fn an_exercise_may_have_a_lemma_a_generic_function_and_a_mutable_parameter() {
+    let code = |step: u8| {
+        format!(
+            "```\nproof fn grows(n: u64) req n > 0 ens n + n > n {{}}\n\
+             fn same<T>(x: T) -> T req true ens result == x fx pure {{ x }}\n\
+             atom half(x: i64) requires: x >= 0; ensures: result == x / 2; body: (x / 2);\n\
+             fn bump(n: &mut u8) req *n < 9 ens *n == old(n) + 1 fx pure {{ *n += {step}; }}\n```\n"
+        )
+    };
+    let sandbox = Sandbox::with(&[("a.md", &format!("# Bump\n## Exercise\n{}## Solution\n{}", code(2), code(1)))]);
+    assert_eq!(sandbox.forge("learn a.md --check").stdout, "✓ a\n");
+}
+
+#[test]
 fn a_lesson_is_read_and_passed_in_a_small_terminal() {
     let home = tempfile::tempdir().unwrap();
     let mut terminal = Terminal::at_prompt(home.path(), &["learn"]);
