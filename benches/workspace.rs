@@ -86,6 +86,7 @@ fn idle(home: &Path) -> Vec<Figure> {
     terminal.expect(" proved · ");
     while terminal.read(1000) {}
     let before = cpu_time(&terminal);
+    assert!(!before.is_zero(), "this kernel does not count CPU time");
     std::thread::sleep(IDLE);
     let value = (cpu_time(&terminal).saturating_sub(before)).as_secs_f64() / IDLE.as_secs_f64() * 100.0;
     vec![Figure { name: format!("CPU while idle for {IDLE:?}"), value, unit: "%", limit: 0.1 }]
