@@ -5,7 +5,7 @@ use dashu_int::IBig;
 
 use super::{Change, Mutation, StandIn};
 use crate::eval::Value;
-use crate::ir::{Arg, BinaryOp, Body, Expr, ExprKind, Function, Prim, Program, Site, Type};
+use crate::ir::{Arg, BinaryOp, Body, Expr, ExprKind, Float, FloatOp, Function, Prim, Program, Site, Type};
 
 /// Of a larger body's changes, an even spread is kept.
 const MAX_CHANGES: usize = 120;
@@ -51,10 +51,19 @@ fn changes_of(expr: &Expr) -> Vec<Mutation> {
     match &expr.kind {
         ExprKind::Bool(value) => at(expr, vec![Change::Bool(!value)]),
         ExprKind::Int(value) => at(expr, neighbours(value, &expr.ty)),
+        ExprKind::Prim(Prim::Float(FloatOp::Constant(value)), _) => {
+            let others =
+                [value.get() + 1.0, value.get() - 1.0].map(Float::new).into_iter().filter(|other| other != value);
+            at(expr, others.map(Change::Float).collect())
+        }
         ExprKind::Text(bytes) if !bytes.is_empty() => at(expr, vec![Change::EmptyText]),
         ExprKind::Not(_) | ExprKind::Negate(_) => at(expr, vec![Change::DropOperator]),
         ExprKind::Binary(op, left, right) => {
-            let mut changes: Vec<Change> = replacements(*op).iter().map(|op| Change::Operator(*op)).collect();
+            let mut changes: Vec<Change> = replacements(*op)
+                .iter()
+                .filter(|op| **op != BinaryOp::Rem || left.ty != Type::Float)
+                .map(|op| Change::Operator(*op))
+                .collect();
             let is_ordered = matches!(op, BinaryOp::Sub | BinaryOp::Div | BinaryOp::Rem);
             if is_ordered && left.written && right.written && left.ty == right.ty && !is_operation(left) {
                 changes.push(Change::Swap(0, 1));
@@ -155,6 +164,7 @@ fn constant(program: &Program, value: &Value, ty: &Type, site: &mut dyn FnMut() 
         (_, Type::Data(name, _)) if program.data(*name).sealed => return None,
         (Value::Bool(value), _) => ExprKind::Bool(*value),
         (Value::Int(value), _) => ExprKind::Int(value.clone()),
+        (Value::Float(value), _) => ExprKind::Prim(Prim::Float(FloatOp::Constant(*value)), Vec::new()),
         (Value::Seq(_), _) => ExprKind::Prim(Prim::Sequence, Vec::new()),
         (Value::Map(_), _) => ExprKind::Prim(Prim::EmptyMap, Vec::new()),
         (Value::Data(..), _) if ty.is_unit() => ExprKind::Block(Vec::new()),
@@ -228,6 +238,7 @@ fn apply(program: &Program, mutant: &mut Function, expr: &mut Expr, change: &Cha
     match (change, &mut expr.kind) {
         (Change::Operator(new), ExprKind::Binary(op, ..)) => *op = *new,
         (Change::Integer(value), kind) => *kind = ExprKind::Int(value.clone()),
+        (Change::Float(value), kind) => *kind = ExprKind::Prim(Prim::Float(FloatOp::Constant(*value)), Vec::new()),
         (Change::Bool(value), kind) => *kind = ExprKind::Bool(*value),
         (Change::EmptyText, kind) => *kind = ExprKind::Text([].into()),
         (Change::DropOperator, ExprKind::Not(operand) | ExprKind::Negate(operand)) => *expr = (**operand).clone(),

@@ -87,6 +87,7 @@ pub struct Mutation {
 pub enum Change {
     Operator(BinaryOp),
     Integer(IBig),
+    Float(crate::ir::Float),
     Bool(bool),
     EmptyText,
     /// A `!` or a `-` is left out.

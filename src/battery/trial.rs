@@ -151,6 +151,7 @@ impl<'t, 'a> Trial<'t, 'a> {
             GoalKind::EffectState => mutant
                 .find(obligation.site)
                 .is_some_and(|node| matches!(node.kind, ExprKind::Transition(_, Move::Leave(_)))),
+            GoalKind::Refinement { .. } => mutant.ensures.iter().any(|clause| clause.site == obligation.site),
             GoalKind::TypeInvariant { invariant } => {
                 let mut types = IndexSet::default();
                 mutant.outputs().for_each(|output| program.collect_types(&mutant.local(output).ty, &mut types));

@@ -140,6 +140,7 @@ impl Wording<'_> {
         let mutated = match &mutation.change {
             Change::Operator(op) => node.and_then(|node| self.with_operator(node, *op)).unwrap_or_default(),
             Change::Integer(value) => value.to_string(),
+            Change::Float(value) => value.to_string(),
             Change::Bool(value) => value.to_string(),
             Change::EmptyText => "\"\"".into(),
             Change::DropOperator => original.replacen(['!', '-'], "", 1),

@@ -14,7 +14,7 @@ const MODULES: &[(&str, &str)] = {
             ]
         };
     }
-    embedded!("checks" "effects" "exact" "foreign" "hunt" "native" "os" "program" "reader" "sandbox" "stack" "tasks" "types" "value")
+    embedded!("checks" "effects" "exact" "float" "foreign" "hunt" "native" "os" "program" "reader" "sandbox" "stack" "tasks" "types" "value")
 };
 
 /// As one file.

@@ -4,7 +4,7 @@ use dashu_int::IBig;
 
 use super::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
-use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, Float, FloatOp, Prim, Type};
 
 /// Constants are copied to each use, so one built from others could grow without bound.
 const MAX_NODES: usize = 100_000;
@@ -15,6 +15,10 @@ pub fn fold(expr: &Expr, spans: &[Span]) -> Outcome<Expr> {
         return fail(Code::Limit, spans[expr.site.0 as usize], format!("a constant has at most {MAX_NODES} parts"));
     }
     Ok(value)
+}
+
+fn float(value: Float) -> ExprKind {
+    ExprKind::Prim(Prim::Float(FloatOp::Constant(value)), Vec::new())
 }
 
 struct Folder<'a> {
@@ -38,6 +42,13 @@ impl Folder<'_> {
         }
     }
 
+    fn float(&self, expr: &Expr) -> Outcome<Float> {
+        match self.value(expr)?.kind {
+            ExprKind::Prim(Prim::Float(FloatOp::Constant(value)), _) => Ok(value),
+            _ => self.unfit(expr),
+        }
+    }
+
     fn truth(&self, expr: &Expr) -> Outcome<bool> {
         match self.value(expr)?.kind {
             ExprKind::Bool(value) => Ok(value),
@@ -50,6 +61,23 @@ impl Folder<'_> {
         let kind = super::lower::with_stack(|| match &expr.kind {
             ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Text(_) => Ok(expr.kind.clone()),
             ExprKind::Not(operand) => Ok(ExprKind::Bool(!self.truth(operand)?)),
+            ExprKind::Prim(Prim::Float(FloatOp::Constant(_)), _) => Ok(expr.kind.clone()),
+            ExprKind::Prim(Prim::Float(FloatOp::FromInteger), operands) => {
+                Ok(float(Float::from_integer(&self.integer(&operands[0])?)))
+            }
+            ExprKind::Prim(Prim::Float(FloatOp::Equal), sides) => {
+                Ok(ExprKind::Bool(self.float(&sides[0])?.get() == self.float(&sides[1])?.get()))
+            }
+            ExprKind::Negate(operand) if operand.ty == Type::Float => {
+                Ok(float(Float::new(-self.float(operand)?.get())))
+            }
+            ExprKind::Binary(op, left, right) if left.ty == Type::Float => {
+                let (a, b) = (self.float(left)?, self.float(right)?);
+                a.compute(*op, b)
+                    .map(float)
+                    .or(a.compare(*op, b).map(ExprKind::Bool))
+                    .map_or_else(|| self.unfit(expr), Ok)
+            }
             ExprKind::Negate(operand) => self.fitted(-self.integer(operand)?, expr),
             ExprKind::Cast(operand, int) => Ok(ExprKind::Int(int.wrap(&self.integer(operand)?))),
             ExprKind::Binary(op, left, right) if left.ty == Type::Bool => self.logic(*op, left, right, expr),

@@ -17,6 +17,48 @@ pub enum Written<'a> {
     Enum(&'a ast::Enum),
 }
 
+/// A field of a struct or of a variant, as it is written.
+#[derive(Clone, Copy)]
+pub struct WrittenField<'a> {
+    pub variant: u32,
+    pub position: u32,
+    pub ty: &'a ast::Type,
+    pub span: Span,
+}
+
+impl<'a> Written<'a> {
+    pub fn of(item: &'a ast::Item) -> Option<Written<'a>> {
+        match &item.kind {
+            ast::ItemKind::Struct(record) => Some(Written::Struct(record)),
+            ast::ItemKind::Enum(choice) => Some(Written::Enum(choice)),
+            _ => None,
+        }
+    }
+
+    pub fn fields(&self) -> Vec<WrittenField<'a>> {
+        let named =
+            |fields: &'a [ast::Field]| -> Vec<_> { fields.iter().map(|field| (&field.ty, field.span)).collect() };
+        let variants = match *self {
+            Written::Struct(record) => vec![named(&record.fields)],
+            Written::Enum(choice) => (choice.variants.iter())
+                .map(|variant| match &variant.fields {
+                    ast::VariantFields::Unit => Vec::new(),
+                    ast::VariantFields::Tuple(types) => types.iter().map(|ty| (ty, ty.span)).collect(),
+                    ast::VariantFields::Record(fields) => named(fields),
+                })
+                .collect(),
+        };
+        let each = (0..).zip(variants).flat_map(|(variant, fields)| {
+            (0..).zip(fields).map(move |(position, (ty, span))| WrittenField { variant, position, ty, span })
+        });
+        each.collect()
+    }
+
+    pub fn invariants(&self) -> &'a [ast::Clause] {
+        if let Written::Struct(record) = self { &record.invariants } else { &[] }
+    }
+}
+
 /// The type, still without its invariants.
 pub fn declare(
     environment: &Environment,
@@ -26,10 +68,12 @@ pub fn declare(
     mentions: &mut Vec<(Name, Span)>,
 ) -> Outcome<DataType> {
     require_attributes(attributes, &["sealed", "unique", "derive"], "a type")?;
-    let type_params = type_params(match written {
+    let generics = match written {
         Written::Struct(record) => &record.generics,
         Written::Enum(choice) => &choice.generics,
-    })?;
+    };
+    let type_params = type_params(generics)?;
+    environment.bounds(name.module, generics, 0, mentions)?;
     let own = Some(own_type(name, type_params.len()));
     let mut reader =
         TypeReader { environment, module: name.module, type_params: &type_params, own, mentions, infer: None };

@@ -23,7 +23,12 @@ pub fn used<'a>(uses: &Uses, row_of: impl Fn(Name) -> &'a Vec<Effect>) -> Vec<Ef
         .chain(uses.performed.iter().map(|(effect, site)| (*effect, Some(*site))))
         .filter_map(|(effect, site)| Some(EffectUse { effect, site: site?, from: None }));
     let called = uses.calls.iter().flat_map(|&(callee, site)| {
-        row_of(callee).iter().map(move |effect| EffectUse { effect: *effect, site, from: Some(callee) })
+        // What an effect parameter stands for is counted where the function is passed.
+        row_of(callee).iter().filter(|effect| !effect.is_parameter()).map(move |effect| EffectUse {
+            effect: *effect,
+            site,
+            from: Some(callee),
+        })
     });
     let mut all: Vec<EffectUse> = own.chain(called).collect();
     all.sort_by_key(|used| used.site);
@@ -124,7 +129,8 @@ impl Checker<'_> {
 
 fn is_inspecting(entry: &Entry) -> bool {
     let is_foreign = |function: &Arc<Function>| {
-        matches!(function.body, Body::Boundary { .. }) && ![PRELUDE, TASKS].contains(&function.name.module.as_str())
+        matches!(function.body, Body::Boundary { .. } | Body::Abstract)
+            && ![PRELUDE, TASKS].contains(&function.name.module.as_str())
     };
     entry.body.compares_generic_values || entry.function.as_ref().is_some_and(is_foreign)
 }

@@ -9,17 +9,19 @@ use super::PRELUDE;
 use super::failure::{Failure, Outcome, advise, choices, did_you_mean, fail};
 use super::signature::Signature;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{DataType, Expr, Name};
+use crate::ir::{Expr, Name};
 use crate::syntax::ast::Ident;
 
 #[derive(Debug, Default)]
 pub struct Environment {
     pub scopes: FxHashMap<Ustr, Scope>,
-    pub data: FxHashMap<Name, Arc<DataType>>,
+    pub data: super::function_types::DataTypes,
     pub effects: super::declared_effects::DeclaredEffects,
     pub ownership: super::ownership::Ownership,
     pub resources: super::resources::Resources,
     pub signatures: FxHashMap<Name, Signature>,
+    pub aliases: FxHashMap<Name, Arc<crate::syntax::ast::Alias>>,
+    pub traits: super::traits::Traits,
     /// Each is a tree of literals.
     pub constants: FxHashMap<Name, Expr>,
     /// By the token that each makes.
@@ -44,12 +46,16 @@ pub struct Scope {
     pub imported: Vec<Ustr>,
     /// The other roots, for a module that sees them.
     pub roots: Vec<Ustr>,
+    /// The parts of the prelude that only some modules see.
+    pub implied: Vec<Ustr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Definition {
     Function,
     Data { arity: usize },
+    Alias,
+    Trait,
     Constant,
     Effect,
     Resource,
@@ -118,16 +124,22 @@ impl Environment {
         if self.absent.contains(&name) { Err(Failure::Absent(name, span).into()) } else { Ok(()) }
     }
 
-    fn variant(&self, name: Name, variant: Ident) -> Outcome<u32> {
+    pub fn variant(&self, name: Name, variant: Ident) -> Outcome<u32> {
         let variants = self.data.get(&name).filter(|data| !data.is_struct).map_or(&[][..], |data| &data.variants);
         if let Some(position) = variants.iter().position(|known| known.name == variant.name) {
             return Ok(position as u32);
         }
-        let known: Vec<&str> = variants.iter().map(|known| known.name.as_str()).collect();
+        let mut known: Vec<&str> = variants.iter().map(|known| known.name.as_str()).collect();
+        let is_its =
+            |(target, _): &(crate::ir::Type, Name)| matches!(target, crate::ir::Type::Data(data, _) if *data == name);
+        known.extend(
+            self.traits.inherent.iter().filter(|(_, all)| all.iter().any(is_its)).map(|(known, _)| known.as_str()),
+        );
+        known[variants.len()..].sort_unstable();
         advise(
             Code::Name,
             variant.span,
-            format!("`{name}` has no variant `{}`", variant.name),
+            format!("`{name}` has no {} `{}`", if variants.is_empty() { "function" } else { "variant" }, variant.name),
             choices(&variant.name, &known),
         )
     }
@@ -143,7 +155,7 @@ impl Environment {
     /// The module's own names hide those that it imports, and those hide the prelude's.
     fn visible(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
         if let Some(scope) = self.scopes.get(&module) {
-            for tier in [&[module][..], &scope.imported, &scope.roots] {
+            for tier in [&[module][..], &scope.imported, &scope.roots, &scope.implied] {
                 if let Some(found) = self.among(tier, ident, namespace)? {
                     return Ok(Some(found));
                 }
@@ -161,7 +173,7 @@ impl Environment {
             let item = scope.items.get(&ident.name).copied().filter(belongs);
             let variants = scope.variants.get(&ident.name).filter(|_| namespace == Namespace::Values);
             match (item, variants) {
-                (None | Some(Definition::Data { .. }), Some(variants)) => {
+                (None | Some(Definition::Data { .. } | Definition::Alias | Definition::Trait), Some(variants)) => {
                     found.extend(variants.iter().map(|(name, position)| Meaning::Variant(*name, *position)));
                 }
                 (Some(Definition::Function | Definition::Constant | Definition::Resource), _)

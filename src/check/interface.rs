@@ -52,6 +52,9 @@ pub enum ItemKind {
     Struct,
     Enum,
     Const,
+    Alias,
+    /// A `trait`, an `impl` or an `extern`, or what a trait declares.
+    Group,
     Import,
     Effect,
     Resource,

@@ -8,8 +8,10 @@ use ustr::Ustr;
 use super::data::{self, Written};
 use super::environment::{Definition, Environment, Scope};
 use super::failure::{Failure, Outcome, fail};
+use super::groups::Member;
 use super::lower::{self, Extent, Uses};
 use super::modules::Loaded;
+use super::traits::{self, Owner, Role};
 use super::{Checked, Declared, ItemKind, Module, signature};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Function, Name, Origin, Passing, Program, Spelling};
@@ -21,6 +23,8 @@ pub struct Checker<'a> {
     /// The entry that owns each name.
     pub positions: FxHashMap<Name, usize>,
     pub diagnostics: Vec<Diagnostic>,
+    /// By a group's entry, what its members have from it.
+    pub owners: FxHashMap<usize, Owner>,
 }
 
 pub struct Entry<'a> {
@@ -37,42 +41,62 @@ pub struct Entry<'a> {
     pub function: Option<Arc<Function>>,
     /// How many of the function's locals and sites are its contract's.
     pub contract: Extent,
+    pub member: Option<Member>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(declared: Declared, item: &'a ast::Item, origin: Origin, member: Option<Member>) -> Self {
+        let (blocked_by, interface, body, function, contract) = Default::default();
+        Entry { declared, item, origin, present: true, blocked_by, interface, body, function, contract, member }
+    }
 }
 
 pub fn check(loaded: &Loaded) -> Checked {
-    let (environment, entries, positions, diagnostics) = Default::default();
-    let mut checker = Checker { environment, entries, positions, diagnostics };
+    let (environment, entries, positions, diagnostics, owners) = Default::default();
+    let mut checker = Checker { environment, entries, positions, diagnostics, owners };
     for (module, errors) in loaded.modules.iter().zip(&loaded.diagnostics) {
         checker.enter(module, errors, loaded);
     }
     checker.each(Checker::declare_effect);
     checker.each(Checker::declare_resource);
     checker.each(Checker::declare_ownership);
+    checker.each(Checker::declare_alias);
+    checker.each(Checker::declare_trait);
     checker.each(Checker::declare_type);
     checker.each(Checker::declare_prop);
     checker.refuse_infinite_types();
+    checker.each(Checker::declare_impl);
+    checker.each(Checker::require_parents);
     checker.each(Checker::declare_value);
+    checker.each(Checker::conform_method);
     checker.each(Checker::settle);
+    checker.each(Checker::check_alias);
+    checker.each(Checker::lower_trait);
     checker.each(Checker::lower);
     checker.each(Checker::list_resources);
     checker.each(Checker::lower_prop);
     checker.each(Checker::refuse_forged_tokens);
     checker.refuse_circular_invariants();
     checker.prune();
+    checker.drop_circular_reliances();
     checker.check_recursion();
     checker.check_resources();
     checker.check_ownership();
+    checker.check_stand_ins();
     checker.check_effects();
     checker.each(Checker::lower_machine);
     checker.spread_waiting();
     let program = Arc::new(checker.program());
     let Checker { environment, entries, mut diagnostics, .. } = checker;
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
-    let items = entries.into_iter().filter(|entry| entry.origin == Origin::User).map(|entry| entry.declared).collect();
+    let mut own: Vec<(usize, Entry)> =
+        entries.into_iter().enumerate().filter(|(_, entry)| entry.origin == Origin::User).collect();
+    own.sort_by_key(|(position, entry)| entry.member.map_or(*position, |member| member.group));
+    let items = own.into_iter().map(|(_, entry)| entry.declared).collect();
     Checked { program, items, diagnostics, modules: loaded.modules.clone(), environment: Arc::new(environment) }
 }
 
-fn describe(module: Ustr, item: &ast::Item) -> Declared {
+pub(super) fn describe(module: Ustr, item: &ast::Item) -> Declared {
     let keyword = match &item.kind {
         ast::ItemKind::Function(function) => ast::ItemKeyword::Function(function.kind),
         ast::ItemKind::Prop(_) => ast::ItemKeyword::Prop,
@@ -80,6 +104,9 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKind::Struct(_) => ast::ItemKeyword::Struct,
         ast::ItemKind::Enum(_) => ast::ItemKeyword::Enum,
         ast::ItemKind::Const(_) => ast::ItemKeyword::Const,
+        ast::ItemKind::Alias(_) => ast::ItemKeyword::Alias,
+        ast::ItemKind::Group(_) => ast::ItemKeyword::Group,
+        ast::ItemKind::Law(_) => ast::ItemKeyword::Law,
         ast::ItemKind::Import(_) => ast::ItemKeyword::Import,
         ast::ItemKind::Effect(_) => ast::ItemKeyword::Effect,
         ast::ItemKind::Resource(_) => ast::ItemKeyword::Resource,
@@ -94,6 +121,8 @@ fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKeyword::Struct => ItemKind::Struct,
         ast::ItemKeyword::Enum => ItemKind::Enum,
         ast::ItemKeyword::Const => ItemKind::Const,
+        ast::ItemKeyword::Alias => ItemKind::Alias,
+        ast::ItemKeyword::Group | ast::ItemKeyword::Law => ItemKind::Group,
         ast::ItemKeyword::Import => ItemKind::Import,
         ast::ItemKeyword::Effect => ItemKind::Effect,
         ast::ItemKeyword::Resource => ItemKind::Resource,
@@ -137,27 +166,34 @@ impl<'a> Checker<'a> {
         if module.source.sees_roots {
             scope.roots = loaded.roots.iter().copied().filter(|root| *root != id).collect();
         }
-        let first = self.entries.len();
+        if module.source.sees_roots || traits::names_a_prelude_trait(&module.syntax.items) {
+            scope.implied.extend(Some(traits::PRELUDE_TRAITS.into()).filter(|implied: &Ustr| *implied != id));
+        }
+        let (first, origin) = (self.entries.len(), if module.is_library { Origin::Library } else { Origin::User });
         for item in &module.syntax.items {
-            self.entries.push(Entry {
-                declared: describe(id, item),
-                item,
-                origin: if module.is_library { Origin::Library } else { Origin::User },
-                present: true,
-                blocked_by: Vec::new(),
-                interface: Uses::default(),
-                body: Uses::default(),
-                function: None,
-                contract: Extent::default(),
-            });
-            let entry = self.entries.len() - 1;
-            if let Err(failure) = self.define(entry, &mut scope, loaded) {
-                self.remove(entry, failure);
+            let group = self.entries.len();
+            self.add(Entry::new(describe(id, item), item, origin, None), &mut scope, loaded);
+            let ast::ItemKind::Group(ast::Group { kind, members, .. }) = &item.kind else { continue };
+            for item in members {
+                let mut declared = Declared { name: self.member_name(group, item), ..describe(id, item) };
+                if let ast::GroupKind::Trait { .. } = kind {
+                    declared.kind = ItemKind::Group;
+                }
+                let member = Member { group, declared: None, is_inherited: false };
+                self.add(Entry::new(declared, item, origin, Some(member)), &mut scope, loaded);
             }
         }
         self.environment.scopes.insert(id, scope);
         for error in syntax_errors {
             self.adopt(first, error.clone());
+        }
+    }
+
+    fn add(&mut self, entry: Entry<'a>, scope: &mut Scope, loaded: &Loaded) {
+        self.entries.push(entry);
+        let entry = self.entries.len() - 1;
+        if let Err(failure) = self.admit_member(entry).and_then(|()| self.define(entry, scope, loaded)) {
+            self.remove(entry, failure);
         }
     }
 
@@ -190,6 +226,8 @@ impl<'a> Checker<'a> {
             ast::ItemKind::Struct(record) => Definition::Data { arity: record.generics.len() },
             ast::ItemKind::Enum(choice) => Definition::Data { arity: choice.generics.len() },
             ast::ItemKind::Const(_) => Definition::Constant,
+            ast::ItemKind::Alias(_) => Definition::Alias,
+            ast::ItemKind::Group(_) | ast::ItemKind::Law(_) => Definition::Trait,
             ast::ItemKind::Import(import) => {
                 signature::require_attributes(&item.attributes, &[], "an import")?;
                 return open(scope, import, &loaded.imports[&import.path.span]);
@@ -208,25 +246,42 @@ impl<'a> Checker<'a> {
         if !name.item.is_empty() {
             self.positions.insert(name, entry);
             self.positions.insert(written, entry);
-            scope.items.insert(written.item, definition);
+            // The name of an `impl` or of its member is not one that a path can hold.
+            scope.items.extend((!written.item.contains([' ', ':', '.'])).then_some((written.item, definition)));
         }
         match &item.kind {
             ast::ItemKind::Enum(choice) => (0..).zip(&choice.variants).for_each(|(position, variant)| {
                 scope.variants.entry(variant.name.name).or_default().push((name, position));
             }),
+            ast::ItemKind::Alias(alias) => drop(self.environment.aliases.insert(name, Arc::new(alias.clone()))),
             ast::ItemKind::Broken(_) => self.withdraw(entry),
             _ => {}
         }
         Ok(())
     }
 
+    fn declare_alias(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared: Declared { name, .. }, interface, .. } = &mut self.entries[entry];
+        let ast::ItemKind::Alias(alias) = &item.kind else { return Ok(()) };
+        signature::require_attributes(&item.attributes, &[], "an alias")?;
+        let (environment, type_params, mentions) =
+            (&self.environment, &signature::type_params(&alias.generics)?, &mut interface.mentions);
+        super::types::TypeReader { environment, module: name.module, type_params, own: None, mentions, infer: None }
+            .read(&alias.ty)
+            .map(drop)
+    }
+
+    fn check_alias(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared, interface, .. } = &mut self.entries[entry];
+        if let ast::ItemKind::Alias(alias) = &item.kind {
+            interface.mentions.extend(lower::alias(&self.environment, declared.name, alias)?.mentions);
+        }
+        Ok(())
+    }
+
     fn declare_type(&mut self, entry: usize) -> Outcome<()> {
         let Entry { item, declared, interface, .. } = &mut self.entries[entry];
-        let written = match &item.kind {
-            ast::ItemKind::Struct(record) => Written::Struct(record),
-            ast::ItemKind::Enum(choice) => Written::Enum(choice),
-            _ => return Ok(()),
-        };
+        let Some(written) = Written::of(item) else { return Ok(()) };
         let data =
             data::declare(&self.environment, declared.name, &item.attributes, &written, &mut interface.mentions)?;
         self.environment.data.insert(data.name, Arc::new(data));
@@ -234,12 +289,19 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_value(&mut self, entry: usize) -> Outcome<()> {
+        let owner = self.owner(entry)?;
         let Entry { item, declared: Declared { name, .. }, interface, .. } = &mut self.entries[entry];
         match &item.kind {
             ast::ItemKind::Function(function) => {
-                let signature =
-                    signature::declare(&self.environment, *name, &item.attributes, function, &mut interface.mentions)?;
-                if signature.needs_its_body() {
+                let signature = signature::declare(
+                    &self.environment,
+                    *name,
+                    &item.attributes,
+                    function,
+                    owner,
+                    &mut interface.mentions,
+                )?;
+                if signature.needs_its_body() && signature.owner.role.of_trait().is_none() {
                     self.environment.unsettled.insert(*name);
                 }
                 self.environment.signatures.insert(*name, signature);
@@ -314,9 +376,12 @@ impl<'a> Checker<'a> {
 
     fn lower(&mut self, entry: usize) -> Outcome<()> {
         let Entry { item, origin, declared: Declared { name, .. }, .. } = self.entries[entry];
+        let group = self.entries[entry].member.and_then(|member| self.owners.get(&member.group));
         match &item.kind {
-            ast::ItemKind::Struct(record) => {
-                let uses = lower::invariants(&self.environment, name, record)?;
+            _ if group.is_some_and(|owner| matches!(owner.role, Role::Declares(_))) => {}
+            ast::ItemKind::Law(_) => self.lower_declaration(entry)?,
+            _ if let Some(written) = Written::of(item) => {
+                let uses = lower::invariants(&self.environment, name, &written.fields(), written.invariants())?;
                 let data = self.environment.data.get_mut(&name).expect("a present type is declared");
                 let generated = uses.generated.iter().map(|function| function.name);
                 Arc::make_mut(data).invariants = generated.filter(|function| function.module == name.module).collect();

@@ -1,12 +1,15 @@
 //! Names, types, ownership and effects: turns source files into a closed `ir::Program`.
 //! An error in one item leaves the others checked, and what cannot be lowered faithfully is an error.
 
+mod aliases;
 mod constant;
 mod data;
 mod declared_effects;
 mod effects;
 mod environment;
 mod failure;
+mod function_types;
+mod groups;
 mod interface;
 mod items;
 mod lower;
@@ -18,9 +21,11 @@ mod question;
 mod recursion;
 mod resources;
 mod signature;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod traits;
 mod types;
 pub mod vocabulary;
 
@@ -43,7 +48,7 @@ pub const LIBRARY: &[(&str, &str)] = {
     macro_rules! embedded {
         ($($name:literal)*) => { &[$((concat!("std/", $name), include_str!(concat!("../../stdlib/", $name, ".th"))),)*] };
     }
-    embedded!("prelude" "failure" "fs" "http" "io" "json" "math" "net" "random" "tasks" "term" "time")
+    embedded!("prelude" "failure" "fs" "http" "io" "json" "math" "net" "random" "tasks" "term" "time" "traits")
 };
 
 /// Parses and checks `roots` and all that they import. The library files that it reads are added to `sources`.

@@ -44,6 +44,9 @@ pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Load
     for root in 0..search.loaded.roots.len() {
         search.follow(root);
     }
+    if search.loaded.modules.iter().any(|module| super::traits::names_a_prelude_trait(&module.syntax.items)) {
+        search.library(super::traits::PRELUDE_TRAITS);
+    }
     search.library(PRELUDE);
     search.library(TASKS);
     search.loaded

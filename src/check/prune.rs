@@ -52,6 +52,7 @@ impl Checker<'_> {
             function.used_effects.clear();
             function.locals.truncate(entry.contract.locals);
             function.spans.truncate(entry.contract.sites);
+            function.ties.truncate(entry.contract.sites);
         }
     }
 

@@ -15,7 +15,7 @@ impl Checked {
     /// Checks a lemma as if it were written in `module`, under a name that no call can reach.
     pub fn lemma(&self, module: Ustr, written: &ast::Function) -> Result<CheckedExpression, Vec<Diagnostic>> {
         let name = Name { module, item: "the question".into() };
-        let signature = signature::declare(&self.environment, name, &[], written, &mut Vec::new())
+        let signature = signature::declare(&self.environment, name, &[], written, Default::default(), &mut Vec::new())
             .map_err(|failure| vec![failure.into_diagnostic()])?;
         let lowered = lower::function(&self.environment, &signature, written, Origin::User);
         let Some(function) = lowered.function.filter(|_| lowered.failures.is_empty()).map(Arc::new) else {

@@ -91,7 +91,19 @@ fn cycle_of(environment: &Environment, program: &Program, function: &Function) -
     if members.is_empty() {
         return Ok(None);
     }
-    let mut first = None;
+    if let Some(reliance) = function
+        .ties
+        .reliances
+        .iter()
+        .find(|reliance| members.contains(&reliance.name) && !reliance.name.is_function_value())
+    {
+        let message = format!("this relies on `{}`, which leads back to `{name}`", reliance.name);
+        let help = "an `impl` cannot be handed to generic code before it is proved: call its methods directly here";
+        return advise(Code::Contract, function.span(reliance.site), message, help);
+    }
+    // A function value that leads back here is called by whatever it is passed to.
+    let mut first =
+        function.ties.reliances.iter().find(|reliance| members.contains(&reliance.name)).map(|reliance| reliance.site);
     for expr in function.expressions().flat_map(Expr::descendants) {
         let ExprKind::Call(call) = &expr.kind else { continue };
         if members.binary_search(&call.callee).is_err() {

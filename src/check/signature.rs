@@ -5,10 +5,12 @@ use ustr::Ustr;
 use super::declared_effects::Row;
 use super::environment::Environment;
 use super::failure::{Outcome, advise, choices, distinct, fail, listed};
+use super::function_types::{self, FunctionType, is_effect_parameter, signature_text};
 use super::lower::{Protocol, protocols};
+use super::traits::{Owner, Role};
 use super::types::TypeReader;
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Effect, EffectKind, FunctionKind, IntType, Name, Passing, Slag, Spelling, Type};
+use crate::ir::{C_PREFIX, Effect, EffectKind, FunctionKind, IntType, Name, Passing, Slag, Spelling, Type};
 use crate::syntax::ast;
 
 pub const MAX_TYPE_PARAMS: usize = 64;
@@ -18,7 +20,10 @@ pub struct Signature {
     pub name: Name,
     pub kind: FunctionKind,
     pub spelling: Spelling,
+    /// Those of its `impl`, its own, and then one for each parameter that is a function.
     pub type_params: Vec<Ustr>,
+    /// For each of its own generic parameters as they are written, the effect if it is one.
+    pub generics: Vec<Option<Effect>>,
     pub params: Vec<Parameter>,
     /// As written, also for a spec function. `None` while an atom's is being inferred.
     pub result: Option<Type>,
@@ -27,6 +32,10 @@ pub struct Signature {
     pub denied: Vec<Effect>,
     pub protocols: Vec<Protocol>,
     pub trust: Trust,
+    /// Its bounds include the function's own.
+    pub owner: Owner,
+    /// The trait's method that it stands for.
+    pub implements: Option<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +49,7 @@ pub struct Parameter {
     pub assignable: bool,
     /// An atom's plain slice, which is `ref mut` if the body stores into it.
     pub lent_if_stored: bool,
+    pub function: Option<FunctionType>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +57,8 @@ pub enum Trust {
     Verified,
     Slag(Slag),
     Boundary(String),
+    /// A trait's method, for which each `impl` answers.
+    Abstract,
 }
 
 impl Signature {
@@ -72,20 +84,49 @@ pub fn declare(
     name: Name,
     attributes: &[ast::Attribute],
     function: &ast::Function,
+    mut owner: Owner,
     mentions: &mut Vec<(Name, Span)>,
 ) -> Outcome<Signature> {
-    let type_params = type_params(&function.generics)?;
+    let (module, role) = (owner.role.text_of().unwrap_or(name).module, owner.role);
+    if role.of_trait().is_some() {
+        super::groups::require_plain_method(function)?;
+    }
+    distinct(function.generics.iter().map(|generic| generic.name), "generic parameter")?;
+    let of_types: Vec<ast::Generic> =
+        function.generics.iter().filter(|generic| !is_effect_parameter(generic)).cloned().collect();
+    let generics = (function.generics.iter())
+        .map(|generic| is_effect_parameter(generic).then(|| Effect::parameter(name, generic.name.name)))
+        .collect();
+    let mut type_params = [owner.type_params.clone(), type_params(&of_types)?].concat();
+    if type_params.len() > MAX_TYPE_PARAMS
+        || function.generics.iter().any(|own| owner.type_params.contains(&own.name.name))
+    {
+        return fail(
+            Code::Name,
+            function.name.span,
+            "its type parameters repeat those of its `impl`, or are too many with them",
+        );
+    }
+    owner.bounds.extend(environment.bounds(module, &of_types, owner.type_params.len(), mentions)?);
     let mut reader =
-        TypeReader { environment, module: name.module, type_params: &type_params, own: None, mentions, infer: None };
+        TypeReader { environment, module, type_params: &type_params, own: owner.own.clone(), mentions, infer: None };
     let spelling = spelling(function.kind);
     distinct(function.params.iter().map(|param| param.name), "parameter")?;
-    let params =
-        function.params.iter().map(|param| parameter(&mut reader, function.kind, param)).collect::<Outcome<_>>()?;
+    let (mut params, mut slots) = (Vec::new(), Vec::new());
+    for param in &function.params {
+        let taken = function_types::read(&mut reader, name, function, param, type_params.len() + slots.len())?;
+        slots.extend(
+            taken.iter().map(|taken| Ustr::from(&signature_text(&taken.params, &taken.result, &type_params, spelling))),
+        );
+        params.push(parameter(&mut reader, function.kind, param, taken)?);
+    }
+    params.iter_mut().for_each(|param| param.lent_if_stored &= role.of_trait().is_none());
     let result = match (&function.result, function.kind) {
         (Some(ty), ast::FunctionKind::Proof) => {
             return advise(Code::Type, ty.span, "a lemma has no result", "state what it shows in an `ens`");
         }
         (Some(ty), _) => Some(reader.read(ty)?),
+        (None, ast::FunctionKind::Atom) if matches!(role, Role::Declares(_)) => Some(Type::Int(IntType::I64)),
         (None, ast::FunctionKind::Atom) => None,
         (None, ast::FunctionKind::Spec) => {
             return advise(
@@ -97,12 +138,54 @@ pub fn declare(
         }
         (None, ast::FunctionKind::Exec | ast::FunctionKind::Proof) => Some(Type::unit()),
     };
-    require_clauses(function)?;
+    type_params.extend(slots);
+    if type_params.len() > MAX_TYPE_PARAMS {
+        return fail(
+            Code::Limit,
+            function.name.span,
+            format!("an item has at most {MAX_TYPE_PARAMS} type parameters and function parameters"),
+        );
+    }
+    if role.of_trait().is_none() {
+        require_clauses(function)?;
+    }
     let (kind, trust) = classify(name, attributes, function)?;
-    let Row { effects, denied } = environment.row(name.module, row(function)?, mentions)?;
+    let (effect_parameters, others) = environment.split_row(name, function, row(function)?)?;
+    let Row { mut effects, denied } = environment.row(module, others, mentions)?;
+    effects.extend(effect_parameters);
     let protocols =
-        protocols(environment, name.module, &environment.allowed(&effects, &denied), &function.contract, mentions)?;
-    Ok(Signature { name, kind, spelling, type_params, params, result, effects, denied, protocols, trust })
+        protocols(environment, module, &environment.allowed(&effects, &denied), &function.contract, mentions)?;
+    if role.of_trait().is_some() && !protocols.is_empty() {
+        return advise(
+            Code::Effect,
+            function.name.span,
+            "a trait's method cannot have an effect with states",
+            "move the state in a function outside the trait",
+        );
+    }
+    let is_pure = effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
+        && params.iter().all(|param| !param.passing.is_mutable());
+    let (kind, trust) = match (role, trust) {
+        (Role::Declares(_), _) => (if is_pure { FunctionKind::Mathematical } else { kind }, Trust::Abstract),
+        (Role::Extern { is_c: true }, Trust::Verified) => (kind, Trust::Boundary(format!("{C_PREFIX}{name}"))),
+        (Role::Extern { is_c: false }, Trust::Verified) => (kind, Trust::Boundary(name.to_string())),
+        (_, trust) => (kind, trust),
+    };
+    Ok(Signature {
+        name,
+        kind,
+        spelling,
+        type_params,
+        generics,
+        params,
+        result,
+        effects,
+        denied,
+        protocols,
+        trust,
+        owner,
+        implements: None,
+    })
 }
 
 pub fn type_params(generics: &[ast::Generic]) -> Outcome<Vec<Ustr>> {
@@ -110,15 +193,15 @@ pub fn type_params(generics: &[ast::Generic]) -> Outcome<Vec<Ustr>> {
     if let Some(excess) = generics.get(MAX_TYPE_PARAMS) {
         return fail(Code::Limit, excess.name.span, format!("an item has at most {MAX_TYPE_PARAMS} type parameters"));
     }
-    let always_holds = |bound: &&ast::Path| ["Copy", "Clone", "Eq", "PartialEq"].contains(&bound.last().name.as_str());
-    if let Some(bound) = generics.iter().flat_map(|generic| &generic.bounds).find(|bound| !always_holds(bound)) {
-        let help = "remove the bound: any value can be copied and compared with `==`";
-        return advise(Code::Type, bound.span, format!("there is no trait `{}`", bound.last().name), help);
-    }
     Ok(generics.iter().map(|generic| generic.name.name).collect())
 }
 
-fn parameter(reader: &mut TypeReader, kind: ast::FunctionKind, param: &ast::Param) -> Outcome<Parameter> {
+fn parameter(
+    reader: &mut TypeReader,
+    kind: ast::FunctionKind,
+    param: &ast::Param,
+    function: Option<FunctionType>,
+) -> Outcome<Parameter> {
     let is_atom = kind == ast::FunctionKind::Atom;
     let (written, by_reference, lent) = match param.ty.as_ref().map(|ty| (ty, &ty.kind)) {
         Some((_, ast::TypeKind::Ref { mutable, inner })) => (Some(&**inner), true, *mutable),
@@ -141,10 +224,14 @@ fn parameter(reader: &mut TypeReader, kind: ast::FunctionKind, param: &ast::Para
     Ok(Parameter {
         name: param.name.name,
         span: param.span,
-        ty: written.map_or(Ok(Type::Int(IntType::I64)), |ty| reader.read(ty))?,
+        ty: match &function {
+            Some(function) => Type::Param(function.slot),
+            None => written.map_or(Ok(Type::Int(IntType::I64)), |ty| reader.read(ty))?,
+        },
         passing,
         assignable: param.mode == ast::ParamMode::Mut || (is_atom && !is_slice && passing == Passing::Value),
         lent_if_stored,
+        function,
     })
 }
 

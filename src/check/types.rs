@@ -12,7 +12,7 @@ use crate::ir::{IntType, Name, Spelling, Type};
 use crate::syntax::ast;
 
 const BUILT_IN: &[&str] =
-    &["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "String", "Vec", "Map", "Box"];
+    &["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f64", "String", "Vec", "Map", "Box"];
 
 /// Reads the types of one item.
 pub struct TypeReader<'a> {
@@ -26,19 +26,34 @@ pub struct TypeReader<'a> {
     pub infer: Option<&'a mut dyn FnMut(Span) -> Outcome<Type>>,
 }
 
+/// An alias is read again at each use, and may name others twice or name itself.
+const MAX_ALIAS_USES: u32 = 200;
+
 impl TypeReader<'_> {
     pub fn read(&mut self, ty: &ast::Type) -> Outcome<Type> {
+        self.within(ty, &mut 0)
+    }
+
+    /// `aliases` counts those that have been read for the whole type.
+    fn within(&mut self, ty: &ast::Type, aliases: &mut u32) -> Outcome<Type> {
         match &ty.kind {
-            ast::TypeKind::Named(path) => self.named(path),
-            ast::TypeKind::Ref { mutable: false, inner } => self.read(inner),
+            ast::TypeKind::Named(path) => self.named(path, aliases),
+            ast::TypeKind::Where { base, .. } => self.within(base, aliases),
+            ast::TypeKind::Function { .. } => advise(
+                Code::Type,
+                ty.span,
+                "only a parameter can be a function",
+                "hold an enum that says which function to call",
+            ),
+            ast::TypeKind::Ref { mutable: false, inner } => self.within(inner, aliases),
             ast::TypeKind::Ref { mutable: true, .. } => advise(
                 Code::Ownership,
                 ty.span,
                 "only a parameter can be `&mut`",
                 "hold the value itself, or an index into it",
             ),
-            ast::TypeKind::Slice(element) => Ok(Type::Seq(self.read(element)?.into())),
-            ast::TypeKind::Tuple(parts) => Ok(Type::Tuple(self.each(parts)?)),
+            ast::TypeKind::Slice(element) => Ok(Type::Seq(self.within(element, aliases)?.into())),
+            ast::TypeKind::Tuple(parts) => Ok(Type::Tuple(self.each(parts, aliases)?)),
             ast::TypeKind::Infer => match &mut self.infer {
                 Some(infer) => infer(ty.span),
                 None => fail(Code::Type, ty.span, "this type must be written out"),
@@ -46,11 +61,33 @@ impl TypeReader<'_> {
         }
     }
 
-    fn each(&mut self, types: &[ast::Type]) -> Outcome<Arc<[Type]>> {
-        types.iter().map(|ty| self.read(ty)).collect()
+    fn each(&mut self, types: &[ast::Type], aliases: &mut u32) -> Outcome<Arc<[Type]>> {
+        types.iter().map(|ty| self.within(ty, aliases)).collect()
     }
 
-    fn named(&mut self, path: &ast::Path) -> Outcome<Type> {
+    fn alias(&mut self, name: Name, args: &[Type], span: Span, aliases: &mut u32) -> Outcome<Type> {
+        *aliases += 1;
+        if *aliases > MAX_ALIAS_USES {
+            return advise(
+                Code::Type,
+                span,
+                format!("`{name}` is defined in terms of itself, or is too large"),
+                "a recursive type is an `enum` or a `struct`",
+            );
+        }
+        let (environment, mentions) = (self.environment, &mut *self.mentions);
+        let alias = &environment.aliases[&name];
+        let type_params = &super::signature::type_params(&alias.generics)?;
+        let mut reader = TypeReader { environment, module: name.module, type_params, own: None, mentions, infer: None };
+        let ty = reader.within(&alias.ty, aliases)?.substitute(args);
+        if super::lower::is_small(&ty) {
+            Ok(ty)
+        } else {
+            fail(Code::Limit, span, format!("`{name}` is too large a type"))
+        }
+    }
+
+    fn named(&mut self, path: &ast::Path, aliases: &mut u32) -> Outcome<Type> {
         let first = path.segments[0];
         if let Some(position) =
             path.as_ident().and_then(|_| self.type_params.iter().position(|name| *name == first.name))
@@ -64,7 +101,7 @@ impl TypeReader<'_> {
             self.mentions.push((token, path.span));
             return Ok(Type::Data(token, [].into()));
         }
-        let args = self.each(&path.args)?;
+        let args = self.each(&path.args, aliases)?;
         let takes = |arity: usize| match args.len() {
             given if given == arity => Ok(()),
             given => {
@@ -81,6 +118,11 @@ impl TypeReader<'_> {
                 let message = format!("`{}` is a prop, not a type", path.last().name);
                 return advise(Code::Type, path.span, message, format!("its token's type is `{token}`"));
             }
+            Some(Meaning::Item(name, Definition::Alias)) => {
+                self.mentions.push((name, path.span));
+                takes(self.environment.aliases[&name].generics.len())?;
+                return self.alias(name, &args, path.span, aliases);
+            }
             None if path.segments.len() == 1 => {}
             _ => return fail(Code::Type, path.span, format!("`{}` is not a type", path.last().name)),
         }
@@ -93,7 +135,8 @@ impl TypeReader<'_> {
             ("Box", _) => takes(1).map(|()| args[0].clone()),
             ("Map", _) => takes(2).map(|()| Type::Map(args[0].clone().into(), args[1].clone().into())),
             ("Self", Some(own)) => takes(0).map(|()| own.clone()),
-            ("f32" | "f64", _) => instead("use an integer of a small enough unit"),
+            ("f64", _) => takes(0).map(|()| Type::Float),
+            ("f32", _) => instead("use `f64`"),
             ("u128" | "i128" | "isize" | "int" | "nat", _) => {
                 instead("use `u64` or `i64`; arithmetic in contracts and spec functions is exact anyway")
             }
@@ -123,6 +166,7 @@ pub fn type_name(ty: &Type, type_params: &[Ustr], spelling: Spelling) -> String 
     match (ty, spelling) {
         (Type::Bool, _) => "bool".into(),
         (Type::Int(int), _) => int.to_string(),
+        (Type::Float, _) => "f64".into(),
         (Type::Exact, _) => "integer".into(),
         (Type::Natural, _) => "natural".into(),
         (Type::Seq(element), Spelling::Thermite) => format!("Vec<{}>", name(element)),
@@ -131,7 +175,7 @@ pub fn type_name(ty: &Type, type_params: &[Ustr], spelling: Spelling) -> String 
         (Type::Str, Spelling::Mumei) => "Str".into(),
         (Type::Map(key, value), _) => format!("Map<{}, {}>", name(key), name(value)),
         (Type::Tuple(parts), _) => format!("({}{})", names(parts), if parts.len() == 1 { "," } else { "" }),
-        (Type::Data(data, args), _) if args.is_empty() => data.to_string(),
+        (Type::Data(data, args), _) if args.is_empty() || data.is_function_value() => data.to_string(),
         (Type::Data(data, args), _) => format!("{data}<{}>", names(args)),
         (Type::Param(position), _) => type_params.get(usize::from(*position)).map_or("_", Ustr::as_str).into(),
     }
@@ -140,21 +184,13 @@ pub fn type_name(ty: &Type, type_params: &[Ustr], spelling: Spelling) -> String 
 /// Rebuilds a type with `change` applied to each type written directly inside it.
 pub fn map_arguments(ty: &Type, mut change: impl FnMut(&Type) -> Type) -> Type {
     match ty {
-        Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Str | Type::Param(_) => ty.clone(),
+        Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Float | Type::Str | Type::Param(_) => {
+            ty.clone()
+        }
         Type::Seq(element) => Type::Seq(change(element).into()),
         Type::Map(key, value) => Type::Map(change(key).into(), change(value).into()),
         Type::Tuple(parts) => Type::Tuple(parts.iter().map(change).collect()),
         Type::Data(name, args) => Type::Data(*name, args.iter().map(change).collect()),
-    }
-}
-
-/// Whether two types differ at most in the types written inside them.
-pub fn same_head(a: &Type, b: &Type) -> bool {
-    match (a, b) {
-        (Type::Seq(_), Type::Seq(_)) | (Type::Map(..), Type::Map(..)) => true,
-        (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
-        (Type::Data(a, _), Type::Data(b, _)) => a == b,
-        _ => a == b,
     }
 }
 

@@ -20,7 +20,11 @@ fn fits(value: &IBig, ty: &Type) -> bool {
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn negate(&mut self, expr: &Expr, operand: &Expr, frame: &Frame) -> Flow<Value> {
-        let operand = self.integer(operand, frame)?;
+        let operand = match self.eval(operand, frame)? {
+            Value::Int(operand) => operand,
+            Value::Float(operand) => return Ok(Value::Float(crate::ir::Float::new(-operand.get()))),
+            _ => return Err(self.ill_typed()),
+        };
         let exact = -&operand;
         if !fits(&exact, &expr.ty) {
             return Err(self.arithmetic_fault(GoalKind::Overflow, expr, vec![operand], Some(exact), frame));
@@ -48,6 +52,7 @@ impl Machine<'_> {
             (Value::Int(a), Value::Int(b), _) => self.operate_on_integers(expr, op, a, b, frame),
             (_, _, BinaryOp::Eq) => Ok(Value::Bool(self.equal(&left, &right)?)),
             (_, _, BinaryOp::Ne) => Ok(Value::Bool(!self.equal(&left, &right)?)),
+            (Value::Float(a), Value::Float(b), _) if let Some(value) = super::floats::operate(op, *a, *b) => Ok(value),
             _ => Err(self.ill_typed()),
         }
     }

@@ -84,6 +84,9 @@ impl<'a> Machine<'a> {
         self.call_depth += 1;
         let result = self.finish_call(&frame, checks_ensures);
         self.call_depth -= 1;
+        if matches!(result, Err(Stop::Fault)) && self.is_subject(caller.function) {
+            self.blame_passer(expr.site, caller);
+        }
         let result = result.inspect_err(|stop| self.blame_recursive_call(*stop, &frame))?;
         for (slot, path) in &lent {
             let value = self.stack[*slot].take();
@@ -127,6 +130,10 @@ impl<'a> Machine<'a> {
         for (position, clause) in (0..).zip(&callee.requires) {
             let truth = self.truth(&clause.expr, frame).inspect_err(|stop| self.blame_recursive_call(*stop, frame))?;
             if self.refutes(truth) {
+                // A law speaks only of where its methods are defined.
+                if caller.function.is_law() {
+                    return Err(self.halt(Inconclusive::Assumption));
+                }
                 let kind = GoalKind::Precondition { callee: callee.name, clause: position };
                 let evidence = Evidence::Arguments(self.stack[frame.parameters()].to_vec());
                 return Err(self.raise(kind, expr.site, evidence, expr.places().is_empty().then_some(expr), caller));
@@ -179,6 +186,7 @@ impl<'a> Machine<'a> {
             Body::Boundary { .. } if let Some(intrinsic) = Intrinsic::of(function.name) => {
                 return self.intrinsic(intrinsic, frame);
             }
+            Body::Abstract => self.dispatch(frame)?,
             Body::Slag(_, body) if is_real => self.run_body(body, frame)?,
             Body::Boundary { path } if is_real => self.cross_boundary(path, frame)?,
             _ if is_real || frame.base == 0 || function.is_spec() => {

@@ -53,6 +53,7 @@ impl Machine<'_> {
         };
         match prim {
             Prim::Sequence => Err(self.ill_typed()),
+            Prim::Float(op) => super::floats::apply(op, &[subject, a]).ok_or_else(|| self.ill_typed()),
             Prim::Len => Ok(Value::int(if let Value::Map(entries) = &subject { entries.len() } else { length })),
             Prim::Index | Prim::Element => {
                 let at = position_below(&a, length).ok_or_else(|| outside(self, &[&a]))?;
@@ -168,7 +169,7 @@ impl Machine<'_> {
     fn size(&mut self, value: &Value) -> Flow<u64> {
         let mut add = |sum: u64, part| Ok(sum + self.nested(|machine| machine.size(part))?);
         match value {
-            Value::Bool(_) | Value::Int(_) => Ok(0),
+            Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(0),
             Value::Data(_, fields) => fields.iter().try_fold(1, &mut add),
             Value::Seq(elements) => elements.iter().try_fold(elements.len() as u64, &mut add),
             Value::Map(entries) => entries.values().try_fold(entries.len() as u64, &mut add),

@@ -6,11 +6,12 @@ use dashu_int::IBig;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::ir::{Expr, ExprKind, Function, Name, Origin, Program};
+use crate::ir::{Expr, ExprKind, Float, FloatOp, Function, Name, Origin, Prim, Program};
 
 /// In order of first mention, so that names and the order of items do not matter.
 pub(super) struct Constants {
     pub integers: Vec<IBig>,
+    pub floats: Vec<Float>,
     pub texts: Vec<Arc<[u8]>>,
 }
 
@@ -21,7 +22,7 @@ impl Constants {
         let mut integers = IndexSet::<IBig, FxBuildHasher>::default();
         let mut texts = IndexSet::<Arc<[u8]>, FxBuildHasher>::default();
         let mut reached = IndexSet::<Name, FxBuildHasher>::from_iter([function.name]);
-        let mut next = 0;
+        let (mut floats, mut next) = (Vec::new(), 0);
         while let Some(&name) = reached.get_index(next).filter(|_| next < MAX_DEPENDENCIES) {
             let current = if next == 0 { function } else { program.function(name) };
             // A callee's body is left out, so that editing it does not change what its callers are tried on.
@@ -34,6 +35,7 @@ impl Constants {
                         ExprKind::Negate(operand) if let Expr { kind: ExprKind::Int(value), .. } = &**operand => {
                             integers.insert(-value);
                         }
+                        ExprKind::Prim(Prim::Float(FloatOp::Constant(value)), _) => floats.push(*value),
                         ExprKind::Text(bytes) => drop(texts.insert(bytes.clone())),
                         _ => {}
                     }
@@ -44,6 +46,6 @@ impl Constants {
             }
             next += 1;
         }
-        Constants { integers: integers.into_iter().collect(), texts: texts.into_iter().collect() }
+        Constants { integers: integers.into_iter().collect(), floats, texts: texts.into_iter().collect() }
     }
 }

@@ -3,7 +3,7 @@
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::quantify::is_comparison;
 use super::{Evidence, Fault, Inconclusive, Value};
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local, Obligation, Quantifier, Site};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local, Quantifier, Site};
 
 /// The way from a false clause down to the part of it that is false.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Machine<'_> {
             return self.halt(Inconclusive::Incomplete);
         }
         let mut fault = Fault {
-            obligation: Obligation { kind, site },
+            obligation: frame.function.obligation(kind, site),
             function: frame.function.name,
             evidence,
             locals: Vec::new(),
@@ -82,6 +82,11 @@ impl Machine<'_> {
                 ExprKind::Binary(BinaryOp::Implies, _, right) => right,
                 ExprKind::Binary(op, left, right) if is_comparison(*op) => {
                     trail.sides = vec![(left.site, self.eval(left, frame)?), (right.site, self.eval(right, frame)?)];
+                    return Ok(());
+                }
+                ExprKind::Prim(crate::ir::Prim::Float(_), sides) => {
+                    trail.sides =
+                        sides.iter().map(|side| Ok((side.site, self.eval(side, frame)?))).collect::<Flow<_>>()?;
                     return Ok(());
                 }
                 _ => return Ok(()),

@@ -23,6 +23,7 @@ impl Writer<'_> {
         deeper(|| match value {
             Value::Bool(value) => self.text += &value.to_string(),
             Value::Int(value) => self.text += &value.to_string(),
+            Value::Float(value) => self.text += &value.to_string(),
             Value::Seq(elements) => match (*ty == Type::Str).then(|| value.as_bytes()).flatten() {
                 Some(bytes) => self.string(&bytes),
                 None => self.list("[", elements.iter(), "]", |writer, element| {
@@ -37,6 +38,7 @@ impl Writer<'_> {
                 });
             }
             Value::Data(variant, fields) => match ty {
+                Type::Data(name, _) if name.is_function_value() => self.text += &name.item,
                 Type::Data(name, arguments) => match self.program.data(*name).variants.get(*variant as usize) {
                     Some(variant) => self.variant(variant, fields, arguments),
                     None => self.tuple(fields, &[]),

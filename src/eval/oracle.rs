@@ -12,11 +12,13 @@ pub(super) struct Oracle<'a> {
     /// With zero, the simplest values are tried first.
     pub seed: u64,
     pub choices: Vec<Choice>,
+    /// What a function value has given: by the type of its result, and the value with its arguments.
+    pub answers: rustc_hash::FxHashMap<(Type, Vec<Value>), Value>,
 }
 
 impl Default for Oracle<'_> {
     fn default() -> Self {
-        Oracle { site: Function::NAME_SITE, hints: &[], seed: 0, choices: Vec::new() }
+        Oracle { site: Function::NAME_SITE, hints: &[], seed: 0, choices: Vec::new(), answers: Default::default() }
     }
 }
 

@@ -124,6 +124,8 @@ pub enum Evidence {
         before: Vec<IBig>,
         after: Vec<IBig>,
     },
+    /// What went wrong in a function value that was passed, or in the contract that it was passed for.
+    Within(Box<Fault>),
     /// A loop came back to the same state, or a function called itself with the same arguments.
     Repeats,
 }

@@ -75,6 +75,10 @@ impl<'a> Random<'a> {
         match ty {
             Type::Bool => Value::Bool(self.rng.bool()),
             Type::Int(ty) => self.integer(*ty),
+            Type::Float => {
+                let constants = &self.constants().floats;
+                Value::Float(super::floats::random(&mut self.rng, constants, self.mood == Mood::Extreme))
+            }
             Type::Param(_) => self.integer(IntType::U8),
             Type::Exact => self.integer(IntType::I64),
             Type::Natural => self.integer(IntType::U64),

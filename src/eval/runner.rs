@@ -9,7 +9,7 @@ use super::{Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Name, Program, Site, Type};
 
 /// The function may be a variant that is not in the program: calls to its name then go to the variant.
-/// Its type parameters run as `u8`.
+/// Its type parameters run as `Program::example_types`.
 pub struct Runner<'a> {
     pub settings: Settings,
     pub(super) program: &'a Program,
@@ -24,7 +24,7 @@ impl<'a> Runner<'a> {
     pub fn new(program: &'a Program, function: &'a Function, settings: Settings, cancel: &'a dyn Fn() -> bool) -> Self {
         let mut nodes = function.code().into_iter().flat_map(Expr::descendants);
         let assumes = nodes.any(|expr| matches!(expr.kind, ExprKind::Assume(_)));
-        let types = vec![Type::U8; function.type_params.len()];
+        let types = program.example_types(function);
         Runner { settings, program, function, cancel, types, assumes, constants: OnceCell::new() }
     }
 
@@ -173,6 +173,7 @@ fn nothing() -> Function {
         effects: Vec::new(),
         used_effects: Vec::new(),
         body: Body::Broken,
+        ties: Default::default(),
         spans: Vec::new(),
     }
 }

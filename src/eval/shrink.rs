@@ -27,6 +27,7 @@ pub(super) fn rank(value: &Value) -> (usize, Vec<(UBig, bool)>) {
         .map(|node| match node {
             Value::Bool(value) => (UBig::from(*value), false),
             Value::Int(value) => (value.unsigned_abs(), *value < IBig::ZERO),
+            Value::Float(value) => super::floats::rank(*value),
             Value::Data(variant, _) => (UBig::from(*variant), false),
             Value::Seq(_) | Value::Map(_) => (UBig::from(children(node).len()), false),
         })
@@ -44,7 +45,7 @@ fn children(value: &Value) -> Vec<Value> {
 
 fn with_children(value: &Value, children: Vec<Value>) -> Value {
     match value {
-        Value::Bool(_) | Value::Int(_) => value.clone(),
+        Value::Bool(_) | Value::Int(_) | Value::Float(_) => value.clone(),
         Value::Seq(_) => Value::sequence(children),
         Value::Map(_) => Value::map(children.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
         Value::Data(variant, _) => Value::data(*variant, children),
@@ -111,6 +112,9 @@ impl Shrinker<'_> {
         let mut changed = match &value {
             Value::Bool(_) => self.keeps_at(path, Value::Bool(false)),
             Value::Int(number) => self.lower(path, number),
+            Value::Float(number) => {
+                super::floats::simpler(*number).any(|simpler| self.keeps_at(path, Value::Float(simpler)))
+            }
             Value::Seq(_) => self.shorten(path, 1),
             Value::Map(_) => self.shorten(path, 2),
             Value::Data(..) => !path.is_empty() && self.prune(path, &value),

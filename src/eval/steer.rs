@@ -10,7 +10,9 @@ use super::collections::{position_below, range_within};
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::quantify::is_comparison;
 use super::valid::{field_type, in_range, type_arguments};
-use crate::ir::{Arg, BinaryOp, Call, Clause, Domain, Expr, ExprKind, Function, Local, Prim, Quantifier, Type};
+use crate::ir::{
+    Arg, BinaryOp, Call, Clause, Domain, Expr, ExprKind, FloatOp, Function, Local, Prim, Quantifier, Type,
+};
 
 struct Steering<'s> {
     frame: Frame<'s>,
@@ -116,8 +118,14 @@ impl Machine<'_> {
             ExprKind::Cast(operand, _) | ExprKind::Conform(operand) => self.steer(operand, target, s),
             ExprKind::Binary(op, left, right) => match (op, target) {
                 (_, Value::Int(target)) => self.steer_arithmetic(*op, [left, right], &target, s),
+                (_, Value::Float(_)) => Ok(false),
                 (op, _) if is_comparison(*op) => self.steer_comparison(*op, [left, right], wanted, s),
                 (op, _) => self.steer_logic(*op, [left, right], wanted, s),
+            },
+            ExprKind::Prim(Prim::Float(op), operands) => match (op, &operands[..]) {
+                (FloatOp::Equal, [left, right]) => self.steer_comparison(BinaryOp::Eq, [left, right], wanted, s),
+                (FloatOp::Abs, [operand]) => self.steer(operand, target, s),
+                _ => Ok(false),
             },
             ExprKind::Prim(prim, operands) => self.steer_prim(*prim, operands, target, s),
             ExprKind::Construct(..) | ExprKind::Is(..) | ExprKind::Field { .. } => {
@@ -194,6 +202,11 @@ impl Machine<'_> {
                         };
                         let distance = IBig::from(gap) + if is_tight { IBig::ZERO } else { self.slack(&bound) };
                         Value::Int(if is_above { bound + distance } else { bound - distance })
+                    }
+                    Value::Float(bound) if !matches!(op, BinaryOp::Eq | BinaryOp::Ne) => {
+                        let is_above = (is_left == wanted) == matches!(op, BinaryOp::Gt | BinaryOp::Ge);
+                        let is_strict = matches!(op, BinaryOp::Lt | BinaryOp::Gt) == wanted;
+                        Value::Float(super::floats::beyond(&mut self.random.rng, bound, is_above, is_strict, is_tight))
                     }
                     _ => self.random.value(&side.ty.substitute(s.frame.types), PART_SIZE),
                 };

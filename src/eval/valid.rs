@@ -30,7 +30,7 @@ pub(super) fn in_range(value: &IBig, ty: &Type) -> bool {
         Type::Param(_) => IntType::U8.contains(value),
         Type::Natural => *value >= IBig::ZERO,
         Type::Exact => true,
-        Type::Bool | Type::Seq(_) | Type::Str | Type::Map(..) | Type::Tuple(_) | Type::Data(..) => false,
+        Type::Bool | Type::Float | Type::Seq(_) | Type::Str | Type::Map(..) | Type::Tuple(_) | Type::Data(..) => false,
     }
 }
 
@@ -43,6 +43,7 @@ impl Machine<'_> {
         self.nested(|machine| match (value, ty) {
             (Value::Bool(_), _) => Ok(*ty == Type::Bool),
             (Value::Int(value), _) => Ok(in_range(value, ty)),
+            (Value::Float(_), _) => Ok(*ty == Type::Float),
             (Value::Seq(elements), _) => ty.element().map_or(Ok(false), |ty| machine.all_valid(elements.iter(), ty)),
             (Value::Map(entries), Type::Map(key, value)) => {
                 Ok(machine.all_valid(entries.keys(), key)? && machine.all_valid(entries.values(), value)?)

@@ -17,6 +17,7 @@ use crate::ir::{Name, Program, Type};
 pub enum Value {
     Bool(bool),
     Int(IBig),
+    Float(crate::ir::Float),
     /// A slice, a `Vec` or a string.
     Seq(Sequence),
     Map(Arc<BTreeMap<Value, Value>>),
@@ -72,7 +73,7 @@ impl Value {
         match self {
             Value::Seq(elements) => elements,
             Value::Data(_, fields) => fields,
-            Value::Bool(_) | Value::Int(_) | Value::Map(_) => &[],
+            Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Map(_) => &[],
         }
     }
 
@@ -80,7 +81,7 @@ impl Value {
         match self {
             Value::Seq(elements) => elements.elements_mut(),
             Value::Data(_, Fields(Some(fields))) => Arc::make_mut(fields),
-            Value::Data(_, Fields(None)) | Value::Bool(_) | Value::Int(_) | Value::Map(_) => &mut [],
+            Value::Data(_, Fields(None)) | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Map(_) => &mut [],
         }
     }
 
@@ -118,6 +119,7 @@ fn zero_outside(program: &Program, ty: &Type, enclosing: &mut Vec<(Name, Arc<[Ty
     };
     match ty {
         Type::Bool => Some(Value::Bool(false)),
+        Type::Float => Some(Value::Float(crate::ir::Float::new(0.0))),
         Type::Int(_) | Type::Exact | Type::Natural | Type::Param(_) => Some(Value::Int(IBig::ZERO)),
         Type::Seq(_) | Type::Str => Some(Value::sequence(Vec::new())),
         Type::Map(..) => Some(Value::map(Vec::new())),

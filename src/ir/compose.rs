@@ -75,7 +75,7 @@ impl Expr {
             Type::Int(_) | Type::Exact | Type::Natural => Some(self.clone()),
             Type::Seq(_) | Type::Str | Type::Map(..) => Some(self.length()),
             Type::Data(..) => Some(self.prim(Prim::Size, &[], Type::Exact)),
-            Type::Bool | Type::Tuple(_) | Type::Param(_) => None,
+            Type::Bool | Type::Float | Type::Tuple(_) | Type::Param(_) => None,
         }
     }
 

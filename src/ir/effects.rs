@@ -104,3 +104,17 @@ impl Move {
         }
     }
 }
+
+/// Of the module in the name of an effect parameter.
+const PARAMETER_PREFIX: &str = "\0effect of ";
+
+impl Effect {
+    /// The `E` of `owner<E: Effect>`, which stands for whatever the functions that it is given do.
+    pub fn parameter(owner: Name, name: Ustr) -> Effect {
+        Effect::declared(Name { module: format!("{PARAMETER_PREFIX}{owner} in {}", owner.module).into(), item: name })
+    }
+
+    pub fn is_parameter(self) -> bool {
+        self.as_declared().is_some_and(|name| name.module.starts_with(PARAMETER_PREFIX))
+    }
+}

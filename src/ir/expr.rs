@@ -124,7 +124,7 @@ pub enum BinaryOp {
     /// By content, for every type.
     Eq,
     Ne,
-    /// These four compare integers.
+    /// These four compare integers, or floats.
     Lt,
     Le,
     Gt,
@@ -163,7 +163,7 @@ impl BinaryOp {
     }
 }
 
-/// Operations on collections. Each gives a new value; a stated condition is a `bounds` goal at the node's site.
+/// Operations on collections and floats. Each gives a new value; a stated condition is a `bounds` goal at the node's site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Prim {
     /// `(elements…)`: a sequence or a string.
@@ -209,6 +209,7 @@ pub enum Prim {
     /// `(value)`, for measures: 0 for a scalar; one more than its fields' sizes for a tuple or a data value;
     /// its length plus its elements' (or values') sizes for a collection.
     Size,
+    Float(super::FloatOp),
 }
 
 /// A variable, or a part of one. Changing it re-proves the invariant of every struct around the part, innermost

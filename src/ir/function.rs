@@ -75,7 +75,7 @@ pub struct Measure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum FunctionKind {
     Code,
-    /// Library code that contracts may call too: pure, terminating, with no `&mut` parameter.
+    /// A trait's method, or library code, that contracts may call too: pure, terminating, with no `&mut` parameter.
     /// Equal arguments give equal results, of which the contract is all that is known.
     Mathematical,
     Spec {
@@ -102,6 +102,9 @@ pub enum Spelling {
     Mumei,
 }
 
+/// The path of a boundary in an `extern "C"` block is this and then its name.
+pub const C_PREFIX: &str = "C function ";
+
 #[derive(Clone, Debug, Serialize)]
 pub enum Body {
     Code(Expr),
@@ -110,6 +113,8 @@ pub enum Body {
     Boundary {
         path: String,
     },
+    /// A trait's method: `Program::dispatch` finds what runs.
+    Abstract,
     /// The body has a source error; callers still have the contract.
     Broken,
 }
@@ -119,7 +124,7 @@ impl Body {
     pub fn expr(&self) -> Option<&Expr> {
         match self {
             Body::Code(body) | Body::Slag(_, body) => Some(body),
-            Body::Boundary { .. } | Body::Broken => None,
+            Body::Boundary { .. } | Body::Abstract | Body::Broken => None,
         }
     }
 }
@@ -150,6 +155,7 @@ pub struct Function {
     pub effects: Vec<Effect>,
     pub used_effects: Vec<EffectUse>,
     pub body: Body,
+    pub ties: super::Ties,
     /// By site. Site 0 is the function's name; the contract's sites and locals come before the body's.
     #[serde(skip)]
     pub spans: Vec<Span>,
@@ -188,7 +194,7 @@ impl Function {
     pub fn code(&self) -> Option<&Expr> {
         match &self.body {
             Body::Code(body) => Some(body),
-            Body::Slag(..) | Body::Boundary { .. } | Body::Broken => None,
+            Body::Slag(..) | Body::Boundary { .. } | Body::Abstract | Body::Broken => None,
         }
     }
 

@@ -4,22 +4,29 @@
 mod compose;
 mod effects;
 mod expr;
+mod float;
 mod function;
 mod machine;
 mod obligation;
 pub mod print;
 mod program;
 mod tasks;
+mod ties;
 mod types;
+mod values;
 mod walk;
 
 pub use effects::{Effect, EffectKind, EffectUse, Move, OPERATION_PREFIX};
 pub use expr::{Arg, BinaryOp, Call, Counter, Domain, Ending, Expr, ExprKind, Loop, Place, Prim, Quantifier, Step};
+pub use float::{Float, FloatOp};
 pub use function::{
-    Body, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag, Spelling,
+    Body, C_PREFIX, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag,
+    Spelling,
 };
 pub use machine::{Machine, MachineMove, Switch};
 pub use obligation::{GoalKind, Obligation};
 pub use program::{Name, Program};
 pub use tasks::{FINISHED, Intrinsic, RUNNING, TASKS};
+pub use ties::{Implementation, Reliance, Ties};
 pub use types::{DataType, Field, IntType, MAX_LENGTH, Type, Variant, VariantShape};
+pub use values::{Forward, Passed};

@@ -31,6 +31,13 @@ pub enum GoalKind {
     TypeInvariant {
         invariant: Name,
     },
+    /// That a value is of its refinement type; `condition` has the text of the `where`.
+    Refinement {
+        condition: Site,
+    },
+    Law,
+    /// That what stands in for a declared function keeps its contract.
+    Subsumption,
     /// Of a `Conform` node.
     Conforms,
     Assertion,
@@ -54,7 +61,9 @@ impl GoalKind {
             GoalKind::InvariantEntry => "invariant-entry",
             GoalKind::InvariantKept => "invariant-kept",
             GoalKind::Termination => "termination",
-            GoalKind::TypeInvariant { .. } | GoalKind::Conforms => "type-invariant",
+            GoalKind::TypeInvariant { .. } | GoalKind::Conforms | GoalKind::Refinement { .. } => "type-invariant",
+            GoalKind::Law => "law",
+            GoalKind::Subsumption => "subsumption",
             GoalKind::Assertion | GoalKind::Assumption => "assertion",
             GoalKind::EffectState => "effect-state",
             GoalKind::Hole => "hole",

@@ -2,7 +2,8 @@
 //! What the user wrote is shown from its span instead.
 
 use super::{
-    Arg, BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Program, Quantifier, Spelling, Type, VariantShape,
+    Arg, BinaryOp, Domain, Expr, ExprKind, FloatOp, Function, Local, Prim, Program, Quantifier, Spelling, Type,
+    VariantShape,
 };
 
 const CAST: u8 = 12;
@@ -199,6 +200,17 @@ impl Printer<'_> {
             Prim::HasKey => method("contains_key"),
             Prim::Lookup => format!("{}.unwrap()", method("get")),
             Prim::Size => return self.print(&operands[0]),
+            Prim::Float(FloatOp::Constant(value)) => return (value.to_string(), PREFIX),
+            Prim::Float(FloatOp::Equal) => {
+                let own = precedence(BinaryOp::Eq);
+                return (
+                    format!("{} == {}", self.within(&operands[0], own + 1), self.within(&operands[1], own + 1)),
+                    own,
+                );
+            }
+            Prim::Float(FloatOp::FromInteger) => return (format!("{} as f64", self.within(&operands[0], CAST)), 0),
+            Prim::Float(FloatOp::ToInteger(to)) => return (format!("{} as {to}", self.within(&operands[0], CAST)), 0),
+            Prim::Float(op) => method(op.method()),
         };
         (text, POSTFIX)
     }

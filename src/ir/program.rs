@@ -29,6 +29,8 @@ pub struct Program {
     functions: IndexMap<Name, Arc<Function>, FxBuildHasher>,
     types: FxHashMap<Name, Arc<DataType>>,
     cycles: FxHashMap<Name, Arc<[Name]>>,
+    /// By abstract function.
+    implementations: FxHashMap<Name, Vec<Name>>,
 }
 
 impl Program {
@@ -40,7 +42,19 @@ impl Program {
             functions: functions.into_iter().map(|function| (function.name, function)).collect(),
             types: types.into_iter().map(|data| (data.name, data)).collect(),
             cycles: FxHashMap::default(),
+            implementations: FxHashMap::default(),
         };
+        for function in program.functions.values() {
+            if function.name.is_function_value() {
+                program.types.insert(
+                    function.name,
+                    Arc::new(DataType { name: function.name, ..DataType::clone(DataType::of_values()) }),
+                );
+            }
+            if let Some(implementation) = &function.ties.implements {
+                program.implementations.entry(implementation.method).or_default().push(function.name);
+            }
+        }
         program.find_cycles();
         program
     }
@@ -70,7 +84,7 @@ impl Program {
 
     /// The functions that evaluating `function` can lead to. To range over a type is to ask its invariants.
     pub fn reached_by(&self, function: &Function) -> Vec<Name> {
-        let mut reached = Vec::new();
+        let mut reached: Vec<Name> = function.ties.reliances.iter().map(|reliance| reliance.name).collect();
         for expr in function.expressions().flat_map(Expr::descendants) {
             match &expr.kind {
                 ExprKind::Call(call) => reached.push(call.callee),
@@ -107,6 +121,10 @@ impl Program {
 
     pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
         self.functions.values()
+    }
+
+    pub fn implementations(&self, method: Name) -> &[Name] {
+        self.implementations.get(&method).map_or(&[], Vec::as_slice)
     }
 
     pub fn data(&self, name: Name) -> &DataType {
@@ -172,7 +190,7 @@ impl Program {
         }
     }
 
-    /// The functions that `function` calls, and the invariants of its types, in order of first mention.
+    /// The functions that `function` calls or relies on, and the invariants of its types, in order of first mention.
     pub fn dependencies(&self, function: &Function) -> Vec<Name> {
         let mut found = IndexSet::<Name, FxBuildHasher>::default();
         let types = self.types_along(function, |expr| {
@@ -180,6 +198,7 @@ impl Program {
                 found.insert(call.callee);
             }
         });
+        found.extend(function.ties.reliances.iter().map(|reliance| reliance.name));
         found.extend(types.into_iter().flat_map(|name| &self.data(name).invariants));
         found.into_iter().collect()
     }

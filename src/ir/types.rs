@@ -62,6 +62,7 @@ pub enum Type {
     Exact,
     /// A spec function's unsigned parameter.
     Natural,
+    Float,
     /// A slice or a `Vec`.
     Seq(Arc<Type>),
     /// A sequence of `u8` that prints as text.
@@ -102,7 +103,9 @@ impl Type {
     /// The types written inside this one; not a data type's fields.
     pub fn arguments(&self) -> Vec<&Type> {
         match self {
-            Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Str | Type::Param(_) => Vec::new(),
+            Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Float | Type::Str | Type::Param(_) => {
+                Vec::new()
+            }
             Type::Seq(element) => vec![element],
             Type::Map(key, value) => vec![key, value],
             Type::Tuple(parts) | Type::Data(_, parts) => parts.iter().collect(),
@@ -116,7 +119,7 @@ impl Type {
         }
         let each = |parts: &[Type]| parts.iter().map(|part| part.substitute(arguments)).collect();
         match self {
-            Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Str => self.clone(),
+            Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Float | Type::Str => self.clone(),
             Type::Param(position) => arguments[usize::from(*position)].clone(),
             Type::Seq(element) => Type::Seq(element.substitute(arguments).into()),
             Type::Map(key, value) => Type::Map(key.substitute(arguments).into(), value.substitute(arguments).into()),

@@ -47,10 +47,13 @@ pub(super) fn rungs(context: &Context, function: &Function, earlier_inputs: &[Ve
     let is_cancelled = || context.cancel.is_cancelled();
     let search = Search::new(context.program, function, context.options.trap_overflow, &is_cancelled);
     let mut climb = Climb { engines: Engines::new(context), search, function };
-    climb.run(|search| {
-        earlier_inputs.iter().for_each(|inputs| search.try_input(inputs.clone(), &[]));
-        search.quick();
-    });
+    // A run needs some `impl`, whose false law would not be this function's fault.
+    if !context.program.has_bounds(function) {
+        climb.run(|search| {
+            earlier_inputs.iter().for_each(|inputs| search.try_input(inputs.clone(), &[]));
+            search.quick();
+        });
+    }
 
     let mut proof = Proof::new(&mut climb.engines, function, climb.search.broken());
     let mut bound = None;
@@ -164,7 +167,7 @@ impl<'f> Climb<'_, 'f> {
 
     fn has_something_to_bound(&self) -> bool {
         let (function, program) = (self.function, self.engines.context.program);
-        let is_scalar = |ty: &Type| ty.is_integer() || *ty == Type::Bool;
+        let is_scalar = |ty: &Type| ty.is_integer() || matches!(ty, Type::Bool | Type::Float);
         matches!(function.kind, FunctionKind::Code | FunctionKind::Machine)
             && function.code().is_some()
             && (function.loops().next().is_some()
@@ -263,10 +266,9 @@ fn is_unsettled(proof: &Proof, obligation: Obligation) -> bool {
 
 /// What no check at run time can catch is proved or open.
 fn may_degrade(function: &Function, obligation: Obligation) -> bool {
-    function.kind == FunctionKind::Code
+    matches!(function.kind, FunctionKind::Code | FunctionKind::Mathematical)
         && function.code().is_some()
-        && obligation.kind != GoalKind::EffectState
-        && obligation.kind != GoalKind::Termination
+        && !matches!(obligation.kind, GoalKind::EffectState | GoalKind::Termination | GoalKind::Subsumption)
 }
 
 /// A real input outweighs anything that a solver said of the same goal.

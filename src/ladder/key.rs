@@ -82,9 +82,11 @@ impl Nodes {
         let types = program.types().map(|data| data.name).zip(functions.len()..).collect();
         let mut nodes = Nodes { functions, types, ..Nodes::default() };
         for function in program.functions() {
-            let mentions = nodes.mentions(function.expressions(), function.locals.iter().map(|local| &local.ty));
+            let mut mentions = nodes.mentions(function.expressions(), function.locals.iter().map(|local| &local.ty));
+            mentions.extend(nodes.relied_on(&function.ties, u32::MAX));
+            mentions.extend(program.implementations(function.name).iter().map(|name| nodes.functions[name]));
             let whole = Node { own: Digest::of(function), mentions };
-            nodes.outsides.push(if function.is_spec() { whole.clone() } else { nodes.outside(function) });
+            nodes.outsides.push(if function.shows_body() { whole.clone() } else { nodes.outside(function) });
             nodes.wholes.push(whole);
         }
         for data in program.types() {
@@ -115,6 +117,7 @@ impl Nodes {
             measure: _,
             used_effects: _,
             body: _,
+            ties,
             spans: _,
         } = function;
         let bound = function.contract().flat_map(Expr::descendants).filter_map(|expr| match expr.kind {
@@ -123,12 +126,27 @@ impl Nodes {
             | ExprKind::Count { element: local, .. } => Some(local),
             _ => None,
         });
+        let first_of_body =
+            function.contract().flat_map(Expr::descendants).map(|expr| expr.site.0 + 1).max().unwrap_or(0);
         let visible: Vec<_> =
             locals[..=result.index()].iter().chain(bound.map(|local| function.local(local))).collect();
         Node {
             own: Digest::of(&(name, kind, origin, spelling, type_params, params, &visible, requires, ensures, effects)),
-            mentions: self.mentions(function.contract(), visible.iter().map(|local| &local.ty)),
+            mentions: [
+                self.mentions(function.contract(), visible.iter().map(|local| &local.ty)),
+                self.relied_on(ties, first_of_body),
+            ]
+            .concat(),
         }
+    }
+
+    /// Of the sites below `limit`.
+    fn relied_on(&self, ties: &crate::ir::Ties, limit: u32) -> Vec<usize> {
+        ties.reliances
+            .iter()
+            .filter(|reliance| reliance.site.0 < limit)
+            .map(|reliance| self.functions[&reliance.name])
+            .collect()
     }
 
     fn mentions<'a>(

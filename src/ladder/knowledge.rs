@@ -50,7 +50,7 @@ fn recursive_specs(program: &Program, function: &Function) -> Vec<Name> {
     let mut next = 0;
     while let Some(name) = reached.get_index(next) {
         let callee = program.function(*name);
-        if callee.is_spec() {
+        if callee.shows_body() {
             reached.extend(program.reached_by(callee));
         } else {
             let measure = callee.measure.iter().flat_map(|measure| &measure.parts);

@@ -22,7 +22,7 @@ impl Model {
     pub fn call_results(&self) -> Vec<(Site, Value)> {
         let result = |(subject, value): &(Subject, Value)| match subject {
             Subject::Call(site) => Some((*site, value.clone())),
-            Subject::Input(_) | Subject::Loop(..) => None,
+            Subject::Input(_) | Subject::Loop(..) | Subject::Trial(..) => None,
         };
         self.0.iter().filter_map(result).collect()
     }
@@ -36,6 +36,7 @@ pub fn read(program: &Program, observed: &[Observed], values: Option<Vec<ModelVa
 /// Parts that the goal never looked at can be anything in a model, so they are brought into their types.
 fn convert(program: &Program, value: &ModelValue, ty: &Type) -> Value {
     match (value, ty) {
+        (ModelValue::Float(value), Type::Float) => Value::Float(*value),
         (ModelValue::Bool(value), Type::Bool) => Value::Bool(*value),
         (ModelValue::Int(value), Type::Int(int)) if int.contains(value) => Value::Int(value.clone()),
         (ModelValue::Int(value), Type::Exact | Type::Natural) => Value::Int(value.clone()),

@@ -1,4 +1,4 @@
-//! The values of integer, character and string literals.
+//! The values of number, character and string literals.
 
 use std::str::Chars;
 
@@ -6,7 +6,6 @@ use dashu_int::{IBig, UBig};
 use ustr::Ustr;
 
 use super::ast::Literal;
-use super::unsupported::Unsupported;
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 const MAX_DIGITS: usize = 1000;
@@ -26,9 +25,6 @@ pub fn integer(text: &str, span: Span) -> Decoded<Literal> {
         _ => (10, text),
     };
     let (digits, suffix) = rest.split_at(rest.find(|c: char| c != '_' && !c.is_digit(radix)).unwrap_or(rest.len()));
-    if radix == 10 && (matches!(suffix, "f32" | "f64") || suffix.starts_with(['e', 'E'])) {
-        return Err(Unsupported::Float.at(span).into());
-    }
     let invalid = |help: String| {
         Box::new(Diagnostic::error(Code::Syntax, span, format!("`{text}` is not a number")).with_help(help))
     };
@@ -38,6 +34,15 @@ pub fn integer(text: &str, span: Span) -> Decoded<Literal> {
     let value = UBig::from_str_radix(digits, radix).ok().filter(|_| digits.contains(|c| c != '_'));
     let value = value.ok_or_else(|| invalid("add at least one digit".to_owned()))?;
     Ok(Literal::Int { value: value.into(), suffix: (!suffix.is_empty()).then(|| Ustr::from(suffix)) })
+}
+
+pub fn float(text: &str, span: Span) -> Decoded<Literal> {
+    let (message, help) = match text.strip_suffix("f64").unwrap_or(text).replace('_', "").parse::<f64>() {
+        Ok(value) if value.is_finite() => return Ok(Literal::Float(value)),
+        Ok(_) => ("this number is too large for `f64`".into(), "write `f64::MAX` or `f64::INFINITY`"),
+        Err(_) => (format!("`{text}` is not a number"), "write a float as in `1.5`, `2e-3` or `1f64`"),
+    };
+    Err(Diagnostic::error(Code::Syntax, span, message).with_help(help).into())
 }
 
 pub fn character(text: &str, span: Span) -> Decoded<Literal> {

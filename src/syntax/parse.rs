@@ -2,7 +2,7 @@
 
 use ustr::Ustr;
 
-use super::ast::{Body, Broken, Expr, File, Ident, Item, ItemKeyword, ItemKind};
+use super::ast::{Body, Broken, Expr, File, Group, Ident, Item, ItemKeyword, ItemKind};
 use super::explain::explain;
 use super::grammar::{self, Failure, Outcome};
 use super::lexer::lex;
@@ -20,20 +20,40 @@ pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
         return (File::default(), vec![error]);
     }
     let lexed = lex(file, text);
-    let (mut items, mut diagnostics) = (Vec::<Item>::new(), Vec::new());
-    for piece in split(text, &lexed.tokens) {
+    let mut diagnostics = Vec::new();
+    let items = parse_items(text, &lexed.tokens, &lexed.docs, None, &mut diagnostics);
+    (File { items }, diagnostics)
+}
+
+/// The items of a file, or with `group`, the members that stand in that span.
+fn parse_items(
+    text: &str,
+    tokens: &[Token],
+    docs: &[Span],
+    group: Option<Span>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Item> {
+    let mut items = Vec::<Item>::new();
+    for piece in split(text, tokens) {
         let mut next = Some(piece);
         while let Some(piece) = next {
-            let (mut item, error, stray) = parse_item(text, &piece);
+            let (mut item, error, stray) = parse_item(text, &piece, group.is_some());
             let keyword = piece.head.and_then(|head| piece.tokens.get(head.keyword_at)).unwrap_or(&piece.tokens[0]);
-            attach_docs(&mut item, text, &lexed.docs, items.last().map_or(0, |last| last.span.end)..keyword.span.start);
-            let name = item.name().map(|name| name.name.to_string());
+            let after = items.last().map_or(group.map_or(0, |inside| inside.start), |last| last.span.end);
+            attach_docs(&mut item, text, docs, after..keyword.span.start);
+            if let (ItemKind::Group(Group { inside, members, .. }), None) = (&mut item.kind, group) {
+                let [from, to] =
+                    [inside.start, inside.end].map(|at| tokens.partition_point(|token| token.span.start < at));
+                *members = parse_items(text, &tokens[from..to], docs, Some(*inside), diagnostics);
+            }
+            // A member's full name is the checker's to give.
+            let name = item.name().filter(|_| group.is_none()).map(|name| name.name.to_string());
             diagnostics.extend(error.map(|error| Diagnostic { item: name, ..error }));
             items.push(item);
             next = (!stray.is_empty()).then_some(Piece { tokens: stray, head: None });
         }
     }
-    (File { items }, diagnostics)
+    items
 }
 
 /// Parses a whole text as one expression, in the Thermite spelling.
@@ -72,7 +92,7 @@ fn too_long(file: FileId, text: &str) -> Option<Diagnostic> {
 }
 
 /// The item, its error, and any tokens after it that are no part of it.
-fn parse_item<'t>(text: &str, piece: &Piece<'t>) -> (Item, Option<Diagnostic>, &'t [Token]) {
+fn parse_item<'t>(text: &str, piece: &Piece<'t>, is_member: bool) -> (Item, Option<Diagnostic>, &'t [Token]) {
     let tokens = piece.tokens;
     if let Some(head) = piece.head
         && let Some(construct) = head.unsupported
@@ -80,7 +100,8 @@ fn parse_item<'t>(text: &str, piece: &Piece<'t>) -> (Item, Option<Diagnostic>, &
         return (broken(text, piece), Some(construct.at(tokens[head.keyword_at].span)), &[]);
     }
     let keyword = piece.head.map_or(ItemKeyword::Other, |head| head.keyword);
-    let Outcome { value, length, failure } = grammar::item(text, tokens, keyword);
+    let Outcome { value, length, failure } =
+        if is_member { grammar::member(text, tokens, keyword) } else { grammar::item(text, tokens, keyword) };
     match (value, failure) {
         (Some(item), None) => (item, None, &[]),
         (Some(item), Some(Failure::Unexpected { at, .. })) if at == length && stands_apart(keyword, tokens, at) => {
@@ -126,7 +147,9 @@ fn broken(text: &str, piece: &Piece) -> Item {
     let name = piece
         .head
         .filter(|head| head.keyword != ItemKeyword::Import && head.name_at > head.keyword_at)
-        .filter(|head| !matches!(head.unsupported, Some(Unsupported::Impl | Unsupported::Use)))
+        .filter(|head| {
+            head.unsupported != Some(Unsupported::Use) && &text[piece.tokens[head.keyword_at].span.range()] != "impl"
+        })
         .and_then(|head| piece.tokens.get(head.name_at))
         .filter(|token| token.kind.is_name())
         .map(|token| Ident { name: Ustr::from(&text[token.span.range()]), span: token.span });

@@ -27,7 +27,7 @@ pub fn split<'t>(text: &str, tokens: &'t [Token]) -> Vec<Piece<'t>> {
     let mut start = 0;
     while start < tokens.len() {
         let head = head(text, &tokens[start..]);
-        let holds_items = head.is_some_and(|head| head.unsupported.is_some());
+        let holds_items = head.is_some_and(|head| head.unsupported.is_some() || head.keyword == ItemKeyword::Group);
         let margin = tokens[start].indent.unwrap_or(0);
         let mut end = tokens.len().min(start + head.map_or(0, |head| head.name_at));
         let mut braces_end = 0;
@@ -113,14 +113,13 @@ pub fn head(text: &str, tokens: &[Token]) -> Option<Head> {
         {
             function(FunctionKind::Atom, 3)
         }
+        (Kind::Name, _) if let Some(keyword) = declaration(&text[rest[0].span.range()], rest, names_next) => {
+            found(keyword, None, 1)
+        }
         (Kind::Name, _) if same_line => Unsupported::item(&text[rest[0].span.range()]).and_then(|construct| {
             let (keyword, words) = match (construct, next) {
                 (_, Kind::Fn) => (ItemKeyword::Function(FunctionKind::Exec), 2),
                 (_, Kind::Atom) => (ItemKeyword::Function(FunctionKind::Atom), 2),
-                (Unsupported::Extern, Kind::String) if kind_at(rest, 2) == Kind::Fn => (ItemKeyword::Other, 3),
-                (Unsupported::Extern, Kind::String | Kind::OpenBrace) | (Unsupported::Impl, Kind::Less) => {
-                    (ItemKeyword::Other, 1)
-                }
                 _ if names_next => (ItemKeyword::Other, 1),
                 _ => return None,
             };
@@ -129,6 +128,17 @@ pub fn head(text: &str, tokens: &[Token]) -> Option<Head> {
         _ => None,
     }
     .or_else(|| found(ItemKeyword::Other, None, 0).filter(|_| attributes_end > 0))
+}
+
+/// The item that `word`, which is also a name, begins at the start of `tokens`.
+fn declaration(word: &str, tokens: &[Token], names_next: bool) -> Option<ItemKeyword> {
+    match (word, kind_at(tokens, 1)) {
+        ("type", _) if names_next => Some(ItemKeyword::Alias),
+        ("law", next) if next.is_name() && kind_at(tokens, 2) == Kind::Colon => Some(ItemKeyword::Law),
+        ("trait" | "impl", _) if names_next => Some(ItemKeyword::Group),
+        ("impl", Kind::Less) | ("extern", Kind::String | Kind::OpenBrace) => Some(ItemKeyword::Group),
+        _ => None,
+    }
 }
 
 /// The index after the leading attributes. One that lacks its `]` ends where an item begins.

@@ -4,19 +4,13 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unsupported {
-    Trait,
-    Impl,
-    Extern,
-    TypeDeclaration,
+    TraitObject,
     Use,
     Module,
     Static,
     ConstFn,
     Unsafe,
-    FunctionValue,
     Where,
-    Float,
-    Power,
     Try,
     Label,
     ArrayType,
@@ -32,10 +26,6 @@ impl Unsupported {
     /// The item that a word begins when another word follows it.
     pub fn item(word: &str) -> Option<Self> {
         Some(match word {
-            "trait" => Self::Trait,
-            "impl" => Self::Impl,
-            "extern" => Self::Extern,
-            "type" => Self::TypeDeclaration,
             "use" => Self::Use,
             "mod" => Self::Module,
             "static" => Self::Static,
@@ -47,7 +37,6 @@ impl Unsupported {
     /// The clause of an atom that a word begins.
     pub fn clause(word: &str) -> Option<Self> {
         Some(match word {
-            "contract" => Self::FunctionValue,
             "where" => Self::Where,
             _ => return None,
         })
@@ -60,21 +49,13 @@ impl Unsupported {
 
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Trait => ("`trait`", "write a function for each type, and state each law as a `proof fn`"),
-            Self::Impl => ("`impl`", "write each method as a function that takes the value first"),
-            Self::Extern => ("`extern`", "declare the function with `#[boundary(\"name\")]`, a contract and no body"),
-            Self::TypeDeclaration => {
-                ("`type` declarations", "write the type itself, with its condition in a contract or a struct's `inv`")
-            }
+            Self::TraitObject => ("`impl` or `dyn` in a type", "take a type parameter with a bound, as in `<T: Ord>`"),
             Self::Use => ("`use`", "write `import \"path\";` for another file; the prelude needs no import"),
             Self::Module => ("`mod`", "put the items in a file of their own, and write `import \"path\" as name;`"),
             Self::Static => ("`static`", "write `const NAME: T = value;`"),
             Self::ConstFn => ("`const fn`", "write `fn`, or `spec fn` to call it from contracts"),
             Self::Unsafe => ("`unsafe`", "remove it; a function that is not to be proved takes `#[slag(…)]`"),
-            Self::FunctionValue => ("functions as values", "call the function by its name"),
-            Self::Where => ("`where`", "put the condition in the contract, or in the struct's `inv`"),
-            Self::Float => ("floating-point numbers", "use a scaled integer, such as thousandths in an `i64`"),
-            Self::Power => ("the `**` operator", "multiply, or write a recursive function for the power"),
+            Self::Where => ("`where` here", "it follows the type of a parameter, a result, a field or an alias"),
             Self::Try => ("the `?` operator", "use `match` and `return`; a hole is written `?0` or `?name`"),
             Self::Label => (
                 "loop labels or lifetimes",

@@ -62,4 +62,6 @@ pub enum Subject {
     Loop(u16, Local),
     /// What the call at this site returned.
     Call(Site),
+    /// An argument, or after those the result, of a call of the function value whose goal is at this site.
+    Trial(Site, u16),
 }

@@ -88,5 +88,7 @@ pub fn goals(setting: &Setting, function: &Function, scope: Scope) -> Option<Goa
 /// Goals that hold only if `mutant` gives what `original` does, wherever it neither faults nor runs for ever.
 /// `original` must be proved. None when the two are too unlike to compare.
 pub fn equivalence(setting: &Setting, original: &Function, mutant: &Function) -> Option<Goals> {
-    symbolic::equivalence(Theory::new(setting.program, setting.knowledge, original, FUEL), mutant)
+    let mut theory = Theory::new(setting.program, setting.knowledge, original, FUEL);
+    theory.traps = setting.trap_overflow;
+    symbolic::equivalence(theory, mutant)
 }

@@ -40,6 +40,8 @@ macro_rules! plain {
 plain! {
     () => (), Some;
     bool => bool, Some;
+    super::Float => f64, |value| Some(value.0);
+    f64 => super::Float, |value| Some(super::Float(value));
     &'a [u8] => &'a [u8], Some;
     &'a [u8] => Vec<u8>, |bytes| Some(bytes.into());
     &'a [u8] => &'a str, |bytes| std::str::from_utf8(bytes).ok();

@@ -3,6 +3,7 @@
 pub mod checks;
 pub mod effects;
 pub mod exact;
+pub mod float;
 pub mod foreign;
 pub mod hunt;
 pub mod native;
@@ -21,6 +22,7 @@ pub mod value;
 
 pub use self::checks::*;
 pub use self::exact::{Int, between};
+pub use self::float::Float;
 pub use self::foreign::Convert;
 pub use self::native::{Native, View, has, take, view};
 pub use self::types::{DataType, Field, Invariant, Shape, Type, Variant};

@@ -104,6 +104,7 @@ macro_rules! scalars {
 scalars! {
     bool, Bool, false;
     Int, Int, Int::of(0);
+    super::Float, Float, super::Float(0.0);
 }
 
 macro_rules! views {

@@ -103,6 +103,14 @@ impl<'t> Reader<'t> {
         i128::from_str_radix(digits, radix).ok()
     }
 
+    fn float(&mut self) -> Read<super::Float> {
+        self.peek();
+        let rest = &self.text[self.at..];
+        let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.:+-".contains(byte)).count();
+        let value = std::str::from_utf8(&rest[..length]).ok().and_then(super::Float::parse);
+        value.inspect(|_| self.at += length).ok_or_else(|| "expected a float, such as `1.5` or `f64::NAN`".into())
+    }
+
     /// A character, or the byte of an escape or of text that is not UTF-8.
     fn character(&mut self) -> Option<Result<char, u8>> {
         let (first, rest) = self.text[self.at..].split_first()?;
@@ -186,6 +194,7 @@ impl<'t> Reader<'t> {
             Type::Bool => return Err("expected `true` or `false`".into()),
             Type::Int(min, max) => Value::Int(Int::of(self.integer(*min, *max)?)),
             Type::Exact | Type::Natural => Value::Int(Int::of(self.integer(i128::MIN, i128::MAX)?)),
+            Type::Float => Value::Float(self.float()?),
             Type::Str => self.string()?.view().detach(),
             Type::Seq(element) => Value::sequence(self.sequence(|reader| reader.value(element))?),
             Type::Map(..) if self.eat("Map::new()") => Value::map(Vec::new()),

@@ -10,6 +10,7 @@ pub enum Type {
     Int(i128, i128),
     Exact,
     Natural,
+    Float,
     Seq(&'static Type),
     Str,
     Map(&'static Type, &'static Type),
@@ -122,6 +123,7 @@ impl Type {
         match (value, self) {
             (Value::Bool(value), _) => *text += if *value { "true" } else { "false" },
             (Value::Int(value), _) => _ = write!(text, "{value}"),
+            (Value::Float(value), _) => _ = write!(text, "{value}"),
             (Value::Seq(_), Type::Str) if write_string(value, text, most) => {}
             (Value::Seq(_), _) => list(text, "[", "]", &part),
             (Value::Map(_), Type::Map(key, item)) if value.count() > 0 => {

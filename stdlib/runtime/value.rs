@@ -12,6 +12,7 @@ use super::{Int, Undefined, hunt, stack};
 pub enum Value<'a> {
     Bool(bool),
     Int(Int),
+    Float(super::Float),
     /// A slice, a `Vec` or a string.
     Seq(Parts<'a>),
     Map(Entries<'a>),
@@ -82,6 +83,11 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
+    pub fn float(self) -> f64 {
+        if let Value::Float(value) = self { value.0 } else { unreachable!("the checker typed it as a float") }
+    }
+
+    #[inline]
     pub fn is(&self, variant: u32) -> bool {
         matches!(self, Value::Data(actual, _) if *actual == variant)
     }
@@ -90,7 +96,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn count(&self) -> usize {
         match self {
-            Value::Bool(_) | Value::Int(_) => 0,
+            Value::Bool(_) | Value::Int(_) | Value::Float(_) => 0,
             Value::Seq(parts) | Value::Data(_, parts) => parts.length,
             Value::Map(Entries::Viewed(map)) => map.count(),
             Value::Map(Entries::Made(map)) => map.len(),
@@ -131,6 +137,7 @@ impl<'a> Value<'a> {
         match self {
             Value::Bool(value) => Value::Bool(*value),
             Value::Int(value) => Value::Int(value.clone()),
+            Value::Float(value) => Value::Float(*value),
             Value::Seq(_) => Value::sequence(parts()),
             Value::Map(_) => Value::map(self.entries().iter().map(|(k, v)| (k.detach(), v.detach())).collect()),
             Value::Data(variant, _) => Value::data(*variant, stack::deeper(parts)),
@@ -262,7 +269,7 @@ impl<'a> Value<'a> {
     pub fn size(&self) -> Int {
         let add = |sum: Int, part: Value| sum + part.size();
         match self {
-            Value::Bool(_) | Value::Int(_) => Int::of(0),
+            Value::Bool(_) | Value::Int(_) | Value::Float(_) => Int::of(0),
             Value::Seq(_) => self.parts().fold(self.length(), add),
             Value::Map(_) => self.entries().into_iter().map(|(_, value)| value).fold(self.length(), add),
             Value::Data(..) => stack::deeper(|| self.parts().fold(Int::of(1), add)),
@@ -276,6 +283,7 @@ impl Ord for Value<'_> {
         match (self, other) {
             (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
             (Value::Int(a), Value::Int(b)) => a.cmp(b),
+            (Value::Float(a), Value::Float(b)) => a.cmp(b),
             (Value::Data(a, _), Value::Data(b, _)) => a.cmp(b).then_with(|| stack::deeper(parts)),
             (Value::Map(_), _) => self.entries().cmp(&other.entries()),
             _ => parts(),

@@ -35,4 +35,5 @@ mod session;
 mod skill;
 mod terminal;
 mod transcripts;
+mod types;
 mod watch;

@@ -65,11 +65,15 @@ programs! {
     control: "control.th",
     data: "data.th",
     desugaring: "desugaring.th",
+    floats: "floats.mm",
+    functions: "functions.mm",
     integers: "integers.th",
     protocols: "protocols.mm",
+    refinements: "refinements.mm",
     specs: "specs.th",
     tasks: "tasks.mm",
     sums: "sums.th",
+    traits: "traits.mm",
 }
 
 #[test]
@@ -86,8 +90,9 @@ fn the_examples_and_the_library_are_proved_and_the_fast_engine_closes_most_goals
 
 #[test]
 fn the_programs_in_the_language_manual_hold() {
-    let manual =
-        ["docs/language.md", "docs/effects.md"].map(|page| fs::read_to_string(project(page)).unwrap()).concat();
+    let manual = ["docs/language.md", "docs/effects.md", "docs/types.md"]
+        .map(|page| fs::read_to_string(project(page)).unwrap())
+        .concat();
     let blocks: Vec<&str> = manual.split("```").skip(1).step_by(2).collect();
     assert!(!blocks.is_empty());
     for (_, program) in blocks.iter().filter_map(|block| block.split_once('\n')).filter(|(kind, _)| *kind != "toml") {

@@ -6,7 +6,9 @@ use crate::ir::{BinaryOp, Expr, ExprKind, GoalKind, IntType, Origin, Type};
 
 impl Frame<'_, '_> {
     fn checks_overflow(&self) -> bool {
-        !self.is_trusted || self.emitter.order.traps_overflow && self.function.origin == Origin::User
+        !self.is_trusted
+            || self.emitter.order.traps_overflow
+                && (self.function.origin == Origin::User || self.function.name.is_function_value())
     }
 
     pub fn negate(&mut self, expr: &Expr, operand: &Expr) -> String {

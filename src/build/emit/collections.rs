@@ -25,6 +25,7 @@ impl Frame<'_, '_> {
             }
             Prim::Contains => format!("rt::has({}, {})", borrow("&", place(0)), borrow("&", place(1))),
             Prim::HasKey => format!("{}.contains_key({})", dot(place(0)), self.key(&operands[1], expr)),
+            Prim::Float(_) => self.value(expr),
             Prim::Permutation | Prim::Size => {
                 let value = self.in_contract(|frame| frame.lifted(expr));
                 self.native(value, &expr.ty)
@@ -144,7 +145,8 @@ impl Frame<'_, '_> {
                 | Prim::EmptyMap
                 | Prim::HasKey
                 | Prim::Lookup
-                | Prim::Size,
+                | Prim::Size
+                | Prim::Float(_),
                 _,
             ) => unreachable!("{prim:?} changes nothing"),
         };

@@ -43,10 +43,17 @@ impl Frame<'_, '_> {
         let path = bindings.handlers.get(operation.unwrap_or(declared)).map_or(declared, String::as_str);
         let (head, rest) = path.split_once("::").unwrap_or((path, ""));
         let is_bound = bindings.crates.keys().chain(bindings.modules.keys()).any(|name| identifier(name) == head);
-        let is_rust =
-            matches!(head, "std" | "core" | "str" | "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64");
+        let is_rust = matches!(
+            head,
+            "std" | "core" | "str" | "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64" | "f64"
+        );
         let callee = match head {
             _ if is_path(path) && (is_bound || is_rust || is_library_module(head)) => path.into(),
+            _ if let Some(name) = path.strip_prefix(crate::ir::C_PREFIX)
+                && let Some(wrapped) = self.c_function(name) =>
+            {
+                wrapped
+            }
             "marks" if let Some(door) = self.door(rest) => return door,
             "system" if is_path(path) => format!("rt::{path}"),
             "os" if OS.contains(&rest) => format!("rt::{path}"),
@@ -62,7 +69,8 @@ impl Frame<'_, '_> {
         let arguments = function.params.iter().map(|param| {
             let ((name, held), ty) = (&self.variables[&param.local], &function.local(param.local).ty);
             // These have more than one type in Rust.
-            let is_open = ty.element() == Some(&Type::U8) || [IntType::U64, IntType::I64].map(Type::Int).contains(ty);
+            let is_open =
+                ty.element() == Some(&Type::U8) || [Type::U64, Type::Int(IntType::I64), Type::Float].contains(ty);
             if is_open && matches!(held, Held::Owned | Held::Shared) {
                 format!("rt::Convert::convert({name}, &{check})")
             } else {
@@ -81,6 +89,26 @@ impl Frame<'_, '_> {
             }
         }
         format!("{lines}{result}\n")
+    }
+
+    /// A closure around a function of the C library. None unless it takes and gives only numbers and truth values.
+    fn c_function(&mut self, name: &str) -> Option<String> {
+        let c_type = |local: &crate::ir::LocalInfo| match &local.ty {
+            Type::Int(int) => Some(int.to_string()),
+            Type::Bool => Some("bool".into()),
+            Type::Float => Some("f64".into()),
+            ty => ty.is_unit().then(|| "()".into()),
+        };
+        let function = Some(self.function).filter(|function| function.outputs().count() == 1 && is_path(name))?;
+        let mut types =
+            function.locals[..=function.result.index()].iter().map(c_type).collect::<Option<Vec<String>>>()?;
+        let result = types.pop()?;
+        let names: Vec<String> = (0..types.len()).map(|position| format!("a{position}")).collect();
+        let params: Vec<String> = names.iter().zip(types).map(|(name, ty)| format!("{name}: {ty}")).collect();
+        let (params, names) = (params.join(", "), names.join(", "));
+        Some(format!(
+            "(|{params}| {{ unsafe extern \"C\" {{ #[link_name = {name:?}] fn outside({params}) -> {result}; }} unsafe {{ outside({names}) }} }})"
+        ))
     }
 
     /// The doors of marked data only unwrap or wrap a struct of one field.

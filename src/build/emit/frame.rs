@@ -6,7 +6,7 @@ use super::Emitter;
 use super::liveness::LastReads;
 use super::ownership::References;
 use super::text::{self, braces, group};
-use crate::ir::{BinaryOp, Clause, Ending, Expr, ExprKind, Function, GoalKind, Local, Loop, Obligation, Site, Type};
+use crate::ir::{BinaryOp, Clause, Ending, Expr, ExprKind, Function, GoalKind, Local, Loop, Site, Type};
 use crate::ladder::wording::Wording;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,7 +123,7 @@ impl<'e, 'a> Frame<'e, 'a> {
 
     /// The static that words a goal as the verifier does.
     pub fn check(&mut self, kind: GoalKind, site: Site) -> String {
-        let text = self.wording().text(Obligation { kind, site });
+        let text = self.wording().text(self.function.obligation(kind, site));
         self.emitter.check(text, self.function.span(site))
     }
 
@@ -146,7 +146,11 @@ impl<'e, 'a> Frame<'e, 'a> {
 
     /// Its value, where Rust knows what type to expect.
     pub fn value(&mut self, expr: &Expr) -> String {
-        if self.mode == Mode::Code { self.code(expr) } else { self.spec(expr) }
+        match self.on_floats(expr) {
+            Some(text) => text,
+            None if self.mode == Mode::Code => self.code(expr),
+            None => self.spec(expr),
+        }
     }
 
     /// Its value, anywhere.

@@ -144,6 +144,10 @@ impl Frame<'_, '_> {
                 lines += &self.intrinsic(intrinsic)
             }
             Body::Boundary { path } => lines += &self.cross(path),
+            Body::Abstract => {
+                let message = format!("no `impl` gives `{}` at this type", function.name);
+                self.emitter.refuse(function.span(Function::NAME_SITE), message, "build an entry that is not generic");
+            }
             Body::Broken => {
                 let message = format!("`{}` has a source error", function.name);
                 self.emitter.refuse(function.span(Function::NAME_SITE), message, "`forge check` shows it");

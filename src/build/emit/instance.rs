@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Emitter, Instance, MAX_INSTANCES};
-use crate::ir::{Body, Expr, ExprKind, Function, Name, Place, Prim, Program, Step};
+use crate::ir::{Arg, Body, Call, Expr, ExprKind, Function, Name, Param, Place, Prim, Program, Step};
 
 pub fn body(function: &Function) -> Option<&Expr> {
     function.body.expr()
@@ -57,9 +57,18 @@ impl Emitter<'_> {
         let measure = function.measure.iter_mut().flat_map(|measure| &mut measure.parts);
         let body = match &mut function.body {
             Body::Code(body) | Body::Slag(_, body) => Some(body),
-            Body::Boundary { .. } | Body::Broken => None,
+            Body::Boundary { .. } | Body::Abstract | Body::Broken => None,
         };
         clauses.chain(measure).chain(body).for_each(|root| root.rewrite(&mut specialise));
+        if let (Body::Abstract, Some((callee, type_args))) = (&function.body, self.program.dispatch(*name, types)) {
+            let pass = |param: &Param| match param.passing.is_mutable() {
+                true => Arg::Place(Place { root: param.local, steps: Vec::new() }),
+                false => Arg::Value(function.read(param.local)),
+            };
+            let args = function.params[..self.program.function(callee).params.len()].iter().map(pass).collect();
+            let call = ExprKind::Call(Call { callee, type_args, args }.into());
+            function.body = Body::Code(Expr::new(call, function.result_type().clone(), Function::NAME_SITE));
+        }
         let function = Rc::new(function);
         self.instances.entry(*name).or_default().insert(types.clone(), function.clone());
         function

@@ -7,6 +7,7 @@ mod code;
 mod collections;
 mod effects;
 mod entries;
+mod floats;
 mod foreign;
 mod frame;
 mod functions;

@@ -32,7 +32,9 @@ pub fn root_of_path(expr: &Expr) -> Option<Local> {
 pub fn only_reads(prim: Prim, position: usize) -> bool {
     use Prim::*;
     match prim {
-        Len | Index | Element | Last | Slice | Window | Contains | Permutation | HasKey | Lookup | Size => true,
+        Len | Index | Element | Last | Slice | Window | Contains | Permutation | HasKey | Lookup | Size | Float(_) => {
+            true
+        }
         Concat | RemoveKey => position == 1,
         Sequence | Push | DropLast | Insert | Remove | Swap | EmptyMap | InsertKey => false,
     }

@@ -47,6 +47,7 @@ pub fn constant(value: &Value) -> String {
     match value {
         Value::Bool(value) => format!("Value::Bool({value})"),
         Value::Int(value) => format!("Value::Int({})", integer(value)),
+        Value::Float(value) => format!("Value::Float(rt::Float({}))", super::floats::literal(*value)),
         Value::Seq(_) => format!("Value::sequence(vec![{}])", parts()),
         Value::Data(variant, _) => format!("Value::data({variant}, vec![{}])", parts()),
         Value::Map(entries) => {
@@ -191,6 +192,7 @@ impl Frame<'_, '_> {
         let partial = match prim {
             Prim::Sequence => return format!("Value::sequence({})", self.listed(others)),
             Prim::EmptyMap => return "Value::map(Vec::new())".into(),
+            Prim::Float(_) => return self.value(expr),
             Prim::Len => return method("length", &[]),
             Prim::Size => return method("size", &[]),
             Prim::Concat => return method("concat", &[false]),

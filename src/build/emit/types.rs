@@ -21,6 +21,7 @@ pub fn mangled(ty: &Type) -> String {
         Type::Bool => "bool".into(),
         Type::Int(int) => int.to_string(),
         Type::Exact | Type::Natural | Type::Param(_) => "int".into(),
+        Type::Float => "f64".into(),
         Type::Seq(_) => "Vec".into(),
         Type::Str => "String".into(),
         Type::Map(..) => "Map".into(),
@@ -37,6 +38,7 @@ impl Emitter<'_> {
             Type::Bool => "bool".into(),
             Type::Int(int) => int.to_string(),
             Type::Exact | Type::Natural => "Int".into(),
+            Type::Float => "rt::Float".into(),
             // As in the interpreter, for a type that nothing settles.
             Type::Param(_) => "u8".into(),
             Type::Seq(_) => format!("Vec<{}>", arguments().concat()),
@@ -63,7 +65,7 @@ impl Emitter<'_> {
 
     pub(super) fn is_copy(&mut self, ty: &Type) -> bool {
         match ty {
-            Type::Bool | Type::Int(_) => true,
+            Type::Bool | Type::Int(_) | Type::Float => true,
             Type::Exact | Type::Natural | Type::Seq(_) | Type::Str | Type::Map(..) | Type::Param(_) => false,
             Type::Tuple(_) | Type::Data(..) => self.copied.get(ty).copied().unwrap_or_else(|| {
                 // If it meets itself on the way, it needs a box.
@@ -208,6 +210,7 @@ impl Emitter<'_> {
             Type::Bool => "Bool".into(),
             Type::Int(int) => format!("Int({}, {})", int.min(), int.max()),
             Type::Param(_) => "Int(0, 255)".into(),
+            Type::Float => "Float".into(),
             Type::Exact => "Exact".into(),
             Type::Natural => "Natural".into(),
             Type::Seq(_) => format!("Seq({})", arguments()),

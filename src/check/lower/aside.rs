@@ -17,6 +17,9 @@ pub fn aside(
     let mut lowerer = Lowerer::new(environment, function.name.module, written.span);
     (lowerer.spelling, lowerer.parameters) = (function.spelling, function.params.len());
     lowerer.type_params.clone_from(&function.type_params);
+    if let Some(signature) = environment.signatures.get(&function.name) {
+        (lowerer.name, lowerer.owner) = (function.name, signature.owner.clone());
+    }
     lowerer.usages = vec![Usage { access: Access::Assignable, width: None }; function.locals.len()];
     (lowerer.locals, lowerer.spans) = (function.locals.clone(), function.spans.clone());
     lowerer.widths = vec![None; function.spans.len()];

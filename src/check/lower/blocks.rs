@@ -93,7 +93,9 @@ impl Lowerer<'_> {
             Written::Match { scrutinee, arms } => self.matched(scrutinee, arms, Wanted::Dropped, span),
             Written::Concurrent(form) => self.concurrent(form, Wanted::Dropped, span),
             Written::MethodCall { receiver, method, args }
-                if super::in_place::changes_its_receiver(*method) && self.root_of(receiver).is_some() =>
+                if super::in_place::changes_its_receiver(*method)
+                    && self.root_of(receiver).is_some()
+                    && !self.environment.traits.has_member(method.name) =>
             {
                 self.in_place(receiver, *method, args, false, span)
             }
@@ -257,9 +259,16 @@ impl Lowerer<'_> {
         match &pattern.kind {
             ast::PatternKind::Binding { name, mutable, pattern: None } => {
                 let access = if *mutable || self.in_atom() { Access::Assignable } else { Access::Fixed };
-                lets.push(as_written(self.bind(Some(name.name), value, access, span).1));
+                let (refinement, (local, bound)) =
+                    (self.refinement(ty), self.bind(Some(name.name), value, access, span));
+                lets.push(as_written(bound));
+                lets.extend(self.refinement_goal(&refinement, local, span)?);
+                self.refined.extend((self.in_code() && !refinement.is_empty()).then_some((local, refinement)));
             }
-            _ => self.destructure(pattern, value, &mut lets)?,
+            _ => {
+                let value = self.refined(value, ty, span)?;
+                self.destructure(pattern, value, &mut lets)?
+            }
         }
         Ok(lets)
     }

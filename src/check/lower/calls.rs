@@ -6,7 +6,7 @@ use crate::check::PRELUDE;
 use crate::check::environment::{Definition, Meaning, prelude};
 use crate::check::failure::{Failure, Outcome, advise, counted, fail};
 use crate::check::signature::{Parameter, Signature};
-use crate::check::types::{is_generic, same_head};
+use crate::check::types::is_generic;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Call, Expr, ExprKind, FunctionKind, IntType, Name, Passing, Place, Prim, Spelling, Type};
 use crate::syntax::ast;
@@ -26,6 +26,15 @@ impl<'a> Lowerer<'a> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
+        if let Some(value) = self.value_form(path, args, span)? {
+            return Ok(value);
+        }
+        if let Some((method, path)) = self.qualified_method(path)? {
+            return self.call_function(method, &path, args, want, span);
+        }
+        if let Some(method) = self.bare_method(path, false)? {
+            return self.call_function(method, path, args, want, span);
+        }
         if let Some(made) = self.associated(path, args, want, span)? {
             return Ok(made);
         }
@@ -42,7 +51,10 @@ impl<'a> Lowerer<'a> {
             }
             Some(Meaning::Item(name, _)) => fail(Code::Type, path.span, format!("`{name}` is not a function")),
             None if path.segments.len() == 1 && path.last().name == "establish" => self.establish(path, args, span),
-            None => self.combinator(path, args, span),
+            None => match self.bare_method(path, true)? {
+                Some(method) => self.call_function(method, path, args, want, span),
+                None => self.combinator(path, args, span),
+            },
         }
     }
 
@@ -56,7 +68,7 @@ impl<'a> Lowerer<'a> {
         environment.signatures.get(&name).ok_or_else(|| Failure::Needs(name, span).into())
     }
 
-    fn result_of(&self, signature: &Signature, type_args: &[Type]) -> Type {
+    pub(super) fn result_of(&self, signature: &Signature, type_args: &[Type]) -> Type {
         match (&signature.result, &self.drafting) {
             (Some(result), _) => result.substitute(type_args),
             (None, Some((name, result))) if *name == signature.name => result.clone(),
@@ -65,7 +77,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn call_function(
+    pub(super) fn call_function(
         &mut self,
         name: Name,
         path: &ast::Path,
@@ -109,21 +121,34 @@ impl<'a> Lowerer<'a> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
-        let type_args = self.type_arguments(path, signature.type_params.len())?;
+        let (type_args, effect_args) = self.generic_arguments(signature, path)?;
+        if self.owner.role.text_of().is_some()
+            && self.environment.traits.declarer(signature.name).is_some()
+            && signature.params.is_empty()
+            && path.args.is_empty()
+        {
+            // In a trait's own text, nothing else may say whose `zero()` is meant.
+            self.unify(&type_args[0], &self.owner.own.clone().unwrap_or_else(Type::unit));
+        }
         let result = self.result_of(signature, &type_args);
-        if let Some(want) = want.filter(|want| self.in_code() && same_head(want, &result)) {
+        if let Some(want) = want.filter(|want| self.in_code() && want.has_head_of(&result)) {
             self.unify(want, &result);
         }
-        let (mut args, mut lets) = (Vec::new(), Vec::new());
+        let (mut args, mut lets, mut passed) = (Vec::new(), Vec::new(), Vec::new());
         for (param, arg) in signature.params.iter().zip(written) {
             let ty = param.ty.substitute(&type_args);
             args.push(match param.passing {
+                _ if let Some(declared) = &param.function => {
+                    passed.push((declared, ty, arg.span));
+                    Arg::Value(self.function_argument(signature, declared, (&type_args, &effect_args), arg)?)
+                }
                 Passing::Mut | Passing::MutSlice => Arg::Place(self.lend(signature, param, arg, &ty, &mut lets)?),
                 Passing::Value | Passing::Ref => Arg::Value(self.argument(arg, &ty)?),
             });
         }
         self.refuse_aliases(&args, written)?;
         let call = self.complete_call(signature, type_args, args, span)?;
+        self.note_passed(call.site, passed, effect_args);
         Ok(self.after(lets, super::nodes::as_written(call), span))
     }
 
@@ -154,28 +179,41 @@ impl<'a> Lowerer<'a> {
         args: Vec<Arg>,
         span: Span,
     ) -> Outcome<Expr> {
-        let type_args: Vec<Type> = type_args.iter().map(|ty| self.known(ty)).collect();
-        let takes_on_trust = !self.in_code() && !signature.is_spec();
+        let mut type_args: Vec<Type> = type_args.iter().map(|ty| self.known(ty)).collect();
+        self.fit_bounds(signature, &mut type_args, &args);
+
         let passed = signature.params.iter().zip(args).map(|(param, arg)| match arg {
-            Arg::Value(value) if takes_on_trust && !self.is_valid(&value, &param.ty.substitute(&type_args)) => {
-                let span = self.span(&value);
-                Arg::Value(self.node(ExprKind::Conform(value.into()), param.ty.substitute(&type_args), span))
+            Arg::Value(value) if !signature.is_spec() => {
+                Arg::Value(self.accepted(value, &param.ty.substitute(&type_args)))
             }
             arg => arg,
         });
         let args = passed.collect();
         let declared = self.result_of(signature, &type_args);
         let ty = if signature.is_spec() && declared.is_integer() { Type::Exact } else { declared.clone() };
-        let call = Call { callee: signature.name, type_args: type_args.clone(), args };
-        let call = self.node(ExprKind::Call(call.into()), ty, span);
+        let (mut call, site) = (Call { callee: signature.name, type_args, args }, self.site(span));
+        if self.is_final() {
+            self.resolve_call(&mut call, site)?;
+        }
+        let (callee, type_args) = (call.callee, call.type_args.clone());
+        let call = Expr::new(ExprKind::Call(call.into()), ty, site);
         self.require_small(&call)?;
         if self.in_code() && self.is_final() {
-            self.uses.calls.push((signature.name, call.site));
-            self.uses.generic_calls.extend(type_args.iter().any(is_generic).then_some(signature.name));
+            self.uses.calls.push((callee, site));
+            self.uses.generic_calls.extend(type_args.iter().any(is_generic).then_some(callee));
             let marks = type_args.iter().filter_map(|ty| self.environment.find_data(ty, super::marks::is_mark));
-            self.uses.marked_instances.extend(marks.map(|mark| (signature.name, mark, span)));
+            self.uses.marked_instances.extend(marks.map(|mark| (callee, mark, span)));
         }
         Ok(self.of_width(call, if let Type::Int(int) = declared { Some(int) } else { None }))
+    }
+
+    /// An argument for a function that takes it to be valid, with the goal that it is if a contract made it.
+    pub(super) fn accepted(&mut self, value: Expr, ty: &Type) -> Expr {
+        if self.in_code() || self.is_valid(&value, ty) {
+            return value;
+        }
+        let span = self.span(&value);
+        self.node(ExprKind::Conform(value.into()), ty.clone(), span)
     }
 
     /// A spec function's value, brought into code at the prompt.
@@ -187,13 +225,17 @@ impl<'a> Lowerer<'a> {
     /// Whether a contract's value is plainly one that code could hold as a `ty`.
     fn is_valid(&self, value: &Expr, ty: &Type) -> bool {
         let fits = match (&value.ty, ty) {
-            (_, Type::Bool | Type::Exact) => return true,
+            (_, Type::Bool | Type::Exact | Type::Float) => return true,
             (Type::Int(from), Type::Int(to)) => to.includes(*from),
             (from, to) => from == to,
         };
         match &value.kind {
             ExprKind::Int(number) => matches!(ty, Type::Int(int) if int.contains(number)),
             ExprKind::Text(_) | ExprKind::Cast(..) => fits,
+            ExprKind::Call(call) => {
+                fits && (self.environment.signatures.get(&call.callee).is_some_and(|callee| !callee.is_spec())
+                    || self.ties.parameters.contains(&call.callee))
+            }
             ExprKind::Local(local) | ExprKind::Old(local) => fits && !self.locals[local.index()].ghost,
             ExprKind::Field { of, .. } => fits && self.is_valid(of, &of.ty),
             ExprKind::Prim(Prim::Index | Prim::Element | Prim::Slice | Prim::Window | Prim::Len, operands) => {

@@ -80,7 +80,7 @@ impl Lowerer<'_> {
     fn measured(&mut self, written: &ast::Expr) -> Outcome<Expr> {
         let value = self.expr(written, None)?;
         let ty = self.known(&value.ty);
-        if matches!(ty, Type::Bool | Type::Param(_)) && !self.is_unknown(&ty) {
+        if matches!(ty, Type::Bool | Type::Float | Type::Param(_)) && !self.is_unknown(&ty) {
             let help = "give an integer, a collection, a value of a recursive type, or a tuple of those";
             return advise(Code::Type, written.span, format!("{} cannot be a measure", self.describe(&ty)), help);
         }

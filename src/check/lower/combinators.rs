@@ -36,6 +36,7 @@ impl Lowerer<'_> {
         body: &ast::Expr,
         span: Span,
     ) -> Outcome<Expr> {
+        let written = if let ast::Domain::Type(ty) = domain { Some(ty) } else { None };
         let (domain, held) = match domain {
             ast::Domain::Range { lo, hi } => {
                 let (lo, hi) = (self.position(lo)?, self.position(hi)?);
@@ -47,14 +48,22 @@ impl Lowerer<'_> {
         let quantifier = if quantifier == ast::Quantifier::Forall { Quantifier::Forall } else { Quantifier::Exists };
         self.scoped(|this| {
             let variable = this.declare(Some(variable.name), held, Access::Fixed);
-            let body = this.expect(body, &Type::Bool)?.into();
-            Ok(this.written(ExprKind::Quantify { quantifier, variable, domain, body }, Type::Bool, span))
+            let mut body = this.expect(body, &Type::Bool)?;
+            if let Some(written) = written {
+                body = this.among_refined(body, variable, written, quantifier)?;
+            }
+            Ok(this.written(ExprKind::Quantify { quantifier, variable, domain, body: body.into() }, Type::Bool, span))
         })
     }
 
     /// A call of a name that no item has.
     pub(super) fn combinator(&mut self, path: &ast::Path, args: &[ast::Expr], span: Span) -> Outcome<Expr> {
         let first = path.segments[0];
+        if let (true, [only]) = (self.in_atom() && path.as_ident().is_some() && first.name == "sqrt", args) {
+            let value = self.expr(only, Some(&Type::Float))?;
+            let value = self.coerce(value, &Type::Float)?;
+            return Ok(as_written(self.float_method(value, "sqrt", None, span)));
+        }
         let Some((name, takes)) =
             BUILT_IN.into_iter().find(|(name, _)| path.as_ident().is_some() && first.name == *name)
         else {
@@ -66,7 +75,7 @@ impl Lowerer<'_> {
         };
         require_arguments(name, args, takes, span)?;
         if name == "len" {
-            return self.method(&args[0], first, &[], span);
+            return self.declared_method(&args[0], first, &[], None, span);
         }
         self.in_contract(span, &format!("`{name}`"), |this| match name {
             "fold" | "map" | "for_all" | "exists" => this.scheme(name, args, span),

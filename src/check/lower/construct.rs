@@ -118,7 +118,7 @@ impl Lowerer<'_> {
 
     /// The type of a new collection that is shaped `like`.
     fn collection(&mut self, path: &ast::Path, want: Option<&Type>, like: Type) -> Outcome<Type> {
-        if let Some(want) = want.filter(|want| path.args.is_empty() && crate::check::types::same_head(want, &like)) {
+        if let Some(want) = want.filter(|want| path.args.is_empty() && want.has_head_of(&like)) {
             return Ok(want.clone());
         }
         let mut args = self.type_arguments(path, like.arguments().len())?.into_iter();

@@ -145,7 +145,7 @@ impl Search<'_> {
                 edges.dedup();
                 edges.into_iter().map(Case::Integer).collect()
             }
-            Type::Map(..) | Type::Param(_) => vec![Case::Other],
+            Type::Float | Type::Map(..) | Type::Param(_) => vec![Case::Other],
         }
     }
 

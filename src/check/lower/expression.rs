@@ -27,7 +27,10 @@ impl Lowerer<'_> {
 
     pub(super) fn expr(&mut self, written: &ast::Expr, want: Option<&Type>) -> Outcome<Expr> {
         let want = want.map(|want| self.known(want));
-        let mut expr = with_stack(|| self.unchecked(written, want.as_ref()))?;
+        let mut expr = match self.receiver.take_if(|(span, _)| *span == written.span) {
+            Some((_, lowered)) => lowered,
+            None => with_stack(|| self.unchecked(written, want.as_ref()))?,
+        };
         if let Some(want) = &want {
             expr = self.coerce(expr, want)?;
         }
@@ -48,6 +51,7 @@ impl Lowerer<'_> {
             Written::Struct { path, fields, base } => self.record(path, fields, base.as_deref(), want, span),
             Written::Unary { op, operand } => self.unary(*op, operand, want, span),
             Written::Binary { op, left, right } => self.operation(*op, left, right, want, span),
+            Written::Power { base, exponent } => self.power(base, exponent, want, span),
             Written::Chain { first, rest } => self.chain(first, rest, span),
             Written::Assign { op, place, value } => self.assignment(*op, place, value, span),
             Written::Cast { value, ty } => self.cast(value, ty, span),
@@ -55,7 +59,7 @@ impl Lowerer<'_> {
             Written::Call { callee, args } => self.call(callee, args, want, span),
             Written::MethodCall { receiver, method, args } => match self.through_import(receiver, *method) {
                 Some(callee) => self.call(&callee, args, want, span),
-                None => self.method(receiver, *method, args, span),
+                None => self.declared_method(receiver, *method, args, want, span),
             },
             Written::Field { base, name } => match self.through_import(base, *name) {
                 Some(path) => self.path(&path, want),
@@ -72,10 +76,7 @@ impl Lowerer<'_> {
                     this.quantifier(*quantifier, *variable, domain, body, span)
                 })
             }
-            Written::Closure { .. } => {
-                let help = "it goes in a combinator, as in `forall_in(xs, |x| x > 0)`; elsewhere, write a function";
-                advise(Code::Type, span, "a closure is not a value", help)
-            }
+            Written::Closure { params, body } => self.closure_value(params, body, None, span),
             Written::Block(block) => self.block(block, super::blocks::Wanted::Value(want)),
             Written::If { condition, then, otherwise } => {
                 self.conditional(condition, then, otherwise.as_deref(), super::blocks::Wanted::Value(want), span)
@@ -126,6 +127,7 @@ impl Lowerer<'_> {
     pub(super) fn literal(&mut self, literal: &ast::Literal, want: Option<&Type>, span: Span) -> Outcome<Expr> {
         match literal {
             ast::Literal::Bool(value) => Ok(as_written(self.truth(*value, span))),
+            ast::Literal::Float(value) => Ok(self.float(*value, span)),
             ast::Literal::Str(bytes) => {
                 self.uses.may_allocate = true;
                 Ok(self.written(ExprKind::Text(bytes.as_slice().into()), Type::Str, span))
@@ -146,12 +148,16 @@ impl Lowerer<'_> {
         let default = if value > IBig::from(i64::MAX) { IntType::U64 } else { IntType::I64 };
         let ty = match (suffix, want) {
             (Some(int), _) => Type::Int(int),
+            (None, Some(Type::Float)) => Type::Float,
             _ if !self.in_code() => Type::Exact,
             (None, Some(want)) if (want.is_integer() || default == IntType::I64) && self.make_integer(want) => {
                 want.clone()
             }
             (None, _) => self.unknown_integer(span, default)?,
         };
+        if ty == Type::Float {
+            return Ok(self.float(crate::ir::Float::from_integer(&value).get(), span));
+        }
         if let Type::Int(int) = ty
             && !int.contains(&value)
         {
@@ -183,9 +189,15 @@ impl Lowerer<'_> {
             }
             _ => None,
         };
-        let meaning = match wanted {
-            Some(variant) => Some(variant),
-            None => self.environment.resolve(self.module, &path.segments, Namespace::Values)?,
+        let meaning = match (wanted, &self.owner.own, &path.segments[..]) {
+            (Some(variant), ..) => Some(variant),
+            (None, Some(Type::Data(name, args)), [own, rest @ ..]) if own.name == "Self" && rest.len() < 2 => {
+                Some(match rest {
+                    [variant] => Meaning::Variant(*name, self.environment.variant(*name, *variant)?),
+                    _ => Meaning::Item(*name, Definition::Data { arity: args.len() }),
+                })
+            }
+            _ => self.environment.resolve(self.module, &path.segments, Namespace::Values)?,
         };
         self.uses.mentions.extend(meaning.map(|meaning| (meaning.item(), path.span)));
         Ok(meaning)
@@ -203,6 +215,11 @@ impl Lowerer<'_> {
                 let whole = self.read(subject, span);
                 return Ok(as_written(self.field(whole, 0, field, span)));
             }
+        }
+        if let [ty, name] = path.segments[..]
+            && ty.name == "f64"
+        {
+            return self.float_constant(name, span);
         }
         if let [ty, limit] = path.segments[..]
             && let Some(int) = integer_named(&ty.name)
@@ -226,7 +243,7 @@ impl Lowerer<'_> {
                 Code::Type,
                 span,
                 format!("`{name}` is a function, not a value"),
-                format!("call it: `{name}(…)`"),
+                format!("call it, or write `atom_ref({name})`"),
             ),
             Some(Meaning::Item(name, Definition::Resource)) => advise(
                 Code::Type,

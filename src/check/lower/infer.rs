@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Lowerer, Mode};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::check::signature::MAX_TYPE_PARAMS;
-use crate::check::types::{TypeReader, is_written_with, map_arguments, same_head, type_name};
+use crate::check::types::{TypeReader, is_written_with, map_arguments, type_name};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, ExprKind, IntType, Type};
 use crate::syntax::ast;
@@ -185,7 +185,7 @@ impl Lowerer<'_> {
         if a.is_integer() && b.is_integer() {
             return !self.in_code();
         }
-        same_head(&a, &b) && a.arguments().into_iter().zip(b.arguments()).all(|(a, b)| self.unify(a, b))
+        a.has_head_of(&b) && a.arguments().into_iter().zip(b.arguments()).all(|(a, b)| self.unify(a, b))
     }
 
     fn answer(&mut self, index: usize, unknown: &Type, other: &Type) -> bool {
@@ -194,7 +194,7 @@ impl Lowerer<'_> {
             return false;
         }
         if let Some(default) = self.unknowns.open[index].default {
-            if !self.make_integer(&other) {
+            if !(self.make_integer(&other) || other == Type::Float && self.in_atom()) {
                 return false;
             }
             if let Some(other) = position(&other).filter(|_| default != IntType::I64) {
@@ -212,6 +212,9 @@ impl Lowerer<'_> {
         }
         let (span, want) = (self.span(&expr), self.known(want));
         let expr = self.with_marks_of(expr, &want)?;
+        if want == Type::Float && self.promotes(&expr) {
+            return Ok(self.cast_to_float(expr, span));
+        }
         if self.at_prompt && self.in_code() && expr.ty == Type::Exact && matches!(want, Type::Int(_)) {
             return Ok(self.node(ExprKind::Conform(expr.into()), want, span));
         }
@@ -223,7 +226,8 @@ impl Lowerer<'_> {
         let message = format!("expected {}, found {}", self.describe(&want), self.describe(&found));
         let mut error = Diagnostic::error(Code::Type, span, message);
         error.help = match (&want, &found) {
-            (Type::Int(to), Type::Int(_)) => Some(format!("convert it with `as {to}`")),
+            (Type::Int(to), Type::Int(_) | Type::Float) => Some(format!("convert it with `as {to}`")),
+            (Type::Float, found) if found.is_integer() => Some("convert it with `as f64`".into()),
             (Type::Bool, found) if found.is_integer() => Some("compare it, as in `… != 0`".into()),
             (Type::Data(name, _), _) if let Some(door) = self.environment.doors.get(name) => {
                 Some(format!("get the token from `{}`", door.name))
@@ -235,6 +239,9 @@ impl Lowerer<'_> {
                 if crate::check::prop_of(*name).is_some() && !self.environment.doors.contains_key(name) =>
             {
                 Some("what a token is about is its `.value`".into())
+            }
+            (Type::Data(name, _), _) if name.is_function_value() => {
+                Some("each function value has a type of its own: choose between the calls instead".into())
             }
             (Type::Data(name, _), _) if self.environment.data[name].sealed => {
                 Some(format!("`{name}` is sealed: get one from a `#[boundary]` that returns it"))
@@ -263,9 +270,9 @@ impl Lowerer<'_> {
 
     pub(super) fn read_type(&mut self, written: &ast::Type) -> Outcome<Type> {
         let (environment, module, type_params) = (self.environment, self.module, self.type_params.clone());
-        let mut mentions = Vec::new();
+        let (mut mentions, own) = (Vec::new(), self.owner.own.clone());
         let mut infer = |span| self.unknown(span, 0);
-        let (own, infer) = (None, Some(&mut infer as _));
+        let infer = Some(&mut infer as _);
         let ty = TypeReader { environment, module, type_params: &type_params, own, mentions: &mut mentions, infer }
             .read(written)?;
         self.uses.mentions.extend(mentions);
@@ -293,7 +300,7 @@ impl Lowerer<'_> {
 }
 
 /// Tuples of tuples double in size with each `let`.
-fn is_small(ty: &Type) -> bool {
+pub fn is_small(ty: &Type) -> bool {
     let mut pending = vec![ty];
     let mut parts = std::iter::from_fn(|| pending.pop().inspect(|part| pending.extend(part.arguments())));
     parts.nth(MAX_TYPE_PARTS).is_none()

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use ustr::Ustr;
 
 use super::clauses::conjuncts;
+use super::laws::Contract;
 use super::{Access, Extent, Lowerer, Mode, Uses};
-use crate::check::data::own_type;
+use crate::check::data::{WrittenField, own_type};
 use crate::check::environment::Environment;
 use crate::check::failure::{Failure, Outcome, advise};
 use crate::check::signature::{Signature, Trust};
+use crate::check::traits::Role;
 use crate::diagnostic::Code;
 use crate::ir::{
-    Body, Clause, EffectKind, Expr, Function, FunctionKind, Local, Measure, Name, Origin, Param, Passing, Type,
+    Body, Clause, EffectKind, Expr, Function, FunctionKind, GoalKind, Implementation, Local, Measure, Name, Origin,
+    Param, Passing, Type,
 };
 use crate::syntax::ast;
 
@@ -28,8 +31,12 @@ pub struct Lowered {
 
 pub fn function(environment: &Environment, signature: &Signature, written: &ast::Function, origin: Origin) -> Lowered {
     let mut lowerer = Lowerer::entering(environment, signature, written);
+    lowerer.rely_on_bounds();
+    let target = signature.owner.own.clone();
+    lowerer.ties.implements =
+        signature.implements.zip(target).map(|(method, target)| Implementation { method, target });
     let result = lowerer.declare_result(signature.result.as_ref().expect("signatures are settled first"));
-    let (requires, ensures) = match lowerer.contract(&written.contract, result) {
+    let (requires, ensures) = match lowerer.whole_contract(signature, written, result) {
         Ok(clauses) => clauses,
         Err(failure) => return Lowered { failures: vec![*failure], ..Lowered::default() },
     };
@@ -75,24 +82,40 @@ pub fn draft(
     let result = lowerer.settled(body.span, |this| {
         let result = signature.result.clone().map_or_else(|| this.unknown(written.name.span, 0), Ok)?;
         (this.drafting, this.returns) = (Some((signature.name, result.clone())), Some(result.clone()));
-        this.expect(body, &result).map(|_| result)
+        this.expect(body, &result)?;
+        let is_function = |part: &Type| this.callable(part).is_some();
+        if signature.result.is_none() && crate::check::types::is_written_with(&this.known(&result), &is_function) {
+            return advise(
+                Code::Type,
+                body.span,
+                "a function value cannot be a result",
+                "call it here, or give an enum that says which to call",
+            );
+        }
+        Ok(result)
     });
     (result.map(|result| Some((result, lowerer.uses))), lowerer.stored)
 }
 
-/// Makes a spec function of each conjunct.
-pub fn invariants(environment: &Environment, name: Name, record: &ast::Struct) -> Outcome<Uses> {
-    let mut uses = Uses::default();
-    for (number, conjunct) in (1..).zip(record.invariants.iter().flat_map(|clause| conjuncts(&clause.expr))) {
-        let mut lowerer = Lowerer::new(environment, name.module, conjunct.span);
+/// Makes a spec function of each refined field, and of each conjunct of a struct's `inv`.
+pub fn invariants(
+    environment: &Environment,
+    name: Name,
+    fields: &[WrittenField],
+    clauses: &[ast::Clause],
+) -> Outcome<Uses> {
+    let (mut uses, mut number) = (Uses::default(), 0);
+    let mut add = |span, lower: &dyn Fn(&mut Lowerer, Local) -> Outcome<Expr>| -> Outcome<()> {
+        let mut lowerer = Lowerer::new(environment, name.module, span);
         (lowerer.mode, lowerer.parameters) = (Mode::Clause, 1);
         lowerer.type_params.clone_from(&environment.data[&name].type_params);
         let own = own_type(name, lowerer.type_params.len());
         let subject = lowerer.declare(Some("self".into()), (own, None), Access::Fixed);
         lowerer.subject = Some(subject);
         let result = lowerer.declare_result(&Type::Bool);
-        let body = lowerer.settled(conjunct.span, |this| this.expect(conjunct, &Type::Bool))?;
+        let body = lowerer.settled(span, |this| lower(this, subject))?;
         uses.merge(std::mem::take(&mut lowerer.uses));
+        number += 1;
         let name = Name { module: name.module, item: format!("{name}.inv#{number}").into() };
         let function = lowerer.finish(name, FunctionKind::Spec { opaque: false }, result, Body::Code(body));
         uses.generated.push(Arc::new(Function {
@@ -100,6 +123,27 @@ pub fn invariants(environment: &Environment, name: Name, record: &ast::Struct) -
             params: vec![Param { local: subject, passing: Passing::Value }],
             ..function
         }));
+        Ok(())
+    };
+    for &WrittenField { variant, position, ty, span } in fields {
+        let data = &environment.data[&name];
+        let refinement = environment.refinement(name.module, &data.type_params, ty);
+        if !refinement.is_empty() {
+            add(span, &|this, subject| {
+                let [whole, again] = [(); 2].map(|()| this.read(subject, span));
+                let part = this.field(whole, variant, position, span);
+                let claims = this.claims(
+                    &refinement,
+                    &part,
+                    Some(data.variants[variant as usize].fields[position as usize].name),
+                )?;
+                let claim = this.all_of(claims).map_or_else(|| this.truth(true, span), |(claim, _)| claim);
+                Ok(this.in_variant(&again, variant, claim))
+            })?;
+        }
+    }
+    for conjunct in clauses.iter().flat_map(|clause| conjuncts(&clause.expr)) {
+        add(conjunct.span, &|this, _| this.expect(conjunct, &Type::Bool))?;
     }
     Ok(uses)
 }
@@ -110,7 +154,18 @@ pub fn constant(environment: &Environment, module: Ustr, constant: &ast::Const) 
         let ty = this.read_type(&constant.ty)?;
         this.expect(&constant.value, &ty)
     })?;
-    Ok((crate::check::constant::fold(&value, &lowerer.spans)?, lowerer.uses))
+    let value = crate::check::constant::fold(&value, &lowerer.spans)?;
+    let (refinement, span) = (lowerer.refinement(Some(&constant.ty)), constant.value.span);
+    for (claim, condition) in
+        lowerer.enclosed(Mode::Clause, |this| this.settled(span, |this| this.claims(&refinement, &value, None)))?
+    {
+        if !matches!(crate::check::constant::fold(&claim, &lowerer.spans)?.kind, crate::ir::ExprKind::Bool(true)) {
+            let error =
+                crate::diagnostic::Diagnostic::error(Code::Type, span, "this constant is not a value of its type");
+            return Err(error.with_label(condition, "it breaks this").into());
+        }
+    }
+    Ok((value, lowerer.uses))
 }
 
 /// A function without parameters that computes `expr`.
@@ -125,8 +180,10 @@ pub fn prompt(
     let result = lowerer.declare_result(&Type::unit());
     let declared = environment.effects.items.keys().map(|name| crate::ir::Effect::declared(*name)).collect();
     let protocols = super::protocols(environment, module, &declared, &Default::default(), &mut Vec::new())?;
-    let body =
+    let mut body =
         lowerer.with_states(&protocols, expr.span, |this| this.settled(expr.span, |this| this.expr(expr, expected)))?;
+    lowerer.keep_refinements(&mut body)?;
+    lowerer.ties.reliances.retain(|reliance| !reliance.optional);
     lowerer.locals[result.index()].ty = body.ty.clone();
     let uses = std::mem::take(&mut lowerer.uses);
     let name = Name { module, item: "the expression".into() };
@@ -136,7 +193,10 @@ pub fn prompt(
 impl<'a> Lowerer<'a> {
     /// With the parameters in scope.
     fn entering(environment: &'a Environment, signature: &Signature, written: &ast::Function) -> Self {
-        let mut lowerer = Lowerer::new(environment, signature.name.module, written.name.span);
+        let module = signature.owner.role.text_of().unwrap_or(signature.name).module;
+        let mut lowerer = Lowerer::new(environment, module, written.name.span);
+        (lowerer.name, lowerer.owner) = (signature.name, signature.owner.clone());
+        lowerer.declare_callables(signature, written);
         (lowerer.spelling, lowerer.parameters) = (signature.spelling, signature.params.len());
         lowerer.type_params.clone_from(&signature.type_params);
         lowerer.may_diverge = signature.effects.iter().any(|effect| effect.kind == EffectKind::Diverge);
@@ -168,13 +228,70 @@ impl<'a> Lowerer<'a> {
         result
     }
 
-    fn contract(&mut self, contract: &ast::Contract, result: Local) -> Outcome<(Vec<Clause>, Vec<Clause>)> {
-        let requires = self.clauses(&contract.requires)?;
-        let ensures = self.scoped(|this| {
-            this.scope.push(("result".into(), result));
-            this.clauses(&contract.ensures)
-        })?;
+    /// An `impl`'s method has the trait's contract, and may promise more.
+    fn whole_contract(&mut self, signature: &Signature, written: &ast::Function, result: Local) -> Outcome<Contract> {
+        self.parameter_contracts(signature, written)?;
+        let Some(method) = signature.implements else {
+            let is_particular = self.environment.traits.particular.contains(&signature.name);
+            return if is_particular || signature.is_spec() {
+                Ok(Contract::default())
+            } else {
+                self.contract(written, result)
+            };
+        };
+        let (requires, mut ensures) = self.inherited_contract(method, signature, result)?;
+        if let Role::Implements(_) = signature.owner.role {
+            let last = ensures.last().map_or(0, |last| last.number);
+            let own = self.postconditions(written, result)?.into_iter();
+            ensures.extend(own.map(|clause| Clause { number: clause.number.saturating_add(last), ..clause }));
+        }
         Ok((requires, ensures))
+    }
+
+    pub(super) fn contract(&mut self, written: &ast::Function, result: Local) -> Outcome<Contract> {
+        Ok((self.preconditions(written)?, self.postconditions(written, result)?))
+    }
+
+    fn preconditions(&mut self, written: &ast::Function) -> Outcome<Vec<Clause>> {
+        let mut requires = Vec::new();
+        for (position, param) in (0..).zip(&written.params) {
+            requires.extend(self.refining(&self.refinement(param.ty.as_ref()), Local(position), false, param.span)?);
+        }
+        requires.extend(self.clauses(&written.contract.requires)?);
+        Ok(requires)
+    }
+
+    fn postconditions(&mut self, written: &ast::Function, result: Local) -> Outcome<Vec<Clause>> {
+        let mut ensures = Vec::new();
+        for (position, param) in (0..).zip(&written.params) {
+            if matches!(self.usages[position as usize].access, Access::Lent | Access::LentSlice) {
+                ensures.extend(self.refining(
+                    &self.refinement(param.ty.as_ref()),
+                    Local(position),
+                    true,
+                    param.span,
+                )?);
+            }
+        }
+        if let Some(ty) = &written.result {
+            ensures.extend(self.refining(&self.refinement(Some(ty)), result, false, ty.span)?);
+        }
+        ensures.extend(self.scoped(|this| {
+            this.scope.push(("result".into(), result));
+            this.clauses(&written.contract.ensures)
+        })?);
+        Ok(ensures)
+    }
+
+    /// What an `impl`'s method asks of its callers must follow from what the trait asks.
+    fn after_own_preconditions(&mut self, written: &ast::Function, body: Expr) -> Outcome<Expr> {
+        let clauses = self.preconditions(written)?;
+        let (span, is_own) = (self.span(&body), |site| clauses.iter().any(|clause| clause.site == site));
+        self.ties.goal_kinds.retain(|(site, _)| !is_own(*site));
+        self.ties.goal_kinds.extend(clauses.iter().map(|clause| (clause.site, GoalKind::Subsumption)));
+        let goals = (!clauses.is_empty())
+            .then(|| self.node(crate::ir::ExprKind::Assert { clauses, by: None }, Type::unit(), span));
+        Ok(self.after(Vec::from_iter(goals), body, span))
     }
 
     fn measure_and_body(
@@ -189,6 +306,7 @@ impl<'a> Lowerer<'a> {
         };
         let name = written.name;
         let body = match (&written.body, &signature.trust) {
+            (_, Trust::Abstract) => return Ok((None, Body::Abstract)),
             (ast::Body::Broken(_), _) => return Ok((None, Body::Broken)),
             (ast::Body::Absent, Trust::Boundary(path)) => return Ok((None, Body::Boundary { path: path.clone() })),
             (ast::Body::Absent, _) => {
@@ -207,17 +325,27 @@ impl<'a> Lowerer<'a> {
         let ty = self.locals[result.index()].ty.clone();
         self.returns = Some(ty.clone());
         let is_statement = ty.is_unit() && self.in_atom();
-        let body = self.with_states(&signature.protocols, body.span, |this| {
+        for (position, param) in (0..).zip(&written.params) {
+            let refinement = self.refinement(param.ty.as_ref());
+            self.refined.extend((self.in_code() && !refinement.is_empty()).then_some((Local(position), refinement)));
+        }
+        let mut body = self.with_states(&signature.protocols, body.span, |this| {
             this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })
         })?;
+        self.keep_refinements(&mut body)?;
+        if let Role::Implements(_) = signature.owner.role {
+            body = self.after_own_preconditions(written, body)?;
+        }
         Ok(match &signature.trust {
             Trust::Slag(slag) => (None, Body::Slag(slag.clone(), body)),
-            Trust::Verified | Trust::Boundary(_) => (measure, Body::Code(body)),
+            Trust::Verified | Trust::Boundary(_) | Trust::Abstract => (measure, Body::Code(body)),
         })
     }
 
     /// A function with no parameters and no contract.
-    pub(super) fn finish(self, name: Name, kind: FunctionKind, result: Local, body: Body) -> Function {
+    pub(super) fn finish(mut self, name: Name, kind: FunctionKind, result: Local, body: Body) -> Function {
+        // A spec function only has to end, and must do so whatever the laws say.
+        self.ties.reliances.retain(|reliance| !(reliance.optional && matches!(kind, FunctionKind::Spec { .. })));
         Function {
             name,
             kind,
@@ -233,6 +361,7 @@ impl<'a> Lowerer<'a> {
             effects: Vec::new(),
             used_effects: Vec::new(),
             body,
+            ties: self.ties,
             spans: self.spans,
         }
     }

@@ -20,6 +20,7 @@ pub enum Receiver {
     Optional,
     Outcome,
     Integer,
+    Float,
     Other,
 }
 
@@ -46,6 +47,10 @@ impl Receiver {
                 ("to_string", 0), ("min", 1), ("max", 1), ("abs", 0), ("wrapping_add", 1), ("wrapping_sub", 1),
                 ("wrapping_mul", 1),
             ],
+            Receiver::Float => &[
+                ("abs", 0), ("sqrt", 0), ("floor", 0), ("ceil", 0), ("min", 1), ("max", 1),
+                ("is_nan", 0), ("is_finite", 0), ("is_infinite", 0),
+            ],
             Receiver::Other => &[],
         }
     }
@@ -63,6 +68,7 @@ impl Lowerer<'_> {
         let kind = match ty {
             Type::Seq(_) => Receiver::Sequence,
             Type::Str => Receiver::Text,
+            Type::Float => Receiver::Float,
             Type::Map(..) => Receiver::Map,
             Type::Data(name, _) if *name == prelude("Option") => Receiver::Optional,
             Type::Data(name, _) if *name == prelude("Result") => Receiver::Outcome,
@@ -77,7 +83,7 @@ impl Lowerer<'_> {
             (Receiver::Sequence, "iter" | "into_iter") => {
                 "loop with `for x in xs`; a contract has `forall_in(xs, |x| …)`".into()
             }
-            (Receiver::Other, _) => format!("only built-in types have methods; call a function, as in `{name}(x)`"),
+            (Receiver::Other, _) => format!("define it in an `impl`, or call a function, as in `{name}(x)`"),
             _ => choices(&name, &kind.methods().iter().map(|(known, _)| *known).collect::<Vec<_>>()),
         };
         advise(Code::Name, method.span, format!("{} has no method `{name}`", self.describe(ty)), help)
@@ -118,6 +124,10 @@ impl Lowerer<'_> {
             (Receiver::Map, _) => self.map_method(of, name, &args[0], span)?,
             (Receiver::Optional | Receiver::Outcome, _) => {
                 self.payload_method((of, kind), name, args, &mut marks, span)?
+            }
+            (Receiver::Float, _) => {
+                let other = args.first().map(|other| self.operand(other, &ty, &mut marks)).transpose()?;
+                self.float_method(of, name, other, span)
             }
             (Receiver::Integer | Receiver::Other, _) => self.integer_method(of, name, args, &mut marks, span)?,
         };

@@ -7,10 +7,15 @@ mod clauses;
 mod combinators;
 mod construct;
 mod coverage;
+mod dispatch;
 mod expression;
+mod floats;
+mod function_params;
+mod function_values;
 mod in_place;
 mod infer;
 mod items;
+mod laws;
 mod loops;
 mod marks;
 mod matching;
@@ -20,7 +25,9 @@ mod operators;
 mod patterns;
 mod perform;
 mod places;
+mod power;
 mod protocols;
+mod refinements;
 mod schemes;
 mod tasks;
 mod tokens;
@@ -32,9 +39,12 @@ use std::sync::Arc;
 
 pub use aside::aside;
 pub use clauses::measure_prim;
+pub use infer::is_small;
 pub use items::{constant, draft, function, invariants, prompt};
+pub use laws::law;
 pub use perform::effect_condition;
 pub use protocols::{Protocol, protocols};
+pub use refinements::alias;
 pub use tokens::{blank, claims_about};
 use ustr::Ustr;
 
@@ -119,6 +129,12 @@ struct Lowerer<'a> {
     module: Ustr,
     spelling: Spelling,
     type_params: Vec<Ustr>,
+    owner: super::traits::Owner,
+    /// Of the item, after which its function values are named.
+    name: Name,
+    /// By where each is made, or is a parameter.
+    callables: indexmap::IndexMap<Span, function_values::Callable>,
+    in_closure: bool,
     mode: Mode,
     /// At the prompt, code may use what is otherwise for contracts.
     at_prompt: bool,
@@ -147,6 +163,11 @@ struct Lowerer<'a> {
     states: Vec<(Name, Local)>,
     /// The innermost `acquire` around here.
     holding: Option<Hold>,
+    /// The variables whose written type has conditions.
+    refined: Vec<(Local, super::aliases::Refinement)>,
+    /// A method's receiver that has been lowered to find the method, until it is asked for again.
+    receiver: Option<(Span, crate::ir::Expr)>,
+    ties: crate::ir::Ties,
     uses: Uses,
     unknowns: infer::Unknowns,
 }
@@ -179,6 +200,13 @@ impl<'a> Lowerer<'a> {
             stored: Vec::new(),
             states: Vec::new(),
             holding: None,
+            owner: Default::default(),
+            name: Name { module, item: Ustr::default() },
+            callables: Default::default(),
+            in_closure: false,
+            refined: Vec::new(),
+            receiver: None,
+            ties: Default::default(),
             uses: Uses::default(),
             unknowns: infer::Unknowns::default(),
         }
@@ -201,6 +229,8 @@ impl<'a> Lowerer<'a> {
         self.usages.truncate(extent.locals);
         self.spans.truncate(extent.sites);
         self.widths.truncate(extent.sites);
+        self.ties.truncate(extent.sites);
+        self.refined.retain(|(local, _)| local.index() < extent.locals);
     }
 
     /// Runs `lower` in `mode`, where it can neither jump out nor assign what is outside it.

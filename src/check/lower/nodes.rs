@@ -175,7 +175,7 @@ impl Lowerer<'_> {
     fn is_repeatable(&self, expr: &Expr) -> bool {
         let is_plain = |node: &Expr| match &node.kind {
             ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Text(_) | ExprKind::Local(_) | ExprKind::Old(_) => true,
-            ExprKind::Field { .. } | ExprKind::Cast(..) | ExprKind::Prim(Prim::Len, _) => true,
+            ExprKind::Field { .. } | ExprKind::Cast(..) | ExprKind::Prim(Prim::Len | Prim::Float(_), _) => true,
             ExprKind::Binary(..) | ExprKind::Negate(_) | ExprKind::Prim(..) | ExprKind::Call(_) => !self.in_code(),
             _ => false,
         };

@@ -57,9 +57,12 @@ impl Lowerer<'_> {
             (ast::UnaryOp::Neg, ast::ExprKind::Literal(ast::Literal::Int { value, suffix })) => {
                 return self.literal(&ast::Literal::Int { value: -value, suffix: *suffix }, want, span);
             }
+            (ast::UnaryOp::Neg, ast::ExprKind::Literal(ast::Literal::Float(value))) => self.float(-value, span),
             (ast::UnaryOp::Neg, _) => {
                 let value = self.content(operand, &mut marks)?;
-                self.require_integer(&value, "`-`")?;
+                if self.known(&value.ty) != Type::Float {
+                    self.require_integer(&value, "`-`")?;
+                }
                 if matches!(value.ty, Type::Int(int) if !int.signed && self.in_code()) {
                     let message = format!("a {} cannot be negated", self.describe(&value.ty));
                     return advise(Code::Type, span, message, "convert it first, with `as i64`");
@@ -95,7 +98,7 @@ impl Lowerer<'_> {
     pub(super) fn beside(&mut self, written: &ast::Expr, like: Option<&Type>, marks: &mut Marks) -> Outcome<Expr> {
         let like = like.map(|like| self.known(like)).filter(|like| match like {
             Type::Data(name, _) => names_a_variant(written) && !super::marks::is_mark(*name),
-            _ => is_plain_number(written) && like.is_integer(),
+            _ => is_plain_number(written) && (like.is_integer() || *like == Type::Float),
         });
         self.expr(written, like.as_ref()).map(|operand| self.unmark(operand, marks))
     }
@@ -134,6 +137,12 @@ impl Lowerer<'_> {
     pub(super) fn apply(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, span: Span) -> Outcome<Expr> {
         use BinaryOp::*;
         let symbol = format!("`{}`", op.symbol());
+        if [&left, &right].iter().any(|side| self.known(&side.ty) == Type::Float) {
+            return self.float_operation(op, left, right, span);
+        }
+        if let Some(method) = self.operator_method(op, &self.known(&left.ty)) {
+            return self.by_method(method, op, left, right, span);
+        }
         let result = match (op, self.known(&left.ty)) {
             (And | Or | Implies, _) => {
                 let (left, right) = (self.coerce(left, &Type::Bool)?, self.coerce(right, &Type::Bool)?);
@@ -236,20 +245,30 @@ impl Lowerer<'_> {
         let mut marks = Marks::default();
         let value = self.content(value, &mut marks)?;
         let target = self.read_type(ty)?;
+        if target == Type::Float {
+            if self.known(&value.ty) != Type::Float {
+                self.require_integer(&value, "`as f64`")?;
+            }
+            let result = self.cast_to_float(value, span);
+            return self.refined(result, Some(ty), span).map(|result| self.remark(result, marks));
+        }
         let Type::Int(to) = target else {
             let help =
                 if target == Type::Bool { "compare it, as in `… != 0`" } else { "write a function that converts it" };
-            return advise(Code::Type, ty.span, "`as` converts only to an integer type", help);
+            return advise(Code::Type, ty.span, "`as` converts only to a number", help);
         };
         let result = if value.ty == Type::Bool {
             let [one, zero] = [1, 0].map(|digit| self.number(digit, &target, span));
             let digit = self.choice(value, one, zero, span);
             self.of_width(digit, Some(to))
+        } else if self.known(&value.ty) == Type::Float {
+            self.prim(Prim::Float(crate::ir::FloatOp::ToInteger(to)), vec![value], target, span)
         } else {
             self.require_integer(&value, "`as`")?;
             let cast = self.converted(value, to, span);
             if self.in_code() { as_written(cast) } else { cast }
         };
+        let result = self.refined(result, Some(ty), span)?;
         Ok(self.remark(result, marks))
     }
 

@@ -28,7 +28,7 @@ fn outline(environment: &Environment, effect: Name, uses: &mut Uses) -> Outcome<
         contract: ast::Contract { requires: item.conditions.clone(), ..Default::default() },
         body: ast::Body::Absent,
     };
-    let mut signature = signature::declare(environment, effect, &[], &written, &mut uses.mentions)?;
+    let mut signature = signature::declare(environment, effect, &[], &written, Default::default(), &mut uses.mentions)?;
     signature.params.iter_mut().for_each(|param| param.passing = Passing::Value);
     signature.effects = vec![Effect::declared(effect)];
     Ok((signature, written))
@@ -84,6 +84,7 @@ impl Lowerer<'_> {
                     passing,
                     assignable: false,
                     lent_if_stored: false,
+                    function: None,
                 });
             }
             args.push(Arg::Value(value));

@@ -155,7 +155,11 @@ impl Lowerer<'_> {
     fn require_changeable(&self, root: Local, span: Span) -> Outcome<()> {
         let name = self.locals[root.index()].name.unwrap_or_default();
         if root.index() < self.first_assignable {
-            return fail(Code::Contract, span, format!("`{name}` cannot be changed from inside a proof or a contract"));
+            return fail(
+                Code::Contract,
+                span,
+                format!("`{name}` cannot be changed from inside a proof, a contract or a closure"),
+            );
         }
         if self.usages[root.index()].access != Access::Fixed {
             return Ok(());

@@ -69,7 +69,12 @@ impl Lowerer<'_> {
             body = self.choice(test, case, body, span);
         }
         let (function, captured) = self.lifted(&scheme, body, extent.locals);
+        let reliances = std::mem::take(&mut self.ties.reliances);
         self.truncate(extent);
+        let site = self.site(span);
+        self.ties.reliances.extend(
+            reliances.into_iter().map(|reliance| crate::ir::Reliance { site: reliance.site.min(site), ..reliance }),
+        );
         let captured: Vec<Expr> = captured.into_iter().map(|(kind, ty)| self.node(kind, ty, span)).collect();
         let call = function.called_with([value].into_iter().chain(start).chain(captured).collect());
         self.uses.generated.push(Arc::new(function));
@@ -178,6 +183,7 @@ impl Lowerer<'_> {
             effects: Vec::new(),
             used_effects: Vec::new(),
             body: Body::Broken,
+            ties: Default::default(),
             spans: vec![scheme.span],
         };
         let moved = |local: Local| {

@@ -24,6 +24,12 @@ pub struct Ownership {
     consumed: FxHashMap<Name, Vec<usize>>,
 }
 
+impl Ownership {
+    pub fn consumed_by(&self, function: Name) -> &[usize] {
+        self.consumed.get(&function).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// The positions of the parameters that a function's `consume` names.
 fn declared(function: &ast::Function) -> Outcome<Vec<usize>> {
     let position = |consumed: &ast::Ident| {

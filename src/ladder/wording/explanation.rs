@@ -27,6 +27,7 @@ impl Wording<'_> {
             (true, true) => "the invariants and the callees' contracts allow",
             (true, false) => "the invariants allow",
             (false, true) => "the callees' contracts allow",
+            (false, false) if has(|s| matches!(s, Subject::Trial(..))) => "the contracts allow",
             (false, false) => "what the prover knows allows",
         };
         Some(match goal.obligation.kind {
@@ -70,6 +71,9 @@ impl Wording<'_> {
                 let mut text = match kind {
                     GoalKind::InvariantEntry => format!("{source} is false on a real run, before the first turn"),
                     GoalKind::InvariantKept => format!("{source} is false on a real run, after a turn"),
+                    GoalKind::Refinement { condition } => {
+                        format!("{} breaks {}", self.refined(site), self.source(condition))
+                    }
                     _ => format!("{source} is false"),
                 };
                 let positions = indexes.iter().map(|(local, value)| match self.named(*local, value) {
@@ -89,11 +93,12 @@ impl Wording<'_> {
                 }
                 text
             }
-            (Evidence::Arguments(args), GoalKind::Precondition { callee, .. }) => {
+            (Evidence::Arguments(args), GoalKind::Precondition { callee, clause }) => {
+                let clause = self.requirement(callee, clause);
                 let callee = Wording { function: self.program.function(callee), ..*self };
-                let clause = self.related(fault.obligation).map(|(span, _)| self.quote(span)).unwrap_or_default();
                 format!("it calls {}, for which {clause} is false", callee.call(args))
             }
+            (Evidence::Within(inner), _) => self.fault_within(inner),
             (Evidence::Arguments(_), _) => format!("{source} has arguments that are not allowed"),
             (Evidence::Invalid(state, ty @ Type::Data(effect, _)), GoalKind::EffectState) => {
                 format!("{effect} is {} there", literal(self.program, state, ty))

@@ -1,6 +1,7 @@
 //! Words a verdict from the source as it is now: what each goal claims, what went wrong, and the next move.
 
 mod explanation;
+mod functions;
 mod machine;
 mod protocols;
 mod suggestion;
@@ -63,13 +64,45 @@ impl<'a> Wording<'a> {
         self.function.find(site).is_some_and(|node| matches!(node.kind, ExprKind::Call(_)))
     }
 
+    /// What a refinement's goal is about.
+    fn refined(&self, site: Site) -> String {
+        let is_result = |clause: &crate::ir::Clause| clause.site == site && clause.expr.mentions(self.function.result);
+        if self.function.ensures.iter().any(is_result) {
+            "the result".into()
+        } else {
+            self.source(site).trim_end_matches(';').into()
+        }
+    }
+
+    /// A callee's precondition. A parameter of a named refinement type is followed by its condition.
+    fn requirement(&self, callee: crate::ir::Name, clause: u16) -> String {
+        let Some(function) = self.program.get(callee) else { return String::new() };
+        let Some(site) = function.requires.get(usize::from(clause)).map(|clause| clause.site) else {
+            return String::new();
+        };
+        let text = self.quote(function.span(site));
+        match function.obligation(GoalKind::Assertion, site).kind {
+            GoalKind::Refinement { condition } if !text.contains(" where ") => {
+                format!("{text} ({})", self.quote(function.span(condition)))
+            }
+            _ => text,
+        }
+    }
+
     /// What must hold: `a + b fits u32`.
     pub fn text(&self, obligation: Obligation) -> String {
         let (site, source) = (obligation.site, self.source(obligation.site));
         let related = || self.related(obligation).map(|(span, _)| self.quote(span)).unwrap_or_default();
         match obligation.kind {
-            GoalKind::Postcondition | GoalKind::Assertion | GoalKind::Assumption => source,
-            GoalKind::Precondition { .. } => format!("{source} needs {}", related()),
+            GoalKind::Postcondition | GoalKind::Assertion | GoalKind::Assumption | GoalKind::Law => source,
+            GoalKind::Refinement { .. } => format!("{} keeps {}", self.refined(site), related()),
+            GoalKind::Subsumption => {
+                self.subsumption(site).unwrap_or_else(|| format!("{source} follows from the trait's contract"))
+            }
+            GoalKind::Termination if self.function.passed_with(site).is_some() => {
+                format!("every call of {source} ends")
+            }
+            GoalKind::Precondition { callee, clause } => format!("{source} needs {}", self.requirement(callee, clause)),
             GoalKind::Overflow => match self.function.find(site) {
                 Some(node @ Expr { ty: Type::Int(int), .. }) => format!("{} fits {int}", self.operation(node)),
                 _ => format!("{source} does not overflow"),
@@ -113,6 +146,7 @@ impl<'a> Wording<'a> {
                     format!("`{}` requires this", callee.name),
                 ))
             }
+            GoalKind::Refinement { condition } => Some((self.function.span(condition), "the type's condition".into())),
             GoalKind::TypeInvariant { invariant } => {
                 let label = match self.machine() {
                     Some(_) => "the machine's invariant",
@@ -133,13 +167,26 @@ impl<'a> Wording<'a> {
         }
     }
 
+    fn shown(&self, local: Local, value: &Value) -> String {
+        let mut forwards =
+            self.function.ties.parameters.iter().filter_map(|name| self.program.function(*name).ties.forward.as_ref());
+        if forwards.any(|forward| self.function.local(local).ty == Type::Param(forward.slot)) {
+            return "a function".into();
+        }
+        literal(
+            self.program,
+            value,
+            &self.function.local(local).ty.substitute(&self.program.example_types(self.function)),
+        )
+    }
+
     fn named(&self, local: Local, value: &Value) -> Option<Named> {
-        Some((self.name(local)?, literal(self.program, value, &self.function.local(local).ty)))
+        Some((self.name(local)?, self.shown(local, value)))
     }
 
     pub fn inputs(&self, inputs: &[Value]) -> Vec<Named> {
         let name = |(param, value): (&Param, &Value)| {
-            let literal = literal(self.program, value, &self.function.local(param.local).ty);
+            let literal = self.shown(param.local, value);
             (self.name(param.local).unwrap_or_else(|| format!("_{}", param.local.0)), literal)
         };
         self.function.params.iter().zip(inputs).map(name).collect()
@@ -150,8 +197,7 @@ impl<'a> Wording<'a> {
         if let Some(machine) = self.machine() {
             return machine.call_text(inputs);
         }
-        let literals: Vec<String> = self.inputs(inputs).into_iter().map(|(_, literal)| literal).collect();
-        format!("{}({})", self.function.name, literals.join(", "))
+        self.call_with(&self.inputs(inputs))
     }
 
     /// What boundaries were taken to return, and the variables where it failed that are not just the inputs.
@@ -178,6 +224,7 @@ impl<'a> Wording<'a> {
         for (subject, value) in state {
             let entry = match *subject {
                 Subject::Input(local) => self.named(local, value),
+                Subject::Trial(site, position) => self.trial(site, position, value),
                 Subject::Loop(number, local) => self.named(local, value).map(|(name, literal)| {
                     let is_taken = named.iter().any(|(other, _)| *other == name);
                     (if is_taken { format!("{name} in loop#{number}") } else { name }, literal)

@@ -67,6 +67,7 @@ impl Wording<'_> {
                 self.guard(&format!("{} < {}", self.source(count.site), shift_limit(node)), &[count])
             }),
             GoalKind::Bounds => self.mend_bounds(site),
+            GoalKind::Subsumption => self.mend_subsumption(site),
             _ => None,
         };
         specific.unwrap_or_else(|| match obligation.kind {
@@ -78,6 +79,9 @@ impl Wording<'_> {
             GoalKind::EffectState => self.mend_state(site),
             GoalKind::Assertion => "fix the code before it, or correct the assertion".into(),
             GoalKind::TypeInvariant { invariant } if super::is_claim(invariant) => format!("test the value first, or exclude it with `{requires}`"),
+            GoalKind::Law => "fix the `impl`'s methods for these values, or correct the law".into(),
+            GoalKind::Subsumption => format!("callers know only the trait's contract: move this `{requires}` there, or handle the case"),
+            GoalKind::Refinement { .. } => format!("test the value first, exclude this input with `{requires}`, or use a wider type"),
             GoalKind::TypeInvariant { .. } => format!("test the values first or exclude them with `{requires}`; to change several fields, build the whole value at once"),
             GoalKind::Overflow
             | GoalKind::Division
@@ -152,7 +156,7 @@ impl Wording<'_> {
         let Keywords { ensures, invariant, measure, .. } = self.keywords();
         let callee = |subject: &Subject| match subject {
             Subject::Call(site) => self.function.find(*site)?.callees().next(),
-            Subject::Input(_) | Subject::Loop(..) => None,
+            Subject::Input(_) | Subject::Loop(..) | Subject::Trial(..) => None,
         };
         let last_callee = state.iter().rev().find_map(|(subject, _)| callee(subject));
         let last_loop = state
@@ -171,11 +175,15 @@ impl Wording<'_> {
             (GoalKind::EffectState, ..) => {
                 let resumed = |(subject, _): &(Subject, Value)| match subject {
                     Subject::Call(site) => self.transition(*site).map(|_| *site),
-                    Subject::Input(_) | Subject::Loop(..) => None,
+                    Subject::Input(_) | Subject::Loop(..) | Subject::Trial(..) => None,
                 };
                 self.prove_state(obligation.site, state.iter().rev().find_map(resumed))
             }
             (GoalKind::Assumption, ..) => "prove it with `assert`, or make it a precondition".into(),
+            (GoalKind::Subsumption, ..) if let Some(advice) = self.mend_subsumption(obligation.site) => advice,
+            (GoalKind::Law, ..) => {
+                format!("a method that loops or recurses is known only by its contract: give it an `{ensures}` clause")
+            }
             (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),
             (_, Some(number), Some(callee)) => {
                 format!(

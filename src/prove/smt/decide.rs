@@ -78,6 +78,7 @@ fn tactic(theory: Theory) -> Tactic {
     let chain = |names: &[&str], last: Tactic| names.iter().rfold(last, |rest, name| Tactic::new(name).and_then(&rest));
     match theory {
         Theory::Integers => core,
+        Theory::Floats => Tactic::cond(&Probe::new("is-qffp"), &Tactic::new("qffp"), &core),
         Theory::Horn(_) => Tactic::new("horn"),
         Theory::BitVectors => {
             let blast = chain(&["max-bv-sharing", "bit-blast"], Tactic::new("sat"));

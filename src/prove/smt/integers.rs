@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::bit_lemmas;
+use super::floats::Rounding;
 use super::protocol::{Problem, Theory};
 use super::script::{Script, application, binders, descend};
 use crate::vc::term::{Op, Query, Term, Terms};
@@ -18,9 +19,15 @@ const MOST_QUOTIENTS: usize = 8;
 pub struct Encoded {
     pub problem: Problem,
     pub has_bit_operators: bool,
+    /// It has an operation on floats that `Rounding::ByLemmas` leaves unknown.
+    pub rounds: bool,
 }
 
 pub fn encode(query: Query, observe: &[Term]) -> Encoded {
+    encode_with(query, observe, Rounding::Exact)
+}
+
+pub fn encode_with(query: Query, observe: &[Term], rounding: Rounding) -> Encoded {
     let mut printer = Printer {
         terms: query.terms,
         script: Script::new(query.terms, "Int".to_owned()),
@@ -33,6 +40,7 @@ pub fn encode(query: Query, observe: &[Term]) -> Encoded {
         divisions: IndexSet::new(),
         products: Vec::new(),
     };
+    printer.script.rounding = rounding;
     for fact in query.axioms().iter().chain(query.hypotheses) {
         let fact = printer.term(*fact);
         printer.script.assert(&fact);
@@ -41,8 +49,10 @@ pub fn encode(query: Query, observe: &[Term]) -> Encoded {
     printer.script.assert(&format!("(not {claim})"));
     printer.offer_quotients();
     let (script, has_bit_operators) = (printer.script.take(), printer.bitwise || printer.shifts);
+    let (rounds, theory) =
+        (printer.script.rounds, if printer.script.has_floats { Theory::Floats } else { Theory::Integers });
     let observed: Vec<_> = observe.iter().map(|term| (*term, printer.term(*term))).collect();
-    Encoded { problem: printer.script.finish(Theory::Integers, script, &observed), has_bit_operators }
+    Encoded { problem: printer.script.finish(theory, script, &observed), has_bit_operators, rounds }
 }
 
 fn numeral(value: &IBig) -> String {

@@ -5,6 +5,7 @@ mod bit_lemmas;
 mod bit_vectors;
 mod decide;
 mod dump;
+mod floats;
 mod ground;
 mod horn;
 mod integers;
@@ -83,11 +84,19 @@ impl Solvers {
 
     pub fn solve(&self, query: Query, request: &Request, cancel: &Cancel) -> Reply {
         self.queries.fetch_add(1, Ordering::Relaxed);
-        let encoded = integers::encode(query, request.observe);
-        if !encoded.has_bit_operators {
-            return self.run(&encoded.problem, request.rlimit, cancel);
+        let (encoded, mut effort) = (integers::encode(query, request.observe), 0);
+        if encoded.rounds {
+            let by_lemmas = integers::encode_with(query, &[], floats::Rounding::ByLemmas);
+            let reply = self.run(&by_lemmas.problem, request.rlimit, cancel);
+            if !matches!(reply.answer, Answer::Unproved(_) | Answer::Spent) {
+                return reply;
+            }
+            effort = reply.effort.min(request.rlimit / 2);
         }
-        let mut effort = 0;
+        if !encoded.has_bit_operators {
+            let reply = self.run(&encoded.problem, request.rlimit - effort, cancel);
+            return Reply { effort: effort + reply.effort, ..reply };
+        }
         let answer = with_bit_operators(&encoded.problem, query, request, |problem, most| {
             let reply = self.run(problem, most.min(request.rlimit.saturating_sub(effort)), cancel);
             effort += reply.effort;

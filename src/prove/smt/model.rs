@@ -50,6 +50,7 @@ impl<'a> Reader<'a> {
         let read = match &self.problem.shapes[shape] {
             Shape::Bool => truth(&value).map(ModelValue::Bool),
             Shape::Int => integer(&value).map(ModelValue::Int),
+            Shape::Float => super::floats::read(&value.to_string()).map(ModelValue::Float),
             Shape::Opaque => Some(ModelValue::Opaque(self.opaque.insert_full(value).0 as u32)),
             Shape::Seq { element, len, at } => self.sequence(&value, *element, self.function(len), self.function(at)),
             Shape::Map { key, value: held, has, get } => {
@@ -84,7 +85,7 @@ impl<'a> Reader<'a> {
         }
         let read_element = |index: u64| {
             let index: Dynamic = match self.problem.theory {
-                Theory::Integers | Theory::Horn(_) => Int::from_u64(index).into(),
+                Theory::Integers | Theory::Floats | Theory::Horn(_) => Int::from_u64(index).into(),
                 Theory::BitVectors => BV::from_u64(index, CODE as u32).into(),
             };
             self.value(self.call(at, &[sequence, &index]), element)

@@ -15,6 +15,8 @@ const LARGEST_MESSAGE: u64 = 1 << 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Theory {
     Integers,
+    /// Integers, and floats with their exact operations.
+    Floats,
     BitVectors,
     /// Horn clauses over this many relations.
     Horn(usize),
@@ -40,6 +42,7 @@ pub type ShapeId = usize;
 pub enum Shape {
     Bool,
     Int,
+    Float,
     Opaque,
     Seq { element: ShapeId, len: Option<String>, at: Option<String> },
     Map { key: ShapeId, value: ShapeId, has: Option<String>, get: Option<String> },

@@ -4,6 +4,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::floats::{self, Rounding};
 use super::protocol::{Problem, Shape, Theory};
 use crate::vc::term::{Node, Op, Sort, SortInfo, Symbol, Term, Terms};
 
@@ -18,6 +19,10 @@ pub struct Script<'a> {
     sorts: IndexSet<Sort, FxBuildHasher>,
     symbols: IndexSet<Symbol, FxBuildHasher>,
     names: usize,
+    pub rounding: Rounding,
+    /// Whether it has floats, and whether it has an operation on them that has lemmas.
+    pub has_floats: bool,
+    pub rounds: bool,
 }
 
 /// `(head arg ...)`, or the bare head.
@@ -32,7 +37,17 @@ pub fn variant_of(constructor: &str) -> Option<u32> {
 
 impl<'a> Script<'a> {
     pub fn new(terms: &'a Terms, integer: String) -> Self {
-        Self { terms, integer, text: String::new(), sorts: IndexSet::default(), symbols: IndexSet::default(), names: 0 }
+        Self {
+            terms,
+            integer,
+            text: String::new(),
+            sorts: IndexSet::default(),
+            symbols: IndexSet::default(),
+            names: 0,
+            rounding: Rounding::Exact,
+            has_floats: false,
+            rounds: false,
+        }
     }
 
     pub fn line(&mut self, command: &str) {
@@ -72,6 +87,10 @@ impl<'a> Script<'a> {
         match sort {
             Sort::Bool => "Bool".to_owned(),
             Sort::Int => self.integer.clone(),
+            Sort::Declared(_) if matches!(self.terms.sort_info(sort), Some(SortInfo::Float)) => {
+                self.has_floats = true;
+                floats::SORT.to_owned()
+            }
             Sort::Declared(_) => {
                 let number = self.sorts.get_index_of(&sort).unwrap_or_else(|| self.declare_sort(sort));
                 format!("S{number}")
@@ -87,7 +106,12 @@ impl<'a> Script<'a> {
         let mut number = first;
         while let Some(&next) = self.sorts.get_index(number) {
             let variants = terms.variants(next);
-            self.sorts.extend(variants.iter().flatten().filter(|field| matches!(field, Sort::Declared(_))));
+            self.sorts.extend(
+                variants
+                    .iter()
+                    .flatten()
+                    .filter(|field| !matches!(terms.sort_info(**field), None | Some(SortInfo::Float))),
+            );
             if variants.is_empty() {
                 self.line(&format!("(declare-sort S{number} 0)"));
             } else {
@@ -114,12 +138,19 @@ impl<'a> Script<'a> {
     }
 
     fn symbol(&mut self, symbol: Symbol) -> String {
+        let op = self.terms.ieee(symbol);
+        let rounds = floats::LEMMAS.iter().any(|(rounded, _)| Some(*rounded) == op);
+        self.rounds |= rounds;
+        if let Some(op) = op.filter(|_| !rounds || self.rounding == Rounding::Exact) {
+            return floats::head(op);
+        }
         let (number, is_new) = self.symbols.insert_full(symbol);
         if is_new {
             let info = self.terms.symbol(symbol);
             let params: Vec<String> = info.params.iter().map(|param| self.sort(*param)).collect();
             let result = self.sort(info.result);
             self.line(&format!("(declare-fun f{number} ({}) {result})", params.join(" ")));
+            op.and_then(|op| floats::lemma(op, &format!("f{number}"), "11 53")).inspect(|lemma| self.assert(lemma));
         }
         format!("f{number}")
     }
@@ -167,6 +198,7 @@ impl<'a> Script<'a> {
             None if sort == Sort::Bool => Shape::Bool,
             None => Shape::Int,
             Some(SortInfo::Opaque) => Shape::Opaque,
+            Some(SortInfo::Float) => Shape::Float,
             Some(SortInfo::Seq { element, len, at }) => {
                 Shape::Seq { element: id(element), len: name(len), at: name(at) }
             }

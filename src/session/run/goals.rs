@@ -21,9 +21,9 @@ pub fn describe(project: &Project, function: &Function, verdict: &Verdict, with_
 
 pub fn counterexample(wording: Wording, found: &crate::eval::Counterexample) -> Counterexample {
     Counterexample {
-        inputs: wording.inputs(found.inputs()).into_iter().collect(),
+        inputs: wording.given(found).into_iter().collect(),
         replayed: true,
-        call: wording.call(found.inputs()),
+        call: wording.call_with(&wording.given(found)),
         values: wording.values(found).into_iter().collect(),
     }
 }

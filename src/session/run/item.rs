@@ -19,7 +19,7 @@ pub fn trust(function: &Function) -> Option<Trust> {
         // Tasks and channels are part of the language.
         Body::Boundary { .. } if Intrinsic::of(function.name).is_some() => None,
         Body::Boundary { path } => Some(Trust::Boundary { path: path.clone() }),
-        Body::Code(_) | Body::Broken => None,
+        Body::Code(_) | Body::Abstract | Body::Broken => None,
     }
 }
 
@@ -39,7 +39,7 @@ impl Subject<'_> {
         match (climbed.verdict.standing(), &function.body) {
             (Standing::Refuted, _) => (Status::Refuted, None),
             (Standing::Open, _) => (Status::Open, None),
-            (_, Body::Broken) => (Status::Error, None),
+            (_, Body::Abstract | Body::Broken) => (Status::Error, None),
             (_, Body::Slag(..)) => (Status::Trusted, Some(Level::L0)),
             (_, Body::Boundary { .. }) => (Status::Trusted, Some(Level::L1)),
             (Standing::Proved, Body::Code(_)) => (Status::Proved, Some(Level::L3)),

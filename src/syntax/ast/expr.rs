@@ -44,6 +44,11 @@ pub enum ExprKind {
         left: Box<Expr>,
         right: Box<Expr>,
     },
+    /// `base ** exponent`.
+    Power {
+        base: Box<Expr>,
+        exponent: Box<Expr>,
+    },
     /// `a <= b < c`, with two or more comparisons, which holds if each one does. Atoms only.
     Chain {
         first: Box<Expr>,
@@ -135,6 +140,8 @@ pub enum Literal {
         value: IBig,
         suffix: Option<Ustr>,
     },
+    /// Finite and not negative.
+    Float(f64),
     Bool(bool),
     Str(Vec<u8>),
 }

@@ -1,6 +1,6 @@
 //! Items: functions in both spellings with their contracts, types, constants and imports.
 
-use super::{Expr, Ident, Path, Type};
+use super::{Alias, Expr, Group, Ident, Law, ParamContract, Path, Type};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +27,9 @@ impl Item {
             ItemKind::Const(constant) => Some(constant.name),
             ItemKind::Effect(effect) => Some(effect.name),
             ItemKind::Resource(resource) => Some(resource.name),
+            ItemKind::Alias(alias) => Some(alias.name),
+            ItemKind::Group(group) => Some(group.title),
+            ItemKind::Law(law) => Some(law.name),
             ItemKind::Import(_) => None,
             ItemKind::Prop(prop) => Some(prop.name),
             ItemKind::Machine(machine) => Some(machine.name),
@@ -42,6 +45,9 @@ pub enum ItemKind {
     Struct(Struct),
     Enum(Enum),
     Const(Const),
+    Alias(Alias),
+    Group(Group),
+    Law(Law),
     Import(Import),
     Effect(super::EffectItem),
     Resource(super::Resource),
@@ -65,10 +71,14 @@ pub enum ItemKeyword {
     Struct,
     Enum,
     Const,
+    Alias,
+    /// `impl`, `trait` or `extern`.
+    Group,
+    Law,
     Import,
     Effect,
     Resource,
-    /// A construct that the language lacks, such as `trait`, or text that starts no item.
+    /// A construct that the language lacks, such as `mod`, or text that starts no item.
     Other,
 }
 
@@ -165,6 +175,8 @@ pub struct Contract {
     pub requires: Vec<Clause>,
     /// `ens`, `ensures`.
     pub ensures: Vec<Clause>,
+    /// `contract(f): …`.
+    pub of_params: Vec<ParamContract>,
     /// `dec`, `measures`, `decreases`. The parser refuses a second one. `dec a, b` is a tuple.
     pub measure: Option<Clause>,
     /// `fx`, `!`, `effects:`. The parser refuses a second one.

@@ -3,6 +3,7 @@
 
 mod effect;
 mod expr;
+mod group;
 mod item;
 mod machine;
 mod pattern;
@@ -10,6 +11,7 @@ mod task;
 
 pub use effect::*;
 pub use expr::*;
+pub use group::*;
 pub use item::*;
 pub use machine::*;
 pub use pattern::*;
@@ -73,6 +75,10 @@ pub enum TypeKind {
     Slice(Box<Type>),
     /// `(A, B)`; `()` is the empty tuple.
     Tuple(Vec<Type>),
+    /// `i64 where v >= 0`: of a parameter, a result, a field or an alias.
+    Where { base: Box<Type>, condition: Box<Expr> },
+    /// `atom_ref(i64) -> i64 with E`, or with `fn` for `atom_ref`.
+    Function { params: Vec<Type>, result: Option<Box<Type>>, effects: Vec<Effect> },
     /// `_`.
     Infer,
 }

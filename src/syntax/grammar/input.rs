@@ -44,6 +44,8 @@ pub struct State<'t> {
     tokens: &'t [Token],
     /// Set while in an atom.
     pub mumei: bool,
+    /// Set while in an `impl`, a `trait` or an `extern`.
+    pub in_group: bool,
     /// No token before this index may be read again.
     furthest: usize,
     expected: Vec<Expected>,
@@ -55,7 +57,17 @@ pub struct State<'t> {
 
 impl<'t> State<'t> {
     pub fn new(text: &'t str, tokens: &'t [Token]) -> Self {
-        State { text, tokens, mumei: false, furthest: 0, expected: Vec::new(), refusal: None, depth: 0, deepest: 0 }
+        State {
+            text,
+            tokens,
+            mumei: false,
+            in_group: false,
+            furthest: 0,
+            expected: Vec::new(),
+            refusal: None,
+            depth: 0,
+            deepest: 0,
+        }
     }
 
     pub fn into_failure(self, length: usize, whole: bool) -> Option<Failure> {

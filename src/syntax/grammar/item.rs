@@ -6,8 +6,8 @@ use super::control::{clause, repeated_clause};
 use super::input::{Expected, Input, Look, Parsed, Rule, matched, rule};
 use super::operator::{Place, expression};
 use super::terminal::{after, braced, mistake, name, parenthesized, quoted, token, unsupported};
-use super::types::{generics, ty};
-use super::{mumei, thermite};
+use super::types::{constrained_type, generics, ty};
+use super::{group, mumei, thermite};
 use crate::diagnostic::Span;
 use crate::syntax::ast::*;
 use crate::syntax::split::visibility_length;
@@ -24,12 +24,18 @@ pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
         input.parse(visibility())?;
         let kind = match keyword {
             ItemKeyword::Function(FunctionKind::Atom) => mumei::atom(input).map(ItemKind::Function),
+            ItemKeyword::Function(FunctionKind::Exec) if input.state().0.in_group => {
+                group::method(input).map(ItemKind::Function)
+            }
             ItemKeyword::Function(kind) => thermite::function(input, kind).map(ItemKind::Function),
             ItemKeyword::Prop => super::machine::prop(input).map(ItemKind::Prop),
             ItemKeyword::Machine => super::machine::machine(input).map(ItemKind::Machine),
             ItemKeyword::Struct => record(input).map(ItemKind::Struct),
             ItemKeyword::Enum => input.parse(enumeration()).map(ItemKind::Enum),
             ItemKeyword::Const => input.parse(constant()).map(ItemKind::Const),
+            ItemKeyword::Alias => group::alias(input).map(ItemKind::Alias),
+            ItemKeyword::Group => group::group(input).map(ItemKind::Group),
+            ItemKeyword::Law => group::law(input).map(ItemKind::Law),
             ItemKeyword::Import => input.parse(import()).map(ItemKind::Import),
             ItemKeyword::Effect => super::effect::declaration(input).map(ItemKind::Effect),
             ItemKeyword::Resource => super::task::resource(input).map(ItemKind::Resource),
@@ -63,7 +69,7 @@ fn visibility<'t>() -> impl Rule<'t, ()> {
 }
 
 fn fields<'t>() -> impl Rule<'t, Vec<Field>> {
-    let field = name().then_ignore(token(Kind::Colon)).then(ty());
+    let field = name().then_ignore(token(Kind::Colon)).then(constrained_type());
     braced(visibility().ignore_then(field.map_with(|(name, ty), e| Field { name, ty, span: matched(e) })))
 }
 
@@ -84,7 +90,8 @@ fn record(input: &mut Input) -> Parsed<Struct> {
 }
 
 fn enumeration<'t>() -> impl Rule<'t, Enum> {
-    let payload = choice((parenthesized(ty()).map(VariantFields::Tuple), fields().map(VariantFields::Record)));
+    let payload =
+        choice((parenthesized(constrained_type()).map(VariantFields::Tuple), fields().map(VariantFields::Record)));
     let variant = name().then(payload.or_not()).map_with(|(name, fields), e| Variant {
         name,
         fields: fields.unwrap_or(VariantFields::Unit),
@@ -115,7 +122,7 @@ fn import<'t>() -> impl Rule<'t, Import> {
 
 /// Reads from a function's name to its result type. `start` is its first keyword.
 pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<Function> {
-    let result = token(Kind::Arrow).ignore_then(ty()).or_not();
+    let result = token(Kind::Arrow).ignore_then(constrained_type()).or_not();
     let (((name, generics), params), result) =
         input.parse(name().then(generics()).then(parenthesized(param())).then(result))?;
     let consumed = params.iter().filter(|param| param.mode == ParamMode::Consume).map(|param| param.name).collect();
@@ -125,6 +132,9 @@ pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<F
 
 pub fn param<'t>() -> impl Rule<'t, Param> {
     rule(|input| {
+        if let Some(receiver) = group::receiver(input) {
+            return Ok(receiver);
+        }
         let start = input.here();
         let mode = match (input.accept(Kind::Ref), input.accept(Kind::Mut)) {
             (false, false) if input.next_text() == "consume" && input.ahead(1).is_name() => {
@@ -140,7 +150,7 @@ pub fn param<'t>() -> impl Rule<'t, Param> {
             (true, true) => ParamMode::RefMut,
         };
         let name = input.parse(name())?;
-        let annotation = token(Kind::Colon).ignore_then(ty());
+        let annotation = token(Kind::Colon).ignore_then(constrained_type());
         let ty = if input.in_atom() { input.parse(annotation.or_not())? } else { Some(input.parse(annotation)?) };
         Ok(Param { mode, name, ty, span: input.since(start) })
     })

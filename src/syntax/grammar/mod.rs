@@ -5,6 +5,7 @@
 mod block;
 mod control;
 mod effect;
+mod group;
 mod input;
 mod item;
 mod machine;
@@ -36,6 +37,15 @@ pub struct Outcome<T> {
 
 pub fn item(text: &str, tokens: &[Token], keyword: ItemKeyword) -> Outcome<Item> {
     run(text, tokens, item::item(keyword))
+}
+
+/// An item inside an `impl`, a `trait` or an `extern`.
+pub fn member(text: &str, tokens: &[Token], keyword: ItemKeyword) -> Outcome<Item> {
+    let inside = rule(move |input| {
+        input.state().0.in_group = true;
+        input.parse(item::item(keyword))
+    });
+    run(text, tokens, inside)
 }
 
 pub fn expression(text: &str, tokens: &[Token]) -> Outcome<Expr> {

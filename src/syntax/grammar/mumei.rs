@@ -31,7 +31,10 @@ pub fn atom(input: &mut Input) -> Parsed<Function> {
     Ok(atom)
 }
 
-fn contract_clause(input: &mut Input, contract: &mut Contract) -> Parsed<()> {
+pub fn contract_clause(input: &mut Input, contract: &mut Contract) -> Parsed<()> {
+    if super::group::param_contract(input, contract)? {
+        return Ok(());
+    }
     if super::effect::state_clause(input, contract)? || super::task::clause(input, contract)? {
         input.accept(Kind::Semicolon);
         return Ok(());

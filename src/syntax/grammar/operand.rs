@@ -109,7 +109,6 @@ fn unsupported_form(input: &mut Input, place: Place) -> Option<Unsupported> {
     Some(match input.next_text() {
         "unsafe" if before_block => Unsupported::Unsafe,
         "proof" if before_block => Unsupported::ProofBlock,
-        "atom_ref" if input.ahead(1) == Kind::OpenParen => Unsupported::FunctionValue,
         word if before_name => return Unsupported::item(word),
         _ => return None,
     })

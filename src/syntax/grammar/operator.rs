@@ -39,6 +39,7 @@ enum Level {
     Product,
     Cast,
     Prefix,
+    Power,
     Postfix,
 }
 
@@ -48,6 +49,7 @@ enum Operator {
     Assign(Option<BinaryOp>),
     Is,
     As,
+    Power,
     Dot,
     Index,
     Unsupported(Unsupported),
@@ -129,7 +131,7 @@ fn next_operator(input: &mut Input, place: Place) -> Option<(Operator, usize)> {
         Kind::Greater if input.joined(1, Kind::Greater) => {
             return Some(if input.joined(2, Kind::Eq) { (Assign(Some(Shr)), 3) } else { (Binary(Shr), 2) });
         }
-        Kind::Star if input.joined(1, Kind::Star) => Operator::Unsupported(Unsupported::Power),
+        Kind::Star if input.joined(1, Kind::Star) => return Some((Operator::Power, 2)),
         Kind::Question => Operator::Unsupported(Unsupported::Try),
         Kind::FatArrow if input.in_atom() && place != Place::Guard => Binary(Implies),
         Kind::Implies => Binary(Implies),
@@ -184,6 +186,7 @@ fn level(operator: Operator) -> Level {
         Operator::Binary(Add | Sub) => Level::Sum,
         Operator::Binary(Mul | Div | Rem) => Level::Product,
         Operator::As => Level::Cast,
+        Operator::Power => Level::Power,
         Operator::Dot | Operator::Index | Operator::Unsupported(_) => Level::Postfix,
     }
 }
@@ -202,6 +205,9 @@ fn apply(input: &mut Input, left: Expr, operator: Operator, tokens: usize, place
         Operator::Assign(op) => ExprKind::Assign { op, place: left, value: Box::new(input.parse(expression(place))?) },
         Operator::Is => ExprKind::Is { value: left, variant: input.parse(path())? },
         Operator::As => ExprKind::Cast { value: left, ty: input.parse(cast_type())? },
+        Operator::Power => {
+            ExprKind::Power { base: left, exponent: Box::new(tighter_than(input, Level::Prefix, place)?) }
+        }
         Operator::Dot => return member(input, left),
         Operator::Index => return index(input, left),
         Operator::Unsupported(construct) => return input.refuse(construct.at(at)),

@@ -57,8 +57,10 @@ pub fn literal<'t>() -> impl Rule<'t, Literal> {
         let value = match input.kind() {
             Kind::True => Ok(Literal::Bool(true)),
             Kind::False => Ok(Literal::Bool(false)),
-            Kind::Integer if input.joined(1, Kind::Dot) && !input.ahead(2).is_name() => {
-                Err(Unsupported::Float.at(span).into())
+            Kind::Integer if let Some(length) = float_length(input) => {
+                (0..length).for_each(|_| input.skip());
+                let span = input.since(span);
+                return literal::float(input.source(span), span).or_else(|error| input.refuse(error));
             }
             Kind::Integer => literal::integer(text, span),
             Kind::Character => literal::character(text, span),
@@ -68,6 +70,24 @@ pub fn literal<'t>() -> impl Rule<'t, Literal> {
         input.take();
         value.or_else(|error| input.refuse(error))
     })
+}
+
+/// How many tokens spell the float that comes next. The lexer leaves `1.5e-3` in parts, so that `pair.0.1` works.
+fn float_length(input: &mut Input) -> Option<usize> {
+    let text = input.next_text();
+    if ["0x", "0o", "0b"].iter().any(|radix| text.starts_with(radix)) {
+        return None;
+    }
+    let length = match input.joined(1, Kind::Dot) {
+        true if input.joined(2, Kind::Integer) => 3,
+        true if !input.ahead(2).is_name() => return Some(2),
+        _ if text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_').starts_with(['e', 'E', 'f']) => 1,
+        _ => return None,
+    };
+    let last = input.rest()[length - 1].span;
+    let has_sign = input.joined(length, Kind::Minus) || input.joined(length, Kind::Plus);
+    let goes_on = input.source(last).ends_with(['e', 'E']) && has_sign && input.joined(length + 1, Kind::Integer);
+    Some(if goes_on { length + 2 } else { length })
 }
 
 pub fn quoted<'t>() -> impl Rule<'t, Text> {

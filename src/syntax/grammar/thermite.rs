@@ -18,8 +18,14 @@ pub fn function(input: &mut Input, kind: FunctionKind) -> Parsed<Function> {
     super::task::asynchronous(input);
     let _ = input.accept(Kind::Spec) || input.accept(Kind::Proof);
     input.expect(Kind::Fn)?;
-    let mut function = signature(input, kind, start)?;
-    while contract_clause(input, &mut function.contract)? {}
+    let function = signature(input, kind, start)?;
+    after_signature(input, function)
+}
+
+pub fn after_signature(input: &mut Input, mut function: Function) -> Parsed<Function> {
+    while super::group::param_contract(input, &mut function.contract)?
+        || contract_clause(input, &mut function.contract)?
+    {}
     match (input.kind(), input.ahead(1)) {
         (Kind::OpenBrace, _) => {
             let whole = rule(|input| input.nested(|input| input.parse(block())));

@@ -3,7 +3,9 @@
 use chumsky::prelude::*;
 
 use super::input::{Input, Look, Parsed, Rule, rule};
-use super::terminal::{after, grouped, list, name, parenthesized, token, unsupported};
+use super::item::effect;
+use super::operator::{Place, expression};
+use super::terminal::{after, bracketed, grouped, list, name, parenthesized, token, unsupported};
 use crate::syntax::ast::{Generic, Path, Type, TypeKind};
 use crate::syntax::token::Kind;
 use crate::syntax::unsupported::Unsupported;
@@ -17,6 +19,34 @@ enum PathStyle {
 
 pub fn ty<'t>() -> impl Rule<'t, Type> {
     styled_type(PathStyle::Type)
+}
+
+/// A type that may have a `where`. Its condition takes an atom's operators in either spelling.
+pub fn constrained_type<'t>() -> impl Rule<'t, Type> {
+    rule(|input| {
+        let base = input.parse(ty())?;
+        if input.next_text() != "where" {
+            return Ok(base);
+        }
+        input.skip();
+        let outer = std::mem::replace(&mut input.state().0.mumei, true);
+        let condition = input.parse(expression(Place::BeforeBlock))?;
+        input.state().0.mumei = outer;
+        let span = base.span.to(condition.span);
+        Ok(Type { kind: TypeKind::Where { base: base.into(), condition: condition.into() }, span })
+    })
+}
+
+fn function_type(input: &mut Input) -> Parsed<TypeKind> {
+    input.skip();
+    let (params, result) = input.parse(parenthesized(ty()).then(after(Kind::Arrow, ty().map(Box::new))))?;
+    let mut effects = Vec::new();
+    if input.next_text() == "with" {
+        input.skip();
+        let is_list = input.kind() == Kind::OpenBracket;
+        effects = if is_list { input.parse(bracketed(effect()))? } else { vec![input.parse(effect())?] };
+    }
+    Ok(TypeKind::Function { params, result, effects })
 }
 
 /// The type after `as`, where `<` is a comparison.
@@ -50,9 +80,8 @@ fn type_kind(input: &mut Input, style: PathStyle) -> Parsed<TypeKind> {
             Ok(grouped(input, &mut elements).map_or(TypeKind::Tuple(elements), |only| only.kind))
         }
         (Kind::Underscore, _) => input.expect(Kind::Underscore).map(|_| TypeKind::Infer),
-        (_, "f32" | "f64") => unsupported(input, Unsupported::Float),
-        (_, "fn" | "atom_ref") => unsupported(input, Unsupported::FunctionValue),
-        (_, "impl" | "dyn") => unsupported(input, Unsupported::Trait),
+        (_, "fn" | "atom_ref") => function_type(input),
+        (_, "impl" | "dyn") => unsupported(input, Unsupported::TraitObject),
         (kind, _) if kind.is_name() => input.parse(styled_path(style)).map(TypeKind::Named),
         _ => input.expected("a type"),
     }
@@ -68,7 +97,8 @@ fn styled_path<'t>(style: PathStyle) -> impl Rule<'t, Path> {
         let mut path = Path::from(input.parse(name())?);
         loop {
             let separated = input.accept(Kind::PathSeparator) || style == PathStyle::Type && input.accept(Kind::Dot);
-            if input.kind() == Kind::Less && path.args.is_empty() && (separated || style == PathStyle::Type) {
+            let is_generic = separated || style == PathStyle::Type || opens_type_arguments(input);
+            if input.kind() == Kind::Less && path.args.is_empty() && is_generic {
                 path.args = input.parse(type_arguments())?;
             } else if separated {
                 path.segments.push(input.parse(name())?);
@@ -78,6 +108,35 @@ fn styled_path<'t>(style: PathStyle) -> impl Rule<'t, Path> {
             }
         }
     })
+}
+
+/// In an atom, `name<A, B>(…)` has type arguments where `<` touches the name and `>` touches what follows.
+fn opens_type_arguments(input: &mut Input) -> bool {
+    const LONGEST: usize = 64;
+    let (last, rest) = (input.taken().last().copied(), input.rest());
+    if !input.in_atom() || input.kind() != Kind::Less || !last.is_some_and(|last| last.touches(rest[0])) {
+        return false;
+    }
+    let mut depth = 0;
+    for (at, token) in rest.iter().enumerate().take(LONGEST) {
+        match token.kind {
+            Kind::Less => depth += 1,
+            Kind::Greater if depth == 1 => {
+                let is_record = input.ahead(at + 1) == Kind::OpenBrace && input.ahead(at + 3) == Kind::Colon;
+                return is_record || input.joined(at + 1, Kind::OpenParen) || input.joined(at + 1, Kind::PathSeparator);
+            }
+            Kind::Greater => depth -= 1,
+            Kind::Comma | Kind::PathSeparator | Kind::Dot | Kind::OpenBracket | Kind::CloseBracket => {}
+            kind if kind.is_name() => {}
+            _ => return false,
+        }
+    }
+    false
+}
+
+/// `Bound + Other`.
+pub fn bounds<'t>() -> impl Rule<'t, Vec<Path>> {
+    styled_path(PathStyle::Type).separated_by(token(Kind::Plus)).at_least(1).collect()
 }
 
 fn type_arguments<'t>() -> impl Rule<'t, Vec<Type>> {
@@ -90,9 +149,8 @@ pub fn generics<'t>() -> impl Rule<'t, Vec<Generic>> {
         if input.kind() != Kind::Less {
             return Ok(Vec::new());
         }
-        let bounds = styled_path(PathStyle::Type).separated_by(token(Kind::Plus)).at_least(1).collect();
         let generic = name()
-            .then(after(Kind::Colon, bounds))
+            .then(after(Kind::Colon, bounds()))
             .map(|(name, bounds)| Generic { name, bounds: bounds.unwrap_or_default() });
         input.parse(list(Kind::Less, generic, Kind::Greater))
     })

@@ -72,14 +72,7 @@ fn stray_text_and_braces_that_pair_by_accident() {
 #[test]
 fn constructs_that_forge_lacks_are_named() {
     for (text, construct) in [
-        ("trait T {\nfn f();\n}", "`trait`"),
-        ("impl<T> P {\n atom f() body: 1;\n}", "`impl`"),
-        ("extern \"C\" { fn f(); }", "`extern`"),
-        ("type N = i64 where v >= 0;", "`type`"),
         ("use std::mem;", "`use`"),
-        ("struct P { x: i64 where v > 0 }", "`where`"),
-        ("atom f(x) body: x ** 2;", "`**`"),
-        ("fn f() { 1.5 }", "floating-point"),
         ("fn f() { vec![1] }", "`vec!`"),
         ("fn f() { assert!(p); }", "`assert!`"),
         ("fn f() { g()?; }", "`?`"),

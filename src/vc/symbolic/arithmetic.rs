@@ -10,6 +10,11 @@ fn machine_type(expr: &Expr) -> Option<IntType> {
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn binary(&mut self, expr: &Expr, op: BinaryOp, left: Term, right: Term) -> Term {
+        if self.theory.is_float(left)
+            && let Some(result) = self.theory.on_floats(op, left, right)
+        {
+            return result;
+        }
         let terms = &mut self.theory.terms;
         let exact = match op {
             BinaryOp::Add => terms.add(left, right),

@@ -2,6 +2,7 @@
 
 use super::places::{Reached, Turn};
 use super::state::State;
+use super::subsumption::Subsuming;
 use super::{Checks, Executor, Flow, Frame, Reading};
 use crate::ir::{
     Arg, Call, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Local, Measure, Name, Obligation, Param,
@@ -32,9 +33,12 @@ enum Passed {
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn call(&mut self, call: &Call, site: Site) -> Flow {
-        let callee = self.theory.function(call.callee);
-        let type_args = call.type_args.iter().map(|ty| self.instantiate(ty)).collect();
-        let instance = Instance { name: call.callee, type_args };
+        let type_args: Vec<Type> = call.type_args.iter().map(|ty| self.instantiate(ty)).collect();
+        // A function value is called through the contract of the parameter that holds it.
+        let implementation =
+            self.theory.program.dispatch(call.callee, &type_args).filter(|(name, _)| !name.is_function_value());
+        let (name, type_args) = implementation.unwrap_or((call.callee, type_args));
+        let (callee, instance) = (self.theory.function(name), Instance { name, type_args });
         let (args, lent) = match callee.kind {
             FunctionKind::Lemma => (self.lemma_arguments(call, callee, &instance)?, Vec::new()),
             FunctionKind::Code | FunctionKind::Machine | FunctionKind::Mathematical | FunctionKind::Spec { .. } => {
@@ -46,14 +50,25 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
 
         let reading = Reading::new(callee, &instance.type_args, &args);
-        if !matches!(self.checks, Checks::Ignored) {
+        if self.frame.function.is_law() && matches!(self.checks, Checks::Proved) {
+            // A law speaks only of where its methods are defined.
+            let admitted = reading.admits(self.theory);
+            self.assume(admitted);
+            if self.theory.program.is_formula(callee) {
+                let defined = reading.body(self.theory).defined;
+                self.assume(defined);
+            }
+        } else if !matches!(self.checks, Checks::Ignored) {
             for (clause, requirement) in (0..).zip(&callee.requires) {
                 let holds = reading.value(self.theory, &requirement.expr);
                 self.check(GoalKind::Precondition { callee: call.callee, clause }, site, holds);
             }
             self.check_descent(callee, &instance, &args, site);
+            self.subsume(site, &instance, &args);
+            self.notice_call(call, &args);
         }
-        if self.in_spec && callee.kind == FunctionKind::Mathematical {
+        // A contract reaches code only through the body of a method that is a formula.
+        if self.in_spec && matches!(callee.kind, FunctionKind::Mathematical | FunctionKind::Code) {
             return Some(self.theory.apply_spec(&instance, &args, 0));
         }
         let (result, params) = match self.scope {
@@ -135,11 +150,14 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     /// That `callee`'s measure at `args` is below this function's on entry.
     pub(super) fn descends(&mut self, callee: &Function, type_args: &[Type], args: &[Term]) -> Term {
-        let caller = self.frame.function;
-        let readings = [
-            (caller, Reading::new(caller, &self.frame.type_args, &self.frame.entry)),
-            (callee, Reading::new(callee, type_args, args)),
-        ];
+        let (caller, own_args, entry) = match &self.subsuming {
+            Subsuming::Calling(given) => given.passer.clone(),
+            Subsuming::No | Subsuming::Watching(..) => {
+                (self.frame.function, self.frame.type_args.clone(), self.frame.entry.clone())
+            }
+        };
+        let readings =
+            [(caller, Reading::new(caller, &own_args, &entry)), (callee, Reading::new(callee, type_args, args))];
         let [before, after] = readings.map(|(function, reading)| {
             let parts = function.measure.iter().flat_map(|measure| &measure.parts);
             parts.map(|part| reading.value(self.theory, part)).collect::<Vec<Term>>()
@@ -162,7 +180,13 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     /// A result and last values of the parameters, of which the callee's contract is all that is known.
-    fn trust(&mut self, callee: &Function, instance: &Instance, args: &[Term], site: Site) -> (Term, Vec<Term>) {
+    pub(super) fn trust(
+        &mut self,
+        callee: &Function,
+        instance: &Instance,
+        args: &[Term],
+        site: Site,
+    ) -> (Term, Vec<Term>) {
         let mut params = args.to_vec();
         for (position, param) in callee.params.iter().enumerate().filter(|(_, param)| param.passing.is_mutable()) {
             let ty = callee.local(param.local).ty.substitute(&instance.type_args);

@@ -59,7 +59,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             | Prim::Lookup
             | Prim::InsertKey
             | Prim::RemoveKey
-            | Prim::Size => return None,
+            | Prim::Size
+            | Prim::Float(_) => return None,
         })
     }
 
@@ -101,6 +102,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             Prim::InsertKey => theory.insert_key(operands[0], operands[1], operands[2]),
             Prim::RemoveKey => theory.remove_key(operands[0], operands[1]),
             Prim::Size => theory.size(operands[0]),
+            Prim::Float(op) => theory.float_operation(op, operands),
         }
     }
 }

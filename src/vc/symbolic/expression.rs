@@ -23,6 +23,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 let operand = self.value(operand)?;
                 self.theory.terms.not(operand)
             }
+            ExprKind::Negate(operand) if operand.ty == Type::Float => {
+                let operand = self.value(operand)?;
+                self.theory.negate_float(operand)
+            }
             ExprKind::Negate(operand) => {
                 let operand = self.value(operand)?;
                 let negated = self.theory.terms.scale(operand, -1);

@@ -14,6 +14,7 @@ mod protocols;
 mod quantifiers;
 mod reading;
 mod state;
+mod subsumption;
 mod tasks;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ use crate::ir::{Clause, Expr, Function, FunctionKind, GoalKind, Local, Name, Obl
 pub use equivalence::equivalence;
 pub use reading::{Reading, Unfolding};
 use state::{Entry, State};
+use subsumption::Subsuming;
 
 /// Unrolling stops at this many terms.
 const MAX_UNROLLED_TERMS: usize = 60_000;
@@ -72,9 +74,11 @@ struct Executor<'t, 'a, 'f> {
     guesses: BTreeMap<Site, Guess>,
     lockstep: Option<equivalence::Lockstep>,
     is_overgrown: bool,
+    subsuming: subsumption::Subsuming<'f>,
 }
 
 pub fn goals(mut theory: Theory, scope: Scope, trap_overflow: bool) -> Option<Goals> {
+    theory.traps = trap_overflow;
     let function = theory.subject;
     let inputs = fresh_inputs(&mut theory, function);
     let mut executor = Executor::new(&mut theory, function, &[], &inputs);
@@ -106,6 +110,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             guesses: BTreeMap::new(),
             lockstep: None,
             is_overgrown: false,
+            subsuming: Default::default(),
         }
     }
 
@@ -125,6 +130,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             }
             self.observe(Subject::Input(param.local), value, ty);
         }
+        self.assume_laws();
         for clause in &function.requires {
             if let Some(holds) = self.spec_value(&clause.expr) {
                 self.learn(holds, Reason::Clause(clause.site));
@@ -137,6 +143,19 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
         }
         if self.scope == Scope::ByInduction {
             self.assume_induction_hypotheses();
+        }
+    }
+
+    fn assume_laws(&mut self) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for reliance in &self.frame.function.ties.reliances {
+            let law = self.theory.function(reliance.name);
+            // An `impl`'s law says nothing of the values on which its methods trap.
+            let is_whole = !self.theory.traps || matches!(reliance.type_args[..], [Type::Param(_)]);
+            if law.is_law() && is_whole && seen.insert((reliance.name, &reliance.type_args)) {
+                let holds = self.theory.law(law, &reliance.type_args);
+                self.assume(holds);
+            }
         }
     }
 
@@ -192,7 +211,12 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     }
 
     fn must_end(&self, callee: Name) -> bool {
-        let function = self.frame.function;
+        let function = match &self.subsuming {
+            Subsuming::No => self.frame.function,
+            Subsuming::Calling(given) => given.passer.0,
+            // Its measure may be one that was inferred, which is not at hand.
+            Subsuming::Watching(..) => return false,
+        };
         !function.may_diverge() && self.theory.program.cycle(function.name).contains(&callee)
     }
 
@@ -234,6 +258,11 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
 
     /// Raises a goal, without making it a fact. Tells whether later goals may rely on it.
     fn demand(&mut self, obligation: Obligation, claim: Term) -> bool {
+        let obligation = match (&self.subsuming, obligation.kind) {
+            (Subsuming::Calling(given), kind @ GoalKind::Termination) => Obligation { kind, site: given.site },
+            (Subsuming::Calling(given), _) => Obligation { kind: GoalKind::Subsumption, site: given.site },
+            (Subsuming::No | Subsuming::Watching(..), kind) => self.frame.function.obligation(kind, obligation.site),
+        };
         match &mut self.checks {
             Checks::Ignored => false,
             Checks::Assumed => true,

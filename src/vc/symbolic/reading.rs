@@ -67,16 +67,35 @@ impl<'f> Reading<'f> {
         self.entry.iter().copied().zip(types)
     }
 
-    /// That valid arguments which meet the preconditions give a valid result which meets the postconditions.
-    pub fn contract<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
+    /// That the arguments are valid and meet the preconditions.
+    pub fn admits<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
         let mut given: Vec<Term> =
             self.param_types().map(|(arg, ty)| theory.accepted(self.function.name, arg, &ty)).collect();
         given.extend(self.function.requires.iter().map(|clause| self.value(theory, &clause.expr)));
+        theory.terms.and(&given)
+    }
+
+    /// That a law holds of valid arguments, if each call in it meets its preconditions.
+    pub fn law<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
+        let mut given = vec![self.admits(theory)];
+        let mut executor = self.executor(theory, Checks::Collected { since: 0, found: Vec::new() });
+        let claims: Vec<Term> =
+            self.function.ensures.iter().filter_map(|clause| executor.spec_value(&clause.expr)).collect();
+        if let Checks::Collected { found, .. } = executor.checks {
+            given.extend(found.into_iter().map(|(_, claim)| claim));
+        }
+        let (given, claims) = (theory.terms.and(&given), theory.terms.and(&claims));
+        theory.terms.implies(given, claims)
+    }
+
+    /// That valid arguments which meet the preconditions give a valid result which meets the postconditions.
+    pub fn contract<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
+        let given = self.admits(theory);
         let result_type = self.function.result_type().substitute(&self.type_args);
         let result = self.state.locals[self.function.result.index()];
         let mut promised: Vec<Term> = result.map(|result| theory.valid(result, &result_type)).into_iter().collect();
         promised.extend(self.function.ensures.iter().map(|clause| self.value(theory, &clause.expr)));
-        let (given, promised) = (theory.terms.and(&given), theory.terms.and(&promised));
+        let promised = theory.terms.and(&promised);
         theory.terms.implies(given, promised)
     }
 

@@ -2,6 +2,7 @@
 //! Sequences, maps and spec functions are only symbols with axioms, so an engine needs no theory of them.
 
 mod arithmetic;
+mod floats;
 mod logic;
 mod query;
 
@@ -9,6 +10,7 @@ use dashu_int::IBig;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub use floats::Ieee;
 pub use query::{ModelValue, Query};
 
 /// Numbered in order of creation, so a term's arguments have lower numbers than it has.
@@ -30,6 +32,8 @@ pub enum Sort {
 pub enum SortInfo {
     /// Uninterpreted.
     Opaque,
+    /// Doubles; `Terms::ieee` says which symbols are their operations.
+    Float,
     /// Uninterpreted; a model's value is read through `len(s)` and `at(s, i)`.
     Seq { element: Sort, len: Symbol, at: Symbol },
     /// Uninterpreted; a model's value is read through `has(m, k)` and `get(m, k)`.
@@ -109,6 +113,7 @@ pub struct Terms {
     free: Vec<Box<[u32]>>,
     pub sorts: Vec<SortInfo>,
     pub symbols: Vec<SymbolInfo>,
+    pub floats: FxHashMap<Symbol, Ieee>,
     pub(super) reasons: FxHashMap<Term, super::Reason>,
 }
 

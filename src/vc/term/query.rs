@@ -44,6 +44,7 @@ impl Query<'_> {
 pub enum ModelValue {
     Bool(bool),
     Int(IBig),
+    Float(crate::ir::Float),
     Seq(Vec<ModelValue>),
     Map(Vec<(ModelValue, ModelValue)>),
     Data(u32, Vec<ModelValue>),

@@ -52,7 +52,7 @@ impl Theory<'_> {
                 let cases: Vec<Term> = (0..).zip(&variants).map(|(v, of)| self.agree_as(left, right, v, of)).collect();
                 self.terms.or(&cases)
             }
-            None | Some(SortInfo::Opaque) => self.terms.eq(left, right),
+            None | Some(SortInfo::Opaque | SortInfo::Float) => self.terms.eq(left, right),
         }
     }
 

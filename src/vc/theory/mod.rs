@@ -5,6 +5,8 @@
 
 mod counting;
 mod equality;
+mod floats;
+mod laws;
 mod maps;
 mod sequences;
 mod sizes;
@@ -41,10 +43,17 @@ pub enum Role {
     Same,
     Size,
     Permutation,
+    Ieee(super::term::Ieee),
+    /// The float nearest to an integer.
+    Nearest,
+    /// A float without its fraction.
+    Truncated,
     /// The elements that satisfy this predicate.
     Count(Term),
     /// Of a recursive type, or a type parameter.
     Valid(Type),
+    /// The result of calling a value of this type parameter.
+    Applied(Type),
     /// A function, with how many more times it may be unfolded.
     Function(Instance, u32),
 }
@@ -57,6 +66,8 @@ pub struct Theory<'a> {
     pub subject: &'a Function,
     /// How deep recursive spec functions are unfolded.
     pub fuel: u32,
+    /// Overflow stops a run, so a function may be proved and yet have no value.
+    pub traps: bool,
     revealed: FxHashSet<Name>,
     sorts: FxHashMap<Type, Sort>,
     symbols: FxHashMap<(Role, Sort), Symbol>,
@@ -67,6 +78,9 @@ pub struct Theory<'a> {
     expansions: FxHashMap<(Instance, Vec<Term>), Term>,
     /// How many more recursive calls on constants may be computed.
     computations: u32,
+    /// The symbols that convert between floats and integers, and the whole constants that they are told of.
+    conversions: Vec<Symbol>,
+    anchors: Vec<crate::ir::Float>,
     quantifier_depth: u32,
     next_axiom_variable: u32,
 }
@@ -79,6 +93,7 @@ impl<'a> Theory<'a> {
             terms: Terms::default(),
             subject,
             fuel,
+            traps: false,
             revealed: specs::revealed_in(subject),
             sorts: FxHashMap::default(),
             symbols: FxHashMap::default(),
@@ -88,6 +103,8 @@ impl<'a> Theory<'a> {
             lengths: FxHashMap::default(),
             expansions: FxHashMap::default(),
             computations: specs::MAX_COMPUTATIONS,
+            conversions: Vec::new(),
+            anchors: Vec::new(),
             quantifier_depth: 0,
             next_axiom_variable: FIRST_AXIOM_VARIABLE,
         }
@@ -122,6 +139,7 @@ impl<'a> Theory<'a> {
                 let has = self.symbol(Role::Has, &[sort, key], Sort::Bool).0;
                 SortInfo::Map { key, value, has, get: self.symbol(Role::Get, &[sort, key], value).0 }
             }
+            Type::Float => SortInfo::Float,
             Type::Tuple(_) | Type::Data(..) => SortInfo::Data(
                 (self.program.variants(&shape).iter())
                     .map(|fields| fields.iter().map(|field| self.sort(field)).collect())
@@ -135,7 +153,7 @@ impl<'a> Theory<'a> {
     /// The sorts directly inside a sort.
     fn inner_sorts(&self, sort: Sort) -> Vec<Sort> {
         match self.terms.sort_info(sort) {
-            None | Some(SortInfo::Opaque) => Vec::new(),
+            None | Some(SortInfo::Opaque | SortInfo::Float) => Vec::new(),
             Some(SortInfo::Seq { element, .. }) => vec![*element],
             Some(SortInfo::Map { key, value, .. }) => vec![*key, *value],
             Some(SortInfo::Data(variants)) => variants.concat(),
@@ -263,7 +281,7 @@ impl<'a> Theory<'a> {
 
 fn shape(ty: &Type) -> Type {
     match ty {
-        Type::Bool | Type::Param(_) => ty.clone(),
+        Type::Bool | Type::Float | Type::Param(_) => ty.clone(),
         Type::Int(_) | Type::Exact | Type::Natural => Type::Exact,
         Type::Str => Type::Seq(Type::Exact.into()),
         Type::Seq(element) => Type::Seq(shape(element).into()),

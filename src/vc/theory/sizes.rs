@@ -11,7 +11,7 @@ impl Theory<'_> {
             let natural = theory.terms.non_negative(size);
             theory.axiom(symbol, &[&[size]], &[], natural);
             match info {
-                SortInfo::Opaque => {}
+                SortInfo::Opaque | SortInfo::Float => {}
                 SortInfo::Seq { .. } => theory.define_sequence_size(symbol, whole),
                 SortInfo::Map { key, .. } => {
                     let key = theory.variable(key);

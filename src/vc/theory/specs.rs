@@ -45,6 +45,9 @@ impl Theory<'_> {
     /// The value of a spec function or a mathematical one. A recursive one may be unfolded `fuel` more times.
     pub fn apply_spec(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
         let function = self.function(instance.name);
+        if let Some(forward) = &function.ties.forward {
+            return self.apply_value(function, instance, &args[..=forward.arity], forward.slot);
+        }
         if !self.is_defined(function) {
             return self.apply_symbol(instance, args, 0);
         }
@@ -178,8 +181,12 @@ impl Theory<'_> {
         let function = self.function(instance.name);
         let is_being_proved =
             instance.name == self.subject.name || self.program.cycle(self.subject.name).contains(&instance.name);
-        if function.kind == FunctionKind::Mathematical && !is_being_proved {
-            let call = self.terms.apply(symbol, args);
+        if function.is_spec() || is_being_proved {
+            return;
+        }
+        let call = self.terms.apply(symbol, args);
+        self.define_by_body(instance, symbol, call, args);
+        if !(self.traps && function.origin == crate::ir::Origin::User && function.code().is_some()) {
             let contract = Reading::new(function, &instance.type_args, args).returning(call).contract(self);
             self.axiom(symbol, &[&[call]], &[], contract);
         }

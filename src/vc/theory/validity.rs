@@ -8,7 +8,7 @@ use crate::vc::term::{Sort, Symbol, Term};
 impl Theory<'_> {
     pub fn valid(&mut self, value: Term, ty: &Type) -> Term {
         match ty {
-            Type::Bool | Type::Exact => self.terms.bool(true),
+            Type::Bool | Type::Exact | Type::Float => self.terms.bool(true),
             // It may stand for a type with any invariant, even one that nothing meets.
             Type::Param(_) => self.operation(Role::Valid(ty.clone()), &[value], Sort::Bool, |_, _, _| {}),
             Type::Natural => self.terms.non_negative(value),

@@ -1,6 +1,7 @@
 //! Puts small queries to real workers.
 
 mod bits;
+mod floats;
 mod models;
 mod proofs;
 mod random;

@@ -62,6 +62,7 @@ fn answer(goal: &Goal, claim: Term, theory: Theory) -> Answer {
         Theory::Integers => integers::encode(goal.query(claim), &[]).problem,
         Theory::BitVectors => bit_vectors::encode(goal.query(claim), &[]),
         Theory::Horn(_) => unreachable!("a goal has no unknown relations"),
+        Theory::Floats => unreachable!("these goals have no floats"),
     };
     let rlimit = if theory == Theory::Integers { 20_000 } else { 200_000 };
     Solvers::for_tests().run(&problem, rlimit, &Cancel::new()).answer

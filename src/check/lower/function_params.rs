@@ -1,0 +1,273 @@
+//! Parameters that are functions: the contract that each has, and what passing a function for one asks.
+
+use std::sync::Arc;
+
+use super::function_values::{Callable, Source};
+use super::{Access, Lowerer, Uses};
+use crate::check::failure::{Outcome, advise, counted, fail};
+use crate::check::function_types::{FunctionType, signature_text, written_function};
+use crate::check::signature::Signature;
+use crate::diagnostic::{Code, Span};
+use crate::ir::{
+    Body, Effect, EffectKind, Expr, Forward, Function, FunctionKind, Local, Origin, Param, Passed, Passing, Reliance,
+    Site, Type,
+};
+use crate::syntax::ast;
+
+/// Each effect parameter that a call gives a value, with that value.
+pub type EffectArguments = Vec<(Effect, Vec<Effect>)>;
+
+impl Lowerer<'_> {
+    pub(super) fn declare_callables(&mut self, signature: &Signature, written: &ast::Function) {
+        for (param, written) in signature.params.iter().zip(&written.params) {
+            let Some(FunctionType { params, result, effects, contract, .. }) = param.function.clone() else { continue };
+            let uses = Uses {
+                performed: effects.into_iter().map(|effect| (effect, Function::NAME_SITE)).collect(),
+                ..Uses::default()
+            };
+            let source = Source::Parameter(contract, Vec::new());
+            self.callables.insert(written.span, Callable { ty: param.ty.clone(), params, result, uses, source });
+        }
+    }
+
+    /// Makes the abstract function of each such parameter, from its `contract(f)` clauses.
+    pub(super) fn parameter_contracts(&mut self, signature: &Signature, written: &ast::Function) -> Outcome<()> {
+        for clause in &written.contract.of_params {
+            if !signature.params.iter().any(|param| param.name == clause.param.name && param.function.is_some()) {
+                let message =
+                    format!("`{}` has no parameter `{}` that is a function", signature.name, clause.param.name);
+                return fail(Code::Contract, clause.param.span, message);
+            }
+        }
+        let is_steady = |local: &Local| {
+            let param = &signature.params[local.index()];
+            param.function.is_none() && !param.passing.is_mutable()
+        };
+        let others: Vec<Local> = (0..signature.params.len() as u32).map(Local).filter(is_steady).collect();
+        for (position, param) in (0..).zip(&signature.params) {
+            let Some(declared) = &param.function else { continue };
+            let (offered, _) = self.forward(signature, written, Local(position), others.clone())?;
+            let first_extra = 1 + declared.params.len() as u32;
+            let mentioned = (first_extra..)
+                .zip(&others)
+                .filter(|(at, _)| offered.contract().any(|clause| clause.mentions(Local(*at))));
+            let extras: Vec<Local> = mentioned.map(|(_, local)| *local).collect();
+            // The contract is about their values on entry.
+            extras.iter().for_each(|local| self.usages[local.index()].access = Access::Fixed);
+            let (forward, uses) = self.forward(signature, written, Local(position), extras.clone())?;
+            self.callables[&written.params[position as usize].span].source = Source::Parameter(forward.name, extras);
+            self.ties.parameters.push(forward.name);
+            self.ties.reliances.push(Reliance {
+                site: Function::NAME_SITE,
+                name: forward.name,
+                type_args: Vec::new(),
+                optional: false,
+            });
+            self.uses.merge(uses);
+            self.uses.generated.push(Arc::new(forward));
+        }
+        Ok(())
+    }
+
+    fn forward(
+        &self,
+        signature: &Signature,
+        written: &ast::Function,
+        param: Local,
+        extras: Vec<Local>,
+    ) -> Outcome<(Function, Uses)> {
+        let (own, declared) = (&written.params[param.index()], signature.params[param.index()].function.as_ref());
+        let (Some(declared), Some((types, result_type, _))) = (declared, own.ty.as_ref().and_then(written_function))
+        else {
+            unreachable!("the parameter is a function")
+        };
+        let mut this = Lowerer::new(self.environment, self.module, own.name.span);
+        (this.spelling, this.type_params, this.owner) = (self.spelling, self.type_params.clone(), self.owner.clone());
+        this.parameters = 1 + types.len() + extras.len();
+        this.declare(None, (Type::Param(declared.slot), None), Access::Fixed);
+        let arguments: Vec<Local> =
+            declared.params.iter().map(|ty| this.declare(None, (ty.clone(), None), Access::Fixed)).collect();
+        for extra in extras.iter().map(|local| &signature.params[local.index()]) {
+            this.declare(Some(extra.name), (extra.ty.clone(), None), Access::Fixed);
+        }
+        for (position, local) in arguments.iter().enumerate() {
+            let names =
+                [format!("arg{position}")].into_iter().chain(["x", "y"].get(position).map(|short| short.to_string()));
+            this.scope.extend(names.map(|name| (name.into(), *local)));
+            this.locals[local.index()].name = this.scope.last().map(|(name, _)| *name);
+        }
+        let result = this.declare(None, (declared.result.clone(), None), Access::Fixed);
+        let clauses = || written.contract.of_params.iter().filter(|clause| clause.param.name == own.name.name);
+        let mut requires = Vec::new();
+        for (local, ty) in arguments.iter().zip(types) {
+            requires.extend(this.refining(&this.refinement(Some(ty)), *local, false, ty.span)?);
+        }
+        requires.extend(this.clauses(&clauses().flat_map(|clause| clause.requires.clone()).collect::<Vec<_>>())?);
+        let mut ensures =
+            this.refining(&this.refinement(result_type), result, false, result_type.map_or(own.span, |ty| ty.span))?;
+        this.scope.push(("result".into(), result));
+        ensures.extend(this.clauses(&clauses().flat_map(|clause| clause.ensures.clone()).collect::<Vec<_>>())?);
+
+        let params =
+            (0..this.parameters as u32).map(|local| Param { local: Local(local), passing: Passing::Value }).collect();
+        this.ties.forward = Some(Forward { param, slot: declared.slot, arity: arguments.len(), extras });
+        this.ties.reliances.retain(|reliance| !reliance.optional);
+        let is_pure = declared.effects.iter().all(|effect| effect.kind == EffectKind::Alloc);
+        let (kind, uses) =
+            (if is_pure { FunctionKind::Mathematical } else { FunctionKind::Code }, std::mem::take(&mut this.uses));
+        let function = this.finish(declared.contract, kind, result, Body::Abstract);
+        Ok((
+            Function {
+                origin: Origin::Generated,
+                params,
+                requires,
+                ensures,
+                effects: declared.effects.clone(),
+                ..function
+            },
+            uses,
+        ))
+    }
+
+    /// A type for each of a callee's type parameters, and the effects that are written among them.
+    pub(super) fn generic_arguments(
+        &mut self,
+        signature: &Signature,
+        path: &ast::Path,
+    ) -> Outcome<(Vec<Type>, EffectArguments)> {
+        let of_impl = vec![None; signature.owner.type_params.len()];
+        let kinds = match path.args.len() {
+            0 => Vec::new(),
+            given if given == of_impl.len() + signature.generics.len() => {
+                [of_impl, signature.generics.clone()].concat()
+            }
+            given if given == of_impl.len() => of_impl,
+            given => {
+                let takes = counted(of_impl.len() + signature.generics.len(), "type argument");
+                return fail(Code::Type, path.span, format!("`{}` takes {takes}, but has {given}", path.last().name));
+            }
+        };
+        let (mut types, mut effects) = (Vec::new(), Vec::new());
+        for (kind, written) in kinds.into_iter().zip(&path.args) {
+            match kind {
+                Some(parameter) => effects.push((parameter, self.effect_argument(written)?)),
+                None => types.push(self.read_type(written)?),
+            }
+        }
+        for slot in types.len()..signature.type_params.len() {
+            types.push(self.unknown(path.span, slot + 1)?);
+        }
+        Ok((types, effects))
+    }
+
+    fn effect_argument(&mut self, written: &ast::Type) -> Outcome<Vec<Effect>> {
+        let ast::TypeKind::Named(path) = &written.kind else {
+            return advise(Code::Effect, written.span, "expected an effect", "name one, or leave the arguments out");
+        };
+        let (name, module) = (path.last(), path.segments.iter().rev().nth(1).copied());
+        let own = self.environment.signatures.get(&self.name).into_iter().flat_map(|own| own.generics.iter().flatten());
+        if let Some(parameter) =
+            own.copied().find(|own| module.is_none() && *own == Effect::parameter(self.name, name.name))
+        {
+            return Ok(vec![parameter]);
+        }
+        let entry = ast::Effect { denied: false, module, name, arg: None, span: written.span };
+        let entries = Some(&entry).filter(|_| name.name != "pure");
+        Ok(self.environment.row(self.module, entries, &mut self.uses.mentions)?.effects)
+    }
+
+    pub(super) fn function_argument(
+        &mut self,
+        callee: &Signature,
+        declared: &FunctionType,
+        (type_args, effect_args): (&[Type], &EffectArguments),
+        written: &ast::Expr,
+    ) -> Outcome<Expr> {
+        if self.in_closure {
+            return advise(
+                Code::Type,
+                written.span,
+                "a closure cannot pass a function on",
+                "move its body to a function of its own",
+            );
+        }
+        let params: Vec<Type> = declared.params.iter().map(|ty| ty.substitute(type_args)).collect();
+        let result = declared.result.substitute(type_args);
+        let value = self.function_value(written, Some((&params, &result)), written.span)?;
+        let given = self.callable(&value.ty).expect("it is a function value").clone();
+        let mut pairs = params.iter().zip(&given.params).chain([(&result, &given.result)]);
+        if params.len() != given.params.len() || !pairs.all(|(wanted, given)| self.unify(wanted, given)) {
+            let [wanted, found] = [(&params, &result), (&given.params, &given.result)].map(|(params, result)| {
+                let params: Vec<Type> = params.iter().map(|ty| self.known(ty)).collect();
+                signature_text(&params, &self.known(result), &self.type_params, self.spelling)
+            });
+            return fail(Code::Type, written.span, format!("expected `{wanted}`, found `{found}`"));
+        }
+        self.require_allowed(callee, declared, effect_args, &given, written.span)?;
+        self.coerce(value, &type_args[usize::from(declared.slot)])
+    }
+
+    /// An effect parameter that the call does not give a value stands for whatever the function does.
+    fn require_allowed(
+        &self,
+        callee: &Signature,
+        declared: &FunctionType,
+        effect_args: &EffectArguments,
+        given: &Callable,
+        span: Span,
+    ) -> Outcome<()> {
+        let stands_for = |effect: &Effect| match effect_args.iter().find(|(parameter, _)| parameter == effect) {
+            Some((_, effects)) => Some(effects.clone()),
+            None => (!effect.is_parameter()).then(|| vec![*effect]),
+        };
+        let allowed = declared.effects.iter().map(stands_for).collect::<Option<Vec<_>>>();
+        let allowed = allowed.map(|rows| self.environment.covered_by(&rows.concat()));
+        let denied = self.environment.covered_by(&callee.denied);
+        let is_refused = |effect: &Effect| {
+            let may_hide_one = effect.is_parameter() && !callee.denied.is_empty();
+            let is_denied = self
+                .environment
+                .covered_by(&[*effect])
+                .iter()
+                .any(|part| callee.denied.contains(part) || part.as_declared().is_some() && denied.contains(part));
+            may_hide_one || is_denied || allowed.as_ref().is_some_and(|allowed| !allowed.contains(effect))
+        };
+        match self.effects_of(&given.uses).into_iter().find(is_refused) {
+            Some(effect) => {
+                let message = format!(
+                    "this function has the effect `{effect}`, which `{}` does not allow its `{}`",
+                    callee.name, declared.contract
+                );
+                advise(
+                    Code::Effect,
+                    span,
+                    message,
+                    format!("end the parameter's type in `with {effect}`, or in `with E` for an `<E: Effect>`"),
+                )
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Gives a call the goals and the effects of the functions that it passes, each with its span.
+    pub(super) fn note_passed(
+        &mut self,
+        call: Site,
+        passed: Vec<(&FunctionType, Type, Span)>,
+        effect_args: EffectArguments,
+    ) {
+        if self.in_code() {
+            self.uses
+                .performed
+                .extend(effect_args.into_iter().flat_map(|(_, effects)| effects).map(|effect| (effect, call)));
+        }
+        for (declared, ty, span) in passed {
+            let (ty, [admits, keeps]) = (self.known(&ty), [(); 2].map(|()| self.site(span)));
+            let uses = self.callable(&ty).map(|given| given.uses.clone()).unwrap_or_default();
+            self.take_on(&uses, admits);
+            let reliance = |(name, type_args)| Reliance { site: call, name, type_args, optional: false };
+            self.ties.reliances.extend(ty.runner().map(reliance));
+            self.ties.passed.push(Passed { call, contract: declared.contract, ty, admits, keeps });
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! A trait's text for one `impl`: its laws, and its methods' contracts. It is read as generic code reads it and then
+//! given the `impl`'s type, so that the `impl` proves just what generic code assumes.
+
+use ustr::Ustr;
+
+use super::items::Lowered;
+use super::{Access, Lowerer};
+use crate::check::environment::Environment;
+use crate::check::failure::{Failure, Outcome};
+use crate::check::signature::Signature;
+use crate::check::traits::{Owner, Role};
+use crate::ir::{
+    Body, Clause, ExprKind, Function, FunctionKind, GoalKind, Local, Name, Origin, Param, Passing, Spelling, Type,
+};
+use crate::syntax::ast;
+
+const MAX_VARIABLES: usize = 16;
+
+pub type Contract = (Vec<Clause>, Vec<Clause>);
+
+/// A lemma whose parameters are the names that mean nothing else in the law. `declared` is the trait's law.
+pub fn law(
+    environment: &Environment,
+    name: Name,
+    declared: Name,
+    owner: Owner,
+    law: &ast::Law,
+    origin: Origin,
+) -> Outcome<Lowered> {
+    let mut variables: Vec<Ustr> = Vec::new();
+    loop {
+        let mut lowerer = Lowerer::new(environment, declared.module, law.name.span);
+        (lowerer.spelling, lowerer.parameters) = (Spelling::Mumei, variables.len());
+        (lowerer.type_params, lowerer.owner) = (owner.type_params.clone(), owner.clone());
+        lowerer.rely_on_bounds();
+        let own = owner.own.clone().expect("a law is about a type");
+        let params = variables.iter().map(|name| lowerer.declare(Some(*name), (own.clone(), None), Access::Fixed));
+        let params: Vec<Param> = params.map(|local| Param { local, passing: Passing::Value }).collect();
+        let result = lowerer.declare(None, (Type::unit(), None), Access::Fixed);
+        let types = vec![Type::Param(0); variables.len()];
+        let ensures = match lowerer.in_trait(declared, &types, |this| Ok((Vec::new(), this.clause(&law.claim, 1)?))) {
+            Ok((_, ensures)) => ensures,
+            Err(failure) => match *failure {
+                Failure::Undefined(_, free) if !variables.contains(&free) && variables.len() < MAX_VARIABLES => {
+                    variables.push(free);
+                    continue;
+                }
+                _ => return Err(failure),
+            },
+        };
+        lowerer.ties.goal_kinds.extend(ensures.iter().map(|clause| (clause.site, GoalKind::Law)));
+        let (interface, contract) = (std::mem::take(&mut lowerer.uses), lowerer.extent());
+        let body = Body::Code(lowerer.unit(law.claim.span));
+        let function = Function { origin, params, ensures, ..lowerer.finish(name, FunctionKind::Lemma, result, body) };
+        return Ok(Lowered { function: Some(function), interface, contract, ..Lowered::default() });
+    }
+}
+
+impl Lowerer<'_> {
+    /// The contract that the trait gives the method that is being implemented.
+    pub(super) fn inherited_contract(&mut self, method: Name, own: &Signature, result: Local) -> Outcome<Contract> {
+        let (declared, (_, text)) = (&self.environment.signatures[&method], &self.environment.traits.texts[&method]);
+        let types: Vec<Type> =
+            declared.params.iter().map(|param| param.ty.clone()).chain(declared.result.clone()).collect();
+        let names = (0..).zip(&declared.params).map(|(position, param)| (param.name, Local(position))).collect();
+        let outer = std::mem::replace(&mut self.scope, names);
+        self.spelling = declared.spelling;
+        let contract = self.in_trait(method, &types, |this| this.contract(text, result));
+        (self.scope, self.spelling) = (outer, own.spelling);
+        contract
+    }
+
+    /// Lowers the text of a trait's `member`, in which the first locals have `types`.
+    fn in_trait(
+        &mut self,
+        member: Name,
+        types: &[Type],
+        lower: impl FnOnce(&mut Self) -> Outcome<Contract>,
+    ) -> Outcome<Contract> {
+        let (Some(of), Some(own)) = (self.owner.role.of_trait(), self.owner.own.clone()) else { return lower(self) };
+        let outer = (std::mem::replace(&mut self.module, member.module), self.owner.clone(), self.type_params.clone());
+        if self.owner.role == Role::Declares(of) || self.environment.traits.particular.contains(&member) {
+            self.owner.role =
+                if self.owner.role == Role::Declares(of) { Role::Declares(of) } else { Role::Inherits(of) };
+            let contract = lower(self);
+            (self.module, self.owner, self.type_params) = outer;
+            return contract;
+        }
+        self.type_params = vec!["Self".into()];
+        let (type_params, bounds) = (self.type_params.clone(), vec![(0, of)]);
+        self.owner = Owner { type_params, bounds, own: Some(Type::Param(0)), role: Role::Declares(of) };
+        self.locals.iter_mut().zip(types).for_each(|(local, ty)| local.ty = ty.clone());
+        let (first_own, reliances) = (self.locals.len(), self.ties.reliances.len());
+        let contract = lower(self);
+        (self.module, self.owner, self.type_params) = outer;
+        self.ties.reliances.truncate(reliances);
+
+        let target = [own];
+        for position in (0..types.len()).chain(first_own..self.locals.len()) {
+            self.locals[position].ty = self.locals[position].ty.substitute(&target);
+        }
+        let (mut contract, mut outcome) = (contract?, Ok(()));
+        for clause in contract.0.iter_mut().chain(&mut contract.1) {
+            clause.expr.rewrite(&mut |node| {
+                node.ty = node.ty.substitute(&target);
+                if let (ExprKind::Call(call), Ok(())) = (&mut node.kind, &outcome) {
+                    call.type_args.iter_mut().for_each(|ty| *ty = ty.substitute(&target));
+                    outcome = self.resolve_call(call, node.site);
+                }
+            });
+        }
+        outcome.map(|()| contract)
+    }
+}

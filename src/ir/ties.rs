@@ -1,0 +1,193 @@
+//! What ties a function to others besides its calls: the trait method that it implements, and the laws and methods
+//! that it relies on, and the function values that it takes and passes.
+
+use serde::Serialize;
+
+use super::{
+    Body, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obligation, Origin, Program, Site, Type,
+};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Ties {
+    /// The sites whose goal is not of the kind that their clause or node usually raises.
+    pub goal_kinds: Vec<(Site, GoalKind)>,
+    pub reliances: Vec<Reliance>,
+    pub implements: Option<Implementation>,
+    /// The abstract function of each parameter that is a function.
+    pub parameters: Vec<Name>,
+    pub forward: Option<super::Forward>,
+    pub passed: Vec<super::Passed>,
+}
+
+/// A function that a proof rests on, though no call names it. If it is a law, the proof may assume it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reliance {
+    pub site: Site,
+    pub name: Name,
+    pub type_args: Vec<Type>,
+    /// The proof is sound without it, so the checker drops it where it would close a circle.
+    pub optional: bool,
+}
+
+/// A call of the abstract `method`, whose first type argument is like `target`, runs this function.
+#[derive(Clone, Debug, Serialize)]
+pub struct Implementation {
+    pub method: Name,
+    /// Mentions each of the function's type parameters.
+    pub target: Type,
+}
+
+impl Ties {
+    /// Forgets what belongs to the sites from `count` on.
+    pub fn truncate(&mut self, count: usize) {
+        let stays = |site: Site| (site.0 as usize) < count;
+        self.goal_kinds.retain(|(site, _)| stays(*site));
+        self.reliances.retain(|reliance| stays(reliance.site));
+        self.passed.retain(|passed| stays(passed.call));
+    }
+}
+
+impl Function {
+    /// The goal at `site`, which has the `usual` kind unless the site has one of its own.
+    pub fn obligation(&self, usual: GoalKind, site: Site) -> Obligation {
+        let own = self.ties.goal_kinds.iter().find(|(marked, _)| *marked == site);
+        Obligation { kind: own.map_or(usual, |(_, kind)| *kind), site }
+    }
+
+    /// Its parameters are the law's variables, and its `ensures` hold wherever the methods in them are defined.
+    pub fn is_law(&self) -> bool {
+        self.ties.goal_kinds.iter().any(|(_, kind)| *kind == GoalKind::Law)
+    }
+
+    /// Whether it ends, changes nothing, and does nothing that anyone can see.
+    pub fn is_pure(&self) -> bool {
+        self.effects.iter().all(|effect| effect.kind == EffectKind::Alloc) && self.outputs().count() == 1
+    }
+
+    /// Whether a caller's proof may read its body.
+    pub fn shows_body(&self) -> bool {
+        self.is_spec()
+            || self.ties.implements.is_some()
+            || self.name.is_function_value()
+            || !self.ties.parameters.is_empty()
+    }
+}
+
+impl Type {
+    /// Whether two types differ at most in the types written inside them.
+    pub fn has_head_of(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::Seq(_), Type::Seq(_)) | (Type::Map(..), Type::Map(..)) => true,
+            (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
+            (Type::Data(a, _), Type::Data(b, _)) => a == b,
+            _ => self == other,
+        }
+    }
+
+    /// Whether `ty` is this type with `found` for its parameters, to which it adds.
+    fn matches(&self, ty: &Type, found: &mut Vec<Option<Type>>) -> bool {
+        if let Type::Param(position) = self {
+            let position = usize::from(*position);
+            found.resize(found.len().max(position + 1), None);
+            return found[position].get_or_insert_with(|| ty.clone()) == ty;
+        }
+        self.has_head_of(ty) && self.arguments().into_iter().zip(ty.arguments()).all(|(own, ty)| own.matches(ty, found))
+    }
+
+    /// The one of a trait's implementations that this type has, with its type arguments. One for every type gives
+    /// way to any for this kind of type, so a type parameter has none.
+    pub fn select<'t, T>(&self, candidates: impl Iterator<Item = (T, &'t Type)>) -> Option<(T, Vec<Type>)> {
+        let (blanket, mut particular): (Vec<_>, Vec<_>) =
+            candidates.partition(|(_, target)| matches!(target, Type::Param(_)));
+        particular.retain(|(_, target)| target.has_head_of(self));
+        let is_general = particular.is_empty() && !matches!(self, Type::Param(_));
+        if is_general { blanket } else { particular }.into_iter().find_map(|(candidate, target)| {
+            let mut found = Vec::new();
+            target.matches(self, &mut found).then_some(())?;
+            Some((candidate, found.into_iter().collect::<Option<_>>()?))
+        })
+    }
+}
+
+impl Program {
+    fn targets(&self, method: Name) -> impl Iterator<Item = (Name, &Type)> {
+        let each = self.implementations(method).iter();
+        each.filter_map(|name| Some((*name, &self.function(*name).ties.implements.as_ref()?.target)))
+    }
+
+    /// What a call of an abstract function runs, with its type arguments; none while that is not known.
+    pub fn dispatch(&self, method: Name, type_args: &[Type]) -> Option<(Name, Vec<Type>)> {
+        match &self.function(method).ties.forward {
+            Some(forward) => type_args.get(usize::from(forward.slot))?.runner(),
+            None => type_args.first()?.select(self.targets(method)),
+        }
+    }
+
+    /// The abstract methods that `function` may call on one of its type parameters.
+    fn needed_methods(&self, function: &Function, param: Type) -> Vec<Name> {
+        let reliances = function.ties.reliances.iter().filter(|reliance| reliance.type_args == [param.clone()]);
+        reliances
+            .map(|reliance| reliance.name)
+            .filter(|name| matches!(self.function(*name).body, Body::Abstract))
+            .collect()
+    }
+
+    pub fn has_bounds(&self, function: &Function) -> bool {
+        (0..function.type_params.len() as u16).any(|at| !self.needed_methods(function, Type::Param(at)).is_empty())
+    }
+
+    /// The types at which a generic function is run: the first of the user's that has the bounds, and else `u8`.
+    pub fn example_types(&self, function: &Function) -> Vec<Type> {
+        let example = |position| {
+            let methods = self.needed_methods(function, Type::Param(position));
+            let offered = methods.iter().flat_map(|method| self.targets(*method));
+            let mut offered = offered.filter(|(name, _)| {
+                let implementation = self.function(*name);
+                implementation.origin == Origin::User && implementation.type_params.is_empty()
+            });
+            let serves = |ty: &Type| methods.iter().all(|method| ty.select(self.targets(*method)).is_some());
+            offered.find(|(_, ty)| serves(ty)).map_or(Type::U8, |(_, ty)| ty.clone())
+        };
+        (0..function.type_params.len() as u16).map(example).collect()
+    }
+
+    /// Whether the body of an implementation or a function value can stand as its definition: one formula in its parameters.
+    pub fn is_formula(&self, function: &Function) -> bool {
+        let is_plain = |node: &super::Expr| match &node.kind {
+            ExprKind::Call(call) => {
+                let callee = self.function(call.callee);
+                callee.kind != FunctionKind::Code || callee.is_pure()
+            }
+            ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Text(_)
+            | ExprKind::Local(_)
+            | ExprKind::Old(_)
+            | ExprKind::Not(_)
+            | ExprKind::Negate(_)
+            | ExprKind::Cast(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Prim(..)
+            | ExprKind::Construct(..)
+            | ExprKind::Is(..)
+            | ExprKind::Field { .. }
+            | ExprKind::If(..)
+            | ExprKind::Block(_)
+            | ExprKind::Let(..)
+            | ExprKind::Assign(..)
+            | ExprKind::Mutate(..)
+            | ExprKind::Return(_)
+            | ExprKind::Assert { by: None, .. }
+            | ExprKind::Ghost(_)
+            | ExprKind::Quantify { .. }
+            | ExprKind::Count { .. }
+            | ExprKind::Conform(_) => true,
+            // Anything else brings in values of which only something is known.
+            _ => false,
+        };
+        (function.ties.implements.is_some() || function.name.is_function_value())
+            && function.is_pure()
+            && self.cycle(function.name).is_empty()
+            && function.code().is_some_and(|body| body.descendants().all(is_plain))
+    }
+}
