@@ -48,7 +48,7 @@ pub const LIBRARY: &[(&str, &str)] = {
     macro_rules! embedded {
         ($($name:literal)*) => { &[$((concat!("std/", $name), include_str!(concat!("../../stdlib/", $name, ".th"))),)*] };
     }
-    embedded!("prelude" "failure" "fs" "http" "io" "json" "math" "net" "random" "tasks" "term" "time" "traits")
+    embedded!("prelude" "alloc" "failure" "fs" "http" "io" "json" "math" "net" "random" "tasks" "term" "time" "traits")
 };
 
 /// Parses and checks `roots` and all that they import. The library files that it reads are added to `sources`.

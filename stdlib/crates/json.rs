@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 const NULL: u32 = 0;
 const BOOL: u32 = 1;
 const INT: u32 = 2;
-const NUMBER: u32 = 3;
+const FLOAT: u32 = 3;
 const TEXT: u32 = 4;
 const ARRAY: u32 = 5;
 const OBJECT: u32 = 6;
@@ -18,6 +18,7 @@ const MAX_DEPTH: usize = 127;
 pub enum Node<V> {
     Bool(bool),
     Int(i64),
+    Float(f64),
     Seq(Vec<V>),
     Data(u32, Vec<V>),
 }
@@ -53,7 +54,7 @@ fn tree<V: Tree>(json: &Json) -> V {
         Json::Bool(truth) => (BOOL, V::make(Node::Bool(*truth))),
         Json::Number(number) => match number.as_i64() {
             Some(int) => (INT, V::make(Node::Int(int))),
-            None => (NUMBER, string(&number.to_string())),
+            None => (FLOAT, V::make(Node::Float(number.as_f64().expect("it is not of arbitrary precision")))),
         },
         Json::String(text) => (TEXT, string(text)),
         Json::Array(elements) => (ARRAY, V::make(Node::Seq(elements.iter().map(tree).collect()))),
@@ -80,7 +81,7 @@ fn json<V: Tree>(value: &V, room: usize) -> Result<Json, String> {
         (NULL, None) => Json::Null,
         (BOOL, Some(Node::Bool(truth))) => truth.into(),
         (INT, Some(Node::Int(int))) => int.into(),
-        (NUMBER, Some(_)) => Json::Number(text(&fields[0])?.parse().map_err(|_| "a `Number` is not a number")?),
+        (FLOAT, Some(Node::Float(float))) => serde_json::Number::from_f64(float).ok_or("a float is not finite")?.into(),
         (TEXT, Some(_)) => text(&fields[0])?.into(),
         (ARRAY | OBJECT, _) if room == 0 => return Err(format!("it nests more than {MAX_DEPTH} deep")),
         (ARRAY, Some(Node::Seq(elements))) => {

@@ -1,4 +1,4 @@
-//! `std/json` and `std/http`, run for real against a server on loopback that each test starts.
+//! `std/alloc`, `std/json` and `std/http`, run for real against a server on loopback that each test starts.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -10,8 +10,19 @@ use crate::sandbox::{Sandbox, finish};
 const FETCH: &str = include_str!("../../examples/fetch.mm");
 
 const MORE: &str = r#"
+import "std/alloc" as alloc;
+
 atom tidy(text: Str) -> Result<Str, Str>
   body: match json.parse(text) { Ok(document) => json.stringify(document), Err(why) => Err(why) };
+
+atom counts() -> (i64, Option<i64>, i64)
+  body: {
+    let (numbers, names) = (Vector::new(), HashMap::new());
+    numbers.push(4);
+    numbers.push(5);
+    names.insert("last", numbers.get(1));
+    (numbers.len(), names.get("last"), dealloc_raw(alloc_raw(3)))
+  };
 
 atom main(server: Str)
   effects: [Http];
@@ -21,13 +32,13 @@ atom main(server: Str)
       Ok(response) => tidy(http.body(response)),
       Err(_) => Err("no answer"),
     };
-    (most_stock(urls), echoed, tidy("[1,"), json.stringify(Text("\xff")), http.get("no url") is Err)
+    (most_stock(urls), echoed, tidy("[1,"), json.stringify(Text("\xff")), http.get("no url") is Err, counts())
   };
 "#;
 
 const EXPECTED: &str = concat!(
     r#"((8, 3), Ok("[1,2.5,{\"b\":null,\"a\":\"\xc3\xa9\"},true]"), "#,
-    r#"Err("EOF while parsing a value at line 1 column 3"), Err("a string is not UTF-8"), true)"#,
+    r#"Err("EOF while parsing a value at line 1 column 3"), Err("a string is not UTF-8"), true, (2, Some(5), 3))"#,
     "\n"
 );
 

@@ -128,6 +128,10 @@ impl Lowerer<'_> {
                 format!("write `let value = await {};` first", ident.name),
             );
         }
+        if self.in_closure && local.index() < self.first_assignable {
+            let help = format!("write `let value = await {};` before the closure", ident.name);
+            return advise(Code::Ownership, ident.span, "a closure cannot capture a task", help);
+        }
         self.refuse_wait(ident.span)?;
         let task = self.read(local, ident.span);
         self.intrinsic(Intrinsic::Join, vec![task], ident.span)

@@ -129,6 +129,7 @@ fn resources_rise_and_tasks_share_nothing() {
         ("atom f(ref mut x) body: { task { x = 1 }; 0 };", "a task cannot change `x`"),
         ("atom f() body: { task { return 1 }; 0 };", "nothing to return from"),
         ("atom f(c: chan<i64>) body: recv(c);", "`Chan`"),
+        ("atom f() body: { let t = task { 1 }; call(|x| x + t, 1) };", "cannot capture a task"),
         ("atom f(x) consume y; body: 0;", "not a parameter"),
     ] {
         assert!(errors_in(item)[0].message.contains(reason), "{item}");
@@ -147,7 +148,7 @@ fn a_sound_use_is_accepted() {
         "free(b.handle); b.size",
         "free(h + 1); h; free(h); assert h == h",
         "let g = if c { f } else { close(f); open() }; close(g)",
-        "peek(f); grow(f); let size = f.size; f = same(f); close(f); size",
+        "peek(ref f); grow(ref mut f); let size = f.size; f = same(f); close(f); size",
         "let g = seen; peek(g); peek(seen)",
         "let all = [f, open()]; for each in all { peek(each) }; close(all.pop_last()); close(all.pop_last())",
         "let o = Some(f); close(o.unwrap())",

@@ -6,12 +6,14 @@ mod shared;
 use self::shared::{Node, Tree};
 use super::{Call, Performed, text_argument};
 use crate::eval::Value;
+use crate::ir::Float;
 
 impl Tree for Value {
     fn make(node: Node<Value>) -> Value {
         match node {
             Node::Bool(truth) => Value::Bool(truth),
             Node::Int(int) => Value::int(int),
+            Node::Float(float) => Value::Float(Float::new(float)),
             Node::Seq(elements) => Value::sequence(elements),
             Node::Data(variant, fields) => Value::data(variant, fields),
         }
@@ -21,9 +23,10 @@ impl Tree for Value {
         Some(match self {
             Value::Bool(truth) => Node::Bool(*truth),
             Value::Int(int) => Node::Int(int.try_into().ok()?),
+            Value::Float(float) => Node::Float(float.get()),
             Value::Seq(_) => Node::Seq(self.parts().into()),
             Value::Data(variant, _) => Node::Data(*variant, self.parts().into()),
-            _ => return None,
+            Value::Map(_) => return None,
         })
     }
 }

@@ -102,8 +102,8 @@ fn prefixed(input: &mut Input, place: Place) -> Parsed<Expr> {
         (Kind::Minus, _) => UnaryOp::Neg,
         (Kind::Bang, _) => UnaryOp::Not,
         (Kind::Star, _) => UnaryOp::Deref,
-        (Kind::Ampersand, Kind::Mut) => UnaryOp::RefMut,
-        (Kind::Ampersand, _) => UnaryOp::Ref,
+        (Kind::Ampersand | Kind::Ref, Kind::Mut) => UnaryOp::RefMut,
+        (Kind::Ampersand | Kind::Ref, _) => UnaryOp::Ref,
         _ if super::task::awaits(input) => {
             let start = input.take().span;
             let value = tighter_than(input, Level::Prefix, place)?;
