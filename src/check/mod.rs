@@ -56,6 +56,12 @@ pub fn check(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loa
     items::check(&modules::load(sources, roots, loader))
 }
 
+/// An effect and a state that the function's `effect_pre` asks for, and that a program does not start with.
+pub fn unmet_start(checked: &Checked, function: crate::ir::Name) -> Option<(crate::ir::Name, Ustr)> {
+    let mut protocols = checked.environment.signatures.get(&function)?.protocols.iter();
+    protocols.find_map(|protocol| Some((protocol.effect, protocol.later_start(&checked.environment)?)))
+}
+
 /// Checks an expression as if written in `module`. It may call spec functions, use combinators and have any effect.
 /// With `expected`, it must have that type, as an entry's argument must.
 pub fn check_expression(

@@ -164,6 +164,9 @@ pub(super) fn entry_function<'p>(project: &'p Project, name: &str) -> Result<&'p
     if !function.type_params.is_empty() {
         return Err(usage(format!("`{name}` is generic; call it from a function that is not, and use that")));
     }
+    if let Some((effect, state)) = check::unmet_start(&project.checked, function.name) {
+        return Err(usage(format!("`{name}` needs `{effect}` to be {state}, which it is not when a program starts")));
+    }
     Ok(function)
 }
 

@@ -94,3 +94,20 @@ fn holds_both(n: u64) -> u64
     n + 1
   }
 }
+
+type Nat = i64 where v >= 0;
+struct Parcel { weight: Nat }
+
+atom keeps_the_type_of_what_it_names(n: Nat)
+    body: { let less: Nat = task { n - 1 }; 0 }; //! refuted type-invariant
+
+atom keeps_the_type_of_its_copy(n: Nat)
+    body: { task { n = n - 1 }; 0 }; //! refuted type-invariant
+
+atom knows_what_a_channel_carries(line: chan<Parcel>) -> Nat
+    effects: [Chan];
+    body: {
+        let weight = recv(line).weight;
+        send(line, Parcel { weight: weight - 1 }); //! refuted type-invariant
+        weight
+    };

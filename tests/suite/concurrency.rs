@@ -94,3 +94,27 @@ fn a_built_program_runs_tasks_side_by_side_in_its_sandbox() {
     assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
     behaves(|mode| finish(Command::new(sandbox.path("main")).arg(mode)));
 }
+
+#[test]
+fn a_built_program_calls_the_handler_of_an_operation() {
+    let program = "effect Dice; atom main() -> u8 effects: [Dice]; body: { perform Dice.shake; perform Dice.roll(3) };";
+    let manifest = "[build.modules]\ndice = \"dice.rs\"\n[build.handlers]\n\"Dice.roll\" = \"dice::roll\"\n";
+    let module = "pub fn roll(sides: i64) -> u8 { sides as u8 * 2 }";
+    let sandbox = Sandbox::with(&[("a.mm", program), ("forge.toml", manifest), ("dice.rs", module)]);
+    let built = sandbox.forge("build a.mm --entry main");
+    assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
+    let ran = finish(&mut Command::new(sandbox.path("main")));
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("6\n", "Dice.shake()\n"));
+}
+
+#[test]
+fn an_entry_finds_each_effect_in_its_initial_state() {
+    let sandbox = Sandbox::with(&[("a.mm", include_str!("../../examples/file_protocol.mm"))]);
+    let ran = sandbox.forge(r#"run a.mm --entry write_lines "/var/log/a" []"#);
+    assert!(ran.status == 2 && ran.stderr.contains("needs `File` to be Open"), "{}", ran.stderr);
+    let ran = sandbox.forge(r#"run a.mm --entry append_log "a" ["b"]"#);
+    assert_eq!(
+        ran.stderr,
+        "File.open(\"/var/log/a\")\nFile.write(\"/var/log/a\", \"b\")\nFile.close(\"/var/log/a\")\n"
+    );
+}

@@ -240,7 +240,9 @@ impl Lowerer<'_> {
         if let Some(body) = super::tasks::pending(value).filter(|_| self.in_code()) {
             match pattern.kind {
                 ast::PatternKind::Binding { name, pattern: None, .. } => {
-                    let task = self.start(body, Wanted::Value(declared.as_ref()), value.span)?;
+                    let body = self.isolated(body, Wanted::Value(declared.as_ref()))?;
+                    let body = self.refined(body, ty, span)?;
+                    let task = self.started(body, value.span);
                     return Ok(vec![self.bind(Some(name.name), task, Access::Fixed, span).1]);
                 }
                 ast::PatternKind::Wildcard => {

@@ -18,6 +18,15 @@ pub struct Protocol {
     after: Option<(u32, Span)>,
 }
 
+impl Protocol {
+    /// The state that the function starts in, unless that is the effect's initial one.
+    pub fn later_start(&self, environment: &Environment) -> Option<ustr::Ustr> {
+        let item = environment.effects.items.get(&self.effect)?;
+        Some(item.states[self.before as usize].name)
+            .filter(|state| *state != item.initial.map_or(*state, |first| first.name))
+    }
+}
+
 /// One for each effect with states among the `allowed`.
 pub fn protocols(
     environment: &Environment,

@@ -6,6 +6,7 @@ use super::clauses::conjuncts;
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
 use crate::check::aliases::{Condition, Refinement};
+use crate::check::environment::prelude;
 use crate::check::failure::{Failure, Outcome, advise};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Clause, Domain, Expr, ExprKind, GoalKind, Local, Name, Prim, Quantifier, Type};
@@ -35,6 +36,7 @@ impl Lowerer<'_> {
         match &ty {
             _ if refinement.arguments.iter().all(Refinement::is_empty) => {}
             Type::Seq(_) | Type::Map(..) => claims = self.claims_of_elements(refinement, value, enclosing)?,
+            Type::Data(data, _) if *data == prelude("chan") => return super::tasks::refined_channel(span),
             Type::Data(data, _) if enclosing.contains(&ty) => {
                 let help = "put the condition on the field, in a type of your own";
                 return advise(Code::Type, span, format!("the recursive `{data}` cannot take a refinement type"), help);

@@ -23,6 +23,11 @@ pub fn pending(written: &ast::Expr) -> Option<&ast::Expr> {
     }
 }
 
+/// Any copy of a channel can send, and a copy need not have the written type.
+pub fn refined_channel<T>(span: Span) -> Outcome<T> {
+    advise(Code::Type, span, "a channel cannot take a refinement type", "send a struct whose field has that type")
+}
+
 impl Lowerer<'_> {
     pub(super) fn concurrent(&mut self, form: &Concurrent, wanted: Wanted, span: Span) -> Outcome<Expr> {
         if !self.in_code() {
@@ -68,15 +73,21 @@ impl Lowerer<'_> {
         if !self.in_code() {
             return fail(Code::Contract, span, "only code can make a channel");
         }
+        if !self.refinement(path.args.first()).is_empty() {
+            return refined_channel(span);
+        }
         let element = self.type_arguments(path, 1)?;
         self.call_intrinsic(Intrinsic::Channel, element, Vec::new(), span)
     }
 
-    pub(super) fn start(&mut self, body: &ast::Expr, wanted: Wanted, span: Span) -> Outcome<Expr> {
-        let body = self.isolated(body, wanted)?;
+    fn start(&mut self, body: &ast::Expr, wanted: Wanted, span: Span) -> Outcome<Expr> {
+        self.isolated(body, wanted).map(|body| self.started(body, span))
+    }
+
+    pub(super) fn started(&mut self, body: Expr, span: Span) -> Expr {
         let ty = Type::task(self.known(&body.ty));
         self.uses.mentions.extend(if let Type::Data(name, _) = &ty { Some((*name, span)) } else { None });
-        Ok(self.node(ExprKind::Start(body.into()), ty, span))
+        self.node(ExprKind::Start(body.into()), ty, span)
     }
 
     /// A task that its function waits for before it returns.
@@ -86,7 +97,7 @@ impl Lowerer<'_> {
     }
 
     /// A task's body, which cannot jump out, and has its own copy of each outer variable that it changes.
-    fn isolated(&mut self, written: &ast::Expr, wanted: Wanted) -> Outcome<Expr> {
+    pub(super) fn isolated(&mut self, written: &ast::Expr, wanted: Wanted) -> Outcome<Expr> {
         let (outer, span) = (self.locals.len(), written.span);
         let jumps = (self.returns.take(), std::mem::take(&mut self.in_loop));
         let body = self.wanted(written, wanted);
@@ -112,6 +123,8 @@ impl Lowerer<'_> {
             let first = self.read(local, span);
             let (copy, bound) = self.scoped(|this| this.bind(info.name, first, Access::Assignable, span));
             body.rewrite(&mut |node| rename(node, local, copy));
+            let refinement = self.refined.iter().find(|(refined, _)| *refined == local).map(|(_, its)| its.clone());
+            self.refined.extend(refinement.map(|refinement| (copy, refinement)));
             lets.push(bound);
         }
         Ok(self.after(lets, body, span))

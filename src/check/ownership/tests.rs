@@ -130,6 +130,9 @@ fn resources_rise_and_tasks_share_nothing() {
         ("atom f() body: { task { return 1 }; 0 };", "nothing to return from"),
         ("atom f(c: chan<i64>) body: recv(c);", "`Chan`"),
         ("atom f() body: { let t = task { 1 }; call(|x| x + t, 1) };", "cannot capture a task"),
+        ("type Nat = i64 where v >= 0; atom f(c: chan<Nat>) body: 0;", "cannot take a refinement"),
+        ("type Nat = i64 where v >= 0; atom f() body: chan<Nat>();", "cannot take a refinement"),
+        ("import \"std/alloc\"; atom f() body: { let p = alloc_raw(4); dealloc_raw(p); dealloc_raw(p) };", "was moved"),
         ("atom f(x) consume y; body: 0;", "not a parameter"),
     ] {
         assert!(errors_in(item)[0].message.contains(reason), "{item}");
