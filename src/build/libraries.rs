@@ -17,7 +17,7 @@ const LIBRARIES: [Library; 2] = [
         text: concat!(include_str!("../../stdlib/crates/json.rs"), include_str!("../../stdlib/crates/json_built.rs")),
         crates: &["serde_json"],
     },
-    Library { module: "std_http", text: include_str!("../../stdlib/crates/http.rs"), crates: &["ureq"] },
+    Library { module: "std_http", text: include_str!("../../stdlib/crates/http.rs"), crates: &["rustls", "ureq"] },
 ];
 
 pub fn is_library_module(name: &str) -> bool {

@@ -7,6 +7,9 @@ const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
 
 /// The status and the body. Without a content type, nothing is sent after the headers.
 pub fn request(method: &[u8], url: &[u8], content_type: &[u8], content: &[u8]) -> io::Result<(i64, Vec<u8>)> {
+    // It fails only if it is installed already.
+    #[allow(deprecated, reason = "it has no post-quantum key exchange, but needs no large C library")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     // A limit on the whole call, or on looking up a name, would need a thread, which a sandbox may not allow.
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
