@@ -42,10 +42,10 @@ impl Recorder {
         path: &Path,
         ask: impl FnOnce(&dyn Files) -> io::Result<T>,
     ) -> io::Result<T> {
-        if !known.contains_key(&key(path)) {
+        if let std::collections::btree_map::Entry::Vacant(unknown) = known.entry(key(path)) {
             match self.real.as_deref().map_or(Err(ErrorKind::NotFound.into()), ask) {
                 Err(error) if error.kind() == ErrorKind::NotFound => return Err(error),
-                answer => known.insert(key(path), answer.map_err(|error| reason(&error))),
+                answer => unknown.insert(answer.map_err(|error| reason(&error))),
             };
         }
         known[&key(path)].clone().map_err(io::Error::other)
