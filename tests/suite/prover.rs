@@ -26,6 +26,8 @@ fn find(xs: &[u8], x: u8) -> Option<usize> req true ens true fx pure {
   while i < xs.len() { if xs[i] == 0 { i += 1; continue; } if xs[i] > 99 { break; } if xs[i] == x { return Some(i); } i += 1; }
   None
 }
+effect Door states: [Shut, Open]; initial: Shut; transition open: Shut -> Open;
+atom barge(x: i64) effects: [Door]; body: { perform Door.open(x); if x > 5 { perform Door.open(x) }; x };
 fn first<T>(a: T, b: T, pick: bool) -> T req true ens true fx pure { if pick { a } else { b } }
 fn fact(n: u8) -> u8 req true ens true fx pure dec n { if n == 0 { 1 } else { n * fact(n - 1) } }
 ";
@@ -152,6 +154,9 @@ fn a_run_stops_at_a_return_a_branch_a_fault_or_a_depth_and_can_be_resumed() {
     assert_eq!(each(&execute(json!({"function": "first", "branches": 1})), "result"), ["a", "b"]);
 
     assert_eq!(each(&execute(json!({"function": "triangle", "arguments": {"n": "4"}})), "result"), ["10"]);
+
+    let barged = execute(json!({"function": "barge", "branches": 1}));
+    assert_eq!(each(&barged, "kind"), [&json!("effect-state"), &Value::Null]);
 
     let midpoint = execute(json!({"function": "mid"}));
     assert_eq!(each(&midpoint, "result")[0], "(a + b) / 2");

@@ -139,6 +139,7 @@ impl<'a> Path<'a, '_> {
                 self.store(reached, changed, site)?
             }
             ExprKind::Call(call) => self.call(call, site)?,
+            ExprKind::Transition(place, step) => self.transition(place.root, step, ty, site)?,
             ExprKind::Loop(looped) => self.run_loop(looped, site)?,
             ExprKind::Break => return Err(Exit::Break),
             ExprKind::Continue => return Err(Exit::Continue),
@@ -208,6 +209,21 @@ impl<'a> Path<'a, '_> {
             }
         }
         Ok(unit())
+    }
+
+    /// On one path an effect's state is always known.
+    fn transition(&mut self, holder: ir::Local, step: &ir::Move, ty: Type, site: Site) -> Flow {
+        let Some(Expr { kind: ExprKind::Construct(now, _), .. }) = self.scope.locals[holder.index()] else {
+            return Err(self.unreadable(site));
+        };
+        let next = match step {
+            ir::Move::Resume(promised) => promised.or(self.effect_states.get(&ty).copied()),
+            _ => step.steps().into_iter().find(|(from, _)| *from == now).map(|(_, to)| to),
+        };
+        let broken = ir::Obligation { kind: GoalKind::EffectState, site };
+        let next = next.ok_or_else(|| self.stop(Ending::Fault(broken), site))?;
+        self.effect_states.insert(ty.clone(), next);
+        Ok(self.scope.locals[holder.index()].insert(node(ExprKind::Construct(next, Vec::new()), ty)).clone())
     }
 
     fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr, ty: &Type, site: Site) -> Flow {

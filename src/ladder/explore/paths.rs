@@ -67,6 +67,8 @@ pub struct Path<'a, 'e> {
     pub scope: Scope<'a>,
     /// The fields that an unknown enum value was given when its variant became known.
     pub opened: FxHashMap<Digest, Vec<Expr>>,
+    /// Where each effect with states last moved to.
+    pub effect_states: FxHashMap<Type, u32>,
     engines: &'e mut Engines<'a>,
     limits: &'e Limits,
     script: Vec<Decision>,
@@ -92,6 +94,7 @@ pub fn paths<'a>(context: &'a Context<'a>, call: &Call<'a>, limits: &Limits) -> 
             unknowns,
             scope,
             opened: FxHashMap::default(),
+            effect_states: FxHashMap::default(),
             engines: &mut engines,
             limits,
             script,
