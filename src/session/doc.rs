@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::project::Project;
 use super::report::{Item, Report};
-use super::{Batch, Progress, Update, review};
+use super::{Batch, Progress, Update};
 use crate::check::Module;
+use crate::diagnostic::{Sources, Span};
 use crate::syntax::ast;
 
 pub struct Chapter {
@@ -52,16 +53,8 @@ fn chapter(project: &Project, report: &Report, module: &Module) -> Chapter {
     let verdicts: Vec<&Arc<Item>> = report.items.iter().filter(|item| item.file == file).collect();
     let entry = |item: &ast::Item| {
         let (name, place) = item.name().map(|name| (name.name, sources.position(name.span)))?;
-        let span = match &item.kind {
-            ast::ItemKind::Function(function) if function.kind != ast::FunctionKind::Spec => {
-                review::header(item, function)
-            }
-            ast::ItemKind::Broken(_) => item.name()?.span,
-            _ => item.span,
-        };
         let verdict = verdicts.iter().find(|it| (it.place.line, it.place.column) == (place.line, place.column));
-        let lines = sources
-            .snippet(span)
+        let lines = declaration(sources, item)
             .lines()
             .skip_while(|line| line.trim_start().starts_with("//") || line.trim().is_empty());
         Some(Entry {
@@ -73,4 +66,19 @@ fn chapter(project: &Project, report: &Report, module: &Module) -> Chapter {
         })
     };
     Chapter { file: file.into(), entries: module.syntax.items.iter().filter_map(entry).collect() }
+}
+
+fn declaration<'a>(sources: &'a Sources, item: &ast::Item) -> &'a str {
+    let up_to = |end: u32| sources.snippet(Span { end, ..item.span }).trim_end();
+    match &item.kind {
+        ast::ItemKind::Function(function) if function.kind != ast::FunctionKind::Spec => {
+            let head = match &function.body {
+                ast::Body::Expr(ast::Expr { span, .. }) | ast::Body::Broken(span) => up_to(span.start),
+                ast::Body::Absent => up_to(item.span.end),
+            };
+            head.strip_suffix(':').and_then(|head| head.trim_end().strip_suffix("body")).unwrap_or(head).trim_end()
+        }
+        ast::ItemKind::Broken(broken) => up_to(broken.name.map_or(item.span, |name| name.span).end),
+        _ => up_to(item.span.end),
+    }
 }

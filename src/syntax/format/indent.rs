@@ -93,8 +93,9 @@ pub fn margins(pieces: &[Piece], starts: &[bool], step: usize) -> Vec<Option<Mar
             Kind::Else if pieces.get(at + 1).is_some_and(|next| next.kind != Kind::If) => frame.heads.push(anchor),
             Kind::Semicolon | Kind::FatArrow if !frame.in_item => frame.heads.clear(),
             kind if kind.opens() => {
-                let is_body =
-                    kind == Kind::OpenBrace && previous.is_some_and(|it| it.ends_operand() || it.role == Role::Keyword);
+                let is_body = kind == Kind::OpenBrace
+                    && !piece.opens_fields
+                    && previous.is_some_and(|it| it.ends_operand() || it.role == Role::Keyword);
                 // An atom's clauses end in a `body:`, so its braces are never the item's own.
                 let is_inner = frame.heads.len() > usize::from(frame.in_item);
                 let is_items = piece.follows_clauses || frame.hang == frame.base;

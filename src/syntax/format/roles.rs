@@ -36,6 +36,8 @@ pub struct Piece<'a> {
     pub starts_item: bool,
     /// It is the brace of a body that has clauses before it.
     pub follows_clauses: bool,
+    /// It is the brace of a struct literal that stands before a body.
+    pub opens_fields: bool,
 }
 
 impl Piece<'_> {
@@ -79,7 +81,15 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
     let mut pieces: Vec<Piece> = (tokens.iter())
         .map(|&token| {
             let (kind, text) = (token.kind, &text[token.span.range()]);
-            Piece { token, kind, text, role: Role::Operand, starts_item: false, follows_clauses: false }
+            Piece {
+                token,
+                kind,
+                text,
+                role: Role::Operand,
+                starts_item: false,
+                follows_clauses: false,
+                opens_fields: false,
+            }
         })
         .collect();
     for item in &tree.items {
@@ -114,8 +124,9 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
         } else {
             role(&pieces, at, at < type_end, level.in_closure_head)
         };
+        let opens_fields = pieces[at].kind == Kind::OpenBrace && opens_fields(&pieces[at + 1..]);
         let piece = &mut pieces[at];
-        piece.role = role;
+        (piece.role, piece.opens_fields) = (role, opens_fields && level.header.is_some());
         match piece.kind {
             Kind::Body if role == Role::Clause => level = Level::default(),
             _ if role == Role::Clause => level.has_clauses = true,
@@ -126,6 +137,7 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
                 level.inner_blocks += usize::from(previous.is_none_or(|previous| previous.kind != Kind::Else));
             }
             Kind::Pipe => level.in_closure_head = role == Role::Open,
+            Kind::OpenBrace if piece.opens_fields => {}
             Kind::OpenBrace if level.inner_blocks > 0 => level.inner_blocks -= 1,
             Kind::OpenBrace if is_free && level.header != Some(Header::Atom) => {
                 piece.follows_clauses = level.has_clauses;
@@ -140,6 +152,15 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
         }
     }
     pieces
+}
+
+/// The grammar's rule: no block could begin like this.
+fn opens_fields(inside: &[Piece]) -> bool {
+    match [0, 1, 2].map(|at| inside.get(at).map_or(Kind::End, |piece| piece.kind)) {
+        [field, Kind::Colon | Kind::Comma, _] => field.is_name() && inside[0].text != "task_group",
+        [field, Kind::CloseBrace, word] => field.is_name() && word.is_contract_word(),
+        _ => false,
+    }
 }
 
 fn begins_clause(rest: &[Piece], header: Option<Header>) -> bool {

@@ -77,6 +77,7 @@ fn f(
         Some(n) => result == n,
         None => true,
       }
+  ens g(a) == S { x: 1 }
   fx  pure
 {
   let total =
