@@ -1,5 +1,8 @@
 //! Stands in for a function that verification may not run, by choosing values that its `ens` allows.
 
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+
 use super::machine::{Flow, Frame, Machine, Stop, Truth};
 use super::{Choice, Inconclusive, Value};
 use crate::ir::{Function, Local, Passing, Site, Type};
@@ -13,12 +16,31 @@ pub(super) struct Oracle<'a> {
     pub seed: u64,
     pub choices: Vec<Choice>,
     /// What a function value has given: by the type of its result, and the value with its arguments.
-    pub answers: rustc_hash::FxHashMap<(Type, Vec<Value>), Value>,
+    pub answers: FxHashMap<(Type, Vec<Value>), Value>,
+    /// For each site, where its next hint may be.
+    cursors: FxHashMap<Site, usize>,
 }
 
 impl Default for Oracle<'_> {
     fn default() -> Self {
-        Oracle { site: Function::NAME_SITE, hints: &[], seed: 0, choices: Vec::new(), answers: Default::default() }
+        Oracle { site: Function::NAME_SITE, hints: &[], seed: 0, choices: Vec::new(), answers: FxHashMap::default(), cursors: FxHashMap::default() }
+    }
+}
+
+impl<'a> Oracle<'a> {
+    fn next_hint(&mut self) -> Option<&'a Value> {
+        let (hints, cursor) = (self.hints, self.cursors.entry(self.site).or_default());
+        let found = hints[*cursor..].iter().position(|hint| hint.0 == self.site).map(|skipped| *cursor + skipped);
+        *cursor = found.map_or(hints.len(), |at| at + 1);
+        found.map(|at| &hints[at].1)
+    }
+
+    /// In some runs a call mostly repeats one answer; else a loop that goes on while it says yes would always be short.
+    fn seed_for(&self, turn: u64) -> u64 {
+        let mut site = Rng::with_seed(self.seed.wrapping_mul(1 << 20).wrapping_add(self.site.0.into()));
+        let (usual, odds) = (site.u64(..), [1, 1, 4, 16, 64, 256][usize::from(site.u8(..6))]);
+        let own = self.seed.wrapping_mul(turn * 2 + 1);
+        if self.seed == 0 || Rng::with_seed(own).u32(..odds) == 0 { own } else { usual }
     }
 }
 
@@ -31,11 +53,10 @@ impl Machine<'_> {
         let (function, site) = (frame.function, self.oracle.site);
         let outputs: Vec<Local> = function.outputs().collect();
         self.effects_done += 1;
-        self.charge(10 + self.oracle.choices.len() / 8)?;
-        let earlier = self.oracle.choices.iter().filter(|choice| choice.site == site).count();
-        let hint = self.oracle.hints.iter().filter(|hint| hint.0 == site).nth(earlier).map(|hint| &hint.1);
+        self.charge(10 + self.oracle.choices.len() / 64)?;
+        let hint = self.oracle.next_hint();
         let hint = hint.map(|hint| if outputs.len() == 1 { std::slice::from_ref(hint) } else { hint.parts() });
-        let seed = self.oracle.seed.wrapping_mul(self.effects_done * 2 + 1);
+        let seed = self.oracle.seed_for(self.effects_done);
         let is_hinted = match hint {
             Some(hint) => self.allows(hint, frame)? == Truth::True,
             None => false,

@@ -6,6 +6,8 @@ mod machine;
 mod protocols;
 mod suggestion;
 
+use indexmap::IndexMap;
+
 use super::Subject;
 use crate::diagnostic::{Sources, Span};
 use crate::eval::{Counterexample, Value, literal};
@@ -202,13 +204,15 @@ impl<'a> Wording<'a> {
 
     /// What boundaries were taken to return, and the variables where it failed that are not just the inputs.
     pub fn values(&self, counterexample: &Counterexample) -> Vec<Named> {
-        let mut values: Vec<Named> = Vec::new();
+        let mut answers: IndexMap<String, Vec<String>> = IndexMap::new();
         for choice in counterexample.choices().iter().filter(|choice| !choice.ty.is_unit()) {
-            let call = format!("{}()", choice.callee);
-            let earlier = values.iter().filter(|(name, _)| name.starts_with(&call)).count();
-            let name = if earlier == 0 { call } else { format!("{call} #{}", earlier + 1) };
-            values.push((name, literal(self.program, &choice.value, &choice.ty)));
+            answers.entry(format!("{}()", choice.callee)).or_default().push(literal(
+                self.program,
+                &choice.value,
+                &choice.ty,
+            ));
         }
+        let mut values: Vec<Named> = answers.into_iter().flat_map(|(call, given)| answered(&call, &given)).collect();
         let is_input = |local: &Local, value: &Value| counterexample.inputs().get(local.index()) == Some(value);
         let locals = counterexample.fault().locals.iter().filter(|(local, value)| !is_input(local, value));
         values.extend(locals.filter_map(|(local, value)| self.named(*local, value)));
@@ -262,4 +266,17 @@ fn is_claim(invariant: crate::ir::Name) -> bool {
 
 fn shift_limit(node: &Expr) -> u8 {
     if let Type::Int(int) = node.ty { int.bits } else { BinaryOp::MAX_EXACT_SHIFT + 1 }
+}
+
+/// One boundary's answers in order: each by itself if they are few, else together with repeats counted.
+fn answered(call: &str, given: &[String]) -> Vec<Named> {
+    const FEW: usize = 6;
+    if given.len() <= FEW {
+        let name = |turn| if turn == 1 { call.to_owned() } else { format!("{call} #{turn}") };
+        return (1..).map(name).zip(given.iter().cloned()).collect();
+    }
+    let counted =
+        |same: &[String]| if same.len() == 1 { same[0].clone() } else { format!("{} ({} times)", same[0], same.len()) };
+    let runs: Vec<String> = given.chunk_by(|a, b| a == b).map(counted).collect();
+    vec![(format!("{call} #1 to #{}", given.len()), runs.join(", "))]
 }
