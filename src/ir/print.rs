@@ -181,10 +181,10 @@ impl Printer<'_> {
             Prim::Index | Prim::Element => format!("{}[{}]", receiver(), self.list(&operands[1..])),
             Prim::Slice | Prim::Window if is_text => method("slice"),
             Prim::Slice | Prim::Window => {
-                return (
-                    format!("&{}[{}..{}]", receiver(), self.within(&operands[1], 0), self.within(&operands[2], 0)),
-                    PREFIX,
-                );
+                let (whole, [from, to]) = (receiver(), [1, 2].map(|end| self.within(&operands[end], 0)));
+                let (from, to) =
+                    (if from == "0" { "" } else { &from }, if to == format!("{whole}.len()") { "" } else { &to });
+                return (format!("&{whole}[{from}..{to}]"), PREFIX);
             }
             Prim::Last => method("last"),
             Prim::Concat => method("concat"),

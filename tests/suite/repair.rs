@@ -1,7 +1,10 @@
 //! `forge repair`, `:repair` and `:apply`: each kind of edit, and what writing one may and may not touch.
 
+use std::time::Duration;
+
 use forge::host::{self, Watching};
-use forge::session::{BatteryMode, Command, Event, Host, Reply, Session, Settings, render};
+use forge::session::report::Status;
+use forge::session::{BatteryMode, Command, Engine, Event, Host, Reply, Session, Settings, render};
 use serde_json::Value;
 
 use crate::sandbox::{FORGE, MIDPOINT, Sandbox, item};
@@ -137,6 +140,49 @@ fn a_search_that_runs_out_of_time_says_so() {
     assert_eq!((&triangle["timed_out"], &triangle["offers"]), (&true.into(), &serde_json::json!([])));
 }
 
+/// One function of the benchmark's programs, with their boundaries and spec functions.
+fn benchmark(file: &str, name: &str) -> String {
+    let text = std::fs::read_to_string(format!("{}/benches/repair/{file}.th", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let is_wanted = |part: &&str| !part.starts_with("fn ") || part.starts_with(&format!("fn {name}("));
+    text.split("\n\n").filter(is_wanted).collect::<Vec<_>>().join("\n\n")
+}
+
+#[test]
+fn each_source_of_invariants_proves_a_loop_that_needs_it() {
+    for (file, name, invariant) in [
+        ("integers", "parity", "x % 2 == 0"),
+        ("integers", "thirds", "3 * hits <= i + 2"),
+        ("integers", "three_phases", "t >= 300 && t < 600 ==> v + t == 900"),
+        ("integers", "late_start", "i >= gate ==> x == 2 * (i - gate)"),
+        ("integers", "stages", ""),
+        ("arrays", "ramp", "forall(k, 0, i, p[k] == 3 * k + 5)"),
+        ("arrays", "sparse", "i > 0 ==> acc[0] <= 9 * i"),
+        ("algorithms", "root_by_halving", "hi * hi > n"),
+        ("algorithms", "euclid", "gcd(x, y) == gcd(a, b)"),
+        ("algorithms", "clear_grid", "forall(k, 0, c, grid[r][k] == 0)"),
+    ] {
+        let overflow = if file == "integers" { "trap" } else { "prove" };
+        let text = repaired(&benchmark(file, name), &format!("--battery off --only proof --overflow {overflow}"));
+        assert!(text.contains(&format!("    inv {invariant}")), "{text}");
+    }
+}
+
+#[test]
+fn a_fault_behind_a_long_run_of_one_answer_is_found_and_told_briefly() {
+    let sandbox = Sandbox::with(&[("a.th", &benchmark("invalid", "twenty_heads"))]);
+    let ran = sandbox.forge("check --battery off --overflow trap");
+    assert!(ran.stdout.contains("refuted") && ran.stdout.contains("true (40 times), false"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_claim_that_is_false_beyond_every_run_gets_no_proof() {
+    let wrong = benchmark("integers", "odd_then_even").replace("7_000_000", "7_000_001");
+    let found = offers(&wrong, "--battery off --overflow trap");
+    let function = item(&found, "odd_then_even");
+    assert_eq!(function["offers"], serde_json::json!([]));
+    assert!(function["tried"].to_string().contains("stays unproved: x % 2 == 0"), "{function}");
+}
+
 fn open(sandbox: &Sandbox, settings: Settings) -> Session {
     let host = Host { solver_program: FORGE.into(), ..host::host(sandbox.path(""), Watching::Never, None).unwrap() };
     let session = Session::start(host, Settings { battery: Some(BatteryMode::Off), ..settings });
@@ -179,4 +225,24 @@ fn an_item_typed_at_the_prompt_is_repaired_there() {
     let session = open(&Sandbox::with(&[("a.th", "const ONE: u8 = 1;")]), Settings::default());
     [MIDPOINT, ":repair", ":apply"].iter().for_each(|entry| _ = enter(&session, entry));
     assert_eq!(enter(&session, "mid(1, 4294967295)"), "2147483648\n");
+}
+
+#[test]
+fn an_item_that_the_solver_ran_out_on_gets_a_longer_run_when_the_workspace_is_idle() {
+    let text = "fn f(a: u8, b: u8) -> u8 req true ens result == (a + b) / 2 fx pure { (a & b) + ((a ^ b) >> 1) }";
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    let report = sandbox.check("--battery off --engine z3");
+    let goals = item(&report, "f")["goals"].as_array().unwrap();
+    let steps = goals.iter().map(|goal| goal["effort"].as_f64().unwrap()).fold(0.0, f64::max);
+    // A third of what it takes, at five million steps a second.
+    let budget = steps / 15e6;
+    let session = open(&sandbox, Settings { budget, engine: Engine::Z3, ..Settings::default() });
+    assert_eq!(session.latest().report.items[0].status, Status::Runtime);
+    let mut events = std::iter::from_fn(|| session.events().recv_timeout(Duration::from_secs(300)).ok());
+    assert!(
+        events
+            .any(|event| matches!(event, Event::Reply(Reply::Notice(text)) if text.contains("a longer run proves f")))
+    );
+    [":repair", ":apply"].iter().for_each(|entry| _ = enter(&session, entry));
+    assert_eq!((session.latest().report.items[0].status, sandbox.read("a.th").as_str()), (Status::Proved, text));
 }

@@ -79,7 +79,8 @@ fn tactic(theory: Theory) -> Tactic {
     match theory {
         Theory::Integers => core,
         Theory::Floats => Tactic::cond(&Probe::new("is-qffp"), &Tactic::new("qffp"), &core),
-        Theory::Horn(_) => Tactic::new("horn"),
+        // It decides or fails by itself, but alone it would refuse the parameters that only `smt` declares.
+        Theory::Horn(_) => chain(&["horn"], core),
         Theory::BitVectors => {
             let blast = chain(&["max-bv-sharing", "bit-blast"], Tactic::new("sat"));
             let search = Tactic::cond(&Probe::new("is-qfbv"), &blast, &core);

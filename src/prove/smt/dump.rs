@@ -6,7 +6,7 @@ use std::time::Instant;
 use std::{env, fs, process};
 
 use super::decide;
-use super::protocol::Problem;
+use super::protocol::{Problem, Theory};
 use crate::prove::Reply;
 
 pub struct Dump {
@@ -33,8 +33,9 @@ impl Dump {
         let options: String =
             decide::SETTINGS.iter().map(|(name, value)| format!("(set-option :{name} {value})\n")).collect();
         let Problem { theory, script, .. } = problem;
+        let tactic = if matches!(theory, Theory::Horn(_)) { "horn" } else { "smt" };
         let text = format!(
-            "; {time:.2?}, {effort} of {rlimit} units, {theory:?}: {answer:?}\n{options}(set-option :rlimit {rlimit})\n{script}(check-sat-using smt)\n"
+            "; {time:.2?}, {effort} of {rlimit} units, {theory:?}: {answer:?}\n{options}(set-option :rlimit {rlimit})\n{script}(check-sat-using {tactic})\n"
         );
         if let Err(error) = fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(name), text)) {
             eprintln!("warning: FORGE_DUMP_QUERIES: cannot write to {}: {error}", self.folder.display());

@@ -88,6 +88,14 @@ pub fn has_quantifier(expr: &Expr) -> bool {
     expr.descendants().any(|node| matches!(node.kind, ExprKind::Quantify { .. }))
 }
 
+/// Whether it multiplies two things that are not literals.
+pub fn has_product(expr: &Expr) -> bool {
+    let varies =
+        |factor: &Expr| factor.descendants().any(|node| matches!(node.kind, ExprKind::Local(_) | ExprKind::Old(_)));
+    expr.descendants()
+        .any(|node| matches!(&node.kind, ExprKind::Binary(BinaryOp::Mul, left, right) if varies(left) && varies(right)))
+}
+
 pub fn small(value: &IBig) -> Option<i128> {
     i128::try_from(value).ok()
 }

@@ -2,9 +2,11 @@
 
 use super::states::State;
 use crate::eval::{Runner, Value};
-use crate::ir::{BinaryOp, Domain, Ending, Expr, ExprKind, Local, Loop, Prim, Site, Step, Type};
+use crate::ir::{BinaryOp, Domain, Ending, Expr, ExprKind, Function, Local, Loop, Prim, Site, Step, Type};
 use crate::repair::formula::{self, Reader, Speller, distinct, indexing, small};
 use crate::repair::paths::{Outlook, outlook};
+
+const MOST_DOUBTS: usize = 6;
 
 pub struct Head<'a> {
     pub site: Site,
@@ -17,6 +19,32 @@ pub struct Head<'a> {
     changed: Vec<Local>,
     /// Those of `changed` that may get another length.
     resized: Vec<Local>,
+    idle: Vec<Local>,
+}
+
+/// Those that nothing reads, but to copy them to another such. No proof needs a fact about one.
+fn idle_locals(function: &Function) -> Vec<Local> {
+    let nodes = || function.expressions().flat_map(Expr::descendants);
+    let mut uses = vec![0; function.locals.len()];
+    for node in nodes() {
+        if let ExprKind::Local(local) | ExprKind::Old(local) = node.kind {
+            uses[local.index()] += 1;
+        }
+        node.places().iter().for_each(|place| uses[place.root.index()] += 1);
+    }
+    function.loops().for_each(|(_, looped)| {
+        if let Ending::Counter(counter) = looped.ending {
+            uses[counter.index.index()] += 1;
+        }
+    });
+    for node in nodes() {
+        if let ExprKind::Let(copy, value) = &node.kind
+            && let Some(original) = value.as_local().filter(|_| uses[copy.index()] == 0)
+        {
+            uses[original.index()] -= 1;
+        }
+    }
+    (0..).zip(uses).filter(|(_, uses)| *uses == 0).map(|(local, _)| Local(local)).collect()
 }
 
 impl<'a> Head<'a> {
@@ -34,11 +62,26 @@ impl<'a> Head<'a> {
                 resized.extend((!keeps_length).then_some(place.root));
             }
         }
-        Head { site, looped, reader, states, outlook: outlook(reader, Some(looped)), speller, runner, changed, resized }
+        Head {
+            site,
+            looped,
+            reader,
+            states,
+            outlook: outlook(reader, Some(looped)),
+            speller,
+            runner,
+            changed,
+            resized,
+            idle: idle_locals(speller.function),
+        }
     }
 
     pub fn can_write(&self, formula: &Expr) -> bool {
         self.speller.can_write(formula, &self.looped.scope)
+    }
+
+    pub fn is_linear(&self) -> bool {
+        !self.reader.function.expressions().any(formula::has_product)
     }
 
     /// Whether a turn may change its value.
@@ -60,18 +103,27 @@ impl<'a> Head<'a> {
         self.runner.evaluate(formula, locals, &state.inputs)
     }
 
-    /// Whether no state makes it false or ill defined. One that runs cannot always decide gets the benefit of the doubt.
+    /// Whether no state makes it false or ill defined. One that runs cannot always decide gets the benefit of the
+    /// doubt, and is tried on early turns first: a recursive spec function may be too slow to run on later ones.
     pub fn allows(&self, formula: &Expr) -> bool {
-        let is_costly =
-            |node: &Expr| matches!(node.kind, ExprKind::Call(_) | ExprKind::Quantify { domain: Domain::Type, .. });
-        let mut doubts = if formula.descendants().any(is_costly) { self.states.len() } else { 0 };
+        let value = |state: &State| self.value(formula, &state.locals, state);
         let is_endless =
             formula.descendants().any(|node| matches!(node.kind, ExprKind::Quantify { domain: Domain::Type, .. }));
-        doubts = if is_endless { doubts } else { doubts / 2 };
-        self.states.iter().all(|state| match self.value(formula, &state.locals, state) {
-            Some(value) => value == Value::Bool(true),
-            None => doubts.checked_sub(1).inspect(|left| doubts = *left).is_some(),
-        })
+        if !is_endless && formula.callees().next().is_none() {
+            return self.states.iter().all(|state| value(state) == Some(Value::Bool(true)));
+        }
+        let mut states: Vec<&State> = self.states.iter().collect();
+        states.sort_by_key(|state| state.turn);
+        let (mut confirmed, mut doubts) = (0, 0);
+        for state in states {
+            match value(state) {
+                Some(Value::Bool(true)) => confirmed += 1,
+                Some(_) => return false,
+                None if doubts == MOST_DOUBTS && !is_endless => return confirmed >= MOST_DOUBTS,
+                None => doubts += 1,
+            }
+        }
+        true
     }
 
     /// Its value in each state, with 1 for true.
@@ -85,7 +137,8 @@ impl<'a> Head<'a> {
 
     /// The variables in scope, with the fields of those that are structs or tuples.
     pub fn variables(&self) -> Vec<Expr> {
-        let mut found: Vec<Expr> = self.looped.scope.iter().map(|local| self.reader.function.read(*local)).collect();
+        let used = self.looped.scope.iter().filter(|local| !self.idle.contains(local));
+        let mut found: Vec<Expr> = used.map(|local| self.reader.function.read(*local)).collect();
         found.retain(|variable| self.can_write(variable));
         let mut next = 0;
         while let Some(whole) = found.get(next).filter(|_| next < 40).cloned() {
@@ -159,6 +212,14 @@ impl<'a> Head<'a> {
             }
         }
         distinct(indexes.into_iter().filter(|index| self.can_write(index) && self.moves(index)))
+    }
+
+    /// The formula with each call that a steady variable holds the value of replaced by that variable.
+    pub fn abbreviated(&self, formula: &Expr) -> Expr {
+        let steady = self.variables().into_iter().filter(|variable| !self.moves(variable));
+        let named = steady.filter_map(|variable| Some((self.start(&variable)?, variable)));
+        let calls = named.filter(|(value, _)| matches!(value.kind, ExprKind::Call(_)));
+        calls.fold(formula.clone(), |formula, (value, variable)| formula::replaced(&formula, &value, &variable))
     }
 
     /// What a variable was last given before the loop, in the order of the text, as a formula that stays true.

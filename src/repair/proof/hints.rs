@@ -12,7 +12,8 @@ use crate::repair::{counted, paths};
 const MOST_CALLS: usize = 16;
 
 pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
-    revealed(version, tried).or_else(|| with_known_lemma(version, tried)).or_else(|| with_new_lemma(version, tried))
+    let ways = [revealed, with_known_lemma, with_new_lemma];
+    ways.into_iter().take_while(|_| !version.is_cancelled()).find_map(|way| way(version, tried))
 }
 
 /// The spec functions that a proof of `function` can mention.

@@ -4,7 +4,7 @@ use super::draft::{Author, Draft};
 use super::head::Head;
 use super::search::Search;
 use super::sieve::Chosen;
-use super::{Proved, states};
+use super::{Patience, Proved, states};
 use crate::eval::{Runner, Settings};
 use crate::ir::{BinaryOp, Clause, Domain, Expr, ExprKind, Obligation, Quantifier};
 use crate::ladder::Workbench;
@@ -19,7 +19,7 @@ use crate::syntax::ast;
 const FUEL: u64 = 30_000;
 const LARGEST_MERGED: usize = 16;
 
-pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut Vec<String>) -> Option<Proved<'a>> {
     let (context, function) = (version.context(), Reader::with_binders(version.function()));
     let is_cancelled = || version.is_cancelled();
     let mut states = states::observe(version.program(), &function, &is_cancelled);
@@ -44,11 +44,14 @@ pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Optio
     let mut bench = Workbench::new(&context, &function);
     let draft = Draft::new(bench.with_routine_guesses(&function));
     let mut search = Search::new(&mut bench, &heads, draft);
-    if search.run() {
-        let needed = search.needed();
+    if search.run(patience) {
+        let needed = search.needed(&search.routine.clone());
         // The ladder guesses a little differently once there are clauses to read, so its part may have to be written.
-        let ways = [(&needed, Author::Repair), (&needed, Author::Ladder), (&search.draft.alive, Author::Repair)];
-        let found = ways.into_iter().find_map(|(chosen, least)| written(version, &heads, &search.draft, chosen, least));
+        let found = written(version, &heads, &search.draft, &needed, Author::Repair).or_else(|| {
+            let needed = search.needed(&Chosen::default());
+            let ways = [(&needed, Author::Ladder), (&search.draft.alive, Author::Repair)];
+            ways.into_iter().find_map(|(chosen, least)| written(version, &heads, &search.draft, chosen, least))
+        });
         tried
             .extend(found.is_none().then(|| "invariants that were proved one by one, but not once written out".into()));
         return found;
@@ -127,7 +130,7 @@ fn written<'a>(
     }
     let edited = version.edited(&splices).filter(Version::proves)?;
     let deeds =
-        [("adds", added, "invariant"), ("removes", removed, "unprovable invariant"), ("gives", measures, "measure")];
+        [("adds", added, "invariant"), ("removes", removed, "unprovable invariant"), ("writes", measures, "measure")];
     let deeds = deeds
         .into_iter()
         .filter(|(_, count, _)| *count > 0)

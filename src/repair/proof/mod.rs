@@ -20,6 +20,14 @@ use crate::ladder::{self, Context, Options, Outcome, Standing, Verdict};
 /// How many times the usual budget a longer run gets.
 pub const LONGER: f64 = 8.0;
 
+/// How long to go on looking for invariants.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Patience {
+    /// The function is one of many patched versions, and may well be wrong.
+    Brief,
+    Full,
+}
+
 /// A version that proves, and what was done to get it.
 struct Proved<'a> {
     version: Version<'a>,
@@ -27,7 +35,7 @@ struct Proved<'a> {
 }
 
 pub fn offer(version: &Version, verdict: Option<&Verdict>, findings: &mut Findings) {
-    if let Some(Proved { version, deeds }) = prove(version, verdict, &mut findings.tried) {
+    if let Some(Proved { version, deeds }) = prove(version, verdict, Patience::Full, &mut findings.tried) {
         return findings.offers.push(version.offer(Kind::Proof, deeds.join(", ")));
     }
     if verdict.is_some_and(|verdict| matches!(verdict.standing(), Standing::Bounded(_) | Standing::Runtime)) {
@@ -51,11 +59,16 @@ pub fn completed(version: Version) -> Option<(Version, String)> {
     if verdict.standing() == Standing::Proved {
         return Some((version, String::new()));
     }
-    let Proved { version, deeds } = prove(&version, Some(&verdict), &mut Vec::new())?;
+    let Proved { version, deeds } = prove(&version, Some(&verdict), Patience::Brief, &mut Vec::new())?;
     Some((version, format!("; {}", deeds.join(", "))))
 }
 
-fn prove<'a>(version: &Version<'a>, verdict: Option<&Verdict>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
+fn prove<'a>(
+    version: &Version<'a>,
+    verdict: Option<&Verdict>,
+    patience: Patience,
+    tried: &mut Vec<String>,
+) -> Option<Proved<'a>> {
     let unproved =
         || verdict.iter().flat_map(|verdict| &verdict.goals).filter(|goal| !matches!(goal.outcome, Outcome::Proved(_)));
     if let Some(goal) = unproved().find(|goal| matches!(goal.obligation.kind, GoalKind::Hole | GoalKind::Assumption)) {
@@ -77,8 +90,9 @@ fn prove<'a>(version: &Version<'a>, verdict: Option<&Verdict>, tried: &mut Vec<S
         return None;
     }
     let has_loops = version.function().loops().next().is_some();
-    let found = has_loops.then(|| loops::prove(version, tried)).flatten().or_else(|| hints::prove(version, tried));
-    if found.is_none() && tried.is_empty() {
+    let found =
+        has_loops.then(|| loops::prove(version, patience, tried)).flatten().or_else(|| hints::prove(version, tried));
+    if found.is_none() && tried.is_empty() && !version.is_cancelled() {
         tried.push(
             "nothing: it has no loop to annotate and no lemma applies; a callee may need a stronger contract".into(),
         );
@@ -90,7 +104,7 @@ fn prove<'a>(version: &Version<'a>, verdict: Option<&Verdict>, tried: &mut Vec<S
 fn after<'a>(deed: String, version: Version<'a>, verdict: &Verdict, tried: &mut Vec<String>) -> Option<Proved<'a>> {
     let mut proved = match verdict.standing() {
         Standing::Proved => Proved { version, deeds: Vec::new() },
-        _ => prove(&version, Some(verdict), tried)?,
+        _ => prove(&version, Some(verdict), Patience::Full, tried)?,
     };
     proved.deeds.insert(0, deed);
     Some(proved)

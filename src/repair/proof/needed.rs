@@ -7,16 +7,21 @@ use super::sieve::{Chosen, Duty, Force, Sieve};
 use crate::ir::Site;
 
 impl Search<'_, '_> {
-    /// After a successful `run`. The user's invariants that hold are all among them.
-    pub fn needed(&mut self) -> Chosen {
+    /// After a successful `run`. The user's invariants that hold are all among them, and so are `given`, which
+    /// must hold by themselves.
+    pub fn needed(&mut self, given: &Chosen) -> Chosen {
         let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
         let entries = &self.draft.entries;
         let mut offered: Vec<Site> = entries.keys().copied().filter(|site| self.draft.alive.contains(site)).collect();
         offered.sort_by_key(|site| (entries[site].author, entries[site].guess.cost));
         let mut needed: Chosen = offered.iter().copied().filter(|site| entries[site].author == Author::User).collect();
+        needed.extend(given);
         // Later goals first: what a postcondition needs often settles the overflows before it.
-        let mut pending: Vec<&Duty> =
-            sieve.duties.iter().filter(|duty| duty.owner.is_none_or(|owner| needed.contains(&owner))).collect();
+        let mut pending: Vec<&Duty> = sieve
+            .duties
+            .iter()
+            .filter(|duty| duty.owner.is_none_or(|owner| needed.contains(&owner) && !given.contains(&owner)))
+            .collect();
         while let Some(duty) = pending.pop() {
             let usable: Chosen = duty.guesses().collect();
             let rest: Vec<Site> =
@@ -43,16 +48,16 @@ impl Search<'_, '_> {
 
     fn force_for(&self, duty: &Duty) -> Force {
         match duty.owner {
-            Some(owner) if self.draft.entries[&owner].author == Author::User => Force::Full,
-            Some(_) => Force::Glance,
+            Some(owner) => self.kept_with[&owner],
             None => self.proved.get(&duty.obligation).copied().unwrap_or(Force::Glance),
         }
     }
 
     fn stands_without(&mut self, sieve: &Sieve, kept: &Chosen, dropped: Site) -> bool {
-        let mut affected = sieve.duties.iter().filter(|duty| {
-            duty.owner.is_none_or(|owner| kept.contains(&owner)) && duty.guesses().any(|guess| guess == dropped)
+        let affected = sieve.duties.iter().filter(|duty| {
+            duty.owner.is_none_or(|owner| kept.contains(&owner) && !self.routine.contains(&owner))
+                && duty.guesses().any(|guess| guess == dropped)
         });
-        affected.all(|duty| sieve.holds(self.bench, duty, kept, self.force_for(duty)))
+        affected.collect::<Vec<_>>().into_iter().all(|duty| sieve.holds(self.bench, duty, kept, self.force_for(duty)))
     }
 }

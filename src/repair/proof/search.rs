@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::{Author, Draft};
+use super::Patience;
+use super::draft::{Author, Draft, Entry};
 use super::guess::{self, Guess, Predicates, Reach};
 use super::head::Head;
 use super::measures::measures;
@@ -12,8 +13,8 @@ use crate::ladder::Workbench;
 use crate::repair::formula::{self, size};
 
 const MOST_MEASURES: usize = 10;
-/// In Z3's steps: about a fifth of a second, and about two.
-const HORN_EFFORTS: [u64; 2] = [600_000, 8_000_000];
+/// In Z3's steps, of which its Horn engine takes about a million a second.
+const HORN_EFFORTS: [u64; 2] = [200_000, 2_000_000];
 
 /// What a search went through, for when it finds nothing.
 #[derive(Default)]
@@ -32,6 +33,10 @@ pub struct Search<'a, 'b> {
     pub tally: Tally,
     /// The function's own goals that are proved, each with what that took.
     pub proved: FxHashMap<Obligation, Force>,
+    /// What it last took, or would have, to prove each guess.
+    pub kept_with: FxHashMap<Site, Force>,
+    /// The guesses that hold without any of repair's.
+    pub routine: Chosen,
     predicates: Predicates,
     /// Guesses that a real state contradicts.
     refuted: FxHashSet<Site>,
@@ -39,20 +44,24 @@ pub struct Search<'a, 'b> {
 
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(bench: &'b mut Workbench<'a>, heads: &'b [Head<'b>], draft: Draft) -> Self {
-        let (tally, proved, predicates, refuted) = Default::default();
-        Search { bench, heads, draft, tally, proved, predicates, refuted }
+        let (tally, proved, kept_with, routine, predicates, refuted) = Default::default();
+        Search { bench, heads, draft, tally, proved, kept_with, routine, predicates, refuted }
     }
 
     /// Whether every goal is proved under the draft's living guesses.
-    pub fn run(&mut self) -> bool {
+    pub(super) fn run(&mut self, patience: Patience) -> bool {
         self.refute_by_running();
+        self.keep_inductive(Force::Glance);
+        self.routine = self.draft.alive.clone();
         let cancel = self.bench.context().cancel;
-        let rounds: [&dyn Fn(&mut Self) -> bool; 4] = [
+        let rounds: [&dyn Fn(&mut Self) -> bool; 5] = [
             &|search| search.guess(Reach::Near),
             &|search| search.ask_horn(HORN_EFFORTS[0]),
             &|search| search.guess(Reach::Far),
+            &|search| search.sift(Force::Full),
             &|search| search.ask_horn(HORN_EFFORTS[1]),
         ];
+        let rounds = if patience == Patience::Brief { &rounds[..2] } else { &rounds };
         rounds.iter().take_while(|_| !cancel.is_cancelled()).any(|round| round(self))
     }
 
@@ -94,22 +103,35 @@ impl<'a, 'b> Search<'a, 'b> {
         for (head, guesses) in made {
             guesses.into_iter().for_each(|guess| _ = self.draft.add(head.looped.number, guess));
         }
-        let doubtful =
-            self.draft.entries.keys().filter(|site| !self.draft.alive.contains(site) && !self.refuted.contains(site));
-        self.sift(doubtful.copied().collect(), Force::Glance)
+        self.sift(Force::Glance)
     }
 
-    /// Adds those of `tried` that hold together to the living, and tells whether that proves everything.
-    fn sift(&mut self, tried: Vec<Site>, force: Force) -> bool {
-        let force_for = |site: &Site| match self.draft.entries[site].author {
+    /// Adds the other guesses that hold together to the living.
+    fn keep_inductive(&mut self, force: Force) -> Sieve {
+        let force_for = |entry: &Entry| match entry.author {
             Author::User => Force::Full,
             Author::Ladder => Force::Glance,
+            Author::Repair if formula::has_quantifier(&entry.guess.formula) && force == Force::Full => Force::Narrowed,
+            // Few claims about a spec function survive the runs, and those that do are worth the effort.
+            Author::Repair if entry.guess.formula.callees().next().is_some() => Force::Full,
             Author::Repair => force,
         };
-        let tried: FxHashMap<Site, Force> = tried.iter().map(|site| (*site, force_for(site))).collect();
+        let doubtful = self
+            .draft
+            .entries
+            .iter()
+            .filter(|(site, _)| !self.draft.alive.contains(site) && !self.refuted.contains(site));
+        let tried: FxHashMap<Site, Force> = doubtful.map(|(site, entry)| (*site, force_for(entry))).collect();
         self.draft.alive.extend(tried.keys());
         let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
         sieve.sift(self.bench, &mut self.draft.alive, &tried);
+        self.kept_with.extend(tried);
+        sieve
+    }
+
+    /// Whether the guesses that hold together prove everything.
+    fn sift(&mut self, force: Force) -> bool {
+        let sieve = self.keep_inductive(force);
         let own = |site: &&Site| self.draft.entries[*site].author == Author::Repair;
         (self.tally.guesses, self.tally.inductive) =
             (self.draft.entries.keys().filter(own).count(), self.draft.alive.iter().filter(own).count());
@@ -139,7 +161,7 @@ impl<'a, 'b> Search<'a, 'b> {
             let mut duties = sieve.duties.iter().filter(|duty| duty.obligation == goal);
             duties.all(|duty| sieve.holds(self.bench, duty, &self.draft.alive, *force))
         };
-        [Force::Glance, Force::Full]
+        [Force::Glance, Force::Full, Force::Narrowed]
             .into_iter()
             .find(&mut holds)
             .inspect(|force| _ = self.proved.insert(goal, *force))
@@ -160,7 +182,7 @@ impl<'a, 'b> Search<'a, 'b> {
             self.draft.measures.insert(head.looped.number, (parts, author));
             let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
             if self.prove(&sieve, goal) {
-                if self.proved[&goal] == Force::Full {
+                if self.proved[&goal] != Force::Glance {
                     self.draft.measures.entry(head.looped.number).and_modify(|measure| measure.1 = Author::Repair);
                 }
                 return true;
@@ -196,9 +218,10 @@ impl<'a, 'b> Search<'a, 'b> {
 
         let open = self.tally.open.clone();
         let is_about_ranges = open.iter().any(|goal| goal.kind == GoalKind::Overflow);
-        for keeps_ranges in [is_about_ranges, !is_about_ranges] {
-            let Some(meanings) = sieve.solve(self.bench, &self.draft.alive, &unknowns, &open, keeps_ranges, rlimit)
-            else {
+        // What is known already mostly spares it work, but can also lead it astray.
+        let (all, none) = (self.draft.alive.clone(), Chosen::default());
+        for (given, keeps_ranges) in [(&all, is_about_ranges), (&none, is_about_ranges), (&all, !is_about_ranges)] {
+            let Some(meanings) = sieve.solve(self.bench, given, &unknowns, &open, keeps_ranges, rlimit) else {
                 continue;
             };
             for ((head, meaning), parameters) in self.heads.iter().zip(&meanings).zip(&parameters) {
@@ -208,12 +231,7 @@ impl<'a, 'b> Search<'a, 'b> {
                     self.draft.add(head.looped.number, Guess { cost: size(&formula) + 6, formula });
                 }
             }
-            let doubtful = self
-                .draft
-                .entries
-                .keys()
-                .filter(|site| !self.draft.alive.contains(site) && !self.refuted.contains(site));
-            if self.sift(doubtful.copied().collect(), Force::Glance) {
+            if self.sift(Force::Glance) {
                 return true;
             }
         }

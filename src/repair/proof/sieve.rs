@@ -3,9 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Function, GoalKind, Obligation, Site};
+use crate::ir::{Expr, Function, GoalKind, Obligation, Site};
 use crate::ladder::Workbench;
-use crate::prove::Formula;
+use crate::prove::{Effort, Formula, fast};
+use crate::repair::formula::{comparison, has_quantifier, size};
 use crate::vc::term::{Op, Query, Symbol, Term, Terms};
 use crate::vc::{Case, Goals};
 
@@ -13,6 +14,8 @@ pub type Chosen = FxHashSet<Site>;
 
 /// Bounds this large come from types. They rarely matter, and they lead the Horn engine astray.
 const TYPE_SIZED: u32 = 1 << 30;
+const MOST_NARROWINGS: usize = 40;
+const LARGEST_PLAIN: usize = 7;
 
 /// One case of one goal.
 pub struct Duty {
@@ -42,12 +45,17 @@ impl Duty {
 pub enum Force {
     Glance,
     Full,
+    /// Also with few quantified guesses at a time, since together they can swamp the engines.
+    Narrowed,
 }
 
 pub struct Sieve {
     terms: Terms,
     pub duties: Vec<Duty>,
     relations: FxHashMap<Site, Symbol>,
+    /// The guesses that are one short comparison.
+    plain: Chosen,
+    quantified: Chosen,
 }
 
 impl Sieve {
@@ -68,7 +76,12 @@ impl Sieve {
             }
         }
         let relations = guesses.iter().filter_map(|(site, guess)| Some((*site, guess.relation?))).collect();
-        Sieve { terms, duties, relations }
+        let those = |wanted: fn(&Expr) -> bool| {
+            let clauses = draft.loops().flat_map(|(_, looped)| &looped.invariants);
+            clauses.filter(|clause| wanted(&clause.expr)).map(|clause| clause.site).collect()
+        };
+        let plain = those(|formula| comparison(formula).is_some() && size(formula) <= LARGEST_PLAIN);
+        Sieve { terms, duties, relations, plain, quantified: those(has_quantifier) }
     }
 
     pub fn holds(&self, bench: &mut Workbench, duty: &Duty, chosen: &Chosen, force: Force) -> bool {
@@ -76,7 +89,22 @@ impl Sieve {
         match force {
             Force::Glance => bench.holds_at_a_glance(&self.terms, &case),
             Force::Full => bench.holds(&self.terms, &case),
+            Force::Narrowed => self.holds_narrowly(duty, chosen) || bench.holds_at_a_glance(&self.terms, &case),
         }
+    }
+
+    /// With the plain guesses, the duty's own, and one that has a quantifier.
+    fn holds_narrowly(&self, duty: &Duty, chosen: &Chosen) -> bool {
+        let few: Chosen =
+            chosen.iter().copied().filter(|guess| self.plain.contains(guess) || Some(*guess) == duty.owner).collect();
+        let mut more: Vec<Site> =
+            duty.guesses().filter(|guess| chosen.contains(guess) && self.quantified.contains(guess)).collect();
+        more.reverse();
+        [None].into_iter().chain(more.into_iter().take(MOST_NARROWINGS).map(Some)).any(|more| {
+            let hypotheses = duty.hypotheses(&few.iter().copied().chain(more).collect());
+            let effort = if more.is_none() { Effort::Full } else { Effort::Glance };
+            fast::prove(Query { terms: &self.terms, hypotheses: &hypotheses, claim: duty.claim }, effort).is_ok()
+        })
     }
 
     /// Drops from `alive` each of `tried` that is not established and kept, until the rest are.
@@ -170,16 +198,25 @@ fn unswitched(terms: &mut Terms, fact: Term, switches: &FxHashMap<Term, Site>) -
     own.first().map_or((None, fact), |switch| (Some(switches[switch]), terms.or(&rest)))
 }
 
+fn is_type_sized(terms: &Terms, term: Term) -> bool {
+    let node = terms.node(term);
+    match terms.as_int(term) {
+        Some(value) => *value > TYPE_SIZED.into() || -value > TYPE_SIZED.into(),
+        None => {
+            matches!(node.op, Op::Not | Op::Le | Op::Add | Op::Mul)
+                && node.args.iter().any(|part| is_type_sized(terms, *part))
+        }
+    }
+}
+
 fn without_ranges(terms: &mut Terms, fact: Term) -> Term {
     let node = terms.node(fact).clone();
-    let is_type_sized =
-        |side: &Term| terms.as_int(*side).is_some_and(|value| *value > TYPE_SIZED.into() || -value > TYPE_SIZED.into());
     match node.op {
-        Op::Le if node.args.iter().any(is_type_sized) => terms.bool(true),
         Op::And | Op::Or => {
             let parts: Vec<Term> = node.args.iter().map(|part| without_ranges(terms, *part)).collect();
             terms.rebuild(fact, &parts)
         }
+        _ if is_type_sized(terms, fact) => terms.bool(true),
         _ => fact,
     }
 }

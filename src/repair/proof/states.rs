@@ -6,15 +6,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::eval::{Generator, LoopHead, Outcome, Runner, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Program, Site, Type};
+use crate::repair::formula::comparison;
 
 const TRIES: usize = 600;
 const RUNS: usize = 90;
 const RUN_FUEL: u64 = 8_000;
 const TOTAL_FUEL: u64 = 250_000;
-/// For one more run, when no short one comes to the end.
+/// For one more run, when the short ones may have missed something.
 const LONG_RUN_FUEL: u64 = 2_000_000;
-/// Later turns of one loop are kept ever more sparsely.
-const FIRST_TURNS: u64 = 9;
 const MOST_STATES: usize = 200;
 /// Of the parts of one input, while there are smaller inputs to be had.
 const HEAVIEST: usize = 90;
@@ -22,6 +21,7 @@ const ANSWERS: usize = 30;
 
 #[derive(Clone)]
 pub struct State {
+    pub turn: u64,
     pub locals: Vec<Value>,
     pub inputs: Vec<Value>,
     /// The locals one turn later, if there is such a turn and it was seen.
@@ -53,45 +53,52 @@ pub fn observe(program: &Program, function: &Function, cancel: &dyn Fn() -> bool
             unfinished.get_or_insert((inputs, answers));
         }
     }
-    if let Some((inputs, answers)) = unfinished.filter(|_| !has_returned) {
+    if let Some((inputs, answers)) = unfinished.filter(|_| !has_returned || has_threshold(function)) {
         runner.settings.fuel = LONG_RUN_FUEL;
         runner.observe(&inputs, &answers, &mut |head| log.note(&head));
     }
-    let thinned = log.loops.into_iter().map(|(number, Seen { mut states, .. })| {
+    let thinned = log.loops.into_iter().map(|(number, mut states)| {
         let scope =
             function.loops().find(|(_, looped)| looped.number == number).map_or(&[][..], |(_, looped)| &looped.scope);
         let mut seen = FxHashSet::default();
         let visible = |state: &State| scope.iter().map(|local| state.locals[local.index()].clone()).collect::<Vec<_>>();
         states.retain(|state| seen.insert((visible(state), state.inputs.clone())));
+        // The long run came last, and may be the only one to have reached a later phase.
+        let latest = states.split_off(states.len().saturating_sub(MOST_STATES / 4));
         rng.shuffle(&mut states);
-        states.truncate(MOST_STATES);
+        states.truncate(MOST_STATES - latest.len());
+        states.extend(latest);
         (number, states)
     });
     thinned.collect()
 }
 
-#[derive(Default)]
-struct Log {
-    loops: FxHashMap<u16, Seen>,
+/// Whether a loop's body compares with a number that no short run counts up to.
+fn has_threshold(function: &Function) -> bool {
+    let tests = function.loops().flat_map(|(_, looped)| looped.body.descendants()).filter_map(comparison);
+    tests.flat_map(|(_, left, right)| [left, right]).filter_map(Expr::as_int).any(|limit| *limit >= 100.into())
 }
 
 #[derive(Default)]
-struct Seen {
-    states: Vec<State>,
-    /// The turn of the last state.
-    turn: u64,
+struct Log {
+    loops: FxHashMap<u16, Vec<State>>,
 }
 
 impl Log {
     fn note(&mut self, head: &LoopHead) {
         let seen = self.loops.entry(head.number).or_default();
-        if let Some(last) = seen.states.last_mut().filter(|last| head.turn == seen.turn + 1 && last.next.is_none()) {
+        if let Some(last) = seen.last_mut().filter(|last| head.turn == last.turn + 1 && last.next.is_none()) {
             last.next = Some(head.locals.to_vec());
         }
-        let stride = (head.turn.next_power_of_two() / 4).max(1) + 1;
-        if (head.turn < FIRST_TURNS || head.turn.is_multiple_of(stride)) && seen.states.len() < 40 * MOST_STATES {
-            seen.states.push(State { locals: head.locals.to_vec(), inputs: head.inputs.to_vec(), next: None });
-            seen.turn = head.turn;
+        // Later turns are kept ever more sparsely.
+        let stride = (head.turn.next_power_of_two() / 32).max(1) | 1;
+        if head.turn.is_multiple_of(stride) && seen.len() < 100 * MOST_STATES {
+            seen.push(State {
+                turn: head.turn,
+                locals: head.locals.to_vec(),
+                inputs: head.inputs.to_vec(),
+                next: None,
+            });
         }
     }
 }

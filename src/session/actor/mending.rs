@@ -15,6 +15,7 @@ impl Actor {
     }
 
     pub(super) fn start_repair(&mut self, item: Option<String>) {
+        self.spare_time = None;
         let (outbox, news) = crossbeam_channel::unbounded();
         let (cancel, project, verifier, settings) =
             (Cancel::new(), self.project(), self.verifier.clone(), self.settings.clone());

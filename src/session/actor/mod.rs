@@ -2,6 +2,7 @@
 
 mod dialog;
 mod mending;
+mod spare;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -79,6 +80,7 @@ struct Actor {
     asker: Cancel,
     /// What the last `Repair` found.
     repairs: Option<Repairs>,
+    spare_time: Option<spare::SpareTime>,
 }
 
 pub(super) fn spawn(
@@ -107,6 +109,7 @@ pub(super) fn spawn(
         dialog: None,
         asker: Cancel::new(),
         repairs: None,
+        spare_time: None,
     };
     let failed = |error: std::io::Error| Reply::failed(threads::failure("starting a thread", &error.to_string()));
     threads::deep()
@@ -143,7 +146,7 @@ impl Actor {
                 }
             }
         }
-        self.running = None;
+        (self.running, self.spare_time) = (None, None);
         let _ = self.host.files.follow(&[], Arc::new(|| {}));
         self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
@@ -180,6 +183,7 @@ impl Actor {
             },
             Request::Cancel => {
                 self.leave_form();
+                self.spare_time = None;
                 self.start_run();
                 if let Some(running) = self.running.take() {
                     self.interrupted = running.phase != Phase::Repair;
@@ -291,7 +295,7 @@ impl Actor {
             self.notice("the search for repairs stopped, since something changed".into());
         }
         self.edited.get_or_insert_with(Instant::now);
-        self.running = None;
+        (self.running, self.spare_time) = (None, None);
         self.superseded = self.project.take().or(self.superseded.take());
     }
 
@@ -499,6 +503,7 @@ impl Actor {
             _ => {
                 self.running = None;
                 self.emit(Event::Settled(update));
+                self.use_spare_time();
             }
         }
         self.answer();

@@ -2,6 +2,7 @@
 
 mod bits;
 mod floats;
+mod horn;
 mod models;
 mod proofs;
 mod random;

@@ -46,7 +46,8 @@ pub fn wants(head: &Head) -> Vec<Expr> {
             }
         }
     }
-    let wants = wants.into_iter().map(formula::tidy).filter(|want| size(want) <= LARGEST_WANT && head.can_write(want));
+    let wants = wants.into_iter().map(|want| head.abbreviated(&formula::tidy(want)));
+    let wants = wants.filter(|want| size(want) <= LARGEST_WANT && head.can_write(want));
     distinct(wants).into_iter().take(MOST_WANTS).collect()
 }
 

@@ -10,7 +10,7 @@ use crate::repair::formula::{
 };
 use crate::repair::proof::head::Head;
 
-const MOST_CUTS: usize = 12;
+const MOST_CUTS: usize = 14;
 const MOST_PREDICATES: usize = 150;
 const MOST_ROWS: usize = 300;
 
@@ -109,6 +109,12 @@ fn cuts(head: &Head, sequences: &[Expr]) -> Vec<Cut> {
     places.extend(sequences.iter().map(Expr::length));
     places.extend(counters.iter().filter_map(|counter| head.start(counter)));
     places.extend(head.indexes().into_iter().chain(counters).flat_map(|index| [index.plus(1), index]));
+    // An inner loop works at, or up to, the place that the outer one has come to.
+    let stored = head.outlook.turns.iter().flat_map(|turn| &turn.bindings.cells).filter_map(|(cell, _)| indexing(cell));
+    let outer = stored
+        .map(|(_, index)| index.clone())
+        .chain(head.counters().into_iter().filter_map(|counter| head.start(&counter)));
+    places.extend(outer.filter(|place| place.as_local().is_some()).flat_map(|place| [place.plus(1), place]));
     let mut cuts: Vec<Cut> = Vec::new();
     for formula in distinct(places.into_iter().map(formula::tidy)).into_iter().filter(|place| head.can_write(place)) {
         let values = head

@@ -12,6 +12,9 @@ pub fn invariants(meaning: &Formula, parameters: &[Expr]) -> Vec<Expr> {
 }
 
 fn read(formula: &Formula, parameters: &[Expr]) -> Expr {
+    if let Some(simpler) = divisibility(formula, parameters) {
+        return simpler;
+    }
     let (operator, operands) = match formula {
         Formula::Bool(value) => return truth(*value),
         Formula::Int(value) => return Expr::exact(value.clone()),
@@ -43,6 +46,19 @@ fn read(formula: &Formula, parameters: &[Expr]) -> Expr {
         (Operator::Mul, _) => chain(Mul),
     };
     comparison(&whole).map_or(whole.clone(), |(op, left, right)| Sum::difference(left, right).compared(op))
+}
+
+/// Whether a remainder is zero does not depend on how it rounds.
+fn divisibility(formula: &Formula, parameters: &[Expr]) -> Option<Expr> {
+    let Formula::Apply(operator, sides) = formula else { return None };
+    let [Formula::Apply(Operator::Mod, operands), Formula::Int(limit)] = &sides[..] else { return None };
+    let op = match operator {
+        Operator::Eq | Operator::Le if limit.is_zero() => Eq,
+        Operator::Ge if limit.is_one() => Ne,
+        _ => return None,
+    };
+    let [dividend, divisor] = [operands.first()?, operands.get(1)?].map(|operand| read(operand, parameters));
+    Some(dividend.with(Rem, &divisor).with(op, &Expr::exact(0)))
 }
 
 fn is_natural(value: &Expr) -> bool {

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::table::{Column, Table};
-use super::{Reach, bounds, equalities};
+use super::{Reach, bounds, equalities, hull};
 use crate::ir::{BinaryOp::*, Expr, ExprKind, Type};
 use crate::repair::formula::{self, comparison, distinct, fingerprint, has_quantifier, implied, not};
+use crate::repair::paths::Path;
 use crate::repair::proof::head::Head;
 
 const MOST_GUARDS: usize = 8;
@@ -20,13 +21,25 @@ pub fn facts(head: &Head, reach: Reach) -> Vec<Expr> {
         |formula: Expr| Some(Column { values: head.column(&formula)?, is_subject: head.moves(&formula), formula });
     let table = Table::new(numbers.into_iter().filter_map(column));
 
-    let mut found = fitted(&table, &constants, reach, if reach == Reach::Near { 2 } else { 4 });
+    let degree = match reach {
+        Reach::Near if head.is_linear() => 1,
+        Reach::Near => 2,
+        Reach::Far => 4,
+    };
+    let mut found = fitted(&table, &constants, reach, degree);
+    if reach == Reach::Far {
+        found.extend(hull::inequalities(&table));
+    }
     let tests = tests(head);
     found.extend(tests.iter().flat_map(relatives));
     let known: FxHashSet<u64> = found.iter().filter(|fact| head.allows(fact)).map(fingerprint).collect();
     let mut guards: Vec<Expr> = head.has_turned().into_iter().collect();
     if reach == Reach::Far {
         guards.extend(guards.first().map(not));
+        let nameable =
+            |turn: &Path| turn.guards.iter().filter(|guard| head.can_write(guard)).cloned().collect::<Vec<_>>();
+        let ways = head.outlook.turns.iter().map(nameable).filter(|way| way.len() > 1);
+        guards.extend(ways.take(MOST_GUARDS).map(|way| formula::all_of(&way)));
         guards.extend(tests.iter().take(MOST_GUARDS).flat_map(|test| [test.clone(), not(test)]));
     }
     for guard in distinct(guards) {
