@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use dashu_int::IBig;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Number, Value as Json, json};
 
 use super::keys::DistinctKeys;
 use super::{Describer, spelled};
 use crate::eval::{Value, broken_invariant};
-use crate::ir::{Type, Variant, VariantShape};
+use crate::ir::{Float, Type, Variant, VariantShape};
 use crate::ladder::wording::one_line;
 
 /// Past this, a number with a fraction or an exponent may have been rounded.
@@ -28,6 +28,9 @@ impl Describer<'_> {
             (Value::Int(number), _) => {
                 let fitting = i64::try_from(number).map(Json::from).or(u64::try_from(number).map(Json::from));
                 fitting.map_err(|_| format!("{number} is too large for JSON"))?
+            }
+            (Value::Float(number), _) => {
+                Number::from_f64(number.get()).ok_or_else(|| format!("JSON has no number for {number}"))?.into()
             }
             (Value::Seq(_), Type::Seq(element)) => Json::Array(each(&mut std::iter::repeat(&**element))?),
             (Value::Seq(_), _) => {
@@ -87,6 +90,10 @@ impl Describer<'_> {
                     None => return mismatch(path, &format!("an integer from {} to {}", int.min(), int.max()), json),
                 }
             }
+            (Type::Float, _) => match json.as_f64() {
+                Some(number) => Value::Float(Float::new(number)),
+                None => return mismatch(path, "a number", json),
+            },
             (Type::Str, Json::String(text)) => Value::text(text.as_bytes()),
             (Type::Str, _) => return mismatch(path, "a string", json),
             (Type::Seq(element), Json::Array(parts)) => {

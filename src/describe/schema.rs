@@ -60,6 +60,7 @@ impl Writer<'_> {
             Type::Bool => json!({"type": "boolean"}),
             Type::Int(int) => json!({"type": "integer", "minimum": number(int.min()), "maximum": number(int.max())}),
             Type::Exact | Type::Natural | Type::Param(_) => json!({"type": "integer"}),
+            Type::Float => json!({"type": "number"}),
             Type::Str => json!({"type": "string"}),
             Type::Seq(element) => json!({"type": "array", "items": self.schema(element)}),
             Type::Map(key, value) if **key == Type::Str => {

@@ -23,7 +23,14 @@ pub(super) struct Oracle<'a> {
 
 impl Default for Oracle<'_> {
     fn default() -> Self {
-        Oracle { site: Function::NAME_SITE, hints: &[], seed: 0, choices: Vec::new(), answers: FxHashMap::default(), cursors: FxHashMap::default() }
+        Oracle {
+            site: Function::NAME_SITE,
+            hints: &[],
+            seed: 0,
+            choices: Vec::new(),
+            answers: FxHashMap::default(),
+            cursors: FxHashMap::default(),
+        }
     }
 }
 

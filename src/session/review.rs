@@ -105,7 +105,7 @@ pub(super) fn contracts(project: &Project) -> Vec<Contract> {
 }
 
 /// The item up to the end of its last clause.
-fn header(item: &ast::Item, function: &ast::Function) -> Span {
+pub(super) fn header(item: &ast::Item, function: &ast::Function) -> Span {
     let contract = &function.contract;
     let clauses = contract.requires.iter().chain(&contract.ensures).map(|clause| clause.span);
     let last = clauses.chain(contract.effects.as_ref().map(|row| row.span)).fold(function.signature, Span::to);

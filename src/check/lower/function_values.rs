@@ -123,6 +123,7 @@ impl Lowerer<'_> {
         let signature = self.signature(name, path.span)?;
         let obstacle = match signature.kind {
             FunctionKind::Spec { .. } | FunctionKind::Lemma => Some("is for contracts"),
+            FunctionKind::Machine => Some("is a machine"),
             _ if signature.params.iter().any(|param| param.passing.is_mutable()) => Some("changes a parameter"),
             _ if signature.params.iter().any(|param| param.function.is_some()) => Some("takes a function itself"),
             _ if !signature.protocols.is_empty() => Some("has an effect with states"),
