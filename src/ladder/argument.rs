@@ -4,7 +4,8 @@ use super::Context;
 use super::engines::{Engines, Finding};
 use super::proof::Proof;
 use crate::ir::{Function, Obligation};
-use crate::vc::{self, Goals};
+use crate::vc::term::Terms;
+use crate::vc::{self, Goal, Goals};
 
 pub struct Argument {
     /// With the invariants and measures that were inferred.
@@ -37,13 +38,24 @@ pub fn argument(context: &Context, function: &Function) -> Argument {
 }
 
 impl Argument {
-    /// The inferred facts come first, since the others assume them.
-    pub fn steps(&self, context: &Context) -> Vec<Step> {
-        let goals = self.goals.goals.iter().map(|goal| {
+    /// Each goal in the form in which it was tried, with the terms that it is made of.
+    pub fn goals(&self) -> impl Iterator<Item = (&Terms, &Goal)> {
+        self.goals.goals.iter().map(|goal| {
             let inductive = self.by_induction.iter().find_map(|goals| {
                 Some((&goals.terms, goals.goals.iter().find(|other| other.obligation == goal.obligation)?))
             });
-            let (terms, goal) = inductive.unwrap_or((&self.goals.terms, goal));
+            inductive.unwrap_or((&self.goals.terms, goal))
+        })
+    }
+
+    /// One that has no goal counts too: the proof takes it that no run gets there.
+    pub fn proves(&self, obligation: Obligation) -> bool {
+        !self.unproved.contains(&obligation)
+    }
+
+    /// The inferred facts come first, since the others assume them.
+    pub fn steps(&self, context: &Context) -> Vec<Step> {
+        let goals = self.goals().map(|(terms, goal)| {
             let steps = context.options.full_steps();
             let scripts =
                 goal.cases.iter().map(|case| context.solvers.script(case.query(terms), steps, context.cancel));
@@ -57,7 +69,7 @@ impl Argument {
             .map(|((obligation, scripts), number)| (format!("inferred#{number}"), obligation, scripts));
         let step = |(address, obligation, scripts): (String, Obligation, Vec<String>)| Step {
             is_inferred: obligation.site.0 as usize >= self.written_sites,
-            is_proved: !self.unproved.contains(&obligation),
+            is_proved: self.proves(obligation),
             address,
             obligation,
             scripts,

@@ -19,7 +19,7 @@ pub mod wording;
 mod workbench;
 
 pub use crate::vc::{Reason, Subject};
-pub use argument::argument;
+pub use argument::{Argument, argument};
 pub use climb::climb;
 pub use context::{Context, EngineChoice, Options};
 pub use survey::{Survey, Unused};
