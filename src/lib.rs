@@ -1,6 +1,8 @@
 //! Forge: a workspace for writing proved programs. `docs/architecture.md` maps the modules;
 //! each one imports only from those declared above it.
 
+pub mod trust;
+
 pub mod diagnostic;
 
 pub mod syntax;

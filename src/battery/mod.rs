@@ -15,9 +15,7 @@ mod vacuity;
 mod variants;
 mod wording;
 
-pub use result::{
-    Battery, Change, FLOOR_PERCENT, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness,
-};
+pub use result::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
 pub use wording::{WordedMutation, WordedSurvivor, WordedVacuity, WordedWitness, Wording};
 
 use crate::ir::{EffectKind, Function, FunctionKind};

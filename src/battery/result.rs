@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::eval::Value;
 use crate::ir::{BinaryOp, Local, Name, Site};
-
-/// The least share of the scored mutants that must be killed.
-pub const FLOOR_PERCENT: u32 = 60;
+use crate::trust::meets_floor;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Battery {
@@ -46,10 +44,8 @@ impl Battery {
     }
 
     pub fn judgement(&self) -> Judgement {
-        let passes = match self.scored() {
-            0 => self.is_exact || self.is_for_effects,
-            scored => self.killed * 100 >= scored * FLOOR_PERCENT,
-        };
+        let needs_no_score = self.scored() == 0 && (self.is_exact || self.is_for_effects);
+        let passes = needs_no_score || meets_floor(self.killed, self.scored() - self.killed);
         match self.vacuity {
             Some(_) => Judgement::Vacuous,
             None if passes => Judgement::Passes,

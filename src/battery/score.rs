@@ -3,9 +3,10 @@
 use super::provers::Provers;
 use super::samples::{Sample, Samples};
 use super::trial::{Record, Trial};
-use super::{Battery, FLOOR_PERCENT, Mutation, Survivor, mutants};
+use super::{Battery, Mutation, Survivor, mutants};
 use crate::eval::Value;
 use crate::ir::{Expr, Function};
+use crate::trust::meets_floor;
 
 /// For each survivor, some inputs with the outputs that it gives for them.
 pub(super) type Differences = Vec<Vec<(Sample, Vec<Value>)>>;
@@ -64,7 +65,7 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
     let is_loose = is_loose || living.iter().any(Living::differs);
     let differing = living.iter().filter(|one| one.differs()).count();
     let (all, beyond_reach) = (battery.killed as usize + living.len(), differing.saturating_sub(MAX_DIFFERING));
-    let is_lost = (all - beyond_reach) * 100 < all * FLOOR_PERCENT as usize;
+    let is_lost = !meets_floor((all - beyond_reach) as u32, beyond_reach as u32);
     let most = |usual: usize| if is_lost { MAX_WHEN_LOST } else { usual };
     for one in living.iter_mut().filter(|one| one.is_silent()).take(most(MAX_SILENT)) {
         one.trial(samples).run_from(first_guess);
@@ -85,7 +86,7 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
 fn is_enough(killed: u32, living: &[Living]) -> bool {
     let killed = killed + living.iter().filter(|one| one.record.is_killed).count() as u32;
     let others = living.iter().filter(|one| one.differs() || one.is_silent()).count() as u32;
-    killed * 100 >= (killed + others) * FLOOR_PERCENT
+    meets_floor(killed, others)
 }
 
 fn question_silent(one: &mut Living, samples: &mut Samples, provers: &mut Provers, is_loose: bool) {

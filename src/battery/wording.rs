@@ -1,6 +1,6 @@
 //! Puts a battery's findings into words, from the sources as they are now.
 
-use super::{Battery, Change, FLOOR_PERCENT, Mutation, StandIn, Suggestion, Vacuity, Witness};
+use super::{Battery, Change, Mutation, StandIn, Suggestion, Vacuity, Witness};
 use crate::diagnostic::{Sources, Span};
 use crate::eval::{Value, literal};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Program, Site, Spelling};
@@ -93,7 +93,10 @@ impl Wording<'_> {
         let (name, killed) = (self.function.name, battery.killed);
         match battery.scored() {
             0 => format!("no mutant of `{name}` gives another result, so nothing shows that its contract is strong"),
-            scored => format!("the contract of `{name}` kills {killed} of {scored} mutants; it needs {FLOOR_PERCENT}%"),
+            scored => format!(
+                "the contract of `{name}` kills {killed} of {scored} mutants; it needs {}%",
+                crate::trust::floor_percent()
+            ),
         }
     }
 

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 
 use super::{Bindings, reachable};
 use crate::ir::{Body, Effect, EffectKind, Function, Program, Type};
+use crate::trust::{self, Need, Permit};
 
 /// A system call, allowed when each of its tests passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,13 +50,13 @@ pub struct Grant {
     pub strength: Strength,
     /// What it allows, in words.
     pub extent: String,
-    pub rules: Vec<Rule>,
+    need: Need,
 }
 
 pub struct Sandbox {
     pub grants: Vec<Grant>,
-    /// What every program may do, and what only several effects together allow.
-    pub base: Vec<Rule>,
+    /// All that the program may do.
+    rules: Vec<Rule>,
     /// None where Landlock has nothing to restrict: no path can be opened that way, or any can.
     pub readable: Option<Vec<Grantee>>,
     pub writable: Option<Vec<Grantee>>,
@@ -120,8 +121,7 @@ fn networking() -> Vec<Rule> {
     let sockets = "socket connect getsockname getpeername getsockopt setsockopt shutdown sendto sendmmsg recvfrom recvmsg poll ppoll";
     // The resolver also asks for the host's name, random query numbers and the time, and blocks signals.
     let resolver = always("uname getrandom clock_gettime rt_sigprocmask");
-    [always(sockets), when("ioctl", &SOCKET_REQUESTS.map(|request| Test::Is(1, request))), resolver, reading_files()]
-        .concat()
+    [always(sockets), when("ioctl", &SOCKET_REQUESTS.map(|request| Test::Is(1, request))), resolver].concat()
 }
 
 /// Starting and ending threads, but no process. The filter cannot read `clone3`'s flags, so that call always fails,
@@ -140,6 +140,23 @@ fn base() -> Vec<Rule> {
         [vec![Rule { call: "mmap", tests: vec![not_executable, anonymous] }], when("mprotect", &[not_executable])];
     let rest = always("brk munmap mremap madvise futex sigaltstack rt_sigreturn restart_syscall exit exit_group");
     [when("write writev", &[Test::Is(0, 1), Test::Is(0, 2)]), memory.concat(), rest].concat()
+}
+
+/// The system calls that a row earns.
+fn permitted(row: &[Need]) -> Vec<Rule> {
+    use Permit::*;
+    let rules = |permit| match permit {
+        Sockets => networking(),
+        ReadInput => when("read readv", &[Test::Is(0, 0)]),
+        ReadFiles => reading_files(),
+        WriteFiles => writing_files(),
+        UpdateFiles => opening(ACCESS_MODE, READ_AND_WRITE),
+        Clock => always("clock_gettime gettimeofday clock_nanosleep nanosleep"),
+        Random => always("getrandom"),
+        Terminal => when("ioctl", &TERMINAL_REQUESTS.map(|request| Test::Is(1, request))),
+    };
+    let all = [Sockets, ReadInput, ReadFiles, WriteFiles, UpdateFiles, Clock, Random, Terminal];
+    all.into_iter().filter(|permit| trust::grants(row, *permit)).flat_map(rules).collect()
 }
 
 fn is_stream(effect: Effect) -> bool {
@@ -185,7 +202,7 @@ impl Sandbox {
         };
         let (mut readable, writable) = (all_paths(EffectKind::Read), all_paths(EffectKind::Write));
         let grant = |&effect: &Effect| {
-            let fixed = |strength, extent: &str, rules| Grant { effect, strength, extent: extent.into(), rules };
+            let fixed = |strength, extent: &str, need| Grant { effect, strength, extent: extent.into(), need };
             match effect.kind {
                 EffectKind::Read | EffectKind::Write => {
                     let all = if effect.kind == EffectKind::Read { &readable } else { &writable };
@@ -197,47 +214,33 @@ impl Sandbox {
                         has_landlock,
                     )
                 }
-                EffectKind::Net => fixed(Strength::Partly, "any host, since the kernel sees no domains", networking()),
-                EffectKind::Time => {
-                    let rules = always("clock_gettime gettimeofday clock_nanosleep nanosleep");
-                    fixed(Strength::Partly, "sleeping; any program can read the clock", rules)
-                }
-                EffectKind::Rand => fixed(Strength::Enforced, "the kernel's generator", always("getrandom")),
-                EffectKind::Term => {
-                    let rules = when("ioctl", &TERMINAL_REQUESTS.map(|request| Test::Is(1, request)));
-                    fixed(Strength::Enforced, "the terminal's modes and size", rules)
-                }
-                EffectKind::Declared(_) => fixed(Strength::Static, "only the effects that it includes", Vec::new()),
-                EffectKind::Alloc => fixed(Strength::Static, "any program can get memory", Vec::new()),
+                EffectKind::Net => fixed(Strength::Partly, "any host, since the kernel sees no domains", Need::Net),
+                EffectKind::Time => fixed(Strength::Partly, "sleeping; any program can read the clock", Need::Time),
+                EffectKind::Rand => fixed(Strength::Enforced, "the kernel's generator", Need::Rand),
+                EffectKind::Term => fixed(Strength::Enforced, "the terminal's modes and size", Need::Term),
+                EffectKind::Declared(_) => fixed(Strength::Static, "only the effects that it includes", Need::Nothing),
+                EffectKind::Alloc => fixed(Strength::Static, "any program can get memory", Need::Nothing),
                 EffectKind::Panic | EffectKind::Diverge => {
-                    fixed(Strength::Static, "it needs no system call", Vec::new())
+                    fixed(Strength::Static, "it needs no system call", Need::Nothing)
                 }
             }
         };
         let grants: Vec<Grant> = entry.effects.iter().map(grant).collect();
-        let opens = |kind| {
-            grants.iter().any(|grant| grant.effect.kind == kind && grant.rules.iter().any(|rule| rule.call == "openat"))
-        };
-        let (reads, writes) = (opens(EffectKind::Read), opens(EffectKind::Write));
+        let row: Vec<Need> = grants.iter().map(|grant| grant.need).collect();
         if let Some(readable) = readable.as_mut().filter(|_| has(EffectKind::Net)) {
             readable.extend(RESOLVER_FILES.map(|path| Grantee::Path(path.into())));
         }
         let has_threads = super::emit::has_tasks(program, &[entry.name]);
         Sandbox {
-            base: [
-                base(),
-                if has_threads { threads() } else { Vec::new() },
-                if reads && writes { opening(ACCESS_MODE, READ_AND_WRITE) } else { Vec::new() },
-            ]
-            .concat(),
-            readable: readable.filter(|_| reads || has(EffectKind::Net)),
-            writable: writable.filter(|_| writes),
+            rules: [base(), if has_threads { threads() } else { Vec::new() }, permitted(&row)].concat(),
+            readable: readable.filter(|_| trust::grants(&row, Permit::ReadFiles)),
+            writable: writable.filter(|_| trust::grants(&row, Permit::WriteFiles)),
             grants,
         }
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.base.iter().chain(self.grants.iter().flat_map(|grant| &grant.rules))
+        self.rules.iter()
     }
 
     pub fn system_calls(&self) -> Vec<&'static str> {
@@ -251,7 +254,7 @@ fn names<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<&'static str> {
 
 impl Grant {
     pub fn system_calls(&self) -> Vec<&'static str> {
-        names(self.rules.iter())
+        names(permitted(&[self.need]).iter())
     }
 
     /// `is_confined` unless some effect of its kind in the row stands for any path.
@@ -264,10 +267,10 @@ impl Grant {
     ) -> Grant {
         let (is_read, name) = (effect.kind == EffectKind::Read, effect.target.unwrap_or_default());
         let opens = paths.as_ref().is_none_or(|paths| !paths.is_empty() || !is_stream(effect));
-        let mut rules = if is_read && is_stream(effect) { when("read readv", &[Test::Is(0, 0)]) } else { Vec::new() };
-        if opens {
-            rules.extend(if is_read { reading_files() } else { writing_files() });
-        }
+        let need = match is_read {
+            true => Need::Read { is_input: is_stream(effect), opens_files: opens },
+            false => Need::Write { opens_files: opens },
+        };
         let stream =
             is_stream(effect).then(|| if is_read { "standard input".into() } else { "the standard streams".into() });
         let places = paths.iter().flatten().map(|grantee| match grantee {
@@ -286,6 +289,6 @@ impl Grant {
             Some(_) if places.is_empty() => (Strength::Enforced, "no path".into()),
             Some(_) => (Strength::Enforced, format!("only {places}")),
         };
-        Grant { effect, strength, extent, rules }
+        Grant { effect, strength, extent, need }
     }
 }

@@ -13,14 +13,25 @@ use super::signature::{built_in_effect, require_attributes};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{DataType, Effect, EffectKind, Name, Variant, VariantShape};
 use crate::syntax::ast;
+use crate::trust;
 
 pub type EffectSet = IndexSet<Effect, FxBuildHasher>;
 
 #[derive(Debug, Default)]
 pub struct DeclaredEffects {
     pub items: FxHashMap<Name, Arc<ast::EffectItem>>,
-    /// Each effect's children, and what it includes.
-    covered: FxHashMap<Effect, Vec<Effect>>,
+    /// Those that are above or below another, numbered by their positions.
+    related: EffectSet,
+    /// By those numbers: each effect's children, and what it includes.
+    below: Vec<Vec<u64>>,
+}
+
+impl DeclaredEffects {
+    fn relate(&mut self, above: Effect, below: Effect) {
+        let [above, below] = [above, below].map(|effect| self.related.insert_full(effect).0);
+        self.below.resize(self.related.len(), Vec::new());
+        self.below[above].push(below as u64);
+    }
 }
 
 /// What a function says of its effects.
@@ -97,13 +108,10 @@ impl Environment {
 
     /// The effects, and all that they cover.
     pub fn covered_by(&self, effects: &[Effect]) -> EffectSet {
-        let mut found: EffectSet = effects.iter().copied().collect();
-        let mut next = 0;
-        while let Some(effect) = found.get_index(next).copied() {
-            found.extend(self.effects.covered.get(&effect).into_iter().flatten());
-            next += 1;
-        }
-        found
+        let DeclaredEffects { related, below, .. } = &self.effects;
+        let row: Vec<u64> = effects.iter().filter_map(|effect| Some(related.get_index_of(effect)? as u64)).collect();
+        let covered = trust::covered_by(below, &row).into_iter().map(|number| related[number as usize]);
+        effects.iter().copied().chain(covered).collect()
     }
 
     /// All that a function with this row may do.
@@ -136,7 +144,7 @@ impl Checker<'_> {
         let own = Effect::declared(name);
         // A program's own `Chan` still covers what `send` and `recv` need.
         let shadowed = Some(prelude("Chan")).filter(|channels| channels.item == name.item && *channels != name);
-        environment.effects.covered.entry(own).or_default().extend(shadowed.map(Effect::declared));
+        shadowed.into_iter().for_each(|channels| environment.effects.relate(own, Effect::declared(channels)));
         let parents = written.parents.iter().map(|parent| (parent, true));
         for (other, is_parent) in parents.chain(written.includes.iter().map(|included| (included, false))) {
             let effect = environment.effect(name.module, other, &mut interface.mentions)?;
@@ -148,7 +156,7 @@ impl Checker<'_> {
             if environment.covered_by(&[below]).contains(&above) {
                 return fail(Code::Effect, other.span, format!("`{name}` would cover itself, through `{effect}`"));
             }
-            environment.effects.covered.entry(above).or_default().push(below);
+            environment.effects.relate(above, below);
         }
         environment.data.extend(states.map(|data| (name, Arc::new(data))));
         environment.effects.items.insert(name, Arc::new(written.clone()));

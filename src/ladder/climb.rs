@@ -250,12 +250,9 @@ impl<'f> Climb<'_, 'f> {
                 time,
             }
         });
-        let mut verdict = Verdict::new(goals.collect(), proof.inferred.clone(), bound);
+        let mut verdict = Verdict::new(goals.collect(), proof.inferred.clone(), bound, engines.disturbed);
         verdict.ran_callees = engines.has_read_callees || (ran_callees && verdict.standing() != Standing::Proved);
         verdict.cost = engines.cost;
-        if let Some(reason) = engines.disturbed {
-            verdict.disturb(reason);
-        }
         verdict
     }
 }

@@ -24,6 +24,8 @@ pub use climb::climb;
 pub use context::{Context, EngineChoice, Options};
 pub use survey::{Survey, Unused};
 pub use variants::{Attempt, Patience, attempt, same_behaviour};
-pub use verdict::{Cost, GoalVerdict, Inferred, Level, Outcome, Standing, Verdict};
+pub use verdict::{Cost, GoalVerdict, Inferred, Outcome, Verdict};
+
+pub use crate::trust::Standing;
 pub use why::{Grounds, grounds};
 pub use workbench::Workbench;

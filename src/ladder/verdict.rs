@@ -8,26 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::eval::{Counterexample, Value};
 use crate::ir::{Obligation, Site};
 use crate::prove::{Engine, Fallback};
+use crate::trust::{self, Standing};
 use crate::vc::Subject;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Level {
-    L0,
-    L1,
-    L2,
-    L3,
-}
-
-/// The ladder's part of an item's status, given the contracts that it calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Standing {
-    Proved,
-    /// Holds with loops, recursion and collections up to this bound.
-    Bounded(u32),
-    Runtime,
-    Refuted,
-    Open,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
@@ -35,7 +17,8 @@ pub struct Verdict {
     pub goals: Vec<GoalVerdict>,
     /// Facts that forge found and proved for itself.
     pub inferred: Vec<Inferred>,
-    standing: Standing,
+    /// The goals that are left unknown were proved up to this bound.
+    bound: Option<u32>,
     /// Only of a proved machine.
     pub survey: Option<super::Survey>,
     /// A solver was killed or failed, so this must not be cached; the reason is for the user.
@@ -89,41 +72,23 @@ pub struct Cost {
 }
 
 impl Verdict {
-    /// The standing follows from the goals. `bound` is one up to which the goals left unknown were proved.
-    pub(super) fn new(goals: Vec<GoalVerdict>, inferred: Vec<Inferred>, bound: Option<u32>) -> Verdict {
-        let any = |test: fn(&Outcome) -> bool| goals.iter().any(|goal| test(&goal.outcome));
-        let standing = if any(|outcome| matches!(outcome, Outcome::Refuted(_))) {
-            Standing::Refuted
-        } else if any(|outcome| matches!(outcome, Outcome::Open(_))) {
-            Standing::Open
-        } else if any(|outcome| matches!(outcome, Outcome::Unknown)) {
-            bound.map_or(Standing::Runtime, Standing::Bounded)
-        } else {
-            Standing::Proved
-        };
-        Verdict { goals, inferred, standing, survey: None, disturbed: None, ran_callees: false, cost: Cost::default() }
+    pub(super) fn new(
+        goals: Vec<GoalVerdict>,
+        inferred: Vec<Inferred>,
+        bound: Option<u32>,
+        disturbed: Option<String>,
+    ) -> Verdict {
+        Verdict { goals, inferred, bound, survey: None, disturbed, ran_callees: false, cost: Cost::default() }
     }
 
-    /// A broken solver has not run out: it earns no level.
-    pub(super) fn disturb(&mut self, reason: String) {
-        if matches!(self.standing, Standing::Bounded(_) | Standing::Runtime) {
-            self.standing = Standing::Open;
-        }
-        self.disturbed = Some(reason);
-    }
-
+    /// The ladder's part of an item's status, given the contracts that it calls.
     pub fn standing(&self) -> Standing {
-        self.standing
-    }
-}
-
-impl Standing {
-    pub fn level(self) -> Option<Level> {
-        match self {
-            Standing::Proved => Some(Level::L3),
-            Standing::Bounded(_) => Some(Level::L2),
-            Standing::Runtime => Some(Level::L1),
-            Standing::Refuted | Standing::Open => None,
-        }
+        let outcomes = self.goals.iter().map(|goal| match goal.outcome {
+            Outcome::Proved(_) => trust::Outcome::Proved,
+            Outcome::Refuted(_) => trust::Outcome::Refuted,
+            Outcome::Open(_) => trust::Outcome::Open,
+            Outcome::Unknown => trust::Outcome::Unknown,
+        });
+        trust::standing(&outcomes.collect::<Vec<_>>(), self.bound, self.disturbed.is_some())
     }
 }

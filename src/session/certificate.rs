@@ -157,7 +157,7 @@ impl Manifest {
         let own = || subjects.iter().map(|(_, item)| item);
         Manifest {
             ok: subject.map_or(report.ok, |_| own().all(|item| !item.fails && item.level.is_some())),
-            level: subject.map_or(report.level, |_| own().map(|item| item.level).min().flatten()),
+            level: subject.map_or(report.level, |_| Level::weakest(own().map(|item| item.level))),
             scope: if trusted.is_empty() { Scope::EndToEnd } else { Scope::ToTheBoundary },
             assumptions: assumptions.collect(),
             trusted,

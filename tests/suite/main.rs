@@ -35,5 +35,6 @@ mod session;
 mod skill;
 mod terminal;
 mod transcripts;
+mod trust;
 mod types;
 mod watch;

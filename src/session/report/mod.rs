@@ -4,6 +4,7 @@
 mod goal;
 mod insight;
 mod item;
+mod levels;
 mod machine;
 mod problem;
 

@@ -78,7 +78,7 @@ impl Run<'_> {
             let others = reached.get(&own).into_iter().flatten().copied().filter(|&index| names[index] != own);
             let others: Vec<usize> = others.take(Item::MAX_RESTS_ON).collect();
             if let Some((Support::Unproved(lowest), _)) = others.first().map(|&first| supports[first]) {
-                item.level = item.level.min(lowest);
+                item.level = Level::weakest([item.level, lowest]);
             }
             // An operation of an effect is a function for each list of types that it is given.
             let list = |others: &Vec<usize>| {
@@ -98,7 +98,7 @@ impl Run<'_> {
         let cached_items = items.iter().filter(|item| item.cached).count() as u32;
         let report = Report {
             ok: !items.iter().any(|item| item.fails) && !diagnostics.iter().any(Diagnostic::is_error),
-            level: items.iter().filter(|item| !is_trusted(item)).map(|item| item.level).min().flatten(),
+            level: Level::weakest(items.iter().filter(|item| !is_trusted(item)).map(|item| item.level)),
             scope: if has_trust { Scope::ToTheBoundary } else { Scope::EndToEnd },
             stats: Stats {
                 solver_queries: (self.verifier.solvers.queries() - self.queries_before) as u32,

@@ -2,13 +2,13 @@
 
 use super::findings::milliseconds;
 use super::{Climbed, Run, Subject, goals};
-use crate::check;
 use crate::diagnostic::Sources;
 use crate::ir::{Body, Expr, ExprKind, Function, Intrinsic, Slag, Spelling};
 use crate::ladder::Standing;
 use crate::session::places::place;
 use crate::session::report::{EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Level, Status, Trust};
 use crate::session::{BatteryMode, Overflow};
+use crate::{check, trust};
 
 pub fn trust(function: &Function) -> Option<Trust> {
     match &function.body {
@@ -36,16 +36,14 @@ impl Subject<'_> {
     /// What the ladder alone gives it.
     pub(super) fn standing(&self) -> (Status, Option<Level>) {
         let (Some((function, _)), Some(climbed)) = (self.function, &self.climbed) else { return (Status::Error, None) };
-        match (climbed.verdict.standing(), &function.body) {
-            (Standing::Refuted, _) => (Status::Refuted, None),
-            (Standing::Open, _) => (Status::Open, None),
-            (_, Body::Abstract | Body::Broken) => (Status::Error, None),
-            (_, Body::Slag(..)) => (Status::Trusted, Some(Level::L0)),
-            (_, Body::Boundary { .. }) => (Status::Trusted, Some(Level::L1)),
-            (Standing::Proved, Body::Code(_)) => (Status::Proved, Some(Level::L3)),
-            (Standing::Bounded(_), Body::Code(_)) => (Status::Bounded, Some(Level::L2)),
-            (Standing::Runtime, Body::Code(_)) => (Status::Runtime, Some(Level::L1)),
-        }
+        let body = match function.body {
+            Body::Code(_) => trust::Body::Code,
+            Body::Slag(..) => trust::Body::Slag,
+            Body::Boundary { .. } => trust::Body::Boundary,
+            Body::Abstract | Body::Broken => trust::Body::Missing,
+        };
+        let (status, level) = trust::claim(body, climbed.verdict.standing());
+        (status.into(), level.map(Level::from))
     }
 }
 
