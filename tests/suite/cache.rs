@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Stdio;
 
 use serde_json::{Value, json};
 
@@ -17,7 +16,7 @@ fn entries(sandbox: &Sandbox, cache: &str) -> Vec<PathBuf> {
     within(sandbox.path(cache)).flat_map(within).collect()
 }
 
-fn without_cached(mut report: Value) -> Value {
+pub fn without_cached(mut report: Value) -> Value {
     report["items"].as_array_mut().unwrap().iter_mut().for_each(|item| item["cached"] = json!(null));
     report["items"].take()
 }
@@ -124,17 +123,6 @@ fn a_cache_that_cannot_be_written_is_no_cache() {
         let report = sandbox.check("--cache-dir taken/cache");
         assert_eq!((&report["ok"], &report["stats"]["cached_items"]), (&json!(true), &json!(0)));
     }
-}
-
-#[test]
-fn several_forges_share_a_cache_while_one_is_killed() {
-    let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
-    let mut children: Vec<_> =
-        (0..4).map(|_| sandbox.command("check").stdout(Stdio::null()).spawn().unwrap()).collect();
-    children[0].kill().unwrap();
-    let statuses: Vec<bool> = children.iter_mut().map(|child| child.wait().unwrap().success()).collect();
-    assert_eq!(statuses[1..], [true; 3]);
-    assert_eq!(proved_again(&sandbox, ""), "");
 }
 
 #[test]

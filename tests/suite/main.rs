@@ -13,6 +13,7 @@ mod described;
 mod doc;
 mod doctor;
 mod export;
+mod faults;
 mod fmt;
 mod formats;
 mod generated;

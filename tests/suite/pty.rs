@@ -1,6 +1,6 @@
 //! The real binary on a pseudo-terminal, with its screen read as a terminal would draw it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::process::CommandExt;
@@ -116,12 +116,8 @@ impl Terminal {
         self.forge.wait().unwrap()
     }
 
-    /// The processes that forge has started and not yet waited for.
     pub fn children(&self) -> Vec<i32> {
-        let parent = format!("\nPPid:\t{}\n", self.forge.id());
-        let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        ids.filter(|id| fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|about| about.contains(&parent)))
-            .collect()
+        crate::sandbox::children(&self.forge)
     }
 
     pub fn is_restored(&self) -> bool {

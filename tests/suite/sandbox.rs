@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -86,10 +86,23 @@ impl Sandbox {
     }
 }
 
+impl From<Output> for Ran {
+    fn from(Output { status, stdout, stderr }: Output) -> Ran {
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { status: status.code().unwrap_or_else(|| panic!("{status}: {stderr:.2000}")), stdout, stderr }
+    }
+}
+
 pub fn finish(command: &mut Command) -> Ran {
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    command.output().unwrap().into()
+}
+
+/// The processes that it has started and not yet waited for.
+pub fn children(process: &Child) -> Vec<i32> {
+    let parent = format!("\nPPid:\t{}\n", process.id());
+    let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    ids.filter(|id| fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|about| about.contains(&parent)))
+        .collect()
 }
 
 pub fn item<'a>(report: &'a Value, name: &str) -> &'a Value {
