@@ -59,11 +59,9 @@ impl Environment {
             Some(Meaning::Item(name, Definition::Effect)) => Ok(name),
             _ => {
                 let own = self.scopes.values().flat_map(|scope| &scope.items);
-                let mut known: Vec<&str> =
-                    own.filter(|(_, is)| **is == Definition::Effect).map(|(name, _)| name.as_str()).collect();
-                known.sort_unstable();
-                known.extend(EffectKind::ALL.map(EffectKind::keyword));
-                let help = super::failure::did_you_mean(&last.name, known)
+                let own = own.filter(|(_, is)| **is == Definition::Effect).map(|(name, _)| name.as_str());
+                let help = self
+                    .nearest(&last.name, own.chain(EffectKind::ALL.map(EffectKind::keyword)))
                     .unwrap_or_else(|| format!("declare it: `effect {};`", last.name));
                 let error = Diagnostic::error(Code::Effect, last.span, format!("there is no effect `{}`", last.name));
                 Err(Failure::Undefined(error.with_help(help), last.name).into())

@@ -1,6 +1,7 @@
 //! What each module can name, and what is known of every item without reading its body.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::Ustr;
@@ -11,6 +12,9 @@ use super::signature::Signature;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, Name};
 use crate::syntax::ast::Ident;
+
+/// Without it, thousands of undefined names would each be compared with thousands of items.
+const MAX_COMPARED: usize = 500_000;
 
 #[derive(Debug, Default)]
 pub struct Environment {
@@ -34,6 +38,8 @@ pub struct Environment {
     pub settling: FxHashSet<Name>,
     /// Generic functions that may look inside a value of a type parameter.
     pub inspecting: FxHashSet<Name>,
+    /// How many names have been compared with misspelt ones.
+    pub compared: AtomicUsize,
 }
 
 #[derive(Debug, Default)]
@@ -147,7 +153,7 @@ impl Environment {
     fn member(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Meaning> {
         self.among(&[module], ident, namespace)?.ok_or_else(|| {
             let mut error = Diagnostic::error(Code::Name, ident.span, format!("\"{module}\" has no `{}`", ident.name));
-            error.help = did_you_mean(&ident.name, self.names_of(module));
+            error.help = self.nearest(&ident.name, self.names_of(module));
             Failure::Undefined(error, ident.name).into()
         })
     }
@@ -212,12 +218,18 @@ impl Environment {
         scope.into_iter().flat_map(|scope| scope.items.keys().chain(scope.variants.keys())).map(Ustr::as_str)
     }
 
+    /// A hint among the names of items, until there have been too many.
+    pub fn nearest<'a>(&self, wrong: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+        let counted = names.inspect(|_| _ = self.compared.fetch_add(1, Ordering::Relaxed));
+        (self.compared.load(Ordering::Relaxed) < MAX_COMPARED).then(|| did_you_mean(wrong, counted))?
+    }
+
     /// The failure for a name that means nothing. `nearby` holds names that are not items'.
     pub fn undefined(&self, module: Ustr, ident: Ident, what: &str, nearby: &[&'static str]) -> Box<Failure> {
         let others = self.scopes.get(&module).into_iter().flat_map(|scope| scope.imported.iter().chain(&scope.roots));
         let names = others.copied().chain([module, PRELUDE.into()]).flat_map(|module| self.names_of(module));
         let mut error = Diagnostic::error(Code::Name, ident.span, format!("there is no {what} `{}`", ident.name));
-        error.help = did_you_mean(&ident.name, names.chain(nearby.iter().copied()));
+        error.help = self.nearest(&ident.name, names.chain(nearby.iter().copied()));
         Failure::Undefined(error, ident.name).into()
     }
 }

@@ -5,6 +5,8 @@ use ustr::Ustr;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::Name;
 
+const MAX_MISSPELT_BYTES: usize = 200;
+
 #[derive(Debug)]
 pub enum Failure {
     Error(Diagnostic),
@@ -50,7 +52,8 @@ pub fn advise<T>(code: Code, span: Span, message: impl Into<String>, help: impl 
 
 /// "did you mean …?", if one of `candidates` is close to `wrong`.
 pub fn did_you_mean<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let most = wrong.len() / 3;
+    // The distance takes time and memory in the square of the length.
+    let most = Some(wrong.len() / 3).filter(|_| wrong.len() <= MAX_MISSPELT_BYTES)?;
     let distance =
         |name: &str| if name.eq_ignore_ascii_case(wrong) { 0 } else { strsim::damerau_levenshtein(name, wrong) };
     (candidates.into_iter())

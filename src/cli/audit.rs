@@ -70,9 +70,10 @@ fn recheck(file: &Path, options: &Verify) -> Result<u8, Failure> {
 }
 
 fn read(file: &Path) -> Result<Certificate, Failure> {
-    let text = std::fs::read_to_string(file).map_err(|error| file_failure("read", file, &error))?;
+    let opened = std::fs::File::open(file).map_err(|error| file_failure("read", file, &error))?;
     let parse = || {
-        let json: serde_json::Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
+        let json: serde_json::Value =
+            serde_json::from_reader(std::io::BufReader::new(opened)).map_err(|error| error.to_string())?;
         if json["schema"] != Certificate::SCHEMA {
             return Err(format!("this forge reads those with `\"schema\": {}`", Certificate::SCHEMA));
         }

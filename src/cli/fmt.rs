@@ -1,6 +1,5 @@
 //! `forge fmt`: formats files in place, or shows what it would change.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
@@ -8,7 +7,7 @@ use similar::TextDiff;
 use super::output::{Failure, complain, file_failure, print, print_verbatim};
 use super::setup::Setup;
 use crate::session::report::Report;
-use crate::session::{self, Document, Formatted, MAX_FILE_BYTES, render, terminal_safe};
+use crate::session::{self, Document, Formatted, render, terminal_safe};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -54,8 +53,7 @@ pub fn fmt(options: Options) -> Result<u8, Failure> {
 }
 
 fn standard_input(path: &Path) -> Result<Formatted, Failure> {
-    // One byte more than the limit lets the parser refuse it.
-    let text = io::read_to_string(io::stdin().take(MAX_FILE_BYTES as u64 + 1));
+    let text = crate::host::read_text(std::io::stdin());
     let text = text.map_err(|error| file_failure("read", "standard input".as_ref(), &error))?;
     let original = Document { name: path.display().to_string(), text: text.into(), unsaved: false };
     Ok(Formatted { path: path.into(), text: session::format(&original.name, &original.text), original })

@@ -124,9 +124,9 @@ fn conclude(update: &Update, json: bool) -> Result<u8, Failure> {
 
 fn run(options: Run) -> Result<u8, Failure> {
     let literal = |argument: &String| match argument.strip_prefix('@') {
-        Some(file) => {
-            std::fs::read_to_string(file).map_err(|error| output::file_failure("read", file.as_ref(), &error))
-        }
+        Some(file) => std::fs::File::open(file)
+            .and_then(host::read_text)
+            .map_err(|error| output::file_failure("read", file.as_ref(), &error)),
         None => Ok(argument.clone()),
     };
     let arguments = options.arguments.iter().map(literal).collect::<Result<Vec<String>, Failure>>()?;

@@ -65,11 +65,11 @@ fn find(contracts: &[Contract], name: &str) -> Result<usize, Failure> {
 }
 
 fn read(file: &Path) -> Result<Reviews, Failure> {
-    let reviews = match std::fs::read(file) {
+    let reviews = match std::fs::File::open(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             Ok(Reviews { version: Reviews::VERSION, files: Default::default() })
         }
-        bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice::<Reviews>(&bytes)?)),
+        opened => opened.and_then(|opened| Ok(serde_json::from_reader(io::BufReader::new(opened))?)),
     };
     let known = reviews.and_then(|reviews| match reviews.version {
         Reviews::VERSION => Ok(reviews),

@@ -1,14 +1,11 @@
 //! `forge value`: checks a value against its type, and writes it as a literal or as JSON.
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use super::output::{Failure, complain, file_failure, print};
 use super::setup::Setup;
 use crate::session::report::{Insight, Report};
 use crate::session::{Notation, Reply, render};
-
-const MAX_INPUT_BYTES: u64 = 8 << 20;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,12 +23,8 @@ pub struct Options {
 }
 
 pub fn value(Options { path, ty, value, to_json }: Options) -> Result<u8, Failure> {
-    let unreadable = |error| file_failure("read", "standard input".as_ref(), &error);
-    let text = value.map_or_else(|| std::io::read_to_string(std::io::stdin().by_ref().take(MAX_INPUT_BYTES + 1)), Ok);
-    let text = text.map_err(unreadable)?;
-    if text.len() as u64 > MAX_INPUT_BYTES {
-        return Err(unreadable(std::io::Error::other(format!("it is longer than {} MiB", MAX_INPUT_BYTES >> 20))));
-    }
+    let text = value.map_or_else(|| crate::host::read_text(std::io::stdin()), Ok);
+    let text = text.map_err(|error| file_failure("read", "standard input".as_ref(), &error))?;
     let reply = Setup::of_paths(vec![path])?.batch.convert(
         &ty,
         &text,

@@ -22,11 +22,35 @@ struct SourceFile {
     path: String,
     text: Arc<str>,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters come before each block, so that a column on a very long line is not counted from its start.
+    block_starts: OnceLock<Vec<usize>>,
+}
+
+const BLOCK_BYTES: usize = 4096;
+
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }
 
 impl SourceFile {
     fn new(path: String, text: Arc<str>) -> Arc<Self> {
-        Arc::new(SourceFile { path, text, line_starts: OnceLock::new() })
+        Arc::new(SourceFile { path, text, line_starts: OnceLock::new(), block_starts: OnceLock::new() })
+    }
+
+    fn characters_between(&self, start: usize, end: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        if end <= start + BLOCK_BYTES {
+            return bytes.get(start..end).map_or(0, characters);
+        }
+        let blocks = self.block_starts.get_or_init(|| {
+            let totals = bytes.chunks(BLOCK_BYTES).scan(0, |total, block| {
+                *total += characters(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let before = |at: usize| blocks[at / BLOCK_BYTES] + characters(&bytes[at - at % BLOCK_BYTES..at]);
+        before(end) - before(start)
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -84,8 +108,8 @@ impl Sources {
     pub fn position(&self, span: Span) -> Position {
         let file = self.file(span.file);
         let line = self.line(span);
-        let before = file.line_starts()[line as usize - 1]..file.text.floor_char_boundary(span.start as usize);
-        Position { line, column: file.text.get(before).map_or(0, |text| text.chars().count()) as u32 + 1 }
+        let (start, end) = (file.line_starts()[line as usize - 1], file.text.floor_char_boundary(span.start as usize));
+        Position { line, column: file.characters_between(start, end) as u32 + 1 }
     }
 
     /// The span of a line, counted from 1, without its line ending.

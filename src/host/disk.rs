@@ -54,17 +54,7 @@ impl Files for Disk {
     }
 
     fn read(&self, path: &Path) -> io::Result<String> {
-        let refuse = |reason: String| io::Error::new(io::ErrorKind::InvalidData, reason);
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(refuse(format!("it is longer than {} MiB, the most that forge reads", MAX_FILE_BYTES >> 20)));
-        }
-        String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|byte| *byte == b'\n').count();
-            refuse(format!("line {line} is not UTF-8; the file is binary, or saved in another encoding"))
-        })
+        read_text(File::open(path)?)
     }
 
     fn write(&self, path: &Path, text: &str) -> io::Result<()> {
@@ -87,6 +77,21 @@ impl Files for Disk {
     fn follow(&self, paths: &[PathBuf], changed: Arc<dyn Fn() + Send + Sync>) -> io::Result<()> {
         self.follower.lock().unwrap_or_else(PoisonError::into_inner).follow(paths, changed)
     }
+}
+
+/// Reads no more than a source may have, so that a wrong or endless file is refused at once.
+pub fn read_text(input: impl Read) -> io::Result<String> {
+    let refuse = |reason: String| io::Error::new(io::ErrorKind::InvalidData, reason);
+    let mut bytes = Vec::new();
+    input.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(refuse(format!("it is longer than {} MiB, the most that forge reads", MAX_FILE_BYTES >> 20)));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|byte| *byte == b'\n').count();
+        refuse(format!("line {line} is not UTF-8; the file is binary, or saved in another encoding"))
+    })
 }
 
 pub(super) fn is_source(path: &Path) -> bool {

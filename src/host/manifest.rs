@@ -29,7 +29,7 @@ pub struct Manifest {
 impl Manifest {
     pub fn in_folder(folder: &Path) -> Result<Option<Manifest>, String> {
         let path = folder.join(FILE_NAME);
-        let text = match std::fs::read_to_string(&path) {
+        let text = match std::fs::File::open(&path).and_then(super::read_text) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
             text => text.map_err(|error| reason(&error)),
         };

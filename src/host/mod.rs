@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use bug_report::BugReport;
-pub use disk::{Disk, write_atomically};
+pub use disk::{Disk, read_text, write_atomically};
 pub use effects::restore_terminal;
 pub use recording::{Recorder, Recording};
 pub use store::Folder;

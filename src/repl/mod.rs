@@ -19,7 +19,9 @@ use std::path::PathBuf;
 
 use crate::session::{Session, terminal_safe};
 use desk::Desk;
-use look::{Look, Row};
+use look::Look;
+pub use look::{Role, Row};
+pub use recording::Script;
 
 pub(crate) const PROMPT: &str = "forge> ";
 pub(crate) const CONTINUATION: &str = "  ...> ";

@@ -1,17 +1,20 @@
 //! Input that is not a terminal. Each entry is echoed and then answered in full before the next is read.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 
 use super::desk::{Desk, Outcome, failure};
 use super::entries::Pending;
 use super::look::{Highlighter, Look, Row};
 use super::transcript;
-use crate::session::{Event, Session};
+use crate::session::{Event, MAX_FILE_BYTES, Session};
+
+/// Each line has the entry so far read again.
+const MAX_ENTRY_LINES: usize = 5_000;
 
 /// Takes rows as they come.
 type Print<'a> = dyn FnMut(&Look, Vec<Row>) -> io::Result<()> + 'a;
 
-pub fn run(session: &Session, mut desk: Desk, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+pub fn run(session: &Session, mut desk: Desk, mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
     if desk.look.is_coloured() {
         Highlighter::load();
     }
@@ -33,11 +36,24 @@ pub fn run(session: &Session, mut desk: Desk, input: impl BufRead, mut output: i
     };
     enter(opening)?;
     let mut pending = Pending::default();
-    for (number, line) in (1..).zip(input.split(b'\n')) {
-        let Ok(line) = String::from_utf8(line?) else {
-            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("line {number} is not UTF-8 text")));
-        };
-        if !enter(pending.push(&line))? {
+    let (mut lines, mut bytes) = (0, 0);
+    for number in 1_u64.. {
+        let refuse = |why: &str| io::Error::new(io::ErrorKind::InvalidData, format!("line {number} {why}"));
+        let mut line = Vec::new();
+        if (&mut input).take(MAX_FILE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        (lines, bytes) = (lines + 1, bytes + line.len());
+        if lines > MAX_ENTRY_LINES || bytes > MAX_FILE_BYTES {
+            let limit = format!("{MAX_ENTRY_LINES} lines or {} MiB", MAX_FILE_BYTES >> 20);
+            return Err(refuse(&format!("makes an entry longer than {limit}; put it in a file, and `:load` that")));
+        }
+        let line = String::from_utf8(line).map_err(|_| refuse("is not UTF-8 text"))?;
+        let finished = pending.push(line.trim_end_matches('\n'));
+        if pending.is_empty() || !finished.is_empty() {
+            (lines, bytes) = (0, 0);
+        }
+        if !enter(finished)? {
             return Ok(());
         }
     }

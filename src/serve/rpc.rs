@@ -14,6 +14,8 @@ use crate::session::report::{Diagnostic, Problem};
 
 /// Room for the longest source, with its escapes.
 pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
+/// A value takes far more memory than its text.
+const MAX_VALUES: usize = 200_000;
 const MAX_BATCH: usize = 256;
 /// Past this many unanswered messages, no more are read.
 const MAX_WAITING: usize = 256;
@@ -159,11 +161,7 @@ impl Link {
     }
 
     fn job(&self, line: Outcome<Vec<u8>>) -> Job {
-        let not_json = |error| Error::new(Error::PARSE, format!("this is not JSON: {error}"));
-        let parse = |line: Vec<u8>| {
-            serde_json::from_slice(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line)).map_err(not_json)
-        };
-        match line.and_then(parse) {
+        match line.and_then(|line| parse(&line)) {
             Ok(Value::Array(batch)) if (1..=MAX_BATCH).contains(&batch.len()) => {
                 Job::Batch(batch.into_iter().map(|message| self.admit(message)).collect())
             }
@@ -215,6 +213,20 @@ pub fn converse(dialect: &impl Dialect, mut input: impl BufRead, output: impl Wr
         }
         Ok(())
     })
+}
+
+pub fn parse(message: &[u8]) -> Outcome {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let starts_value = |byte: &&u8| {
+        in_string ^= **byte == b'"' && !is_escaped;
+        is_escaped = in_string && **byte == b'\\' && !is_escaped;
+        !in_string && matches!(byte, b',' | b'[' | b'{')
+    };
+    if message.iter().filter(starts_value).nth(MAX_VALUES).is_some() {
+        return Err(Error::new(Error::INVALID_REQUEST, format!("a message has at most {MAX_VALUES} values")));
+    }
+    serde_json::from_slice(message.strip_prefix(b"\xef\xbb\xbf").unwrap_or(message))
+        .map_err(|error| Error::new(Error::PARSE, format!("this is not JSON: {error}")))
 }
 
 /// A line that is too long is passed over without being kept.

@@ -111,7 +111,8 @@ impl Project {
 
 fn empty_files(sources: &Sources, checked: &Checked) -> impl Iterator<Item = Diagnostic> {
     let empty = checked.modules.iter().filter(|module| module.syntax.items.is_empty() && !module.is_library);
-    empty.filter(|module| !module.source.sees_roots).map(|module| {
+    let is_refused = |file| checked.diagnostics.iter().any(|said| said.span.file == file);
+    empty.filter(move |module| !module.source.sees_roots && !is_refused(module.source.file)).map(|module| {
         let file = sources.path(module.source.file).to_owned();
         let message = format!("`{file}` defines nothing, so there is nothing in it to verify");
         Diagnostic { file, ..Diagnostic::new(Severity::Warning, Diagnostic::FILE, message) }

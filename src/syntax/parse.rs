@@ -14,6 +14,9 @@ use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 /// A longer text is refused unread.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
 
+/// A text with more is no program, and is refused whole.
+const MAX_ERRORS: usize = 1_000;
+
 /// Never fails: what does not parse is a broken item or a broken body, with a diagnostic.
 pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     if let Some(error) = too_long(file, text) {
@@ -22,7 +25,13 @@ pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     let lexed = lex(file, text);
     let mut diagnostics = Vec::new();
     let items = parse_items(text, &lexed.tokens, &lexed.docs, None, &mut diagnostics);
-    (File { items }, diagnostics)
+    if diagnostics.len() <= MAX_ERRORS {
+        return (File { items }, diagnostics);
+    }
+    let first = Diagnostic { item: None, ..diagnostics.swap_remove(0) };
+    let message = format!("this source has more than {MAX_ERRORS} syntax errors, so none of it is verified");
+    let refusal = Diagnostic::error(Code::Limit, first.span, message).with_help("the first is here; is it a program?");
+    (File::default(), vec![first, refusal])
 }
 
 /// The items of a file, or with `group`, the members that stand in that span.
@@ -36,7 +45,7 @@ fn parse_items(
     let mut items = Vec::<Item>::new();
     for piece in split(text, tokens) {
         let mut next = Some(piece);
-        while let Some(piece) = next {
+        while let Some(piece) = next.filter(|_| diagnostics.len() <= MAX_ERRORS) {
             let (mut item, error, stray) = parse_item(text, &piece, group.is_some());
             let keyword = piece.head.and_then(|head| piece.tokens.get(head.keyword_at)).unwrap_or(&piece.tokens[0]);
             let after = items.last().map_or(group.map_or(0, |inside| inside.start), |last| last.span.end);

@@ -149,11 +149,8 @@ fn answer_lines(answer: &[Row]) -> Vec<String> {
     let line = |row: &Row| {
         let line = row.text().trim_end().to_owned();
         let is_special = [PROMPT, WRITE, ERASE, CONTINUATION, NOTE].iter().any(|mark| after(mark, &line).is_some());
-        if is_special || line.starts_with('\\') || line.trim_start().starts_with("```") {
-            format!("\\{line}")
-        } else {
-            line
-        }
+        let is_fence = ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        if is_special || is_fence || line.starts_with('\\') { format!("\\{line}") } else { line }
     };
     let mut lines: Vec<String> = answer.iter().map(line).collect();
     while lines.pop_if(|last| last.is_empty()).is_some() {}

@@ -8,7 +8,7 @@ use lsp_server::{Message, Notification, RequestId, Response};
 use serde_json::Value;
 
 use super::Failure;
-use crate::serve::rpc::{Error, MAX_MESSAGE_BYTES, Outcome};
+use crate::serve::rpc::{self, Error, MAX_MESSAGE_BYTES, Outcome};
 
 const MAX_HEADER_BYTES: u64 = 1024;
 
@@ -57,8 +57,7 @@ fn read(input: &mut impl BufRead) -> io::Result<Option<Outcome<Vec<u8>>>> {
 
 /// The error is the response.
 fn parse(body: &[u8]) -> Result<Message, Value> {
-    let not_json = |error| Error::new(Error::PARSE, format!("this is not JSON: {error}")).response(&Value::Null);
-    let json: Value = serde_json::from_slice(body).map_err(not_json)?;
+    let json = rpc::parse(body).map_err(|error| error.response(&Value::Null))?;
     let refusal = Error::new(Error::INVALID_REQUEST, "this is not a request or a notification").response(&json["id"]);
     serde_json::from_value(json).map_err(|_| refusal)
 }

@@ -8,6 +8,7 @@ use crate::session::report::{self, Diagnostic, Goal, GoalStatus, Item, Label, Pl
 use crate::session::{Document, terminal_safe};
 
 /// More failures of one item than this are only counted.
+const MAX_DIAGNOSTICS: usize = 100;
 const MAX_GOALS: usize = 5;
 const MAX_SURVIVORS: usize = 3;
 /// A longer explanation goes under the source rather than beside it.
@@ -45,6 +46,16 @@ impl<'a> Annotator<'a> {
 
     fn draw(&self, drawing: &Drawing) -> String {
         drawing.draw(&self.sources, true) + "\n\n"
+    }
+
+    /// Where there are too many to draw, errors go before warnings.
+    pub fn diagnostics(&self, mut all: Vec<&Diagnostic>) -> String {
+        let left_out = all.len().saturating_sub(MAX_DIAGNOSTICS);
+        if left_out > 0 {
+            all.sort_by_key(|said| said.severity);
+        }
+        let more = (left_out > 0).then(|| format!("and {left_out} more messages; `forge check --json` has all\n\n"));
+        all.into_iter().take(MAX_DIAGNOSTICS).map(|said| self.diagnostic(said)).chain(more).collect()
     }
 
     pub fn diagnostic(&self, said: &Diagnostic) -> String {

@@ -48,7 +48,7 @@ pub fn update(update: &Update) -> String {
         said.code == "name" && at_prompt(&said.file) && update.affected_items().any(|item| waits(item))
     };
     let fresh = update.fresh_diagnostics.iter().map(|&index| &report.diagnostics[index]);
-    let mut text: String = fresh.filter(|said| !only_waits(said)).map(|said| annotator.diagnostic(said)).collect();
+    let mut text = annotator.diagnostics(fresh.filter(|said| !only_waits(said)).collect());
     for item in update.affected_items() {
         text += &annotator.failures(item);
         text += &annotator.battery(item);
@@ -72,8 +72,7 @@ pub fn battery(update: &Update) -> String {
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic], documents: &[Document]) -> String {
-    let annotator = Annotator::new(documents);
-    diagnostics.iter().map(|said| annotator.diagnostic(said)).collect::<String>().trim_end().to_owned() + "\n"
+    Annotator::new(documents).diagnostics(diagnostics.iter().collect()).trim_end().to_owned() + "\n"
 }
 
 pub fn reply(reply: &Reply) -> String {

@@ -1,0 +1,62 @@
+//! Both spellings, through the parser, the checker, the messages' renderer and the formatter.
+
+use fastrand::Rng;
+use forge::session::report::{Diagnostic, Report};
+use forge::session::{Batch, Host, Settings, classify, format, render};
+
+use super::damage::damaged;
+use super::{fuzz, samples};
+use crate::sandbox::FORGE;
+
+/// An error stays in its item, so one check can try a change in each.
+fn source(random: &mut Rng, programs: &[String]) -> String {
+    let [text, spare] = [(); 2].map(|()| random.choice(programs).unwrap());
+    let changes = if random.bool() { 2 } else { 1 + text.len() / 400 };
+    damaged(random, text, spare, changes)
+}
+
+fn checked(name: &str, text: &str) -> Report {
+    let host = Host::in_memory(&[(name, text)], FORGE);
+    let (update, _) = Batch { host, settings: Settings::default(), paths: vec![name.into()] }.contracts();
+    let shown = render::diagnostics(&update.report.diagnostics, &update.documents);
+    assert!(!shown.contains("\x1b[2J") && !shown.contains('\0'), "the source's control codes reach the terminal");
+    for said in &update.report.diagnostics {
+        assert_ne!(said.code, Diagnostic::INTERNAL, "{}", said.message);
+        let is_placed = (1..=text.split('\n').count()).contains(&(said.place.line as usize));
+        assert!(!said.is_error() || said.file == name && is_placed, "{said:?}");
+    }
+    Report::clone(&update.report)
+}
+
+fn survives(ending: &str) {
+    let (programs, name) = (samples(&["examples", "tests/programs"], ending), format!("source.{ending}"));
+    let (mut unparsed, mut ill_typed) = (0, 0);
+    let test = |text: &String| {
+        let report = checked(&name, text);
+        let codes = |report: &Report| report.diagnostics.iter().map(|said| said.code).collect::<Vec<_>>();
+        ill_typed += usize::from(codes(&report).contains(&"type"));
+        classify(text);
+        match format(&name, text) {
+            Ok(tidy) => {
+                assert_eq!(format(&name, &tidy).as_ref(), Ok(&tidy), "formatting again changes it");
+                assert_eq!(codes(&checked(&name, &tidy)), codes(&report), "formatting changes its errors");
+            }
+            Err(errors) => {
+                assert!(!report.ok && errors.iter().all(|said| said.code != Diagnostic::INTERNAL), "{errors:?}");
+                unparsed += 1;
+            }
+        }
+    };
+    fuzz(&name, 0..40, |random| source(random, &programs), test);
+    assert!(unparsed > 0 && ill_typed > 0, "{unparsed} {ill_typed}");
+}
+
+#[test]
+fn thermite() {
+    survives("th");
+}
+
+#[test]
+fn mumei() {
+    survives("mm");
+}
