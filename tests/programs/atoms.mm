@@ -21,3 +21,17 @@ atom counts_down(n: i64)
         while left > 0 { left = left - 1; };
         left
     };
+
+// A measure is inferred for each of these. What follows the call must still be proved.
+atom goes_on_after_it_recurses(n: i64) -> i64
+    requires: n >= 0;
+    ensures: result * 7 != 86419753 * 7; //! fails postcondition
+    body: if n == 0 { 0 } else { goes_on_after_it_recurses(n - 1); n };
+
+atom recurses_twice(n: i64) -> i64
+    requires: n >= 0;
+    body: if n == 0 { 0 } else {
+        recurses_twice(n - 1);
+        assert n * 7 != 86419753 * 7; //! fails assertion
+        recurses_twice(n / 2)
+    };

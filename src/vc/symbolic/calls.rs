@@ -93,7 +93,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             if doubts_all || operand.is_some() {
                 let ty = lemma.local(param.local).ty.substitute(&instance.type_args);
                 let accepted = self.theory.accepted(lemma.name, value, &ty);
-                self.check(GoalKind::Conforms, arg.site, accepted);
+                // Never a fact: less is asked once the lemma is found to be general.
+                self.demand(Obligation { kind: GoalKind::Conforms, site: arg.site }, accepted);
             }
             Some(value)
         };
@@ -145,7 +146,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             return;
         }
         let descends = self.descends(callee, &instance.type_args, args);
-        self.check(GoalKind::Termination, site, descends);
+        // Never a fact: without a measure it is false, and what followed from that would outlast an inferred one.
+        self.demand(Obligation { kind: GoalKind::Termination, site }, descends);
     }
 
     /// That `callee`'s measure at `args` is below this function's on entry.
