@@ -19,6 +19,7 @@ mod formats;
 mod fuzz;
 mod generated;
 mod holes;
+mod hunt;
 mod layers;
 mod learn;
 mod libraries;

@@ -6,33 +6,16 @@ use std::process::Command;
 
 use forge::build::sandbox::Sandbox as Confinement;
 use forge::build::{self, Bindings, Checks, Order, Rust};
-use forge::check::{self, ModuleSource, NoImports, type_name};
-use forge::diagnostic::{self, Sources};
+use forge::check::type_name;
 use forge::eval::{Evidence, Generator, Outcome, Runner, Settings, Value, literal};
 use forge::ir::{Body, Expr, ExprKind, Function, FunctionKind, GoalKind, Name, Passing, Program, Spelling, Type};
 use forge::ladder::wording::Wording;
 
-use crate::generated;
+use crate::generated::{self, Checked, MODULE, checked};
 use crate::sandbox::{Sandbox, finish};
 
-const MODULE: &str = "tested";
 const ENTRY: &str = "dispatch";
 const ROW: [&str; 3] = ["alloc", "diverge", "panic"];
-
-struct Checked {
-    sources: Sources,
-    program: std::sync::Arc<Program>,
-    errors: String,
-}
-
-fn checked(text: &str) -> Checked {
-    let mut sources = Sources::new();
-    let root = ModuleSource::new(MODULE, sources.add(MODULE, text));
-    let checked = check::check(&mut sources, &[root], &mut NoImports);
-    let errors = checked.diagnostics.iter().filter(|said| said.is_error());
-    let errors = errors.map(|said| diagnostic::render(said, &sources, false)).collect();
-    Checked { sources, program: checked.program, errors }
-}
 
 /// Those that the interpreter runs in full, on arguments that can be written down.
 fn runnable(program: &Program) -> Vec<&Function> {
@@ -229,9 +212,7 @@ fn faulty_programs() {
 /// `FORGE_SEEDS=100..200` tries others. A failing program is left in `target/tmp`.
 #[test]
 fn generated_programs() {
-    let seeds = std::env::var("FORGE_SEEDS").unwrap_or("0..2".into());
-    let (first, end) = seeds.split_once("..").unwrap();
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in generated::seeds(0..2) {
         let (text, kept) = (generated::program(seed, 40, 5), format!("{}/seed-{seed}.th", env!("CARGO_TARGET_TMPDIR")));
         std::fs::write(&kept, &text).unwrap();
         assert_eq!(checked(&text).errors, "", "{kept}");

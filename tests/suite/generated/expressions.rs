@@ -1,14 +1,15 @@
 //! Expressions of code. Some change variables as they are evaluated, so that the order of evaluation shows.
 
+use super::Writer;
+use super::functions::{Passing, Signature};
 use super::types::Type;
-use super::{Passing, Signature, Writer};
 
 impl Writer {
     pub fn expression(&mut self, ty: &Type, depth: usize) -> String {
         let Some(depth) = depth.checked_sub(1) else {
-            return self.place_of(ty).filter(|_| !self.one_in(6)).unwrap_or_else(|| self.made(ty, 0));
+            return self.place_of(ty).filter(|_| !self.one_in(4)).unwrap_or_else(|| self.made(ty, 0));
         };
-        let written = match self.random.usize(..16) {
+        let written = match self.random.usize(..if self.learns() { 24 } else { 17 }) {
             0 => {
                 let [then, otherwise] = [(); 2].map(|()| self.expression(ty, depth));
                 Some(format!("(if {} {{ {then} }} else {{ {otherwise} }})", self.expression(&Type::Bool, depth)))
@@ -17,12 +18,13 @@ impl Writer {
             3 => Some(self.scoped(|writer| format!("({{ {}{} }})", writer.statement(0), writer.expression(ty, depth)))),
             4 | 5 => self.element(ty, depth),
             6 | 7 => {
-                let callees = self.callees.iter().filter(|callee| callee.result == *ty).cloned().collect::<Vec<_>>();
-                self.random.choice(callees).and_then(|callee| self.call(&callee, depth))
+                let callees = self.callees.iter().filter(|callee| callee.result.as_ref() == Some(ty));
+                self.random.choice(callees.cloned().collect::<Vec<_>>()).and_then(|callee| self.call(&callee, depth))
             }
             8 | 9 => self.recursion(ty, depth),
             10 => Some(self.made(ty, depth)),
             11 => self.place_of(ty),
+            12 => self.indirectly(ty, depth),
             _ => None,
         };
         written.or_else(|| self.operation(ty, depth)).unwrap_or_else(|| self.expression(ty, 0))
@@ -38,6 +40,10 @@ impl Writer {
         }
     }
 
+    pub fn float(&mut self) -> &'static str {
+        self.pick(&["0.0", "(-0.0)", "1.0", "(-1.5)", "0.1", "255.5", "1e308", "f64::INFINITY", "f64::NAN"])
+    }
+
     /// A literal, whose parts may be any expressions. Each says its own type.
     fn made(&mut self, ty: &Type, depth: usize) -> String {
         let (is_empty, spread) = (self.one_in(4), if self.is_daring() { 3 } else { 2 });
@@ -45,6 +51,8 @@ impl Writer {
         match ty {
             Type::Bool => self.random.bool().to_string(),
             Type::Int(int) => self.literal(int),
+            Type::Float => self.float().into(),
+            Type::Generic => self.place_of(ty).unwrap(),
             Type::Text => self.pick(&[r#""""#, r#""a""#, r#""12""#, r#"" a,b ""#, r#""\"{}\\\n\xff""#]).into(),
             Type::Vec(_) if is_empty => format!("({{ let none: {ty} = Vec::new(); none }})"),
             Type::Vec(element) => format!("({{ let some: {ty} = [{}, {}]; some }})", part(element), part(element)),
@@ -56,7 +64,7 @@ impl Writer {
                 let [name, items, count] = [Type::Text, Type::I32.vec(), Type::U8].map(|ty| part(&ty));
                 format!("(Bag {{ name: {name}, items: {items}, count: {count} }})")
             }
-            Type::Range => format!("(Range {{ lo: {} % {spread}, hi: {} | 1 }})", part(&Type::U8), part(&Type::U8)),
+            Type::Range => format!("(Range {{ lo: {} % {spread}, hi: {}.max(1) }})", part(&Type::U8), part(&Type::U8)),
             Type::Shape if is_empty => format!("Line({})", part(&Type::I16)),
             Type::Shape => format!("(Cloud {{ points: {}, weight: {} }})", part(&Type::U8.vec()), part(&Type::U64)),
             Type::List if is_empty || depth == 0 => "Nil".into(),
@@ -70,8 +78,53 @@ impl Writer {
             0 if self.is_daring() => self.expression(&Type::U64, depth),
             1 | 2 => "0".into(),
             3 | 4 => format!("{sequence}.len() / 2"),
-            _ => format!("{} % {sequence}.len()", self.expression(&Type::U64, depth)),
+            _ => format!("{} % {}", self.expression(&Type::U64, depth), self.length(sequence)),
         }
+    }
+
+    /// As a `u64`.
+    pub fn length(&self, sequence: &str) -> String {
+        if self.body.is_atom { format!("(len({sequence}) as u64)") } else { format!("{sequence}.len()") }
+    }
+
+    /// Through an option, a function value, a task or a boundary.
+    fn indirectly(&mut self, ty: &Type, depth: usize) -> Option<String> {
+        let (value, option) = (self.expression(ty, depth), self.place_of(&Type::Option(ty.clone().into())));
+        Some(match (self.random.usize(..8), option) {
+            (0 | 1, Some(option)) if self.is_daring() => format!("{option}.unwrap()"),
+            (_, Some(option)) => format!("{option}.unwrap_or({value})"),
+            _ if *ty == Type::U8 && self.body.takes_function => format!("g({value})"),
+            (0..=3, _) if *ty == Type::U8 && !self.body.is_called => {
+                let passed = match self.one_in(3) {
+                    true => "atom_ref(half)".into(),
+                    false => self.on_copies(|writer| {
+                        format!("|{}: u8| {}", writer.declare(ty, false), writer.expression(ty, 1))
+                    }),
+                };
+                format!("{}({value}, {passed})", self.pick(&["apply", "apply", "twice"]))
+            }
+            (4, _) if *ty == Type::U8 && self.learns() => format!("outside({value})"),
+            (5, _) if *ty == Type::U8 => format!("join({value}, {})", self.expression(ty, 0)),
+            (6, _) if self.learns() && self.body.is_atom && *ty == ty.at(&Type::U8) => {
+                let [first, second] = [(); 2].map(|()| self.on_copies(|writer| writer.expression(ty, depth)));
+                match self.random.bool() {
+                    true => format!("(task_group:any {{ task {{ {first} }}; task {{ {second} }} }})"),
+                    false => format!("(await task {{ {first} }})"),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    /// The body of a closure or of a task, which changes no variable and does not recurse.
+    fn on_copies(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        let (own, takes_function) = (self.body.own.take(), std::mem::take(&mut self.body.takes_function));
+        let written = self.scoped(|writer| {
+            writer.body.scope.iter_mut().for_each(|variable| variable.is_mutable = false);
+            write(writer)
+        });
+        (self.body.own, self.body.takes_function) = (own, takes_function);
+        written
     }
 
     fn element(&mut self, ty: &Type, depth: usize) -> Option<String> {
@@ -87,10 +140,17 @@ impl Writer {
 
     /// A `match` on something in scope.
     pub fn matching(&mut self, mut arm: impl FnMut(&mut Self) -> String) -> Option<String> {
-        let place = self.place(|place| !matches!(place.ty, Type::Bool | Type::Text | Type::Bag | Type::Range))?;
+        let place = self.place(|place| {
+            ![Type::Bool, Type::Float, Type::Generic, Type::Text, Type::Bag, Type::Range].contains(&place.ty)
+        })?;
         let mut subject = place.text;
         let patterns: Vec<(&str, Vec<Type>)> = match place.ty.clone() {
-            Type::Int(_) => vec![("0", vec![]), ("1 | 2", vec![]), ("@ if @ > 9", vec![place.ty]), ("_", vec![])],
+            Type::Int(_) => vec![
+                ("0", vec![]),
+                (self.pick(&["1 | 2", "2..=4"]), vec![]),
+                ("@ if @ > 9", vec![place.ty]),
+                ("_", vec![]),
+            ],
             Type::Vec(element) => vec![("[]", vec![]), ("[@, ..#]", vec![*element, place.ty])],
             Type::Option(content) => vec![("Some(@)", vec![*content]), ("None", vec![])],
             Type::Pair(first, second) => vec![("(@, #)", vec![*first, *second])],
@@ -125,10 +185,15 @@ impl Writer {
         Some(format!("{}({})", callee.name, self.arguments(&callee.parameters, depth)?))
     }
 
-    fn recursion(&mut self, ty: &Type, depth: usize) -> Option<String> {
-        let own = self.body.own.clone().filter(|own| own.result == *ty)?;
+    pub fn recursion(&mut self, ty: &Type, depth: usize) -> Option<String> {
+        let own = self.body.own.clone().filter(|own| own.result.as_ref() == Some(ty))?;
         let (others, last) = (self.arguments(&own.parameters[1..], depth)?, self.expression(ty, depth));
-        Some(format!("(if v1 > 0 {{ {}(v1 / 8, {others}) }} else {{ {last} }})", own.name))
+        let (name, smaller) = (own.name, self.pick(&["v1 / 8", "v1 / 8", "(v1 - 1) % 3"]));
+        Some(match own.parameters[0].0 {
+            Type::List => format!("(match v1 {{ Cons(1..=9, rest) => {name}(*rest, {others}), _ => {last} }})"),
+            Type::Vec(_) => format!("(if v1.len() > 0 {{ {name}(&v1[..v1.len() / 2], {others}) }} else {{ {last} }})"),
+            _ => format!("(if v1 > 0 {{ {name}({smaller}, {others}) }} else {{ {last} }})"),
+        })
     }
 
     /// A variable that is lent is in no other argument.
@@ -147,62 +212,5 @@ impl Writer {
             }
             Some(arguments.join(", "))
         })
-    }
-
-    fn operation(&mut self, ty: &Type, depth: usize) -> Option<String> {
-        let (choice, other) = (self.random.usize(..8), self.familiar_type());
-        let comparison = self.pick(&["<", "<=", ">", ">=", "==", "!="]);
-        let mut part = |ty: &Type| self.expression(ty, depth);
-        Some(match (ty, choice) {
-            (Type::Int(int), _) => self.arithmetic(int, depth),
-            (Type::Bool, 0) => format!("(!{})", part(ty)),
-            (Type::Bool, 1) => format!("({} && {})", part(ty), part(ty)),
-            (Type::Bool, 2) => format!("({} || {})", part(ty), part(ty)),
-            (Type::Bool, 3..=5) if let Type::Vec(element) = &other => {
-                format!("{}.contains({})", part(&other), part(element))
-            }
-            (Type::Bool, 3..=5) if other == Type::Text => format!("{}.contains({})", part(&other), part(&other)),
-            (Type::Bool, 3..=5) if other == Type::Shape => format!("({} is Line)", part(&other)),
-            (Type::Bool, 3..=5) if let Type::Map(_) = other => {
-                format!("{}.contains_key({})", part(&other), part(&Type::U8))
-            }
-            (Type::Bool, _) if let Type::Int(_) = other => format!("({} {comparison} {})", part(&other), part(&other)),
-            (Type::Bool, _) => format!("({} == {})", part(&other), part(&other)),
-            (Type::Text, 0..=2) => format!("({} + {})", part(ty), part(ty)),
-            (Type::Text, 3 | 4) => format!("{}.push_byte({} as u64)", part(ty), part(&Type::U8)),
-            (Type::Text, 5) => format!("{}.trim()", part(ty)),
-            (Type::Text, 6) => format!("{}.to_string()", part(&Type::U64)),
-            (Type::Text, _) => format!("({} + \"z\").slice(0, {} % 2)", part(ty), part(&Type::U64)),
-            (Type::Vec(element), 0..=2) if **element == Type::Text => format!("{}.split(',')", part(element)),
-            (Type::Vec(_), 3 | 4) => {
-                let vector = self.place_of(ty)?;
-                format!("({{ let part: {ty} = &{vector}[{vector}.len() / 2..]; part }})")
-            }
-            _ => return None,
-        })
-    }
-
-    fn arithmetic(&mut self, int: &'static str, depth: usize) -> String {
-        let (ty, choice) = (Type::Int(int), self.random.usize(..20));
-        let (sum, quotient) = (self.pick(&["+", "+", "-", "*"]), self.pick(&["/", "%"]));
-        let (bits, shift) = (self.pick(&["&", "|", "^"]), self.pick(&["<<", ">>"]));
-        let source = self.place(|place| matches!(place.ty, Type::Int(_) | Type::Vec(_) | Type::Text | Type::Map(_)));
-        let is_daring = self.is_daring();
-        let mut part = || self.expression(&ty, depth);
-        match (choice, source) {
-            (0..=3, _) if is_daring => format!("({} {sum} {})", part(), part()),
-            (0 | 1, _) => format!("({} % 11 * ({} % 11))", part(), part()),
-            (2..=5, _) => format!("({} / 2 + {} % 50)", part(), part()),
-            (6, _) if is_daring => format!("({} {quotient} {})", part(), part()),
-            (7 | 8, _) => format!("({} {quotient} ({} | 1))", part(), part()),
-            (9, _) if is_daring => format!("({} {shift} {})", part(), part()),
-            (10, _) => format!("({} {shift} ({} & 7))", part(), part()),
-            (11, _) if int.starts_with('i') => format!("(-{})", part()),
-            (14.., Some(source)) if let Type::Int(_) = source.ty => {
-                format!("({} as {int})", self.expression(&source.ty, depth))
-            }
-            (14.., Some(source)) => format!("({}.len() as {int})", self.expression(&source.ty, depth)),
-            _ => format!("({} {bits} {})", part(), part()),
-        }
     }
 }

@@ -1,72 +1,134 @@
-//! Seeded, well-typed programs with contracts, as source. Nothing in one is sure to hold: its functions overflow,
-//! index out of bounds and break their clauses on some inputs, and every loop and recursion ends.
+//! Seeded, well-typed programs with contracts, as source, in both spellings. Nothing in one is sure to hold: its
+//! functions overflow, index out of bounds and break their clauses on some inputs, and every loop and recursion ends.
 
+mod clauses;
 mod contracts;
+mod declarations;
 mod expressions;
+mod functions;
+mod learning;
+mod operations;
 mod statements;
 mod types;
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use fastrand::Rng;
+use forge::check::{self, ModuleSource, NoImports};
+use forge::diagnostic::{self, Sources};
+use forge::eval::Value;
+use forge::ir::Program;
 
-use self::types::{DECLARATIONS, Type};
+use self::clauses::Slot;
+use self::declarations::Declarations;
+use self::functions::{Body, Signature};
+use self::types::{Type, Variable};
 
-/// Functions `f0`, `f1`, …, each with about `statements` of them. With none, a body is one expression.
+pub const MODULE: &str = "tested";
+
+pub struct Checked {
+    pub sources: Sources,
+    pub program: Arc<Program>,
+    pub errors: String,
+}
+
+pub fn checked(text: &str) -> Checked {
+    let mut sources = Sources::new();
+    let root = ModuleSource::new(MODULE, sources.add(MODULE, text));
+    let checked = check::check(&mut sources, &[root], &mut NoImports);
+    let errors = checked.diagnostics.iter().filter(|said| said.is_error());
+    let errors = errors.map(|said| diagnostic::render(said, &sources, false)).collect();
+    Checked { sources, program: checked.program, errors }
+}
+
+/// Those that `FORGE_SEEDS` names, as in `100..200`, or else the usual ones.
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(named) = std::env::var("FORGE_SEEDS") else { return usual };
+    let (first, end) = named.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Functions `f0`, `f1`, … over every type, each with about `statements` of them. Their clauses are guesses.
 pub fn program(seed: u64, functions: usize, statements: usize) -> String {
-    let mut writer = Writer { random: Rng::with_seed(seed), callees: Vec::new(), body: Body::default() };
-    let each = (0..functions).map(|number| writer.function(format!("f{number}"), statements));
-    DECLARATIONS.to_owned() + &each.collect::<String>()
+    let mut writer = Writer::new(seed, None);
+    let declarations = Declarations::new(&mut writer);
+    let each = (0..functions).map(|number| {
+        let is_called = writer.random.bool();
+        writer.function(format!("f{number}"), statements, is_called)
+    });
+    declarations.before(&each.collect::<String>())
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Passing {
-    Value,
-    Shared,
-    Lent,
+/// A small program whose clauses were learned from its own runs: each held on all of them, or on all but a few.
+pub struct Learned {
+    pub text: String,
+    /// The inputs of those runs, by function.
+    pub inputs: Vec<(String, Vec<Vec<Value>>)>,
 }
 
-#[derive(Clone)]
-struct Variable {
-    name: String,
-    ty: Type,
-    is_mutable: bool,
-    /// A `&mut` parameter, which has an `old` value.
-    is_lent: bool,
-}
-
-#[derive(Clone)]
-struct Signature {
-    name: String,
-    parameters: Vec<(Type, Passing)>,
-    result: Type,
-}
-
-/// The function being written.
-#[derive(Default)]
-struct Body {
-    scope: Vec<Variable>,
-    names_used: usize,
-    result: Option<Type>,
-    in_loop: bool,
-    /// It may have an `inv` or an `assert`. The interpreter runs those of no callee, so nothing calls it.
-    is_annotated: bool,
-    /// Itself, if it recurses on its first parameter.
-    own: Option<Signature>,
+/// Each `variant` has the same code, and other clauses.
+pub fn learned(seed: u64, variant: u64) -> Learned {
+    let mut writer = Writer::new(seed, Some(Vec::new()));
+    writer.narrow();
+    let declarations = Declarations::new(&mut writer);
+    let (mut functions, mut inputs) = (String::new(), Vec::new());
+    let (count, mut random) = (writer.pick(&[1, 1, 1, 2, 2]), Rng::with_seed(writer.random.u64(..) ^ variant));
+    for number in 0..count {
+        let (name, is_called) = (format!("f{number}"), number + 1 < count);
+        let function = match writer.pick(&[0, 0, 1, 1, 1, 2, 2, 3]) {
+            0 if writer.one_in(5) => writer.lemma(name.clone()),
+            statements => writer.function(name.clone(), statements, is_called),
+        };
+        let slots = writer.slots.replace(Vec::new()).unwrap();
+        let draft = declarations.before(&(functions.clone() + &learning::draft(&function, &slots)));
+        let (clauses, tried) = learning::learn(&draft, &name, &slots, is_called, &mut random);
+        functions += &learning::filled(&function, &slots, clauses);
+        inputs.push((name, tried));
+    }
+    Learned { text: declarations.before(&functions), inputs }
 }
 
 struct Writer {
     random: Rng,
+    /// The places for clauses in the function being written. None if clauses are guessed on the spot.
+    slots: Option<Vec<Slot>>,
+    /// The types to prefer; empty for all.
+    palette: Vec<Type>,
+    uses_bits: bool,
+    /// Whether terms may call the spec functions that differ from program to program.
+    has_specs: bool,
     callees: Vec<Signature>,
     body: Body,
 }
 
 impl Writer {
+    fn new(seed: u64, slots: Option<Vec<Slot>>) -> Writer {
+        let (random, palette, callees, body) = (Rng::with_seed(seed), Vec::new(), Vec::new(), Body::default());
+        Writer { random, slots, palette, uses_bits: true, has_specs: false, callees, body }
+    }
+
+    /// Few features at a time meet each other more often, and leave the provers a chance.
+    fn narrow(&mut self) {
+        self.uses_bits = self.one_in(5);
+        self.palette = match self.random.usize(..8) {
+            0 | 1 => vec![self.pick(&[Type::U8, Type::I8])],
+            2 => vec![self.integer_type(), self.integer_type()],
+            _ => vec![self.any_type(), self.any_type()],
+        };
+    }
+
+    fn learns(&self) -> bool {
+        self.slots.is_some()
+    }
+
     fn one_in(&mut self, count: usize) -> bool {
         self.random.usize(..count) == 0
     }
 
     /// Whether to write something that is likely to fail. A callee seldom does, or it would hide its callers.
     fn is_daring(&mut self) -> bool {
-        self.one_in(if self.body.is_annotated { 2 } else { 12 })
+        self.one_in(if self.body.is_called { 12 } else { 2 })
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
@@ -85,50 +147,5 @@ impl Writer {
         let written = write(self);
         self.body.scope = outer;
         written
-    }
-
-    fn function(&mut self, name: String, statements: usize) -> String {
-        self.body = Body { is_annotated: self.random.bool(), ..Body::default() };
-        let recurses = self.one_in(6);
-        let mut parameters = vec![(Type::U8, Passing::Value); usize::from(recurses)];
-        for _ in 0..self.random.usize(1..4) {
-            let passing = self.pick(&[Passing::Value, Passing::Value, Passing::Shared, Passing::Lent]);
-            let ty = self.any_type();
-            let is_small = matches!(ty, Type::Bool | Type::Int(_));
-            parameters.push((ty, if is_small && passing == Passing::Shared { Passing::Value } else { passing }));
-        }
-        let declared = parameters.iter().map(|(ty, passing)| {
-            let name = self.declare(ty, *passing == Passing::Lent);
-            self.body.scope.last_mut().unwrap().is_lent = *passing == Passing::Lent;
-            format!("{name}: {}{ty}", passing.prefix())
-        });
-        let declared = declared.collect::<Vec<_>>().join(", ");
-        let result = self.familiar_type();
-        let signature = Signature { name: name.clone(), parameters, result: result.clone() };
-        (self.body.result, self.body.own) = (Some(result.clone()), recurses.then(|| signature.clone()));
-        let (requires, ensures) = (self.precondition(), self.postcondition(&result));
-        let measure = if recurses { "  dec v1\n" } else { "" };
-        let body = self.statements(statements, 2) + &self.expression(&result, 3);
-        self.callees.extend((!self.body.is_annotated).then_some(signature));
-        format!(
-            "\nfn {name}({declared}) -> {result}\n  req {requires}\n  ens {ensures}\n  fx  alloc\n{measure}{{\n{body}\n}}\n"
-        )
-    }
-}
-
-impl Passing {
-    fn prefix(self) -> &'static str {
-        match self {
-            Passing::Value => "",
-            Passing::Shared => "&",
-            Passing::Lent => "&mut ",
-        }
-    }
-}
-
-impl Variable {
-    /// What reads or assigns it.
-    fn place(&self) -> String {
-        if self.is_lent { format!("(*{})", self.name) } else { self.name.clone() }
     }
 }

@@ -4,35 +4,13 @@ use std::fmt;
 
 use super::Writer;
 
-pub const DECLARATIONS: &str = "\
-struct Bag { items: Vec<i32>, count: u8, name: String }
-struct Range { lo: u8, hi: u8 } inv lo <= hi
-enum Shape { Dot, Line(i16), Cloud { points: Vec<u8>, weight: u64 } }
-enum List { Nil, Cons(u8, Box<List>) }
-
-spec fn total(xs: &[i32]) -> i64 dec xs.len() { match xs { [] => 0, [x, ..rest] => x + total(rest) } }
-spec fn length(list: List) -> u64 dec list { match list { Nil => 0, Cons(_, rest) => 1 + length(*rest) } }
-spec fn partial(xs: &[u8], at: u64) -> u64 { xs[at] / (at - 1) + 1 }
-
-fn first_or<T>(xs: &[T], other: T) -> T
-  req true
-  ens result == if xs.len() > 0 { xs[0] } else { other }
-  fx  pure
-{ if xs.len() > 0 { xs[0] } else { other } }
-
-fn swap_ends<T>(xs: &mut [T])
-  req true
-  ens xs.len() > 0 ==> xs[0] == old(xs).last()
-  fx  pure
-{ if xs.len() > 0 { xs.swap(0, xs.len() - 1); } }
-";
-
 const INTEGERS: [&str; 11] = ["u8", "u8", "u16", "u32", "u64", "u64", "i8", "i16", "i32", "i32", "i64"];
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
     Bool,
     Int(&'static str),
+    Float,
     Text,
     Vec(Box<Type>),
     Option(Box<Type>),
@@ -43,16 +21,28 @@ pub enum Type {
     Range,
     Shape,
     List,
+    /// The function's own type parameter.
+    Generic,
 }
 
 impl Type {
     pub const U8: Type = Type::Int("u8");
+    pub const I8: Type = Type::Int("i8");
     pub const U64: Type = Type::Int("u64");
     pub const I16: Type = Type::Int("i16");
     pub const I32: Type = Type::Int("i32");
 
     pub fn vec(&self) -> Type {
         Type::Vec(self.clone().into())
+    }
+
+    /// With `argument` for the type parameter.
+    pub fn at(&self, argument: &Type) -> Type {
+        match self {
+            Type::Generic => argument.clone(),
+            Type::Vec(element) => element.at(argument).vec(),
+            _ => self.clone(),
+        }
     }
 
     pub fn fields(&self) -> Vec<(&'static str, Type)> {
@@ -70,6 +60,8 @@ impl fmt::Display for Type {
         match self {
             Type::Bool => write!(f, "bool"),
             Type::Int(name) => write!(f, "{name}"),
+            Type::Float => write!(f, "f64"),
+            Type::Generic => write!(f, "T"),
             Type::Text => write!(f, "String"),
             Type::Vec(element) => write!(f, "Vec<{element}>"),
             Type::Option(content) => write!(f, "Option<{content}>"),
@@ -80,6 +72,22 @@ impl fmt::Display for Type {
             Type::Shape => write!(f, "Shape"),
             Type::List => write!(f, "List"),
         }
+    }
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub is_mutable: bool,
+    /// A `&mut` parameter, which has an `old` value.
+    pub is_lent: bool,
+}
+
+impl Variable {
+    /// What reads or assigns it.
+    pub fn place(&self) -> String {
+        if self.is_lent { format!("(*{})", self.name) } else { self.name.clone() }
     }
 }
 
@@ -99,7 +107,11 @@ impl Writer {
 
     /// Few enough differ that rustc has few instances to compile.
     pub fn any_type(&mut self) -> Type {
-        let part = Box::new(self.pick(&[Type::U8, Type::I32, Type::I32, Type::Text, Type::U8.vec(), Type::Range]));
+        if let Some(ty) = self.random.choice(&self.palette) {
+            return ty.clone();
+        }
+        let parts = [Type::U8, Type::U8, Type::I32, Type::I32, Type::Text, Type::U8.vec(), Type::Range];
+        let part = Box::new(self.pick(&parts));
         match self.random.usize(..18) {
             0 => Type::Bool,
             1 => Type::Text,
@@ -108,7 +120,19 @@ impl Writer {
             7 => Type::Pair(part, Type::I32.vec().into()),
             8 => Type::Map(self.pick(&[Type::I32, Type::Text]).into()),
             9..=11 => self.pick(&[Type::Bag, Type::Bag, Type::Range, Type::Shape, Type::List]),
+            12 => Type::Float,
             _ => self.integer_type(),
+        }
+    }
+
+    /// The type as it is written, now and then as a refinement of itself.
+    pub fn refined(&mut self, ty: &Type) -> String {
+        match ty {
+            _ if !self.one_in(5) || !self.is_daring() => ty.to_string(),
+            Type::Int("u8") => "Capped".into(),
+            Type::Int("i8") => "Floored".into(),
+            Type::Vec(element) if **element == Type::U8 => "Vec<Capped>".into(),
+            _ => ty.to_string(),
         }
     }
 
