@@ -121,7 +121,7 @@ impl Writer {
 
     /// For what ends as `falling` goes down to zero. It may be wrong, or left to be inferred.
     pub fn measure(&mut self, falling: &str, end_in_atom: &str) -> String {
-        let flaw = if self.body.is_called { "" } else { self.pick(&["", "", "", "", "", " - 1", " - 2", " / 2"]) };
+        let flaw = if self.body.is_called { "" } else { self.pick(&["", "", "", "", " - 1", " - 2", " / 2", " / 2"]) };
         match self.body.is_atom {
             true if self.learns() && self.random.bool() => String::new(),
             true => format!("  decreases: {falling}{flaw}{end_in_atom}\n"),

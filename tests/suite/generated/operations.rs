@@ -93,7 +93,7 @@ impl Writer {
             }
             (18.., Some(source)) => format!("({}.len() as {int})", self.expression(&source.ty, depth)),
             (13.., _) if uses_bits => format!("({} {bits} {})", part(), part()),
-            (13, _) => format!("({} as {int})", self.expression(&Type::I16, depth)),
+            (13 | 14, _) => format!("((({} as i64) % 200 * 2 - 100) as {int})", part()),
             _ => format!("{}.{method}({})", part(), part()),
         }
     }
