@@ -134,9 +134,11 @@ impl Handle {
 
     /// Gives the request's number.
     fn request(&self, request: Request) -> u64 {
+        // Held until it is sent: the session counts requests, so they must arrive in the order of their numbers.
+        let cancel = self.shared.cancel();
         let number = self.shared.sent.fetch_add(1, Ordering::SeqCst) + 1;
         // After the session has stopped there is nobody to tell.
-        let _ = self.requests.send((request, self.shared.cancel().clone()));
+        let _ = self.requests.send((request, cancel.clone()));
         number
     }
 }

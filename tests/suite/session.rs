@@ -156,3 +156,19 @@ fn what_running_code_prints_at_the_prompt_is_an_event() {
         "{events:?}"
     );
 }
+
+#[test]
+fn a_refresh_from_another_thread_keeps_nobody_waiting() {
+    let session = start(Host::in_memory(&[], FORGE));
+    let watchers = [(); 4].map(|()| {
+        let (handle, (poke, pokes)) = (session.handle(), crossbeam_channel::unbounded());
+        std::thread::spawn(move || pokes.iter().for_each(|()| handle.send(Command::Refresh)));
+        poke
+    });
+    for _ in 0..3000 {
+        watchers.iter().for_each(|poke| poke.send(()).unwrap());
+        let awaited = (0..4).map(|_| session.mark()).max().unwrap();
+        let next = || session.events().recv_timeout(std::time::Duration::from_secs(30)).expect("no `Idle` came");
+        while !matches!(next(), Event::Idle(done) if done >= awaited) {}
+    }
+}
