@@ -108,8 +108,9 @@ impl Environment {
     pub fn covered_by(&self, effects: &[Effect]) -> EffectSet {
         let DeclaredEffects { related, below, .. } = &self.effects;
         let row: Vec<u64> = effects.iter().filter_map(|effect| Some(related.get_index_of(effect)? as u64)).collect();
-        let covered = trust::covered_by(below, &row).into_iter().map(|number| related[number as usize]);
-        effects.iter().copied().chain(covered).collect()
+        // Its cost grows with the whole table, which most rows have no part in.
+        let covered = if row.is_empty() { row } else { trust::covered_by(below, &row) };
+        effects.iter().copied().chain(covered.into_iter().map(|number| related[number as usize])).collect()
     }
 
     /// All that a function with this row may do.

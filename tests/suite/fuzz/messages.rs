@@ -99,6 +99,7 @@ fn responses<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<Value> {
         assert!(codes.iter().all(|code| **code != INTERNAL_ERROR), "{response}");
     }
     assert_eq!(all.iter().filter(|response| response["id"] == "probe").count(), MESSAGES_TO_A_SERVER);
+    assert!(all.iter().filter(|response| response.get("result").is_some()).count() > 1, "all was refused");
     all
 }
 

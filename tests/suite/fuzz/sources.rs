@@ -1,6 +1,10 @@
-//! Both spellings, through the parser, the checker, the messages' renderer and the formatter.
+//! Both spellings, through the parser, the checker, the messages' renderer and the formatter; and a few through the
+//! ladder and the battery.
+
+use std::sync::Arc;
 
 use fastrand::Rng;
+use forge::host::Folder;
 use forge::session::report::{Diagnostic, Report};
 use forge::session::{Batch, Host, Settings, classify, format, render};
 
@@ -59,4 +63,22 @@ fn thermite() {
 #[test]
 fn mumei() {
     survives("mm");
+}
+
+#[test]
+fn verified() {
+    let programs = ["th", "mm"].map(|ending| samples(&["examples", "tests/programs"], ending)).concat();
+    // With a cache, a long run verifies only the items that were damaged.
+    let (cache, mut goals) = (tempfile::tempdir().unwrap(), 0);
+    let test = |text: &String| {
+        let store = Arc::new(Folder(cache.path().into()));
+        let host = Host { store: Some(store), ..Host::in_memory(&[("a.th", text)], FORGE) };
+        let settings = Settings { budget: 0.05, ..Settings::default() };
+        let update = Batch { host, settings, paths: vec!["a.th".into()] }.check(&|_| {});
+        assert!(update.report.exit_status() < 2, "{:?}", update.report.diagnostics.last());
+        assert!(!render::update(&update).contains('\0'));
+        goals += update.report.items.iter().map(|item| item.goals.len()).sum::<usize>();
+    };
+    fuzz("verified.th", 0..3, |random| source(random, &programs), test);
+    assert!(goals > 0);
 }
