@@ -12,12 +12,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-/// Those in `FORGE_SEEDS`, or else the usual ones.
-pub fn seeds(usual: Range<u64>) -> Range<u64> {
-    let Ok(chosen) = std::env::var("FORGE_SEEDS") else { return usual };
-    let (first, end) = chosen.split_once("..").expect("FORGE_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
-}
+use crate::generated::seeds;
 
 /// Goes on past a failure, so that one long run finds them all.
 fn fuzz<T: AsRef<[u8]>>(name: &str, usual: Range<u64>, make: impl Fn(&mut Rng) -> T, mut test: impl FnMut(&T)) {
