@@ -155,3 +155,9 @@ fn a_cancelled_battery_says_so() {
     assert!(!judge(text).battery.disturbed);
     assert!(judge_then(text, Cancel::cancel).battery.disturbed);
 }
+
+#[test]
+fn a_function_parameter_answers_a_mutant_as_it_did_the_body() {
+    let judged = judge("atom f(x: i64, g: atom_ref(i64) -> i64) ensures: result == g(x); body: g(x);");
+    assert_eq!(judged.survivors(), [""; 0]);
+}

@@ -208,7 +208,12 @@ impl Wording<'_> {
     }
 
     fn literal(&self, local: Local, value: &Value) -> String {
-        literal(self.program, value, &self.function.local(local).ty)
+        let mut forwards =
+            self.function.ties.parameters.iter().flat_map(|name| &self.program.function(*name).ties.forward);
+        match forwards.any(|forward| forward.param == local) {
+            true => self.name(local).into(),
+            false => literal(self.program, value, &self.function.local(local).ty),
+        }
     }
 
     fn output(&self, local: Local, value: &Value) -> String {

@@ -167,7 +167,11 @@ fn uncovered(environment: &Environment, function: &Function, written: &ast::Func
     let EffectUse { effect, site, from } = missing().next()?;
     let cause = from.map_or("this".into(), |callee| format!("calling `{callee}`"));
     let message = format!("{cause} has the effect `{effect}`, which `{}` does not declare", function.name);
-    let row = row_text(function.effects.iter().chain(missing().map(|used| &used.effect)), function.spelling);
+    let whole: Vec<Effect> = function.effects.iter().copied().chain(missing().map(|used| used.effect)).collect();
+    let is_implied = |effect: &Effect| {
+        whole.iter().any(|other| other != effect && environment.covered_by(&[*other]).contains(effect))
+    };
+    let row = row_text(whole.iter().filter(|effect| !is_implied(effect)), function.spelling);
     let error = Diagnostic::error(Code::Effect, function.span(*site), message).with_help(format!("write `{row}`"));
     Some(match &written.contract.effects {
         Some(declared) => error.with_label(declared.span, "its effects are declared here"),

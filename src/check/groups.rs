@@ -11,7 +11,7 @@ use super::traits::{Impl, Owner, Role, Trait};
 use super::types::{TypeReader, is_written_with, type_name};
 use super::{Declared, ItemKind, lower};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{EffectKind, Name, Origin, Spelling, Type};
+use crate::ir::{EffectKind, Name, Origin, Passing, Spelling, Type};
 use crate::syntax::ast;
 
 /// An entry's place in a group.
@@ -171,6 +171,13 @@ impl<'a> Checker<'a> {
         if let Some((_, unused)) = (0..).zip(generics).find(is_unused) {
             return fail(Code::Type, unused.name.span, format!("`{}` is not part of the type", unused.name.name));
         }
+        let is_assumed = |(position, bound): &(u16, Name)| {
+            target == Type::Param(*position) && of.is_some_and(|of| environment.traits.lineage(*bound).contains(&of))
+        };
+        if let Some((_, bound)) = bounds.iter().find(|bound| is_assumed(bound)) {
+            let message = format!("the bound `{bound}` assumes the trait that this `impl` is to prove");
+            return advise(Code::Type, written.span, message, "write the `impl` for each type instead");
+        }
         if let Some(of) = of {
             let name = self.entries[entry].declared.name;
             let made =
@@ -316,6 +323,12 @@ impl<'a> Checker<'a> {
                 written.signature,
                 format!("`{name}` does not have the parameters and result of `{method}`"),
             );
+        }
+        let takes_loan = |(its, own): &(&signature::Parameter, &signature::Parameter)| {
+            its.passing == Passing::Ref && own.passing == Passing::Value
+        };
+        if let Some((_, taken)) = declared.params.iter().zip(&own.params).find(takes_loan) {
+            return differs(taken.span, format!("`{name}` takes `{}`, which `{method}` only borrows", taken.name));
         }
         if let Some(extra) =
             own.effects.iter().find(|effect| effect.kind != EffectKind::Alloc && !declared.effects.contains(effect))

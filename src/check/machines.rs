@@ -43,7 +43,8 @@ impl Checker<'_> {
         };
         let (inits, transitions) = (moves(&written.inits, false)?, moves(&written.transitions, true)?);
         let claims: Vec<&ast::Expr> = written.invariants.iter().map(|clause| &clause.expr).collect();
-        let (invariants, mut uses) = lower::claims_about(environment, name, ("self".into(), &state), &claims)?;
+        let (invariants, mut uses) =
+            lower::claims_about(environment, name, ("self".into(), &state, &written.state), &claims)?;
 
         let part = |suffix: &str| Name { item: format!("{name}.{suffix}").into(), ..name };
         let wrapper =
@@ -66,7 +67,8 @@ impl Checker<'_> {
     }
 
     fn checked_move(&self, machine: Name, path: &ast::Path, state: &Type, is_transition: bool) -> Outcome<Move> {
-        let name = self.environment.function_named(machine.module, path)?;
+        let name = self.function_named(machine.module, path)?;
+        self.environment.require(name, path.span)?;
         let refuse = |why: &str, help: String| advise(Code::Type, path.span, format!("`{name}` {why}"), help);
         let spelled = type_name(state, &[], crate::ir::Spelling::Thermite);
         let shape = format!(

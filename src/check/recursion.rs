@@ -6,12 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environment::Environment;
 use super::failure::{Outcome, advise};
-use super::items::Checker;
+use super::items::{Checker, Entry};
 use super::lower::measure_prim;
 use super::types::{are_regular, is_generic};
 use crate::diagnostic::Code;
 use crate::ir::{
-    Domain, Expr, ExprKind, Function, FunctionKind, Local, Measure, Name, Origin, Program, Site, Spelling, Type,
+    DataType, Domain, Expr, ExprKind, Function, FunctionKind, Local, Measure, Name, Origin, Program, Site, Spelling,
+    Type,
 };
 
 impl Checker<'_> {
@@ -78,6 +79,32 @@ impl Checker<'_> {
             );
         }
     }
+
+    /// An invariant brings in the contracts of the methods that it calls, so their proofs cannot meet that invariant.
+    pub(super) fn refuse_invariants_of_own_methods(&mut self) {
+        let has_method = |entry: &Entry| entry.origin == Origin::User && entry.member.is_some();
+        if !self.entries.iter().any(has_method) {
+            return;
+        }
+        let program = self.program();
+        let circle = |data: &Arc<DataType>| {
+            let called = program.closure(data.invariants.clone(), |function| program.reached_by(function));
+            let leads_back = |method: &Name| {
+                let needed = program.closure([*method], |function| program.dependencies(function));
+                data.invariants.iter().any(|invariant| needed.contains(invariant))
+            };
+            let mut methods = called.into_iter().filter(|name| !program.function(*name).is_spec());
+            methods.find(leads_back).map(|method| (data.name, method))
+        };
+        let circular: Vec<(Name, Name)> = program.types().filter_map(circle).collect();
+        for (name, method) in &circular {
+            let message = format!("the invariant of `{name}` calls `{method}`, whose proof depends on `{name}`");
+            self.refuse_type(*name, message, "state the invariant with a `spec fn`, or keep the method off this type");
+        }
+        if !circular.is_empty() {
+            self.prune();
+        }
+    }
 }
 
 struct Cycle {
@@ -100,6 +127,14 @@ fn cycle_of(environment: &Environment, program: &Program, function: &Function) -
         let message = format!("this relies on `{}`, which leads back to `{name}`", reliance.name);
         let help = "an `impl` cannot be handed to generic code before it is proved: call its methods directly here";
         return advise(Code::Contract, function.span(reliance.site), message, help);
+    }
+    // What is inferred of a spec function assumes the contracts that it reaches, and serves in their proofs.
+    if function.is_spec()
+        && let Some(method) = members.iter().find(|member| program.function(**member).ties.implements.is_some())
+    {
+        let message = format!("`{name}` calls `{method}`, which is proved from `{name}`");
+        let help = "let the spec function call itself instead of the method";
+        return advise(Code::Contract, function.span(Function::NAME_SITE), message, help);
     }
     // A function value that leads back here is called by whatever it is passed to.
     let mut first =

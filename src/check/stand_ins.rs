@@ -1,14 +1,12 @@
 //! A function value, or an `impl`'s method, is called by code that knows only a signature. So it may not do what
-//! a signature cannot say: consume an argument unannounced, acquire a resource, or race tasks where it counts as pure.
-
-use rustc_hash::FxHashSet;
+//! a signature cannot say: consume an argument unannounced, acquire a resource, or give two answers where it counts as pure.
 
 use super::environment::Environment;
 use super::failure::Failure;
 use super::items::Checker;
 use super::ownership;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Expr, Function, Intrinsic, Name, Program};
+use crate::ir::{Expr, Function, Intrinsic, Program};
 
 impl Checker<'_> {
     pub(super) fn check_stand_ins(&mut self) {
@@ -44,9 +42,7 @@ fn admit(environment: &Environment, program: &Program, function: &Function) -> R
     let is_hidden = |position: &usize| {
         // A caller gives up a value that moves, whatever the callee says; but it keeps the function value itself.
         let is_itself = function.name.is_function_value() && *position == 0;
-        let moves =
-            environment.find_data(&function.locals[*position].ty, |name| environment.ownership.unique.contains(&name));
-        !announced.contains(position) && (is_itself || moves.is_none())
+        !announced.contains(position) && (is_itself || !environment.moves(&function.locals[*position].ty, &[]))
     };
     let consumed = ownership::check(environment, program, function)?;
     if consumed.iter().chain(environment.ownership.consumed_by(function.name)).any(is_hidden) {
@@ -56,23 +52,18 @@ fn admit(environment: &Environment, program: &Program, function: &Function) -> R
             "call it by its name, or say `consume` in the trait",
         );
     }
-    let reached = reached_from(program, function);
+    let reached = program.closure([function.name], |next| {
+        let callees = next.body.expr().into_iter().flat_map(Expr::callees);
+        callees.chain(next.ties.reliances.iter().map(|reliance| reliance.name)).collect()
+    });
     if reached.contains(&Intrinsic::Acquire.name()) {
         return refuse(Code::Effect, "acquires a resource", "acquire it around the call instead");
     }
     if function.is_pure() && reached.contains(&Intrinsic::First.name()) {
         return refuse(Code::Effect, "races tasks and yet is pure", "declare an effect such as `rand` for it");
     }
-    Ok(())
-}
-
-fn reached_from(program: &Program, function: &Function) -> FxHashSet<Name> {
-    let (mut reached, mut pending) = (FxHashSet::default(), vec![function]);
-    while let Some(next) = pending.pop() {
-        let callees = next.body.expr().into_iter().flat_map(Expr::callees);
-        for name in callees.chain(next.ties.reliances.iter().map(|reliance| reliance.name)) {
-            pending.extend(program.get(name).filter(|_| reached.insert(name)).map(|function| &**function));
-        }
+    if function.is_pure() && reached.contains(&Intrinsic::Channel.name()) {
+        return refuse(Code::Effect, "makes a new channel and yet is pure", "make the channel outside it");
     }
-    reached
+    Ok(())
 }

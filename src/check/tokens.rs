@@ -6,12 +6,12 @@ use std::sync::Arc;
 use ustr::Ustr;
 
 use super::environment::{Definition, Environment, Meaning, Namespace};
-use super::failure::{Outcome, advise, fail};
+use super::failure::{Failure, Outcome, advise, fail};
 use super::items::{Checker, Entry};
-use super::types::TypeReader;
+use super::types::{TypeReader, is_written_with};
 use super::{lower, signature};
-use crate::diagnostic::{Code, Span};
-use crate::ir::{Body, DataType, Field, Name, Type, Variant, VariantShape};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::ir::{Body, DataType, ExprKind, Field, Function, Name, Origin, Type, Variant, VariantShape};
 use crate::syntax::ast;
 
 /// The name of a prop's item, and of its type.
@@ -49,18 +49,29 @@ impl Environment {
             None => Err(self.undefined(module, prop.segments[0], "prop", &[])),
         }
     }
-
-    /// The `fn` or `atom` that a path names.
-    pub fn function_named(&self, module: Ustr, path: &ast::Path) -> Outcome<Name> {
-        match self.resolve(module, &path.segments, Namespace::Values)? {
-            Some(Meaning::Item(name, Definition::Function)) => Ok(name),
-            Some(_) => fail(Code::Type, path.span, format!("`{}` is not a function", path.last().name)),
-            None => Err(self.undefined(module, path.segments[0], "function", &[])),
-        }
-    }
 }
 
 impl Checker<'_> {
+    /// The `fn` or `atom` that a path names, at the top of a file or in an `impl`.
+    pub(super) fn function_named(&self, module: Ustr, path: &ast::Path) -> Outcome<Name> {
+        let (environment, owner) = (&self.environment, &path.segments[..path.segments.len() - 1]);
+        if !owner.is_empty()
+            && let Some(Meaning::Item(ty, Definition::Data { .. })) =
+                environment.resolve(module, owner, Namespace::Types)?
+        {
+            let item = format!("{ty}::{}", path.last().name).into();
+            let mut places = [module, ty.module].into_iter().map(|module| Name { module, item });
+            if let Some(member) = places.find(|name| self.positions.contains_key(name)) {
+                return Ok(member);
+            }
+        }
+        match environment.resolve(module, &path.segments, Namespace::Values)? {
+            Some(Meaning::Item(name, Definition::Function)) => Ok(name),
+            Some(_) => fail(Code::Type, path.span, format!("`{}` is not a function", path.last().name)),
+            None => Err(environment.undefined(module, path.segments[0], "function", &[])),
+        }
+    }
+
     pub(super) fn declare_prop(&mut self, entry: usize) -> Outcome<()> {
         let (item, name) = (self.entries[entry].item, self.entries[entry].declared.name);
         let ast::ItemKind::Prop(prop) = &item.kind else { return Ok(()) };
@@ -73,7 +84,7 @@ impl Checker<'_> {
                 vec![Field { name: "value".into(), ty: reader.read(ty)?, boxed: false }]
             }
             ast::PropBasis::Door(path) => {
-                let door = self.environment.function_named(name.module, path)?;
+                let door = self.function_named(name.module, path)?;
                 let name_span = self.entries[self.positions[&door]].declared.name_span;
                 self.environment.doors.insert(name, Door { name: door, name_span });
                 self.environment.ownership.unique.insert(name);
@@ -97,13 +108,13 @@ impl Checker<'_> {
 
     pub(super) fn lower_prop(&mut self, entry: usize) -> Outcome<()> {
         let Entry { item, declared, interface, .. } = &mut self.entries[entry];
-        let ast::ItemKind::Prop(ast::Prop { basis: ast::PropBasis::Claim { subject, claim, .. }, .. }) = &item.kind
+        let ast::ItemKind::Prop(ast::Prop { basis: ast::PropBasis::Claim { subject, ty, claim }, .. }) = &item.kind
         else {
             return Ok(());
         };
         let held = self.environment.data[&declared.name].variants[0].fields[0].ty.clone();
         let (invariants, uses) =
-            lower::claims_about(&self.environment, declared.name, (subject.name, &held), &[claim])?;
+            lower::claims_about(&self.environment, declared.name, (subject.name, &held, ty), &[claim])?;
         interface.merge(uses);
         Arc::make_mut(self.environment.data.get_mut(&declared.name).expect("it was just read")).invariants = invariants;
         Ok(())
@@ -131,4 +142,34 @@ impl Checker<'_> {
             None => Ok(()),
         }
     }
+
+    /// So could a boundary that gives a `T` without taking one, and whatever hands its own `T` on to it.
+    pub(super) fn refuse_conjured_tokens(&mut self) {
+        let conjuring = self.spread(
+            |entry| entry.origin == Origin::User && entry.function.as_deref().is_some_and(conjures),
+            |entry| entry.body.generic_calls.clone(),
+        );
+        for position in (0..self.entries.len()).filter(|_| !conjuring.is_empty()) {
+            let entry = &self.entries[position];
+            let forgery = entry.function.iter().chain(&entry.body.generated).find_map(|function| {
+                function.code()?.descendants().find_map(|node| {
+                    let ExprKind::Call(call) = &node.kind else { return None };
+                    let mut types = call.type_args.iter().filter(|_| conjuring.contains(&call.callee));
+                    let token = types.find_map(|ty| self.environment.find_data(ty, |held| prop_of(held).is_some()))?;
+                    let message = format!("through `{}`, a boundary could make an `{token}`", call.callee);
+                    let error = Diagnostic::error(Code::Type, function.span(node.site), message);
+                    Some(error.with_help("take the plain value from it, and test it and `establish` it in code"))
+                })
+            });
+            if let Some(error) = forgery {
+                self.break_body(position, Failure::Error(error));
+            }
+        }
+    }
+}
+
+fn conjures(function: &Function) -> bool {
+    let has = |local, at| is_written_with(&function.local(local).ty, &|part| *part == Type::Param(at));
+    let is_new = |at| has(function.result, at) && !function.params.iter().any(|param| has(param.local, at));
+    matches!(function.body, Body::Boundary { .. }) && (0..function.type_params.len() as u16).any(is_new)
 }

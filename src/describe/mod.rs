@@ -1,6 +1,7 @@
 //! Types as data for other programs: their JSON Schema, their values as JSON, and a form that asks for one.
 //! Nothing comes in without its ranges and invariants being checked.
 
+mod bounds;
 mod form;
 mod json;
 mod keys;
@@ -9,9 +10,9 @@ mod schema;
 pub use form::{Form, Question, Wanted};
 
 use crate::check::type_name;
-use crate::diagnostic::Sources;
+use crate::diagnostic::{Sources, Span};
 use crate::eval::{Value, broken_invariant, literal};
-use crate::ir::{Function, Name, Program, Spelling, Type};
+use crate::ir::{Expr, Function, Name, Program, Spelling, Type};
 use crate::ladder::wording::one_line;
 
 #[derive(Clone, Copy)]
@@ -49,8 +50,25 @@ impl Describer<'_> {
         format!("{} breaks `{}`", one_line(&literal(self.program, value, ty)), self.clause(invariant))
     }
 
+    /// As written, with the conditions of the aliases that it names.
     fn clause(&self, invariant: Name) -> String {
-        one_line(self.sources.snippet(self.program.function(invariant).span(Function::NAME_SITE)))
+        let function = self.program.function(invariant);
+        let (own, mut conditions) = (function.span(Function::NAME_SITE), Vec::<Span>::new());
+        let covers = |outer: &Span, inner: &Span| {
+            outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
+        };
+        let claims = function.expressions().flat_map(Expr::descendants);
+        for span in claims.filter(|node| node.written && node.ty == Type::Bool).map(|node| function.span(node.site)) {
+            if !covers(&own, &span) && !conditions.iter().any(|known| covers(known, &span)) {
+                conditions.push(span);
+            }
+        }
+        conditions.sort_by_key(|span| (span.file, span.start));
+        let conditions: Vec<String> = conditions.iter().map(|span| one_line(self.sources.snippet(*span))).collect();
+        let text = one_line(self.sources.snippet(own));
+        let is_holders = self.program.data(self.holder).invariants.contains(&invariant);
+        let text = text.strip_prefix("value: ").filter(|_| is_holders).unwrap_or(&text);
+        if conditions.is_empty() { text.into() } else { format!("{text} ({})", conditions.join(" && ")) }
     }
 
     /// What an `Option` holds, if `null` can stand for its `None`.

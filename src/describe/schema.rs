@@ -4,22 +4,15 @@
 use indexmap::IndexMap;
 use serde_json::{Map, Value as Json, json};
 
+use super::bounds::{self, number};
 use super::{Describer, spelled};
-use crate::ir::{BinaryOp, Expr, ExprKind, Local, Name, Prim, Type, Variant, VariantShape};
+use crate::ir::{Name, Type, Variant, VariantShape};
 
 struct Writer<'a> {
     describer: &'a Describer<'a>,
     docs: &'a dyn Fn(Name) -> Option<String>,
     /// Each with its key in `$defs`.
     defined: IndexMap<Type, (String, Json)>,
-}
-
-/// That a field, or its length, compares so with a number.
-struct Bound {
-    field: usize,
-    is_length: bool,
-    op: BinaryOp,
-    limit: i128,
 }
 
 impl Describer<'_> {
@@ -35,10 +28,6 @@ impl Describer<'_> {
         }
         root
     }
-}
-
-fn number(value: i128) -> Json {
-    i64::try_from(value).map_or_else(|_| json!(value.clamp(0, u64::MAX.into()) as u64), Json::from)
 }
 
 fn tuple(parts: Vec<Json>) -> Json {
@@ -145,77 +134,9 @@ impl Writer<'_> {
     fn fields(&mut self, ty: &Type, variant: usize) -> Vec<Json> {
         let program = self.describer.program;
         let mut parts: Vec<Json> = program.variants(ty)[variant].iter().map(|field| self.schema(field)).collect();
-        let mut bounds = Vec::new();
         for body in program.invariants(ty).iter().filter_map(|name| program.function(*name).code()) {
-            add_bounds(body, &mut Vec::new(), &mut bounds);
+            bounds::of(body).iter().for_each(|bound| bound.restrict(variant, &mut parts));
         }
-        bounds.iter().for_each(|bound| bound.restrict(&mut parts[bound.field]));
         parts
-    }
-}
-
-/// `aliases` are the locals that name a field.
-fn add_bounds(claim: &Expr, aliases: &mut Vec<(Local, usize)>, found: &mut Vec<Bound>) {
-    let field = |expr: &Expr, aliases: &[(Local, usize)]| match &expr.kind {
-        ExprKind::Field { of, field, .. } if of.as_local() == Some(Local(0)) => Some(*field as usize),
-        _ => aliases.iter().find(|(local, _)| Some(*local) == expr.as_local()).map(|(_, field)| *field),
-    };
-    let constant = |expr: &Expr| match &expr.kind {
-        ExprKind::Negate(inner) => i128::try_from(inner.as_int()?).ok()?.checked_neg(),
-        _ => i128::try_from(expr.as_int()?).ok(),
-    };
-    match &claim.kind {
-        ExprKind::Block(parts) if let Some((last, before)) = parts.split_last() => {
-            for part in before {
-                let ExprKind::Let(local, value) = &part.kind else { return };
-                aliases.extend(field(value, aliases).map(|field| (*local, field)));
-            }
-            add_bounds(last, aliases, found);
-        }
-        ExprKind::Binary(BinaryOp::And, left, right) => {
-            [left, right].into_iter().for_each(|side| add_bounds(side, aliases, found))
-        }
-        ExprKind::Binary(op, left, right) => {
-            let (subject, op, limit) = match (constant(left), constant(right), *op) {
-                (None, Some(limit), op) => (left, op, limit),
-                (Some(limit), None, BinaryOp::Lt) => (right, BinaryOp::Gt, limit),
-                (Some(limit), None, BinaryOp::Le) => (right, BinaryOp::Ge, limit),
-                (Some(limit), None, BinaryOp::Gt) => (right, BinaryOp::Lt, limit),
-                (Some(limit), None, BinaryOp::Ge) => (right, BinaryOp::Le, limit),
-                (Some(limit), None, op) => (right, op, limit),
-                _ => return,
-            };
-            let measured = if let ExprKind::Prim(Prim::Len, of) = &subject.kind { Some(&of[0]) } else { None };
-            let field = field(measured.unwrap_or(subject), aliases);
-            found.extend(field.map(|field| Bound { field, is_length: measured.is_some(), op, limit }));
-        }
-        _ => {}
-    }
-}
-
-impl Bound {
-    fn restrict(&self, schema: &mut Json) {
-        let (least, most) = match self.op {
-            BinaryOp::Lt => (None, Some(self.limit.saturating_sub(1))),
-            BinaryOp::Le => (None, Some(self.limit)),
-            BinaryOp::Gt => (Some(self.limit.saturating_add(1)), None),
-            BinaryOp::Ge => (Some(self.limit), None),
-            BinaryOp::Eq => (Some(self.limit), Some(self.limit)),
-            _ => return,
-        };
-        let (low, high, least) = match (self.is_length, schema["type"].as_str()) {
-            (false, Some("integer")) => ("minimum", "maximum", least),
-            (true, Some("array")) => ("minItems", "maxItems", least),
-            (true, Some("object")) => ("minProperties", "maxProperties", least),
-            // A schema counts characters, each of which is up to four bytes.
-            (true, Some("string")) => ("minLength", "maxLength", least.map(|bytes| bytes.saturating_add(3) / 4)),
-            _ => return,
-        };
-        for (keyword, limit, tighter) in [(low, least, i128::max as fn(i128, i128) -> i128), (high, most, i128::min)] {
-            let known = schema.get(keyword).and_then(|known| known.as_number()?.as_i128());
-            if let Some(limit) = limit.filter(|limit| !self.is_length || *limit >= 0) {
-                schema[keyword] = number(known.map_or(limit, |known| tighter(known, limit)));
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Calls of abstract functions, which go to the implementation or the function value that the types at hand select.
 
 use super::machine::{Flow, Frame, Machine, Stop};
-use super::{Evidence, Inconclusive, Value};
+use super::{Choice, Evidence, Inconclusive, Value};
 use crate::ir::{GoalKind, Site};
 
 impl Machine<'_> {
@@ -30,7 +30,17 @@ impl Machine<'_> {
         let arguments = self.stack[frame.base..=frame.base + forward.arity].to_vec();
         let question = (frame.function.result_type().substitute(frame.types), arguments);
         if let Some(answer) = self.oracle.answers.get(&question).filter(|_| frame.function.is_pure()) {
-            return Ok(answer.clone());
+            // A mutant may lack the call that asked first, and must still get this answer here.
+            let (site, value) = (self.oracle.site, answer.clone());
+            if !self.settings.annotations && self.oracle.choices.iter().all(|choice| choice.site != site) {
+                self.oracle.choices.push(Choice {
+                    site,
+                    callee: frame.function.name,
+                    value: value.clone(),
+                    ty: question.0,
+                });
+            }
+            return Ok(value);
         }
         let answer = self.consult_oracle(frame)?;
         self.oracle.answers.insert(question, answer.clone());

@@ -151,6 +151,12 @@ impl Machine<'_> {
                 self.eval(by, &frame.in_spec_mode())?;
             }
             self.check_clauses(clauses, GoalKind::Assertion, frame)?;
+        } else if self.settings.annotations && frame.function.name.is_function_value() {
+            // The type of a closure's parameter is a goal of whoever passed it.
+            let kind = |clause: &Clause| frame.function.obligation(GoalKind::Assertion, clause.site).kind;
+            if clauses.iter().all(|clause| matches!(kind(clause), GoalKind::Refinement { .. })) {
+                self.check_clauses(clauses, GoalKind::Assertion, frame)?;
+            }
         }
         Ok(Value::UNIT)
     }

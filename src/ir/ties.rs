@@ -4,7 +4,8 @@
 use serde::Serialize;
 
 use super::{
-    Body, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obligation, Origin, Program, Site, Type,
+    BinaryOp, Body, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obligation, Origin, Program, Site,
+    Type,
 };
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -132,6 +133,19 @@ impl Program {
             .collect()
     }
 
+    /// Whether an overflow may stop some implementation of `method`. Any call in one is taken to overflow.
+    pub fn may_overflow(&self, method: Name) -> bool {
+        let is_risky = |node: &super::Expr| match &node.kind {
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem, ..)
+            | ExprKind::Negate(_) => matches!(node.ty, Type::Int(_)),
+            ExprKind::Call(call) => !self.get(call.callee).is_some_and(|callee| callee.is_spec()),
+            _ => false,
+        };
+        let own = self.implementations(method).iter().map(|name| self.function(*name));
+        own.filter(|function| function.origin == Origin::User)
+            .any(|function| function.code().is_some_and(|body| body.descendants().any(is_risky)))
+    }
+
     pub fn has_bounds(&self, function: &Function) -> bool {
         (0..function.type_params.len() as u16).any(|at| !self.needed_methods(function, Type::Param(at)).is_empty())
     }
@@ -187,6 +201,8 @@ impl Program {
         };
         (function.ties.implements.is_some() || function.name.is_function_value())
             && function.is_pure()
+            // A receiver's contract holds only of the function values that were proved to fit it.
+            && function.ties.passed.is_empty()
             && self.cycle(function.name).is_empty()
             && function.code().is_some_and(|body| body.descendants().all(is_plain))
     }

@@ -86,7 +86,12 @@ impl Nodes {
             mentions.extend(nodes.relied_on(&function.ties, u32::MAX));
             mentions.extend(program.implementations(function.name).iter().map(|name| nodes.functions[name]));
             let whole = Node { own: Digest::of(function), mentions };
-            nodes.outsides.push(if function.shows_body() { whole.clone() } else { nodes.outside(function) });
+            let mut outside = if function.shows_body() { whole.clone() } else { nodes.outside(function) };
+            // Where overflow traps, that decides whether generic code knows a method's laws.
+            if program.may_overflow(function.name) {
+                outside.own = Digest::of(&outside.own);
+            }
+            nodes.outsides.push(outside);
             nodes.wholes.push(whole);
         }
         for data in program.types() {

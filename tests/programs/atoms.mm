@@ -35,3 +35,17 @@ atom recurses_twice(n: i64) -> i64
         assert n * 7 != 86419753 * 7; //! fails assertion
         recurses_twice(n / 2)
     };
+
+atom ends_with_a_let(n: i64)
+    ensures: result == n;
+    body: { let copy = n; };
+
+atom ends_with_an_assignment(n: i64)
+    requires: n >= 0;
+    ensures: result == 0; //! refuted postcondition
+    body: { let i = 0; while i < n invariant: i <= n, decreases: n - i { i = i + 1 }; n = i };
+
+struct Span { lo: i64, hi: i64 } invariant: 0 <= lo <= hi;
+
+atom reverses(span: Span)
+    body: Span { lo: span.hi, hi: span.lo }; //! refuted type-invariant

@@ -117,3 +117,8 @@ atom both<T, E: Effect>(x: T, f: atom_ref(T) -> T with E) -> bool
 
 atom passes_an_effect() effects: [Log]; body: both<i64, Log>(1, atom_ref(logs));
 atom passes_none() body: both(true, |b: bool| !b);
+
+type Natural = i64 where v >= 0;
+
+atom at_minus_one(f: atom_ref(i64) -> i64) body: f(-1);
+atom passes_a_narrow_closure() body: at_minus_one(|x: Natural| x); //! refuted subsumption

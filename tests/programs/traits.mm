@@ -128,3 +128,18 @@ atom counts_to_two() -> u32
 
 atom pushes_too_far(counter: Counter)
   body: { counter.push(); 0 }; //! refuted precondition
+
+// A law's variable may have a function's name.
+trait Sign { fn sign(n: Self) -> i64; law small: sign(counts_to_two) <= 1; }
+
+atom positive(f: atom_ref() -> i64) -> i64
+  contract(f): ensures: result > 0;
+  ensures: result == f() && result > 0;
+  body: f();
+
+// Its body is no definition: `positive`'s contract would then be a fact of a closure that gives -1.
+impl Sign for i64 { fn sign(n: i64) -> i64 ensures: result <= 1; { if n > 0 { positive(|| n).min(1) } else { 0 } } }
+
+atom reads_a_method_that_passes_a_function()
+  ensures: result == 0; //! open postcondition
+  body: sign(-1);

@@ -97,6 +97,21 @@ fn a_schema_carries_ranges_bounds_and_docs() {
 }
 
 #[test]
+fn a_refinement_type_is_spelled_out_and_bounds_what_holds_it() {
+    let text = "type Port = i64 where v >= 1 && v <= 65535; type Ratio = f64 where v > 0.0 && v <= 1.0;
+                enum Peer { Near(Port), Far(i8) }
+                struct Site { ports: Vec<Port>, load: Option<Ratio>, tags: Vec<i8> } inv forall_below(tags, 1, |t| t > 0)";
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    assert!(value(&sandbox, &["Port", "0"]).stderr.contains("0 breaks `Port (v >= 1 && v <= 65535)`"));
+    let (all, port) =
+        (sandbox.forge("export schema a.th").json(), json!({"type": "integer", "minimum": 1, "maximum": 65535}));
+    let (peer, site) = (&all["$defs"]["Peer"]["oneOf"], &all["$defs"]["Site"]["properties"]);
+    assert_eq!([&peer[0]["properties"]["Near"], &site["ports"]["items"]], [&port; 2]);
+    assert_eq!([&peer[1]["properties"]["Far"]["minimum"], &site["tags"]["items"]["minimum"]], [-128; 2]);
+    assert_eq!(site["load"]["anyOf"][0], json!({"type": "number", "exclusiveMinimum": 0.0, "maximum": 1.0}));
+}
+
+#[test]
 fn a_form_asks_field_by_field_and_refuses_at_once() {
     let script = ":elicit Plan\n\"\"\nmy plan\n1\n-6\n7\n300\n3\n:back\n2\n3\nsquare\ncircle\n4\n1 + 1\n\
         :elicit Range\n:elicit\n:decode Range = {\"lo\": 1, \"hi\": 0}\n:encode Shape = Dot\n";

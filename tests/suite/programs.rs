@@ -68,6 +68,7 @@ programs! {
     floats: "floats.mm",
     functions: "functions.mm",
     integers: "integers.th",
+    machines: "machines.th",
     protocols: "protocols.mm",
     refinements: "refinements.mm",
     specs: "specs.th",

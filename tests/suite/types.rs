@@ -38,6 +38,36 @@ fn what_cannot_be_proved_soundly_is_a_source_error() {
         ("impl Join for bool { fn join(a: bool, b: bool) -> bool { merge(a, b) } }", "leads back to"),
         ("trait Wide: Join { } impl Wide for bool { }", "which this type lacks"),
         ("trait Round: Round { }", "extend itself"),
+        ("trait A { } trait B: A { } impl<T: B> A for T { }", "assumes the trait"),
+        (
+            "trait Odd { fn odd(a: Self) -> bool; } struct S { on: bool where odd(v) }
+             impl Odd for bool { fn odd(a: bool) -> bool ensures: false; { let s = S { on: a }; true } }",
+            "whose proof depends on `S`",
+        ),
+        (
+            "trait Odd { fn odd(a: Self) -> bool; } prop P(on: bool) = odd(on);
+             atom lie() ensures: false; body: { establish::<P>(true); 0 };
+             impl Odd for bool { fn odd(a: bool) -> bool ensures: false; { lie(); true } }",
+            "whose proof depends on `Established<P>`",
+        ),
+        (
+            "trait Odd { fn odd(a: Self) -> bool; } spec fn flip(n: i64) -> bool dec n { n > 0 && !odd(n - 1) }
+             impl Odd for i64 { fn odd(a: i64) -> bool ensures: result == flip(a); decreases: a; { true } }",
+            "which is proved from `flip`",
+        ),
+        ("trait See { fn see(a: &Self); } impl See for bool { fn see(a: bool) { } }", "only borrows"),
+        (
+            "#[unique] struct Key { } trait Dup { fn dup(a: Self) -> (Self, Self); }
+             impl<T> Dup for T { fn dup(a: T) -> (T, T) { (a, a) } }
+             atom both<T: Dup>(a: T) -> (T, T) body: dup(a); atom f(key: Key) body: both(key);",
+            "may copy its generic values",
+        ),
+        (
+            "prop Small(n: u8) = n < 9; #[boundary(\"any\")] fn any<T>() -> T req true ens true fx pure;
+             atom relay<T>() -> T body: any(); atom f() -> Established<Small> body: relay();",
+            "through `relay`, a boundary could make",
+        ),
+        ("atom f() body: apply(|x| { chan<u8>(); x });", "makes a new channel"),
         ("atom f(a: bool) body: merge(a, a);", "does not implement `Join`"),
         ("atom f<T>(a: T) -> T body: merge(a, a);", "need not implement `Join`"),
         ("trait Div { fn div(a: Self where v > 0); } atom f<T: Div>(a: T) body: div(a);", "particular types"),
@@ -79,6 +109,29 @@ fn a_use_rests_on_the_laws_of_its_impl() {
     let unsound = item(&report, "unsound");
     assert_eq!((&unsound["level"], &unsound["rests_on"]), (&json!(null), &json!(["bool.commutes"])));
     assert!(sandbox.forge("build a.mm --entry unsound").stderr.contains("`bool.commutes` is refuted"));
+}
+
+#[test]
+fn where_overflow_traps_generic_code_knows_no_law_of_a_method_that_may() {
+    let text = "trait Step { fn next(a: Self) -> Self; law moves: next(a) != a; }
+                impl Step for bool { fn next(a: bool) -> bool { !a } }
+                impl Step for u8 { fn next(a: u8) -> u8 { a ^ 1 } }
+                atom stays<T: Step>(a: T) -> T ensures: next(result) != a; body: a;";
+    let sandbox = Sandbox::with(&[("a.mm", text)]);
+    let check = || sandbox.check("--battery off --overflow trap");
+    let failing = || names(&check(), |item| item["status"] != "proved").join(" ");
+    assert_eq!(failing(), "");
+    sandbox.edit("a.mm", "a ^ 1", "a + 1");
+    assert_eq!(failing(), "stays");
+}
+
+#[test]
+fn a_false_law_of_another_file_is_shown_at_its_impl() {
+    let text = "struct P { x: u8 }\nimpl Ord for P { fn leq(a: P, b: P) -> bool { a.x < b.x } }";
+    let report = Sandbox::with(&[("a.mm", text)]).check("--battery off");
+    let goal = &item(&report, "P.reflexive")["goals"][0];
+    assert_eq!([&goal["status"], &goal["line"]], [&json!("refuted"), &json!(2)]);
+    assert_eq!(goal["related"][0]["file"], "std/traits.th");
 }
 
 #[test]

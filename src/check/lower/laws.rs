@@ -30,7 +30,7 @@ pub fn law(
     let mut variables: Vec<Ustr> = Vec::new();
     loop {
         let mut lowerer = Lowerer::new(environment, declared.module, law.name.span);
-        (lowerer.spelling, lowerer.parameters) = (Spelling::Mumei, variables.len());
+        (lowerer.spelling, lowerer.parameters, lowerer.in_law) = (Spelling::Mumei, variables.len(), true);
         (lowerer.type_params, lowerer.owner) = (owner.type_params.clone(), owner.clone());
         lowerer.rely_on_bounds();
         let own = owner.own.clone().expect("a law is about a type");

@@ -135,6 +135,8 @@ struct Lowerer<'a> {
     /// By where each is made, or is a parameter.
     callables: indexmap::IndexMap<Span, function_values::Callable>,
     in_closure: bool,
+    /// There, a name that stands as a value is a variable even if a function has it too.
+    in_law: bool,
     mode: Mode,
     /// At the prompt, code may use what is otherwise for contracts.
     at_prompt: bool,
@@ -204,6 +206,7 @@ impl<'a> Lowerer<'a> {
             name: Name { module, item: Ustr::default() },
             callables: Default::default(),
             in_closure: false,
+            in_law: false,
             refined: Vec::new(),
             receiver: None,
             ties: Default::default(),

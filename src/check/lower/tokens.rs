@@ -13,16 +13,19 @@ use crate::diagnostic::{Code, Span};
 use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, Name, Origin, Param, Passing, Type};
 use crate::syntax::ast;
 
-/// A spec function for each conjunct. It takes a `wrapper`, whose one field the claims know as `subject`.
+/// A spec function for each conjunct, and one for the conditions of the `written` type. Each takes a `wrapper`, whose
+/// one field the claims know as `subject`.
 pub fn claims_about(
     environment: &Environment,
     wrapper: Name,
-    (subject, held): (Ustr, &Type),
+    (subject, held, written): (Ustr, &Type, &ast::Type),
     claims: &[&ast::Expr],
 ) -> Outcome<(Vec<Name>, Uses)> {
     let (mut names, mut uses) = (Vec::new(), Uses::default());
-    for (number, conjunct) in (1..).zip(claims.iter().flat_map(|claim| conjuncts(claim))) {
-        let span = conjunct.span;
+    let refinement = environment.refinement(wrapper.module, &[], written);
+    let of_type = (!refinement.is_empty()).then_some(None);
+    for (number, conjunct) in (1..).zip(claims.iter().flat_map(|claim| conjuncts(claim)).map(Some).chain(of_type)) {
+        let span = conjunct.map_or(written.span, |conjunct| conjunct.span);
         let mut lowerer = Lowerer::new(environment, wrapper.module, span);
         (lowerer.mode, lowerer.parameters) = (Mode::Clause, 1);
         let whole = lowerer.declare(None, (Type::Data(wrapper, [].into()), None), Access::Fixed);
@@ -31,7 +34,14 @@ pub fn claims_about(
         let part = lowerer.node(ExprKind::Field { of, variant: 0, field: 0 }, held.clone(), span);
         let (local, bound) = lowerer.bind(Some(subject), part, Access::Fixed, span);
         lowerer.subject = (subject == "self").then_some(local);
-        let claim = lowerer.settled(span, |this| this.expect(conjunct, &Type::Bool))?;
+        let claim = lowerer.settled(span, |this| match conjunct {
+            Some(conjunct) => this.expect(conjunct, &Type::Bool),
+            None => {
+                let value = this.read(local, span);
+                let claims = this.claims(&refinement, &value, None)?;
+                Ok(this.all_of(claims).map_or_else(|| this.truth(true, span), |(claim, _)| claim))
+            }
+        })?;
         let body = Body::Code(lowerer.node(ExprKind::Block(vec![bound, claim]), Type::Bool, span));
         uses.merge(std::mem::take(&mut lowerer.uses));
         let name = Name { module: wrapper.module, item: format!("{wrapper}.inv#{number}").into() };

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use super::state::{Death, Part, Path, Root, State};
 use crate::check::environment::Environment;
 use crate::check::lower::with_stack;
-use crate::check::types::is_written_with;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
     Arg, BinaryOp, Call, Ending, Expr, ExprKind, Function, FunctionKind, Intrinsic, Local, Loop, Name, Passing, Place,
@@ -72,12 +71,7 @@ fn named(expr: &Expr) -> Option<Local> {
 
 impl Flow<'_> {
     fn moves(&self, ty: &Type) -> bool {
-        let unique = &self.environment.ownership.unique;
-        let is_moving =
-            |part: &Type| matches!(part, Type::Param(at) if self.moving_params.get(usize::from(*at)) == Some(&true));
-        !unique.is_empty()
-            && (is_written_with(ty, &is_moving)
-                || self.environment.find_data(ty, |name| unique.contains(&name)).is_some())
+        self.environment.moves(ty, self.moving_params)
     }
 
     /// Evaluates `expr`, and notes what `target` then shares with the variables.

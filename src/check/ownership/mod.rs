@@ -9,11 +9,11 @@ mod tests;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::flow::{Findings, Instance};
-use super::environment::Environment;
+use super::environment::{Environment, prelude};
 use super::failure::{Failure, Outcome};
 use super::items::Checker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Function, Name, Program};
+use crate::ir::{Function, Name, Program, Type};
 use crate::syntax::ast;
 
 #[derive(Debug, Default)]
@@ -27,6 +27,30 @@ pub struct Ownership {
 impl Ownership {
     pub fn consumed_by(&self, function: Name) -> &[usize] {
         self.consumed.get(&function).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Environment {
+    /// Whether a value of `ty` holds one that moves. A channel does not: each element leaves it only once.
+    pub fn moves(&self, ty: &Type, moving_params: &[bool]) -> bool {
+        if self.ownership.unique.is_empty() {
+            return false;
+        }
+        // A field's type parameters are its own type's, whose arguments are looked at anyway.
+        let (mut pending, mut seen) = (vec![(ty, moving_params)], FxHashSet::default());
+        while let Some((ty, params)) = pending.pop() {
+            match ty {
+                Type::Param(at) if params.get(usize::from(*at)) == Some(&true) => return true,
+                Type::Data(name, _) if self.ownership.unique.contains(name) => return true,
+                Type::Data(name, _) if *name == prelude("chan") => continue,
+                Type::Data(name, _) if seen.insert(*name) => {
+                    pending.extend(self.field_types(*name).map(|field| (field, &[][..])))
+                }
+                _ => {}
+            }
+            pending.extend(ty.arguments().into_iter().map(|inner| (inner, params)));
+        }
+        false
     }
 }
 
@@ -114,6 +138,10 @@ fn first_copy(environment: &Environment, program: &Program, instance: Instance) 
     let (mut pending, mut seen) = (vec![instance], FxHashSet::default());
     while let Some(instance) = pending.pop() {
         let Some(function) = program.get(instance.0).filter(|_| seen.insert(instance.clone())) else { continue };
+        // Any generic `impl` may be the one that runs.
+        let implementations = program.implementations(instance.0).iter().map(|name| program.function(*name));
+        let generic = implementations.filter(|each| !each.type_params.is_empty());
+        pending.extend(generic.map(|each| (each.name, vec![true; each.type_params.len()])));
         match flow::follow(environment, function, &instance.1) {
             Ok(findings) => pending.extend(findings.instances.into_iter().map(|(instance, _)| instance)),
             Err(error) => return Some(error),

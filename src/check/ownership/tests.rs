@@ -163,4 +163,6 @@ fn a_sound_use_is_accepted() {
     ] {
         assert!(errors(body).is_empty(), "{body}: {:?}", errors(body));
     }
+    let relay = "atom f(c: chan<File>) effects: [Chan]; body: { send(c, open()); close(recv(c)); close(recv(c)) };";
+    assert!(errors_in(relay).is_empty(), "{:?}", errors_in(relay));
 }

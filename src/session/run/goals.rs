@@ -1,6 +1,7 @@
 //! A verdict's goals as a report gives them, worded from the source as it is now.
 
 use super::findings::milliseconds;
+use crate::diagnostic::Span;
 use crate::ir::Function;
 use crate::ladder::wording::Wording;
 use crate::ladder::{GoalVerdict, Outcome, Verdict};
@@ -9,9 +10,10 @@ use crate::session::places::{label, place};
 use crate::session::project::Project;
 use crate::session::report::{Bindings, Counterexample, Goal, GoalStatus};
 
-pub fn describe(project: &Project, function: &Function, verdict: &Verdict, with_times: bool) -> Vec<Goal> {
+/// `home` is the item's own name, or the head of the `impl` that has it from a trait.
+pub fn describe(project: &Project, function: &Function, home: Span, verdict: &Verdict, with_times: bool) -> Vec<Goal> {
     let wording = Wording::new(&project.checked.program, function, &project.sources);
-    let mut goals: Vec<Goal> = verdict.goals.iter().map(|each| goal(wording, each, with_times)).collect();
+    let mut goals: Vec<Goal> = verdict.goals.iter().map(|each| goal(wording, home, each, with_times)).collect();
     super::holes::describe(wording, verdict, &mut goals);
     // A machine takes a step only under its guard, which is the step's precondition.
     let is_machine = function.kind == crate::ir::FunctionKind::Machine;
@@ -28,7 +30,7 @@ pub fn counterexample(wording: Wording, found: &crate::eval::Counterexample) -> 
     }
 }
 
-fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
+fn goal(wording: Wording, home: Span, verdict: &GoalVerdict, with_time: bool) -> Goal {
     let (Wording { function, sources, .. }, obligation) = (wording, verdict.obligation);
     let (mut counterexample, mut state) = (None, Bindings::default());
     let (status, engine) = match &verdict.outcome {
@@ -44,10 +46,16 @@ fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
         }
         Outcome::Unknown => (GoalStatus::Unknown, None),
     };
+    // A goal's place is in its item's file, though a trait's text may be in another.
+    let (stated, is_inherited) = (function.span(obligation.site), function.span(Function::NAME_SITE) != home);
+    let (span, other) = match stated.file == home.file {
+        true => (stated, is_inherited.then(|| (home, "for this `impl`".into()))),
+        false => (home, Some((stated, "the trait states it here".into()))),
+    };
     Goal {
         address: format!("{}.{}", function.name, verdict.address),
         kind: obligation.kind.label(),
-        place: place(sources, function.span(obligation.site)),
+        place: place(sources, span),
         text: wording.text(obligation),
         status,
         engine,
@@ -55,7 +63,12 @@ fn goal(wording: Wording, verdict: &GoalVerdict, with_time: bool) -> Goal {
         suggestion: wording.suggestion(verdict),
         explanation: wording.explanation(verdict),
         state,
-        related: wording.related(obligation).map(|(span, text)| label(sources, span, text)).into_iter().collect(),
+        related: wording
+            .related(obligation)
+            .into_iter()
+            .chain(other)
+            .map(|(span, text)| label(sources, span, text))
+            .collect(),
         hole: None,
         waits_for: Vec::new(),
         fallback: verdict.fallback.map(|reason| reason.name().into()),

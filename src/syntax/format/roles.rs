@@ -260,7 +260,7 @@ fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
     if !before.kind.is_name() && !is_certain {
         return None;
     }
-    let (mut angles, mut brackets) = (0_usize, 0_usize);
+    let (mut angles, mut brackets, mut has_plain_name) = (0_usize, 0_usize, false);
     for (at, piece) in pieces.iter().enumerate().skip(open).take(LONGEST_TYPE) {
         let next = pieces.get(at + 1);
         match piece.kind {
@@ -268,7 +268,10 @@ fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
             Kind::Greater if angles == 1 => {
                 // In `f(i < N, M > 0)`, an operand follows.
                 let compares = next.is_some_and(|next| matches!(next.kind, Kind::Integer | Kind::Minus));
-                return (brackets == 0 && !compares).then_some(at + 1);
+                // Only in `pipe<time>(f)` is a plain name an argument.
+                let is_call = before.token.touches(pieces[open].token)
+                    && next.is_some_and(|next| next.kind == Kind::OpenParen && piece.token.touches(next.token));
+                return (brackets == 0 && !compares && (is_call || !has_plain_name)).then_some(at + 1);
             }
             Kind::Greater => angles -= 1,
             Kind::OpenParen | Kind::OpenBracket => brackets += 1,
@@ -278,6 +281,7 @@ fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
             kind if kind.is_name() && (is_certain || is_type_name(piece.text)) => {}
             kind if kind.is_name() && next.is_some_and(|next| matches!(next.kind, Kind::PathSeparator | Kind::Dot)) => {
             }
+            kind if kind.is_name() => has_plain_name = true,
             _ => return None,
         }
     }

@@ -73,6 +73,9 @@ pub fn repetition(input: &mut Input) -> Parsed<ExprKind> {
         }
         if input.in_atom() {
             input.accept(Kind::Semicolon);
+            if input.kind() == Kind::Comma {
+                input.skip();
+            }
         }
     }
     let words = if input.in_atom() { [Kind::Invariant, Kind::Decreases] } else { [Kind::Inv, Kind::Dec] };

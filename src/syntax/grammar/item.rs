@@ -82,6 +82,8 @@ fn record(input: &mut Input) -> Parsed<Struct> {
     let mut invariants = Vec::new();
     while input.kind().is_invariant_word() {
         let keyword = input.take().span;
+        let is_an_atoms = input.kind() == Kind::Colon && input.accept(Kind::Colon);
+        input.state().0.mumei = is_an_atoms;
         invariants.push(clause(input, keyword, Place::Free)?);
     }
     input.note(Expected::Token(Kind::Inv));

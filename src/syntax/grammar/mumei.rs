@@ -7,7 +7,9 @@ use super::input::{Input, Look, Parsed};
 use super::item::{body, effect, effect_row, signature};
 use super::operator::{Place, expression};
 use super::terminal::{after, bracketed, mistake, take_name, token, unsupported};
-use crate::syntax::ast::{Contract, Function, FunctionKind};
+use crate::syntax::ast::{
+    Block, Body, Contract, Expr, ExprKind, Function, FunctionKind, PatternKind, Statement, StatementKind,
+};
 use crate::syntax::token::Kind;
 use crate::syntax::unsupported::Unsupported;
 
@@ -26,9 +28,29 @@ pub fn atom(input: &mut Input) -> Parsed<Function> {
     if input.kind() == Kind::Body {
         let value = expression(Place::Free)
             .delimited_by(token(Kind::Body).then(token(Kind::Colon)), after(Kind::Semicolon, empty()));
+        let mut heading = input.taken().iter().rev().take_while(|token| token.span.start >= start.start);
+        let wants_value = atom.result.is_some() || heading.any(|token| input.source(token.span) == "result");
         atom.body = body(input, value)?;
+        if let (Body::Expr(Expr { kind: ExprKind::Block(block), .. }), true) = (&mut atom.body, wants_value) {
+            give_last_variable(block);
+        }
     }
     Ok(atom)
+}
+
+/// A body that ends by setting a variable gives that variable.
+fn give_last_variable(block: &mut Block) {
+    let variable = match (block.tail.as_deref().map(|tail| &tail.kind), block.statements.last().map(|last| &last.kind))
+    {
+        (Some(ExprKind::Assign { place, .. }), _) if matches!(place.kind, ExprKind::Path(_)) => (**place).clone(),
+        (None, Some(StatementKind::Let { ghost: false, pattern, .. })) => match pattern.kind {
+            PatternKind::Binding { name, .. } => Expr { kind: ExprKind::Path(name.into()), span: name.span },
+            _ => return,
+        },
+        _ => return,
+    };
+    let assignment = block.tail.replace(variable.into());
+    block.statements.extend(assignment.map(|last| Statement { span: last.span, kind: StatementKind::Expr(*last) }));
 }
 
 pub fn contract_clause(input: &mut Input, contract: &mut Contract) -> Parsed<()> {

@@ -27,7 +27,7 @@ pub fn operand(input: &mut Input, place: Place) -> Parsed<Expr> {
         Kind::OpenParen => tuple(input),
         Kind::OpenBracket => sequence(input),
         Kind::OpenBrace => input.parse(block()).map(ExprKind::Block),
-        Kind::Pipe => closure(input, place),
+        Kind::Pipe | Kind::OrOr => closure(input, place),
         Kind::If => control::conditional(input),
         Kind::Match => control::matching(input),
         Kind::While | Kind::Loop | Kind::For => control::repetition(input),
@@ -69,7 +69,9 @@ fn sequence(input: &mut Input) -> Parsed<ExprKind> {
 
 fn closure(input: &mut Input, place: Place) -> Parsed<ExprKind> {
     let param = alternative().then(after(Kind::Colon, ty())).map(|(pattern, ty)| ClosureParam { pattern, ty });
-    let (params, body) = input.parse(list(Kind::Pipe, param, Kind::Pipe).then(expression(place).map(Box::new)))?;
+    let params =
+        if input.accept(Kind::OrOr) { Vec::new() } else { input.parse(list(Kind::Pipe, param, Kind::Pipe))? };
+    let body = input.parse(expression(place).map(Box::new))?;
     Ok(ExprKind::Closure { params, body })
 }
 

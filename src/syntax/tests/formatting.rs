@@ -161,3 +161,8 @@ fn the_layout_of_the_projects_programs_does_not_depend_on_their_spaces() {
     }
     assert!(tried > 20);
 }
+
+#[test]
+fn an_effect_argument_is_no_comparison() {
+    is_restored("atom f(a, b)\n  body: pipe<time>(|| a < b, b > (a));\n");
+}

@@ -150,9 +150,9 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
         let mut seen = rustc_hash::FxHashSet::default();
         for reliance in &self.frame.function.ties.reliances {
             let law = self.theory.function(reliance.name);
-            // An `impl`'s law says nothing of the values on which its methods trap.
-            let is_whole = !self.theory.traps || matches!(reliance.type_args[..], [Type::Param(_)]);
-            if law.is_law() && is_whole && seen.insert((reliance.name, &reliance.type_args)) {
+            // A law says nothing of the values on which its methods trap.
+            let is_whole = || !law.expressions().flat_map(Expr::callees).any(|method| self.theory.may_trap(method));
+            if law.is_law() && is_whole() && seen.insert((reliance.name, &reliance.type_args)) {
                 let holds = self.theory.law(law, &reliance.type_args);
                 self.assume(holds);
             }

@@ -176,6 +176,13 @@ impl Theory<'_> {
         self.axiom(symbol, &[&trigger], &[], claim);
     }
 
+    /// Whether a call of a pure function may stop at an overflow, so that its contract holds only once it returns.
+    pub fn may_trap(&self, name: Name) -> bool {
+        let function = self.function(name);
+        let is_own_code = function.origin == crate::ir::Origin::User && function.code().is_some();
+        self.traps && !function.is_spec() && (is_own_code || self.program.may_overflow(name))
+    }
+
     /// All that is known of a mathematical function is its contract, and not even that while proving it.
     fn define_by_contract(&mut self, instance: &Instance, symbol: Symbol, args: &[Term]) {
         let function = self.function(instance.name);
@@ -186,7 +193,7 @@ impl Theory<'_> {
         }
         let call = self.terms.apply(symbol, args);
         self.define_by_body(instance, symbol, call, args);
-        if !(self.traps && function.origin == crate::ir::Origin::User && function.code().is_some()) {
+        if !self.may_trap(instance.name) {
             let contract = Reading::new(function, &instance.type_args, args).returning(call).contract(self);
             self.axiom(symbol, &[&[call]], &[], contract);
         }
