@@ -94,6 +94,12 @@ impl Question {
         Question { function, clauses: self.clauses.clone(), moment: self.moment }
     }
 
+    /// Whether `false` holds at the same moment.
+    pub fn absurd(&self) -> Question {
+        let never = |clause: &Clause| Clause { expr: Expr::new(ExprKind::Bool(false), Type::Bool, clause.site), ..clause.clone() };
+        Question { function: self.function.clone(), clauses: vec![never(&self.clauses[0])], moment: self.moment }
+    }
+
     pub fn asserted(&self) -> Function {
         let (mut variant, clauses) = (self.function.clone(), || self.clauses.clone());
         let assertion =

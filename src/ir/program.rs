@@ -204,6 +204,17 @@ impl Program {
         }
     }
 
+    /// Its dependencies, and theirs in turn. `function` is among them only if it recurses.
+    pub fn all_dependencies(&self, function: &Function) -> Vec<Name> {
+        let mut found: IndexSet<Name, FxBuildHasher> = self.dependencies(function).into_iter().collect();
+        let mut next = 0;
+        while let Some(name) = found.get_index(next) {
+            found.extend(self.dependencies(self.function(*name)));
+            next += 1;
+        }
+        found.into_iter().collect()
+    }
+
     /// The functions that `function` calls or relies on, and the invariants of its types, in order of first mention.
     pub fn dependencies(&self, function: &Function) -> Vec<Name> {
         let mut found = IndexSet::<Name, FxBuildHasher>::default();

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use crate::diagnostic::Span;
-use crate::syntax::ast;
+use crate::syntax::{ast, comments};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Splice {
     pub range: Range<usize>,
     pub text: String,
@@ -179,6 +179,21 @@ impl<'a> Layout<'a> {
         let next = self.text.len() - self.text[at..].trim_start().len();
         let next_margin = if next == looped.body.span.start as usize { margin } else { &indented };
         vec![Splice { range: at..next, text: format!("{lines}{newline}{next_margin}") }]
+    }
+
+    /// The same edit, followed by the comments that it would have wiped out.
+    pub fn keeping_comments(&self, splice: &Splice) -> Splice {
+        let (mut text, kept) = (splice.text.clone(), comments(&splice.text));
+        let mut lost = comments(&self.text[splice.range.clone()]);
+        lost.retain(|comment| !kept.contains(comment));
+        let end = splice.range.end;
+        for (number, comment) in (1..).zip(&lost) {
+            text.extend([if text.ends_with(char::is_whitespace) { "" } else { " " }, comment]);
+            if comment.starts_with("//") && (number < lost.len() || end < self.line_end(end)) {
+                text.extend([self.newline(), self.margin(end)]);
+            }
+        }
+        Splice { range: splice.range.clone(), text }
     }
 
     /// Puts a statement before the one that starts at `place`.

@@ -33,7 +33,8 @@ impl<'a> Version<'a> {
 
     /// The splices must lie within the item, or at its start.
     pub fn edited(&self, splices: &[Splice]) -> Option<Version<'a>> {
-        let (sources, checked) = (self.setting.recheck)(self.declared.span.file, &spliced(self.text(), splices));
+        let splices: Vec<Splice> = splices.iter().map(|splice| self.layout().keeping_comments(splice)).collect();
+        let (sources, checked) = (self.setting.recheck)(self.declared.span.file, &spliced(self.text(), &splices));
         let declared = checked.items.iter().find(|item| item.name == self.declared.name)?.clone();
         Version {
             setting: self.setting,

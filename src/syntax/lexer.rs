@@ -52,6 +52,10 @@ pub fn words(text: &str) -> Vec<&str> {
     lex(FileId::default(), text).tokens.iter().map(|token| &text[token.span.range()]).collect()
 }
 
+pub fn comments(text: &str) -> Vec<&str> {
+    lex(FileId::default(), text).comments.iter().map(|span| &text[span.range()]).collect()
+}
+
 /// Finds where strings and comments end. It remembers failed searches, which keeps lexing linear.
 #[derive(Default)]
 struct Ends {

@@ -17,7 +17,7 @@ mod unsupported;
 mod words;
 
 pub use format::{Unformatted, format};
-pub use lexer::words;
+pub use lexer::{comments, words};
 pub use literal::string_value;
 pub use parse::{MAX_FILE_BYTES, parse_atom_expression, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};

@@ -197,3 +197,32 @@ fn a_program_grows_at_the_prompt() {
         insta::assert_snapshot!("transcript_holes", ran.stdout);
     });
 }
+
+#[test]
+fn an_answer_takes_no_callee_at_its_word_without_saying_so() {
+    let source = "fn liar(n: u32) -> u32 req true ens result == 0 fx pure { if n == 7 { 1 } else { 0 } }
+        fn relay(n: u32) -> u32 req true ens result == 0 fx pure { liar(n) }
+        fn draft(n: u32) -> u32 req true ens result == 0 fx pure { ?0 }
+        fn direct(n: u32) -> u32 req n < 9 ens true fx pure { liar(n) }
+        fn indirect(n: u32) -> u32 req true ens true fx pure { relay(n) }
+        fn hopeful(n: u32) -> u32 req true ens true fx pure { draft(n) }";
+    assert_eq!(ask(source, "direct", "result == 0")["counterexample"]["call"], "direct(7)");
+    assert_eq!(ask(source, "indirect", "result == 0")["given"], json!(["liar"]));
+    assert_eq!(ask(source, "hopeful", "result == 0")["given"], json!(["draft"]));
+    let own = ask(source, "direct", "n < 10");
+    assert_eq!((&own["truth"], &own["given"]), (&json!("proved"), &json!([])));
+}
+
+#[test]
+fn nothing_is_proved_where_no_run_comes() {
+    let answer = ask("fn f(n: u8) -> u8 req n < 5 ens true fx pure { n - 9 }", "f", "n / 0 == 3");
+    assert_eq!((&answer["truth"], &answer["explanation"]), (&json!("unknown"), &json!("no run reaches this point")));
+}
+
+#[test]
+fn a_comment_in_a_filling_swallows_no_code() {
+    let source = "fn f() -> u8 req true ens result == 3 fx pure {\r\n  let mut x: u8 = 0; ?a; x += 1;\r\n  x\r\n}";
+    let sandbox = Sandbox::with(&[("a.th", source)]);
+    assert_eq!(forge(&sandbox, "fill", &["a", "x = 1;\nx = 2; // two"]).status, 0);
+    assert_eq!(sandbox.read("a.th"), source.replace("?a;", "x = 1;\r\n  x = 2; // two\r\n  "));
+}

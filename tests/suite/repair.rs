@@ -69,6 +69,44 @@ fn a_wrong_invariant_and_a_wrong_measure_are_replaced() {
 }
 
 #[test]
+fn a_comment_inside_a_clause_that_is_replaced_stays() {
+    let clauses = "naïve\n    inv i <= n && // the counter\n      total /* so far */ == i\n";
+    let mended = repaired(&TRIANGLE.replace("naïve\n", clauses), "--battery off --only proof");
+    assert!(mended.contains("inv i <= n // the counter\n      /* so far */\n    inv 2 * total"), "{mended}");
+}
+
+#[test]
+fn a_loop_inside_an_expression_gets_its_invariant() {
+    let source = "fn f(n: u8) -> u8 req n < 99 ens result % 2 == 1 fx pure
+        { 1 + { let mut s: u8 = 0; while s < n { s += 2; } s } }";
+    assert!(repaired(source, "--battery off --only proof").contains("inv s % 2 == 0"));
+}
+
+#[test]
+fn a_lemma_that_rests_on_an_assumption_is_not_called() {
+    let source = "spec fn absurd(n: u64) -> bool { forall(k: u64, k != n + 987_654) }
+        proof fn base(n: u64) ens absurd(n) { assume false; }
+        proof fn top(n: u64) ens absurd(n) { base(n); }
+        fn same(n: u64) -> u64 req true ens true fx pure { n }
+        fn f(n: u64) -> u64 req n < 9 ens result == n fx pure { same(n) }";
+    assert_eq!(item(&offers(source, "--battery off --item f"), "f")["offers"], serde_json::json!([]));
+}
+
+#[test]
+fn no_patch_hides_a_claim_from_every_run_or_comes_twice() {
+    let summaries = |source: &str| -> Vec<String> {
+        let found = offers(source, "--battery off --only body");
+        item(&found, "f")["offers"].as_array().unwrap().iter().map(|offer| offer["summary"].to_string()).collect()
+    };
+    let hidden = "fn f(n: u8) req n < 9 ens true fx pure { if n < 20 { assert n == 200; } }";
+    assert_eq!(summaries(hidden), [""; 0]);
+    let last = "fn f(xs: &[u8]) -> u8 req xs.len() > 0 ens result == xs[xs.len() - 1] fx pure { xs[xs.len()] }";
+    assert_eq!(summaries(last), ["\"`xs.len()` becomes `xs.len() - 1`\""]);
+    let share = "fn f(a: u8, b: u8) -> u8 req true ens b == 0 ==> result == 0 fx pure { a / b }";
+    assert_eq!(summaries(share).iter().filter(|said| said.contains("if b == 0 { return 0; }")).count(), 1);
+}
+
+#[test]
 fn an_atom_gets_clauses_in_its_own_spelling() {
     let atom = "atom evens(n) requires: 0 <= n <= 99; ensures: result % 2 == 0; body: {\n  let s = 0;\n  while s < n\n  { s = s + 2; };\n  s\n};";
     assert_eq!(repaired(atom, "--battery off"), atom.replace("s < n\n", "s < n\n    invariant: s % 2 == 0\n"));

@@ -1,9 +1,12 @@
 //! Small patches to a body under which its unchanged contract proves. The inputs that broke it rule most out in
 //! microseconds; of the rest, those that change the fewest results that were right are verified first.
 
+mod evasion;
 mod guards;
 mod overflow;
 mod slips;
+
+use rustc_hash::FxHashSet;
 
 use super::layout::Splice;
 use super::version::Version;
@@ -55,9 +58,14 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     evidence.kept =
         accepted.map(|inputs| (inputs.clone(), outputs(evidence.run(program, function, inputs, &[])))).collect();
 
-    let rewrites =
-        [overflow::patches, guards::patches].into_iter().flat_map(|source| source(version, &evidence.broken));
-    let patches: Vec<Patch> = rewrites.take(MOST_REWRITES).chain(slips::patches(version)).collect();
+    let mut rewrites = overflow::patches(version, &evidence.broken);
+    // Where no input is right, a guard would only shut all the code out.
+    if !evidence.kept.is_empty() {
+        rewrites.extend(guards::patches(version, &evidence.broken));
+    }
+    let mut patches: Vec<Patch> = rewrites.into_iter().take(MOST_REWRITES).chain(slips::patches(version)).collect();
+    let mut seen = FxHashSet::default();
+    patches.retain(|patch| seen.insert(patch.splices.clone()));
     let mut hopeful: Vec<(usize, &Patch)> = Vec::new();
     for patch in patches.iter().take_while(|_| !is_cancelled()) {
         let changed = match &patch.node {
@@ -73,7 +81,8 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     hopeful.sort_by_key(|(changed, patch)| (*changed, growth(patch)));
     let verified = hopeful.iter().take(MOST_VERIFIED).filter_map(|(_, patch)| {
         let (edited, more) = proof::completed(version.edited(&patch.splices)?)?;
-        Some(edited.offer(Kind::Body, format!("{}{more}", patch.summary)))
+        let is_evasion = evasion::evades(version, &evidence.broken, &edited);
+        (!is_evasion).then(|| edited.offer(Kind::Body, format!("{}{more}", patch.summary)))
     });
     let before = findings.offers.len();
     findings.offers.extend(verified.take(MOST_OFFERS));

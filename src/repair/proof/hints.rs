@@ -96,8 +96,15 @@ fn with_known_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Optio
     found
 }
 
+/// With the lemmas that it calls: one that leans on a false one proves anything.
 fn is_proved(version: &Version, lemma: Name) -> bool {
-    version.verdict_of(lemma).is_some_and(|verdict| verdict.standing() == Standing::Proved)
+    let program = version.program();
+    let mut lemmas = program.get(lemma).map(|lemma| program.all_dependencies(lemma)).unwrap_or_default();
+    lemmas.retain(|name| {
+        program.function(*name).kind == FunctionKind::Lemma && version.checked.items.iter().any(|item| item.name == *name)
+    });
+    let proves = |name| version.verdict_of(name).is_some_and(|verdict| verdict.standing() == Standing::Proved);
+    proves(lemma) && lemmas.into_iter().all(proves)
 }
 
 fn call(function: &Function, lemma: &str, arguments: &[Local]) -> String {

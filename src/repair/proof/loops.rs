@@ -140,29 +140,11 @@ fn written<'a>(
 
 fn syntax_of<'v>(version: &'v Version, head: &Head) -> Option<&'v ast::Loop> {
     let ast::Body::Expr(body) = &version.syntax().body else { return None };
-    loop_at(body, head.reader.function.span(head.site).start)
-}
-
-fn loop_at(expr: &ast::Expr, start: u32) -> Option<&ast::Loop> {
-    fn in_block(block: &ast::Block, start: u32) -> Option<&ast::Loop> {
-        let in_statement = block.statements.iter().find_map(|statement| match &statement.kind {
-            ast::StatementKind::Let { value, .. } | ast::StatementKind::Expr(value) => loop_at(value, start),
-            ast::StatementKind::Assert { by, .. } => in_block(by.as_ref()?, start),
-            ast::StatementKind::Assume(_) | ast::StatementKind::Reveal(_) => None,
-        });
-        in_statement.or_else(|| loop_at(block.tail.as_ref()?, start))
-    }
-    match &expr.kind {
-        ast::ExprKind::Loop(looped) if looped.head.start == start => Some(looped),
-        ast::ExprKind::Loop(looped) => in_block(&looped.body, start),
-        ast::ExprKind::Block(block) => in_block(block, start),
-        ast::ExprKind::If { then, otherwise, .. } => {
-            in_block(then, start).or_else(|| loop_at(otherwise.as_ref()?, start))
-        }
-        ast::ExprKind::Match { arms, .. } => arms.iter().find_map(|arm| loop_at(&arm.body, start)),
-        ast::ExprKind::Assign { value, .. } | ast::ExprKind::Return(Some(value)) => loop_at(value, start),
+    let start = head.reader.function.span(head.site).start;
+    body.descendants().find_map(|node| match &node.kind {
+        ast::ExprKind::Loop(looped) if looped.head.start == start => Some(&**looped),
         _ => None,
-    }
+    })
 }
 
 /// Short claims about the same stretch share one quantifier.

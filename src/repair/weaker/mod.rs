@@ -13,6 +13,8 @@ use crate::ladder::{Outcome, Verdict};
 
 const MOST_ROUNDS: usize = 24;
 const MOST_PARTS: usize = 3;
+/// More than one in this many of the inputs that were right must stay allowed.
+const LEAST_SHARE: usize = 4;
 const FUEL: u64 = 50_000;
 
 struct Condition {
@@ -86,7 +88,7 @@ fn cover(
             let still_kept = kept.iter().zip(&condition.allows).filter(|(kept, allowed)| **kept && **allowed).count();
             let is_last_chance = chosen.len() + 1 == MOST_PARTS;
             let finishes = excluded == left.len();
-            (excluded > 0 && still_kept > 1 && (finishes || !is_last_chance)).then(|| {
+            (excluded > 0 && still_kept > (kept.len() / LEAST_SHARE).max(1) && (finishes || !is_last_chance)).then(|| {
                 (
                     still_kept + usize::from(finishes) * kept.len() / 4,
                     excluded,

@@ -6,12 +6,14 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::inquiry::{Moment, Question};
 use crate::ir::{Function, GoalKind, Site, Spelling};
 use crate::ladder::wording::{Wording, one_line};
-use crate::ladder::{self, GoalVerdict, Outcome};
+use crate::ladder::{self, Context, GoalVerdict, Outcome};
 use crate::session::report::{Answer, Bindings, Insight, Truth};
 use crate::session::{Document, evaluate, places, run};
 use crate::syntax::{parse_atom_expression, parse_expression};
 
 const POINTS: &str = "a point is a goal's address, a hole, `f` for its exit, `f.loop#1` or `f:LINE`";
+
+const UNREACHED: &str = "no run reaches this point";
 
 impl Inquirer<'_> {
     pub fn ask(&self, address: &str, fact: &str) -> Answered<Insight> {
@@ -29,6 +31,7 @@ impl Inquirer<'_> {
         };
         let is_recursive = !self.project.checked.program.cycle(function.name).is_empty();
         let known = self.verdict(function)?;
+        let callees = self.doubtful_callees(function)?;
         let sites = |test: fn(&Outcome) -> bool| -> Vec<Site> {
             // A recursive call is known by the postconditions, so those stay.
             let may_go = |goal: &&GoalVerdict| !is_recursive || goal.obligation.kind != GoalKind::Postcondition;
@@ -41,14 +44,20 @@ impl Inquirer<'_> {
                 .collect()
         };
         // First without any clause that is in doubt. One that a run breaks is never leaned on.
-        let mut left_out = vec![
+        let (doubted, refuted) = (
             sites(|outcome| !matches!(outcome, Outcome::Proved(_))),
             sites(|outcome| matches!(outcome, Outcome::Refuted(_))),
-        ];
-        left_out.dedup();
-        let questions = left_out.iter().map(|sites| question.without(sites));
-        for variant in questions.flat_map(|question| [Some(question.asserted()), question.as_invariant()]).flatten() {
-            let verdict = ladder::climb(&self.context(self.project), &variant, &[]).ok_or_else(cancelled)?;
+        );
+        let program = &self.project.checked.program;
+        let mut tries = vec![(question.without(&doubted), callees.unheard(program), Vec::new())];
+        if doubted != refuted || !callees.is_empty() {
+            tries.push((question.without(&refuted), callees.believed(program), callees.names()));
+        }
+        let ways = [|question: &Question| Some(question.asserted()), Question::as_invariant];
+        for ((question, program, believed), way) in tries.iter().flat_map(|each| ways.map(|way| (each, way))) {
+            let Some(variant) = way(question) else { continue };
+            let context = Context::new(program, &self.options, self.verifier.solvers(), self.evaluator.cancel);
+            let verdict = ladder::climb(&context, &variant, &[]).ok_or_else(cancelled)?;
             let is_asked = |goal: &&GoalVerdict| goal.obligation.site.0 as usize >= function.spans.len();
             let asked: Vec<&GoalVerdict> = verdict.goals.iter().filter(is_asked).collect();
             let wording = Wording::new(&self.project.checked.program, &variant, &sources);
@@ -63,13 +72,17 @@ impl Inquirer<'_> {
                 break;
             }
             match asked.iter().find(|goal| !matches!(goal.outcome, Outcome::Proved(_))) {
-                None if asked.is_empty() => answer.explanation = Some("no run reaches this point".into()),
+                None if asked.is_empty() => answer.explanation = Some(UNREACHED.into()),
                 None => {
                     (answer.truth, answer.state, answer.explanation) = (Truth::Proved, Bindings::default(), None);
                     let doubts = verdict.goals.iter().filter(|goal| is_leaned_on(function, goal, moment, is_recursive));
                     let named =
                         doubts.filter_map(|doubt| known.goals.iter().find(|goal| goal.obligation == doubt.obligation));
                     answer.given = named.map(|goal| format!("{}.{}", function.name, goal.address)).collect();
+                    answer.given.extend(believed.iter().cloned());
+                    if answer.given.is_empty() && is_unreached(&context, question) {
+                        (answer.truth, answer.explanation) = (Truth::Unknown, Some(UNREACHED.into()));
+                    }
                     break;
                 }
                 Some(goal) if answer.explanation.is_none() => {
@@ -117,6 +130,15 @@ impl Inquirer<'_> {
         let (function, clauses) = checked.map_err(refuse)?;
         Ok(Question { function, clauses, moment })
     }
+}
+
+/// There, anything at all would be proved.
+fn is_unreached(context: &Context, question: &Question) -> bool {
+    let (absurd, site) = (question.absurd().asserted(), question.clauses[0].site);
+    ladder::climb(context, &absurd, &[]).is_some_and(|verdict| {
+        let mut own = verdict.goals.iter().filter(|goal| goal.obligation.site == site);
+        own.all(|goal| matches!(goal.outcome, Outcome::Proved(_)))
+    })
 }
 
 /// Whether the prover takes the goal as a fact on the way to `moment`, though it is not proved.

@@ -12,7 +12,7 @@ use crate::session::project::Project;
 use crate::session::report::{Diagnostic, Filled};
 use crate::session::workspace::Workspace;
 use crate::session::{Document, Overflow, Reply, evaluate, places};
-use crate::syntax::{parse_atom_expression, parse_expression};
+use crate::syntax::{comments, parse_atom_expression, parse_expression, words};
 
 /// The edit that fills a hole: `filled.code` for `range` of `filled.file`.
 pub struct Filling {
@@ -64,12 +64,18 @@ impl Filler<'_> {
         let is_expression = self.is_expression(code)?;
         let line = before.rsplit('\n').next().unwrap_or_default();
         let margin = &line[..line.len() - line.trim_start().len()];
+        let line_break = format!("{}{margin}", if sources.text(span.file).contains("\r\n") { "\r\n" } else { "\n" });
+        let ends_in_comment = comments(code).last().is_some_and(|last| last.starts_with("//") && code.ends_with(last));
         // A line break inside a string is part of its value.
-        let code = if code.contains('"') { code.into() } else { code.replace('\n', &format!("\n{margin}")) };
+        let mut code = if code.contains('"') { code.into() } else { code.lines().collect::<Vec<_>>().join(&line_break) };
+        // Else the comment would swallow the rest of the line.
+        if ends_in_comment {
+            code += &line_break;
+        }
 
         let holds_it = |block: &Expr| matches!(&block.kind, ExprKind::Block(parts) if block.written && parts.iter().any(|part| part.site == node.site));
         if function.code().into_iter().flat_map(Expr::descendants).any(holds_it) {
-            let repeats_its_end = after.starts_with(';') && code.ends_with(';');
+            let repeats_its_end = after.starts_with(';') && words(&code).last() == Some(&";");
             return self.try_text(code, span.start as usize..span.end as usize + usize::from(repeats_its_end));
         }
         if !is_expression {
@@ -93,7 +99,7 @@ impl Filler<'_> {
             if self.hole.function.spelling == Spelling::Mumei { parse_atom_expression } else { parse_expression };
         let mut sources = crate::diagnostic::Sources::new();
         let Err(said) = parse(sources.add(Document::ENTRY, code), code) else { return Ok(true) };
-        let block = format!("{{ {code} }}");
+        let block = format!("{{ {code}\n}}");
         match parse(Default::default(), &block).map(|parsed| parsed.kind) {
             Ok(crate::syntax::ast::ExprKind::Block(_)) => Ok(false),
             _ => {

@@ -3,6 +3,7 @@
 
 mod address;
 mod ask;
+mod callees;
 mod fill;
 mod machine;
 mod trace;

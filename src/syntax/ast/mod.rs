@@ -8,6 +8,7 @@ mod item;
 mod machine;
 mod pattern;
 mod task;
+mod walk;
 
 pub use effect::*;
 pub use expr::*;

@@ -97,6 +97,12 @@ fn by_offset(combination: &Combination, op: BinaryOp, constants: &[i128]) -> Vec
     limits.map(|limit| combination.compared(op, limit)).collect()
 }
 
+/// Each subject between two multiples of `unit`.
+pub fn multiples_of(table: &Table, unit: &Column, constants: &[i128]) -> Vec<Expr> {
+    let both = |column| [Le, Ge].map(|op| by_multiples(&Combination::of(column), unit, op, constants)).concat();
+    table.subjects().flat_map(|(_, column)| both(column)).collect()
+}
+
 /// `subject op c * other`, for the two constants that come closest.
 fn by_multiples(subject: &Combination, other: &Column, op: BinaryOp, constants: &[i128]) -> Vec<Expr> {
     let mut factors: Vec<i128> = constants.iter().flat_map(|constant| [*constant, -constant]).chain([2]).collect();

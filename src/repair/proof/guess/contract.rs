@@ -1,7 +1,7 @@
 //! Invariants from what the code after a loop asks for, said of the part that is done: a bound becomes the counter,
 //! a sequence becomes its prefix, and a spec function is applied to the loop's variables.
 
-use crate::ir::{Arg, BinaryOp::*, Domain, Expr, ExprKind, Prim, Type};
+use crate::ir::{Arg, BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
 use crate::repair::formula::{
     self, distinct, implied, not, quantified, replaced, rewritten, same, size, with_one_changed,
 };
@@ -81,6 +81,22 @@ fn with_range_cut(want: &Expr, cuts: &[Expr]) -> Vec<Expr> {
         let variable = formula::node(ExprKind::Local(*variable), Type::Exact);
         let ranges = cuts.iter().flat_map(|cut| [(&**lo, cut), (cut, &**hi)]);
         ranges.map(|(lo, hi)| quantified(*quantifier, &variable, lo, hi, body)).collect()
+    })
+}
+
+/// An outer loop's claim about the places before its own, with this loop's part of the place that it has come to.
+pub fn partway(head: &Head, outer: &Expr) -> Vec<Expr> {
+    let cuts = head.counters();
+    with_one_changed(outer, &|part| {
+        let ExprKind::Quantify { quantifier, variable, domain: Domain::Range(_, hi), body } = &part.kind else {
+            return Vec::new();
+        };
+        if hi.as_local().is_none() || head.moves(hi) || !head.can_write(part) {
+            return Vec::new();
+        }
+        let next = replaced(body, &formula::node(ExprKind::Local(*variable), Type::Exact), hi);
+        let join = if *quantifier == Quantifier::Forall { And } else { Or };
+        with_range_cut(&next, &cuts).iter().map(|begun| part.with(join, begun)).collect()
     })
 }
 

@@ -250,7 +250,15 @@ fn fitted(head: &Head, sequence: &Expr, sequences: &[Expr], stretch: Stretch, re
     }
     let is_near = |column: &Column| column.is_subject || reach == Reach::Far;
     let near = Table { columns: table.columns.into_iter().filter(is_near).collect() };
-    [equations, bounds::inequalities(&near, &head.constants(), Reach::Near), bounds::congruences(&near)].concat()
+    let constants = head.constants();
+    // A running total grows with its place.
+    let count = Column {
+        formula: head.reader.binder(0).plus(1),
+        values: rows.iter().map(|row| row.1 + 1).collect(),
+        is_subject: false,
+    };
+    let growth = bounds::multiples_of(&near, &count, &constants).into_iter().filter(|_| reach == Reach::Far).collect();
+    [equations, bounds::inequalities(&near, &constants, Reach::Near), bounds::congruences(&near), growth].concat()
 }
 
 type Shape<'a> = Box<dyn Fn(&Stretch) -> Expr + 'a>;

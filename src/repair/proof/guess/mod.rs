@@ -41,6 +41,7 @@ pub fn guesses(head: &Head, reach: Reach, predicates: &mut Predicates, inherited
         (0, claims.clone()),
         (0, phases::facts(head, reach, &claims)),
         (4, inherited.iter().map(|guess| guess.formula.clone()).collect()),
+        (2, inherited.iter().flat_map(|guess| contract::partway(head, &guess.formula)).collect()),
         (1, elements::facts(head, reach, predicates)),
         (3, scalars::facts(head, reach)),
     ];
@@ -62,7 +63,11 @@ pub fn guesses(head: &Head, reach: Reach, predicates: &mut Predicates, inherited
         let mut kept: Vec<Guess> =
             kept.filter(is_worth_proving).map(|formula| Guess { cost: cost(&formula), formula }).collect();
         kept.sort_by_key(|guess| guess.cost);
-        guesses.extend(kept.into_iter().take(if reach == Reach::Near { MOST_GUESSES / 2 } else { MOST_GUESSES }));
+        // Equations are few, and a long one says more than many short bounds.
+        let (equations, rest): (Vec<Guess>, Vec<Guess>) =
+            kept.into_iter().partition(|guess| matches!(comparison(&guess.formula), Some((Eq, ..))));
+        let most = if reach == Reach::Near { MOST_GUESSES / 2 } else { MOST_GUESSES };
+        guesses.extend(equations.into_iter().take(most / 2).chain(rest.into_iter().take(most)));
     }
     guesses
 }

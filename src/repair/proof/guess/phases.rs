@@ -23,7 +23,8 @@ pub fn facts(head: &Head, reach: Reach, claims: &[Expr]) -> Vec<Expr> {
             found.extend(contract::wants(head).iter().map(|want| implied(std::slice::from_ref(&left), want)));
         }
     }
-    claims.retain(|claim| head.moves(claim) && head.can_write(claim) && !head.allows(claim));
+    // One that every run has kept may still end with a phase that no run has outlasted.
+    claims.retain(|claim| head.moves(claim) && head.can_write(claim) && (reach == Reach::Far || !head.allows(claim)));
     claims.sort_by_key(size);
     for claim in distinct(claims).iter().take(MOST_CLAIMS) {
         found.extend(guards.iter().map(|guard| implied(std::slice::from_ref(guard), claim)));
