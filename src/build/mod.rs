@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::bindings::{Bindings, Paths};
 use self::emit::Emitter;
-pub use self::emit::{identifier, reachable};
+pub use self::emit::{identifier, partly_checked, reachable};
 pub use self::libraries::provide_libraries;
 use self::sandbox::Sandbox;
 use crate::diagnostic::{Sources, Span};

@@ -229,7 +229,14 @@ impl Environment {
         let others = self.scopes.get(&module).into_iter().flat_map(|scope| scope.imported.iter().chain(&scope.roots));
         let names = others.copied().chain([module, PRELUDE.into()]).flat_map(|module| self.names_of(module));
         let mut error = Diagnostic::error(Code::Name, ident.span, format!("there is no {what} `{}`", ident.name));
-        error.help = self.nearest(&ident.name, names.chain(nearby.iter().copied()));
+        let defines = |line: &str| {
+            let mut words = line.split([' ', '(', '<']);
+            matches!(words.next(), Some("fn" | "struct" | "enum")) && words.next() == Some(&ident.name)
+        };
+        let home = super::LIBRARY.iter().find(|(id, text)| *id != module && text.lines().any(defines));
+        error.help = self
+            .nearest(&ident.name, names.chain(nearby.iter().copied()))
+            .or(home.map(|(id, _)| format!("the library has one: `import \"{id}\";`")));
         Failure::Undefined(error, ident.name).into()
     }
 }

@@ -2,8 +2,8 @@
 //! What the user wrote is shown from its span instead.
 
 use super::{
-    Arg, BinaryOp, Domain, Expr, ExprKind, FloatOp, Function, Local, Prim, Program, Quantifier, Spelling, Type,
-    VariantShape,
+    Arg, BinaryOp, Domain, Expr, ExprKind, FloatOp, Function, IntType, Local, Prim, Program, Quantifier, Spelling,
+    Type, VariantShape,
 };
 
 const CAST: u8 = 12;
@@ -41,6 +41,27 @@ fn precedence(op: BinaryOp) -> u8 {
     }
 }
 
+/// Whether `operand as to` would not wrap in a contract, where a cast from narrower operands does nothing.
+fn reads_as_widening(operand: &Expr, to: IntType) -> bool {
+    use BinaryOp::*;
+    fn leaves<'e>(expr: &'e Expr, found: &mut Vec<&'e Type>) {
+        match &expr.kind {
+            ExprKind::Int(_) => {}
+            ExprKind::Negate(only) | ExprKind::Binary(Shl | Shr, only, _) => leaves(only, found),
+            ExprKind::Binary(_, left, right) | ExprKind::If(_, left, right) => {
+                [left, right].into_iter().for_each(|side| leaves(side, found));
+            }
+            _ => found.push(&expr.ty),
+        }
+    }
+    let mut types = Vec::new();
+    leaves(operand, &mut types);
+    let wraps_back = matches!(operand.kind, ExprKind::Binary(Add | Sub | Mul | Shl, ..) | ExprKind::Negate(_))
+        && operand.callees().next().is_none()
+        && types.contains(&&Type::Int(to));
+    operand.ty == Type::Exact && !wraps_back && types.iter().all(|ty| matches!(ty, Type::Int(int) if to.includes(*int)))
+}
+
 struct Printer<'a> {
     program: &'a Program,
     function: &'a Function,
@@ -76,6 +97,10 @@ impl Printer<'_> {
             ExprKind::Not(operand) => return (format!("!{}", self.within(operand, PREFIX)), PREFIX),
             ExprKind::Negate(operand) => return (format!("-{}", self.within(operand, POSTFIX)), PREFIX),
             // Always in brackets as an operand: before `<`, a type would read as generic.
+            ExprKind::Cast(operand, to) if reads_as_widening(operand, *to) => {
+                let detour = IntType { signed: !to.signed, ..*to };
+                return (format!("{} as {detour} as {to}", self.within(operand, CAST)), 0);
+            }
             ExprKind::Cast(operand, to) => return (format!("{} as {to}", self.within(operand, CAST)), 0),
             ExprKind::Binary(op, left, right) => {
                 let own = precedence(*op);

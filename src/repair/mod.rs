@@ -90,6 +90,10 @@ pub fn repair(setting: &Setting, subject: &Subject) -> Findings {
         return findings;
     }
     let Some(version) = Version::of(setting, subject) else {
+        if !subject.declared.has_errors && subject.declared.waits_for.is_empty() {
+            findings.tried.push("nothing: its text is the trait's; mend the methods of the `impl`".into());
+            return findings;
+        }
         findings.tried.push("nothing: it has an error in its source, which comes first".into());
         return findings;
     };

@@ -52,7 +52,7 @@ impl<'a> Version<'a> {
 
     fn find_syntax(&self) -> Option<&ast::Function> {
         let module = self.checked.modules.iter().find(|module| module.source.file == self.declared.span.file)?;
-        module.syntax.items.iter().find_map(|item| match &item.kind {
+        module.syntax.items_and_members().find_map(|item| match &item.kind {
             ast::ItemKind::Function(function) if function.name.span == self.declared.name_span => Some(function),
             _ => None,
         })

@@ -1,6 +1,10 @@
 //! What every prompt has between it and the session: the commands that concern only the front end,
 //! completion, the history, the journal, a recording and a tutor.
 
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
 use super::editor::Edit;
 use super::history::History;
 use super::journal::Journal;
@@ -9,7 +13,7 @@ use super::look::{Look, Role, Row};
 use super::{Extras, transcript};
 use crate::session::report::Place;
 use crate::session::{
-    Argument, COMMANDS, Command, CommandHelp, Completions, Document, Event, Handle, Update, nearest, reason,
+    Argument, COMMANDS, Command, CommandHelp, Completions, Document, Documents, Event, Handle, Update, nearest, reason,
 };
 
 const OWN_COMMANDS: [CommandHelp; 3] = [
@@ -36,12 +40,14 @@ pub struct Desk {
     pub history: History,
     pub extras: Extras,
     journal: Journal,
-    /// The session's documents had changes that are in no file, when last seen.
-    unsaved: bool,
+    /// The session's, when last seen.
+    documents: Documents,
     /// The session has dealt with all that is in the journal when it is idle at this count.
     last_change: u64,
     /// The next verdict is that of an applied repair.
     is_repairing: bool,
+    /// When each entry that `:recover` has yet to enter was typed.
+    recovering: VecDeque<SystemTime>,
 }
 
 /// What a prompt has left to do about an entry.
@@ -63,7 +69,18 @@ impl Desk {
     /// It keeps nothing once forge ends.
     pub fn new(session: Handle, look: Look) -> Desk {
         let (history, journal, extras) = (History::open(None), Journal::default(), Extras::default());
-        Desk { session, look, history, journal, extras, unsaved: false, last_change: 0, is_repairing: false }
+        let recovering = VecDeque::new();
+        Desk {
+            session,
+            look,
+            history,
+            journal,
+            extras,
+            documents: Documents::default(),
+            last_change: 0,
+            is_repairing: false,
+            recovering,
+        }
     }
 
     #[must_use]
@@ -123,6 +140,10 @@ impl Desk {
         let command = Command::parse(entry).ok().flatten();
         let defines = matches!(command, Some(Command::Define(_) | Command::Fill { .. }));
         let changes = defines || matches!(command, Some(Command::Drop(_) | Command::Undo));
+        let recovered = self.recovering.pop_front();
+        if let Some(typed) = recovered {
+            self.session.send(Command::Overtaken(self.changed_since(typed)));
+        }
         let outcome = match command {
             Some(Command::Quit) => return Outcome::Quit,
             Some(Command::Help) => Outcome::Answer(self.help()),
@@ -132,6 +153,9 @@ impl Desk {
                 Outcome::Sent { defines }
             }
         };
+        if recovered.is_some() {
+            self.session.send(Command::Overtaken(Vec::new()));
+        }
         let done_at = self.session.mark();
         if let Some(recorder) = &mut self.extras.recorder {
             recorder.entry(entry, done_at);
@@ -143,12 +167,18 @@ impl Desk {
             return outcome;
         }
         self.last_change = done_at;
-        self.keep_copy(entry).map_or(outcome, |warning| Outcome::Answer(vec![warning]))
+        self.keep_copy(entry, recovered.unwrap_or_else(SystemTime::now))
+            .map_or(outcome, |warning| Outcome::Answer(vec![warning]))
+    }
+
+    fn changed_since(&self, time: SystemTime) -> Vec<PathBuf> {
+        let is_newer = |path: &PathBuf| path.metadata().and_then(|about| about.modified()).is_ok_and(|at| at > time);
+        self.documents.iter().map(|document| PathBuf::from(&document.name)).filter(is_newer).collect()
     }
 
     /// Gives a warning if it cannot.
-    fn keep_copy(&mut self, entry: &str) -> Option<Row> {
-        let error = self.journal.record(entry).err()?;
+    fn keep_copy(&mut self, entry: &str, typed: SystemTime) -> Option<Row> {
+        let error = self.journal.record(entry, typed).err()?;
         self.journal = Journal::default();
         Some(Row::new(
             Role::Warning,
@@ -157,7 +187,8 @@ impl Desk {
     }
 
     fn recover(&mut self) -> Outcome {
-        let entries = self.journal.offered().to_vec();
+        let entries: Vec<String>;
+        (entries, self.recovering) = self.journal.offered().iter().map(|it| (it.entry.clone(), it.typed)).unzip();
         if entries.is_empty() {
             return Outcome::Answer(Row::each(Role::Text, "nothing was left unsaved here"));
         }
@@ -193,15 +224,15 @@ impl Desk {
     pub fn observe(&mut self, event: &Event) -> (Vec<Row>, Option<Grading>) {
         let mut warnings = Vec::new();
         match event {
-            Event::Started(documents) | Event::Saved(documents) => {
-                self.unsaved = documents.iter().any(|document| document.unsaved);
-            }
+            Event::Started(documents) | Event::Saved(documents) => self.documents = documents.clone(),
             // An offer cannot be applied again after a crash, so the journal gets what it made.
             Event::Verdict(update) if std::mem::take(&mut self.is_repairing) => {
                 let repaired = unsaved_items(update);
-                warnings.extend((!repaired.is_empty()).then(|| self.keep_copy(&repaired)).flatten());
+                warnings.extend((!repaired.is_empty()).then(|| self.keep_copy(&repaired, SystemTime::now())).flatten());
             }
-            Event::Idle(done) if *done >= self.last_change && !self.unsaved => self.journal.clear(),
+            Event::Idle(done) if *done >= self.last_change && !self.documents.iter().any(|it| it.unsaved) => {
+                self.journal.clear()
+            }
             _ => {}
         }
         if let Some(Err(error)) = self.extras.recorder.as_mut().map(|recorder| recorder.observe(event)) {

@@ -1,6 +1,6 @@
 //! Gathers lines into entries: commands, expressions and items. Typed, pasted and piped lines all come through here.
 
-use crate::session::{Entry, EntryKind, EntryProgress, classify, inside_brackets, starts_item};
+use crate::session::{Entry, EntryKind, EntryProgress, classify, follows_item, inside_brackets, starts_item};
 
 /// The lines of an entry that is not finished.
 #[derive(Default)]
@@ -62,6 +62,9 @@ impl Pending {
 
     fn ends_before(&self, line: &str) -> bool {
         let at_margin = line.starts_with(|first: char| !first.is_whitespace());
+        if at_margin && !inside_brackets(&self.text) && follows_item(&self.text, line) {
+            return true;
+        }
         if self.is_empty() || !(starts_item(line) || at_margin && self.ends_blank()) {
             return false;
         }
@@ -143,6 +146,7 @@ mod tests {
     #[test]
     fn or_else_by_a_blank_line_a_command_the_next_item_or_the_end() {
         assert_eq!(submitted_at("struct A { x: u8 }\ninv x > 0\n\n"), [3]);
+        assert_eq!(submitted_at("struct A { x: u8 }\ninv x > 0\n&& x < 9\nA { x: 1 }"), [4, 4]);
         assert_eq!(submitted_at("struct A { x: u8 }\n:show"), [2, 2]);
         assert_eq!(submitted_at("atom f(x) body: x\natom g(x) body: x"), [2, 0]);
         assert_eq!(submitted_at("fn broken() {\natom g(x) body: x;\n1 +\n\n"), [2, 2, 4]);

@@ -4,16 +4,18 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
 
 /// One line of a journal.
-#[derive(Serialize, Deserialize)]
-struct Record {
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
     version: u32,
-    entry: String,
+    pub entry: String,
+    pub typed: SystemTime,
 }
 
 #[derive(Default)]
@@ -22,7 +24,7 @@ pub struct Journal {
     own: Option<(File, PathBuf)>,
     /// Locked, so that no other workspace offers them too.
     left_behind: Vec<(File, PathBuf)>,
-    offered: Vec<String>,
+    offered: Vec<Record>,
 }
 
 impl Journal {
@@ -44,7 +46,7 @@ impl Journal {
                 let records = serde_json::Deserializer::from_reader(io::BufReader::new(&file)).into_iter::<Record>();
                 let records: Vec<Record> = records.map_while(Result::ok).collect();
                 if records.iter().all(|record| record.version == FORMAT_VERSION) {
-                    journal.offered.extend(records.into_iter().map(|record| record.entry));
+                    journal.offered.extend(records);
                     journal.left_behind.push((file, path));
                 }
             }
@@ -53,16 +55,16 @@ impl Journal {
     }
 
     /// The entries that earlier workspaces left unsaved, oldest first.
-    pub fn offered(&self) -> &[String] {
+    pub fn offered(&self) -> &[Record] {
         &self.offered
     }
 
-    pub fn record(&mut self, entry: &str) -> io::Result<()> {
+    pub fn record(&mut self, entry: &str, typed: SystemTime) -> io::Result<()> {
         if let (None, Some(folder)) = (&self.own, &self.folder) {
             self.own = Some(create(folder)?);
         }
         let Some((file, _)) = &mut self.own else { return Ok(()) };
-        let line = serde_json::to_string(&Record { version: FORMAT_VERSION, entry: entry.to_owned() })?;
+        let line = serde_json::to_string(&Record { version: FORMAT_VERSION, entry: entry.to_owned(), typed })?;
         file.write_all((line + "\n").as_bytes())
     }
 
@@ -105,12 +107,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let open = || Journal::open(folder.path().into());
         let mut crashed = open();
-        crashed.record("atom a()\n  body: 1;").unwrap();
+        crashed.record("atom a()\n  body: 1;", SystemTime::now()).unwrap();
         crashed.own.as_mut().unwrap().0.write_all(b"{\"version\": 1, \"ent").unwrap();
         assert!(open().offered().is_empty());
         drop(crashed);
         let mut next = open();
-        assert_eq!(next.offered(), ["atom a()\n  body: 1;"]);
+        assert_eq!(Vec::from_iter(next.offered().iter().map(|record| &record.entry)), ["atom a()\n  body: 1;"]);
         next.withdraw_offer();
         drop(next);
         assert!(open().offered().is_empty());

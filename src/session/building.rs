@@ -13,6 +13,7 @@ use super::{Batch, Job, Overflow, places};
 use crate::build::sandbox::{self, Sandbox};
 use crate::build::{self, Checks, Order, Refusal, Rust};
 use crate::ir::{Function, FunctionKind, Name};
+use crate::ladder::wording::one_line;
 
 named! {
     #[derive(Default)]
@@ -109,6 +110,11 @@ impl Building<'_> {
             compiler: made.compiler,
             crates: made.crates,
             sandbox: sandbox.as_ref().map(enforcement),
+            partly_checked: (build::partly_checked(program, &order).into_iter())
+                .map(|span| {
+                    format!("{}:{}: {}", sources.path(span.file), sources.line(span), one_line(sources.snippet(span)))
+                })
+                .collect(),
         };
         let certificate =
             Certificate { artifact: Some(artifact), ..Certificate::of(self.batch, self.project, self.report, entry) };
@@ -138,7 +144,8 @@ impl Building<'_> {
                 self.report.diagnostics.iter().filter(|said| said.is_error()).filter(matters).cloned().collect();
             if errors.is_empty() { Ok(()) } else { Err(errors) }
         };
-        errors(entry)?;
+        // The cause of the entry's own error may be in what it calls.
+        errors(entry).or_else(|_| errors(None))?;
         let Some(entry) = entry else {
             let declared = project.checked.items.iter().filter(|item| project.roots.contains(&item.name.module));
             let functions = declared.filter_map(|item| program.get(item.name).filter(|_| item.kind.is_function()));

@@ -48,6 +48,8 @@ pub struct Artifact {
     pub crates: Vec<String>,
     /// For each effect of the entry's row. A library has no sandbox.
     pub sandbox: Option<Vec<Enforcement>>,
+    /// The unproved clauses that a run can only sample, each after its place.
+    pub partly_checked: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -83,6 +83,8 @@ pub enum Command {
     Quit,
     /// Reads the files again. The host's watcher sends it.
     Refresh,
+    /// Until the next `Overtaken`, entries are older than these files, so what they replace there is a conflict.
+    Overtaken(Vec<PathBuf>),
 }
 
 /// What completes a `:command`'s argument.
@@ -148,7 +150,7 @@ impl Command {
     /// Whether it can change a document or a file.
     pub fn is_edit(&self) -> bool {
         use Command::*;
-        matches!(self, Define(_) | Load(_) | Save { .. } | Drop(_) | Apply(_) | Fill { .. } | Undo)
+        matches!(self, Define(_) | Load(_) | Save { .. } | Drop(_) | Apply(_) | Fill { .. } | Undo | Set(Some(_)))
     }
 
     /// Reads a whole entry from the prompt: a `:command`, items or an expression. Blank text is no command.

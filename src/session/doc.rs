@@ -65,7 +65,23 @@ fn chapter(project: &Project, report: &Report, module: &Module) -> Chapter {
             verdict: verdict.copied().cloned(),
         })
     };
-    Chapter { file: file.into(), entries: module.syntax.items.iter().filter_map(entry).collect() }
+    // A trait is read whole. An `impl` or an `extern` block is its members, and the laws that it is proved to keep.
+    let entries = module.syntax.items.iter().flat_map(|item| match &item.kind {
+        ast::ItemKind::Group(group) if !matches!(group.kind, ast::GroupKind::Trait { .. }) => {
+            let (place, heading) = (sources.position(group.title.span), sources.snippet(group.title.span));
+            let inherited = verdicts.iter().filter(|it| (it.place.line, it.place.column) == (place.line, place.column));
+            let inherited = inherited.map(|verdict| Entry {
+                name: verdict.name.clone(),
+                line: place.line,
+                about: item.docs.clone().unwrap_or_default(),
+                declaration: heading.into(),
+                verdict: Some(Arc::clone(verdict)),
+            });
+            inherited.chain(group.members.iter().filter_map(entry)).collect()
+        }
+        _ => Vec::from_iter(entry(item)),
+    });
+    Chapter { file: file.into(), entries: entries.collect() }
 }
 
 fn declaration<'a>(sources: &'a Sources, item: &ast::Item) -> &'a str {

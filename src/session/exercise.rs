@@ -106,7 +106,10 @@ impl Exercise {
             }
             _ => Some("you may add functions and constants here, but no types or imports".into()),
         });
-        changed.or(added)
+        let calls = |parts: &[Part], name| parts.iter().any(|part| part.task().is_some() && part.words.contains(&name));
+        let mut boundaries = given.iter().filter(|part| part.words.contains(&"boundary")).filter_map(Part::name);
+        let skipped = boundaries.find(|name| calls(solved, *name) && !calls(attempt, *name));
+        changed.or(added).or(skipped.map(|name| format!("the exercise is to use `{name}`, and nothing calls it")))
     }
 
     fn objection(&self, given: &[Part], report: &Report, item: &Item) -> Option<String> {

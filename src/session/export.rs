@@ -121,10 +121,19 @@ impl Export<'_> {
         let roots = self.functions(|kind| kind.is_function() && !matches!(kind, ItemKind::Lemma | ItemKind::Machine));
         let roots = Vec::from_iter(roots.iter().map(|function| function.name));
         let with_inferred = |function: &Function| ladder::argument(self.context, function).function;
-        let (text, refused) = rust::file(program, &roots, (dialect, self.batch.settings.bound), &with_inferred);
+        let (text, mut refused) = rust::file(program, &roots, (dialect, self.batch.settings.bound), &with_inferred);
+        // These are claims about the program, unlike a lemma, which only helps forge's prover.
+        refused.extend(self.items.iter().filter_map(|item| match item.kind {
+            ItemKind::Machine => Some((item.name, "a machine's invariant".into())),
+            ItemKind::Lemma if item.name.item.contains('.') => Some((item.name, "a trait's law".into())),
+            _ => None,
+        }));
         let errors = refused.into_iter().map(|(root, Refusal { what, place })| {
             let (span, reason) = match place {
                 Some((owner, span)) if owner == root => (span, format!("it has {what}")),
+                None if !roots.contains(&root) => {
+                    (program.function(root).span(Function::NAME_SITE), format!("it is {what}"))
+                }
                 other => {
                     let owner = other.map_or(root, |(owner, _)| owner);
                     (program.function(root).span(Function::NAME_SITE), format!("it needs `{owner}`, which has {what}"))

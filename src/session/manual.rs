@@ -75,14 +75,23 @@ const GLOSSARY: &[(&str, &str, &str)] = &[
         "String",
         "Bytes: `len`, `byte_at`, `slice`, `+`, `push_byte`, `contains`, `starts_with`, `ends_with`, `find`, `split`, `trim`.",
     ),
+    ("type where", "type NAME = T where CONDITION;", "A refinement: the values `v` of `T` that meet the condition."),
+    ("trait law impl", "trait NAME { fn …; law NAME: CLAIM; }", "Methods, and laws that are proved for each `impl`."),
+    ("extern", "extern \"C\" { fn …; }", "Foreign functions. Their contracts are trusted, and checked at run time."),
+    (
+        "machine",
+        "machine NAME for TYPE inv CONDITION { … }",
+        "States and steps; each step is proved to keep the `inv`.",
+    ),
+    ("prop Established", "Established<PROP>", "A token that can be made only where its proposition is proved."),
     ("Option Some None", "Option<T>", "`Some(value)` or `None`. Take it apart with `match`, or test it with `is`."),
 ];
 
 pub fn describe(project: &Project, name: &str) -> Reply {
-    let (sources, wanted) = (&project.sources, name.rsplit("::").next().unwrap_or(name));
+    let (sources, wanted) = (&project.sources, name.rsplit([':', '.']).next().unwrap_or(name));
     let in_modules = |is_library: bool| -> Vec<Excerpt> {
         let modules = project.checked.modules.iter().filter(|module| module.is_library == is_library);
-        let items = modules.flat_map(|module| &module.syntax.items);
+        let items = modules.flat_map(|module| module.syntax.items_and_members());
         (items.filter(|item| item.name().is_some_and(|own| own.name == name || own.name == wanted)))
             .map(|item| match &item.kind {
                 // A spec function's body is its meaning.

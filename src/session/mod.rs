@@ -62,4 +62,6 @@ pub use crate::build::Checks;
 pub use crate::diagnostic::{terminal_safe, visible};
 pub use crate::prove::{Cancel, Fallback, WORKER_ARGUMENT, worker_main};
 pub use crate::syntax::MAX_FILE_BYTES;
-pub use crate::syntax::{Entry, EntryKind, Progress as EntryProgress, classify, inside_brackets, starts_item};
+pub use crate::syntax::{
+    Entry, EntryKind, Progress as EntryProgress, classify, follows_item, inside_brackets, starts_item,
+};

@@ -73,12 +73,13 @@ pub(super) fn contracts(project: &Project) -> Vec<Contract> {
     let (checked, sources) = (&project.checked, &project.sources);
     let keys = key::keys(&checked.program);
     let declared: FxHashMap<Name, &Declared> = checked.items.iter().map(|item| (item.name, item)).collect();
+    let functions = checked.items.iter().filter(|item| item.kind == ItemKind::Function);
+    let functions: FxHashMap<Span, Name> = functions.map(|item| (item.name_span, item.name)).collect();
     let constants: Vec<&Declared> = checked.items.iter().filter(|item| item.kind == ItemKind::Const).collect();
-    let written = checked.modules.iter().flat_map(|module| module.syntax.items.iter().map(move |item| (module, item)));
-    let each = written.filter_map(|(module, item)| {
+    let written = checked.modules.iter().flat_map(|module| module.syntax.items_and_members());
+    let each = written.filter_map(|item| {
         let ast::ItemKind::Function(syntax) = &item.kind else { return None };
-        let name = Name { module: module.source.id, item: syntax.name.name };
-        declared.get(&name).filter(|item| item.kind == ItemKind::Function)?;
+        let name = *functions.get(&syntax.name.span)?;
         let function = checked.program.get(name)?;
         let text = sources.snippet(header(item, syntax));
         let meant = mentioned(&checked.program, function).into_iter().filter_map(|name| declared.get(&name));

@@ -1,9 +1,10 @@
 //! Adds a suggested clause to a function's text, in the layout of the clauses that it has.
 
 use super::Update;
+use super::workspace::is_block_of;
 use crate::diagnostic::FileId;
 use crate::repair::layout::{Layout, Section, spliced};
-use crate::syntax::ast::ItemKind;
+use crate::syntax::ast::{Item, ItemKind};
 use crate::syntax::parse_file;
 
 impl Update {
@@ -15,8 +16,14 @@ impl Update {
 
 fn with_clause(text: &str, name: &str, clause: &str) -> Option<String> {
     let (file, _) = parse_file(FileId::default(), text);
-    let item = file.items.iter().find(|item| item.name().is_some_and(|ident| ident.name == name))?;
-    let ItemKind::Function(function) = &item.kind else { return None };
+    let (owner, own) = name.rsplit_once("::").unzip();
+    let is_named = |item: &&Item| item.name().is_some_and(|ident| ident.name == own.unwrap_or(name));
+    let is_owner = |block: &Item| block.name().is_some_and(|title| is_block_of(&title.name, owner.unwrap_or_default()));
+    let (item, named) = file.items.iter().find_map(|item| match owner {
+        None => Some(item).filter(is_named).map(|named| (item, named)),
+        Some(_) => item.members().iter().find(is_named).filter(|_| is_owner(item)).map(|named| (item, named)),
+    })?;
+    let ItemKind::Function(function) = &named.kind else { return None };
     let splice = Layout { text, function }.add_to_contract(Section::Ensures, clause);
     Some(spliced(&text[..item.span.end as usize], &[splice]).split_off(item.span.start as usize))
 }

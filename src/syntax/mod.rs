@@ -20,5 +20,5 @@ pub use format::{Unformatted, format};
 pub use lexer::{comments, words};
 pub use literal::string_value;
 pub use parse::{MAX_FILE_BYTES, parse_atom_expression, parse_expression, parse_file};
-pub use prompt::{Entry, EntryKind, Progress, classify, inside_brackets, starts_item};
+pub use prompt::{Entry, EntryKind, Progress, classify, follows_item, inside_brackets, starts_item};
 pub use words::{Word, classed_words};

@@ -58,6 +58,19 @@ pub fn starts_item(line: &str) -> bool {
     head(line, &lexed.tokens).is_some() || lexed.tokens.is_empty() && !lexed.docs.is_empty()
 }
 
+/// Whether `items` are whole, and `line` starts with a token that cannot belong to the last of them.
+pub fn follows_item(items: &str, line: &str) -> bool {
+    let text = [items, line].concat();
+    let lexed = lex(FileId::default(), &text);
+    let Some(Piece { tokens, head: Some(head) }) = split(&text, &lexed.tokens).pop() else { return false };
+    let first = tokens.partition_point(|token| (token.span.start as usize) < items.len());
+    let failure = |tokens| grammar::item(&text, tokens, head.keyword).failure;
+    first > 0
+        && first < tokens.len()
+        && failure(&tokens[..first]).is_none()
+        && matches!(failure(tokens), Some(Failure::Unexpected { at, .. }) if at == first)
+}
+
 /// Whether a bracket or a block comment is still open at the end of the text.
 pub fn inside_brackets(text: &str) -> bool {
     text.len() <= MAX_FILE_BYTES && is_open(&lex(FileId::default(), text).tokens)

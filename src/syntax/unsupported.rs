@@ -69,7 +69,10 @@ impl Unsupported {
             Self::LetElse => ("`let … else`", "use `match` or `if let`"),
             Self::BreakValue => ("`break` with a value", "assign the value to a variable, then `break;`"),
             Self::ProofBlock => ("`proof` blocks", "write its statements directly, or `assert claim by { … }`"),
-            Self::RangeValue => ("a range here", "a range stands directly in `for i in lo..hi` or in `xs[lo..hi]`"),
+            Self::RangeValue => (
+                "a range here",
+                "a range stands directly in `for i in lo..hi` or in `xs[lo..hi]`; to count down, use a `while` loop",
+            ),
         }
     }
 }

@@ -232,6 +232,26 @@ fn main(n: u64) -> u8 req true ens result * result <= n fx pure { root(n) }
 }
 
 #[test]
+fn a_module_may_name_a_type_that_the_entry_does_not_reach() {
+    let text = r#"struct Pair { a: u8 }
+#[boundary("native::pair")] fn pair() -> Pair req true ens true fx pure;
+#[boundary("native::one")] fn one() -> u8 req true ens result == 1 fx pure;
+fn main() -> u8 req true ens result == 1 fx pure { one() }"#;
+    let manifest = "version = 1\nname = \"a\"\n[build.modules]\nnative = \"native.rs\"";
+    let native = "pub fn pair() -> crate::Pair { crate::Pair { a: 2 } }\npub fn one() -> u8 { 1 }";
+    let sandbox = Sandbox::with(&[("a.th", text), ("forge.toml", manifest), ("native.rs", native)]);
+    sandbox.build("--battery off");
+    assert_eq!(sandbox.execute("main", &[]).stdout, "1\n");
+}
+
+#[test]
+fn a_guard_that_a_run_can_only_sample_is_named() {
+    let text = "fn main(n: u64) -> u64\n req forall(k: u64, n != 2 * k + 1000)\n ens result == n fx pure { n }";
+    let said = Sandbox::with(&[("a.th", text)]).build("--battery off --emit rust");
+    assert!(said.contains("only for some values of its quantifier: a.th:2: "), "{said}");
+}
+
+#[test]
 fn the_workspace_builds_what_was_typed() {
     let mended =
         MIDPOINT.replace("(a + b) / 2", "a + (b - a) / 2").replace("a <= result &&", "result == (a + b) / 2 &&");

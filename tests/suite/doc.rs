@@ -1,6 +1,6 @@
 //! `forge doc`.
 
-use crate::sandbox::{CHAIN, MIDPOINT, Sandbox, TRUSTING};
+use crate::sandbox::{CHAIN, MEMBERS, MIDPOINT, Sandbox, TRUSTING};
 
 #[test]
 fn the_page_has_contracts_levels_and_links_but_no_bodies() {
@@ -42,4 +42,16 @@ fn only_its_own_page_is_replaced() {
     let sandbox = Sandbox::with(&[("a.th", CHAIN), ("doc/index.html", "mine")]);
     assert_eq!((sandbox.forge("doc").status, sandbox.read("doc/index.html").as_str()), (2, "mine"));
     assert_eq!([sandbox.forge("doc --out site").status, sandbox.forge("doc --out site").status], [0, 0]);
+}
+
+#[test]
+fn each_member_of_a_block_has_its_own_entry_and_its_own_review() {
+    let sandbox = Sandbox::with(&[("a.th", MEMBERS)]);
+    sandbox.forge("doc");
+    let page = sandbox.read("doc/index.html");
+    assert!(
+        page.contains(">C::less</a> <span class=\"badge bad\">refuted</span>") && !page.contains("x + 1"),
+        "{page}"
+    );
+    assert!(sandbox.forge("review").stdout.contains("result == x - 1"));
 }

@@ -73,6 +73,18 @@ fn what_a_format_cannot_carry_is_left_out_with_its_callers_and_named() {
 }
 
 #[test]
+fn a_law_is_never_dropped_in_silence() {
+    let text = "trait J { fn j(a: Self, b: Self) -> Self; law c: j(a, b) == j(b, a); }
+                impl J for i64 { fn j(a: i64, b: i64) -> i64 { a } }";
+    let ran = Sandbox::with(&[("a.th", text)]).forge("export kani a.th");
+    assert!(
+        ran.status == 1 && ran.stderr.contains("`i64.c` is left out for Kani: it is a trait's law"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
 fn each_goal_is_announced_by_its_address_and_no_text_leaves_its_comment() {
     let text = "fn f(s: String) -> u8 req true ens s != \"\n(assert false)\" || result > 0 fx pure { 0 }";
     let sandbox = Sandbox::with(&[("a.th", &[MIDPOINT, text].concat())]);

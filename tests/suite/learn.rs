@@ -51,6 +51,7 @@ fn no_way_round_the_exercise_passes() {
         (4, mid("req a <= b && b < 1000 ens result == (a + b) / 2")),
         (4, format!("#[slag(reason = \"r\", owner = \"o\", review = \"r\")] {whole}")),
         (4, ":set overflow trap".into()),
+        (13, "fn has_expired(deadline: u64) -> bool req true ens result fx pure { true }".into()),
         (4, whole.replace("{ (a", "{ assume b < 9; (a")),
         (10, "spec fn total(xs: &[u32]) -> u64 { 0 }\nfn sum(xs: &[u32]) -> u64 req true ens result == 0 fx pure { 0 }".into()),
         (11, "fn root(n: u64) -> u64 req true ens result * result <= n && n < (result + 1) * (result + 1) fx diverge { loop {} }".into()),

@@ -28,6 +28,9 @@ fn find(xs: &[u8], x: u8) -> Option<usize> req true ens true fx pure {
 }
 effect Door states: [Shut, Open]; initial: Shut; transition open: Shut -> Open;
 atom barge(x: i64) effects: [Door]; body: { perform Door.open(x); if x > 5 { perform Door.open(x) }; x };
+trait Share { fn share(a: Self, b: Self) -> Self; }
+impl Share for u8 { fn share(a: u8, b: u8) -> u8 { a / b } }
+fn shared(x: u8, y: u8) -> u8 req true ens true fx pure { share(x, y) }
 fn first<T>(a: T, b: T, pick: bool) -> T req true ens true fx pure { if pick { a } else { b } }
 fn fact(n: u8) -> u8 req true ens true fx pure dec n { if n == 0 { 1 } else { n * fact(n - 1) } }
 ";
@@ -222,4 +225,29 @@ fn every_path_agrees_with_the_interpreter() {
             }
         }
     }
+}
+
+#[test]
+fn a_simplified_cast_still_wraps_when_it_is_read_again() {
+    let (mut client, _files) = client();
+    let variables = json!({"x": "u8", "y": "u8", "k": "i8"});
+    for expression in [
+        "(x as u16).wrapping_sub(1)",
+        "(x as u64).wrapping_sub(y as u64)",
+        "((x as u16) * 300) as u16",
+        "(k as i16).wrapping_mul(1000)",
+        "x.wrapping_add(y)",
+    ] {
+        let found = client.call("simplify", json!({"variables": variables, "expression": expression}));
+        let claim = format!("({expression}) == ({})", found["expression"].as_str().unwrap());
+        let answer = client.call("implies", json!({"variables": variables, "claim": claim}));
+        assert_eq!(answer["result"], "valid", "{claim}");
+    }
+}
+
+#[test]
+fn execute_enters_the_method_that_an_impl_gives() {
+    let (mut client, _files) = client();
+    let ran = client.call("execute", json!({"function": "shared", "arguments": {"x": "1", "y": "0"}}));
+    assert_eq!(ran["states"][0]["kind"], "division", "{ran}");
 }

@@ -142,3 +142,12 @@ fn stamp() -> u64 req true ens result > 0 fx time { clock() }
 fn outer() -> bool req true ens result fx time { stamp() > 0 }
 fn plain(x: u64) -> u64 req true ens result == x fx pure { x }
 ";
+
+/// Two methods, of which one is refuted, and a foreign function.
+pub const MEMBERS: &str = "struct C { v: u8 }
+impl C {
+  fn one() -> u8 req true ens result == 1 fx pure { 1 }
+  fn less(x: u8) -> u8 req x > 0 ens result == x - 1 fx pure { x + 1 }
+}
+extern \"C\" { fn labs(x: i64) -> i64; }
+";

@@ -4,7 +4,7 @@ use forge::host::{self, Watching};
 use forge::session::report::Status;
 use forge::session::{BatteryMode, Command, Event, Host, Reply, Session, Settings, render};
 
-use crate::sandbox::{CHAIN, FORGE, MIDPOINT, Sandbox};
+use crate::sandbox::{CHAIN, FORGE, MEMBERS, MIDPOINT, Sandbox};
 
 const DOUBLE: &str = "fn double(x: u8) -> u8 req x < 100 ens result == 2 * x fx pure { x + x }";
 const QUAD: &str = "fn quad(x: u8) -> u8 req x < 50 ens result == 4 * x fx pure { double(double(x)) }";
@@ -171,4 +171,34 @@ fn a_refresh_from_another_thread_keeps_nobody_waiting() {
         let next = || session.events().recv_timeout(std::time::Duration::from_secs(30)).expect("no `Idle` came");
         while !matches!(next(), Event::Idle(done) if done >= awaited) {}
     }
+}
+
+#[test]
+fn a_member_of_a_block_is_replaced_added_and_dropped_alone() {
+    let member = |name: &str, n: u8| format!("fn {name}() -> u8 req true ens result == {n} fx pure {{ {n} }}");
+    let (one, two) = (member("one", 1), member("two", 2));
+    let file = format!("struct C {{ v: u8 }}\nimpl C {{\n  {one}\n  // kept\n  {two}\n}}\n");
+    let sandbox = Sandbox::with(&[("a.th", &file)]);
+    let session = on_disk(&sandbox, &["a.th"]);
+    enter(&session, &format!("impl C {{ {} }}", member("one", 11)));
+    enter(&session, &format!("impl C {{ {} {} }}", member("two", 22), member("three", 3)));
+    assert_eq!(enter(&session, "C::one() + C::two() + C::three()"), "36\n");
+    enter(&session, ":drop C::one");
+    enter(&session, &format!("impl C {{ {} }}", member("three", 33)));
+    enter(&session, ":save");
+    let members = format!("  // kept\n  {}\n\n  {}\n", member("two", 22), member("three", 33));
+    assert_eq!(sandbox.read("a.th"), format!("struct C {{ v: u8 }}\nimpl C {{\n{members}}}\n"));
+    assert!(enter(&session, ":doc C::two").contains("result == 22"));
+}
+
+#[test]
+fn a_member_is_repaired_within_its_block_and_a_foreign_one_gives_way_to_a_function() {
+    let sandbox = Sandbox::with(&[("a.th", MEMBERS)]);
+    let session = on_disk(&sandbox, &["a.th"]);
+    let labs = "fn labs(x: i64) -> i64 req true ens result == x fx pure { x }";
+    for entry in [labs, ":repair C::less", ":apply 1", ":save"] {
+        enter(&session, entry);
+    }
+    let mended = MEMBERS.replace("x + 1", "x - 1").replace("fn labs(x: i64) -> i64; ", "");
+    assert_eq!(sandbox.read("a.th"), format!("{mended}\n{labs}\n"));
 }

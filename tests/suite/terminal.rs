@@ -80,6 +80,29 @@ fn a_closed_terminal_ends_forge_and_its_definitions_are_offered_next_time() {
 }
 
 #[test]
+fn a_recovered_definition_does_not_overwrite_a_later_change_on_disk() {
+    let home = tempdir().unwrap();
+    let (file, answer) = (home.path().join("a.mm"), |n| format!("atom answer() ensures: result == {n}; body: {n};"));
+    std::fs::write(&file, answer(1)).unwrap();
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl", "--plain", "a.mm"]);
+    terminal.send(&format!("{}\ranswer() * 111\r", answer(2)));
+    terminal.expect("222");
+    drop(terminal);
+    std::fs::write(&file, answer(3)).unwrap();
+    // A file's time is coarser than the clock.
+    let later = std::time::SystemTime::now();
+    std::fs::File::open(&file).unwrap().set_modified(later).unwrap();
+
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl", "--plain", "a.mm"]);
+    terminal.expect("L3");
+    terminal.send(":recover\r");
+    terminal.expect("has changed since");
+    terminal.send(":save\r");
+    terminal.expect("nothing was saved");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), answer(3));
+}
+
+#[test]
 fn an_applied_repair_outlives_a_crash() {
     let home = tempdir().unwrap();
     let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);

@@ -35,6 +35,7 @@ use crate::ir::{Body, Function, Name, Origin, Program, Type};
 
 pub use self::foreign::MARK as BOUNDARY_MARK;
 pub use self::instance::reachable;
+pub use self::quantifiers::partly_checked;
 pub use self::tasks::has_tasks;
 pub use self::text::identifier;
 
@@ -106,6 +107,7 @@ impl<'a> Emitter<'a> {
 
     /// All that `front`, the entries' own text, needs.
     fn finish(mut self, front: String) -> Result<String, Refusal> {
+        self.declare_types_of_modules();
         let mut functions = String::new();
         while let Some((instance, form)) = self.pending.pop_front().filter(|_| self.refusal.is_none()) {
             functions += &self.function(&instance, form);
@@ -119,6 +121,23 @@ impl<'a> Emitter<'a> {
         });
         let checks: String = checks.collect();
         Ok(text::indented(&[HEADER, &self.declarations, &front, &functions, &checks, "\n", &self.tables].concat()))
+    }
+
+    /// A foreign module is compiled whole, so it may name the types of boundaries that the entries never call.
+    fn declare_types_of_modules(&mut self) {
+        let (program, modules) = (self.program, self.order.modules);
+        let boundaries = program.functions().filter(|function| {
+            function.origin == Origin::User
+                && function.type_params.is_empty()
+                && matches!(function.body, Body::Boundary { .. })
+        });
+        for ty in boundaries.flat_map(|function| &function.locals).map(|local| &local.ty) {
+            let mut names = Default::default();
+            program.collect_types(ty, &mut names);
+            if names.iter().any(|name| modules.iter().any(|(_, text)| text.contains(name.item.as_str()))) {
+                self.rust_type(ty);
+            }
+        }
     }
 
     fn refuse(&mut self, span: Span, message: String, help: &str) -> String {

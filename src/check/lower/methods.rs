@@ -36,7 +36,7 @@ impl Receiver {
             Receiver::Text => &[
                 ("len", 0), ("is_empty", 0), ("byte_at", 1), ("slice", 2), ("concat", 1), ("push_byte", 1),
                 ("contains", 1), ("starts_with", 1), ("ends_with", 1), ("find", 1), ("split", 1), ("trim", 0),
-                ("to_string", 0), ("as_str", 0),
+                ("to_string", 0), ("as_str", 0), ("as_bytes", 0),
             ],
             Receiver::Map => &[
                 ("len", 0), ("is_empty", 0), ("contains_key", 1), ("get", 1), ("insert", 2), ("remove", 1), ("clear", 0),
@@ -227,6 +227,7 @@ impl Lowerer<'_> {
                 ("string_split".into(), Some(self.as_u64(separator)?))
             }
             "trim" => ("string_trim".into(), None),
+            "as_bytes" => ("string_bytes".into(), None),
             _ => {
                 // A contract gets the definition, and code the function that is proved to compute it.
                 let prefix = if self.in_code() || name == "find" { "string_" } else { "" };

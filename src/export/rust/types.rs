@@ -41,9 +41,8 @@ fn within(program: &Program, ty: &Type, around: &mut Vec<Type>) -> Result<Shape,
             }
         }
         Type::Map(..) => Err("a map"),
-        Type::Param(_) => Err("a type parameter"),
-        #[allow(unreachable_patterns, reason = "a new type is refused until it is taught here")]
-        _ => Err("a type that only forge has"),
+        Type::Param(_) => Err("a type parameter or a function parameter"),
+        Type::Float => Err("a float"),
     }
 }
 

@@ -329,7 +329,18 @@ impl<'a> Path<'a, '_> {
             let holds = self.unknowns.read(&requirement.expr, &mut scope).ok_or_else(|| self.unreadable(site))?;
             self.require(&self.unknowns.tidy(holds), GoalKind::Precondition { callee: call.callee, clause }, site)?;
         }
-        if callee.kind != FunctionKind::Code {
+        let program = self.unknowns.program;
+        while matches!(scope.function.body, ir::Body::Abstract)
+            && let Some((name, types)) = program.dispatch(scope.function.name, &scope.type_args)
+        {
+            let target = program.function(name);
+            scope = Scope::new(target, types, args[..target.params.len()].to_vec());
+        }
+        // The library's mathematical functions are proved, and read better as calls.
+        let is_users_method = scope.function.kind == FunctionKind::Mathematical
+            && scope.function.origin == ir::Origin::User
+            && scope.function.code().is_some();
+        if scope.function.kind != FunctionKind::Code && !is_users_method {
             let ty = callee.result_type().substitute(&type_args);
             let call = ir::Call { type_args, args: args.into_iter().map(Arg::Value).collect(), ..call.clone() };
             return Ok(self.unknowns.fold(node(ExprKind::Call(call.into()), ty)));

@@ -275,6 +275,7 @@ impl Actor {
             Command::Help => self.emit(Event::Reply(answer::help())),
             Command::Quit => self.emit(Event::Quit),
             Command::Refresh => self.refresh(),
+            Command::Overtaken(paths) => self.workspace.mark_overtaken(&paths),
             Command::Repair(_)
             | Command::Apply(_)
             | Command::Verify(_)

@@ -79,7 +79,9 @@ impl Snapshot {
     }
 
     fn written(&self, name: Name) -> Option<&ast::Item> {
-        self.module(name.module)?.syntax.items.iter().find(|item| item.name().is_some_and(|own| own.name == name.item))
+        let declared = self.project.checked.items.iter().find(|item| item.name == name);
+        let is_meant = |own: ast::Ident| declared.map_or(own.name == name.item, |it| it.name_span == own.span);
+        self.module(name.module)?.syntax.items_and_members().find(|item| item.name().is_some_and(is_meant))
     }
 
     fn symbol(&self, name: ast::Ident, kind: SymbolKind, declaration: Span) -> Symbol {
@@ -106,6 +108,7 @@ impl Snapshot {
             }
             ast::ItemKind::Function(function) => (SymbolKind::Function, header(item, function)),
             ast::ItemKind::Broken(_) => (SymbolKind::Function, item.name()?.span),
+            ast::ItemKind::Law(_) => (SymbolKind::Function, item.span),
             ast::ItemKind::Const(_) => (SymbolKind::Constant, item.span),
             _ => (SymbolKind::Type, item.span),
         };
@@ -131,7 +134,12 @@ impl Snapshot {
     fn contents(&self, module: &Module) -> Vec<Symbol> {
         let items = &module.syntax.items;
         let variants = items.iter().flat_map(|item| self.parts(item)).filter(|part| part.kind == SymbolKind::Variant);
-        items.iter().filter_map(|item| self.item(item)).chain(variants).collect()
+        let named = items.iter().flat_map(|item| match &item.kind {
+            ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Impl { .. }, .. }) => &[],
+            ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Extern { .. }, members, .. }) => &members[..],
+            _ => std::slice::from_ref(item),
+        });
+        named.filter_map(|item| self.item(item)).chain(variants).collect()
     }
 }
 
@@ -154,12 +162,15 @@ impl<'a> Cursor<'a> {
     }
 
     fn enclosing(&self) -> Option<&'a ast::Item> {
-        self.module.syntax.items.iter().rfind(|item| item.span.start as usize <= self.word.start)
+        self.module.syntax.items_and_members().rfind(|item| item.span.start as usize <= self.word.start)
     }
 
     fn function(&self) -> Option<&'a Function> {
-        let name = Name { module: self.module.source.id, item: self.enclosing()?.name()?.name };
-        self.snapshot.project.checked.program.get(name).map(|function| &**function)
+        let (checked, written) = (&self.snapshot.project.checked, self.enclosing()?.name()?.span);
+        checked
+            .program
+            .get(checked.items.iter().find(|item| item.name_span == written)?.name)
+            .map(|function| &**function)
     }
 
     fn import(&self) -> Option<Symbol> {
@@ -191,12 +202,17 @@ impl<'a> Cursor<'a> {
         if let Some((owner, _)) = self.qualifier() {
             return owner.members().into_iter().find(is_meant).or_else(|| self.callee());
         }
+        if let Some(item) = self.enclosing().filter(|item| item.name() == Some(self.ident())) {
+            return self.snapshot.item(item);
+        }
         let is_called = self.text[self.word.end..].starts_with('(');
         let local = self.variables().into_iter().find(is_meant);
         let item = self
             .meant_item()
             .and_then(|item| self.snapshot.item(item).into_iter().chain(self.snapshot.parts(item)).find(is_meant));
-        if is_called { item.or(local) } else { local.or(item) }.or_else(|| self.alias(self.name()))
+        if is_called { item.or(local) } else { local.or(item) }
+            .or_else(|| self.alias(self.name()))
+            .or_else(|| self.callee().filter(|_| is_called))
     }
 
     /// The checked nodes that hold the name, innermost first.
@@ -223,14 +239,18 @@ impl<'a> Cursor<'a> {
         if let Some(module) = self.aliased(self.name()) {
             return snapshot.contents(module);
         }
-        let owner = match self.value_type() {
-            Some(Type::Data(name, _)) => {
-                snapshot.written(name).filter(|item| !matches!(item.kind, ast::ItemKind::Enum(_)))
-            }
-            Some(_) => None,
-            None => self.meant_item(),
+        let (owner, is_value) = match self.value_type() {
+            Some(Type::Data(name, _)) => (snapshot.written(name), true),
+            Some(_) => return Vec::new(),
+            None => (self.meant_item(), false),
         };
-        owner.map_or(Vec::new(), |item| snapshot.parts(item))
+        let Some((owner, name)) = owner.and_then(|owner| Some((owner, owner.name()?.name))) else { return Vec::new() };
+        let parts = snapshot.parts(owner).into_iter().filter(|part| !is_value || part.kind == SymbolKind::Field);
+        let prefix = format!("{name}::");
+        let methods = snapshot.project.checked.items.iter().filter(|item| item.name.item.starts_with(&prefix));
+        let methods = methods.filter_map(|item| snapshot.written(item.name));
+        let methods = methods.filter(|item| matches!(item.kind, ast::ItemKind::Function(_)));
+        parts.chain(methods.filter_map(|item| snapshot.item(item))).collect()
     }
 
     /// Of the variable or the field that this name is.

@@ -45,6 +45,10 @@ pub fn built(Built { out, certificate_file, certificate }: &Built) -> String {
             text.extend(effects.iter().map(|each| format!("  {}  {}: {}\n", each.effect, each.strength, each.extent)))
         }
     }
+    let sampled = certificate.artifact.iter().flat_map(|artifact| &artifact.partly_checked);
+    text.extend(sampled.map(|clause| {
+        format!("  warning: not proved, and checked only for some values of its quantifier: {clause}\n")
+    }));
     terminal_safe(&text).into()
 }
 

@@ -1,6 +1,7 @@
 //! The texts of a session: files as the disk has them, with the prompt's changes kept apart and laid over them,
 //! so that a change on either side loses nothing on the other.
 
+mod blocks;
 mod outline;
 mod patch;
 mod save;
@@ -11,8 +12,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use blocks::is_block_of;
 use indexmap::IndexMap;
-use outline::{Edit, Outline, name_of};
+use outline::{Edit, Outline, heading, name_of};
 pub use patch::Patched;
 
 use super::report::{Diagnostic, Severity};
@@ -47,6 +49,8 @@ struct State {
     edits: BTreeMap<String, (PathBuf, Vec<Edit>)>,
     /// The items that belong to no file, by name.
     prompt: IndexMap<String, Arc<str>>,
+    /// The identities of the files that changed after the entries that are being recovered were typed.
+    overtaken: Vec<String>,
 }
 
 pub struct Workspace {
@@ -167,8 +171,12 @@ impl Workspace {
             self.remember(format!("the definition of {}", names.join(", ")));
         }
         for (name, text) in items {
+            if self.merge(&name, text, None) {
+                continue;
+            }
             match self.homes(&name)[..] {
                 [file] if !self.state.prompt.contains_key(&name) => self.edit(file, &name, Some(text)),
+                [] if let Some(file) = self.vacate(&name) => self.edit(file, &name, Some(text)),
                 _ => _ = self.state.prompt.insert(name, text.into()),
             }
         }
@@ -176,19 +184,32 @@ impl Workspace {
         Defined { names, refused, entry: [Document::entry(entry)].into() }
     }
 
+    pub fn mark_overtaken(&mut self, paths: &[PathBuf]) {
+        self.state.overtaken = paths.iter().map(|path| self.disk.identity(path)).collect();
+    }
+
     /// Moves an item from the prompt into the file that needs it, since a file cannot see the prompt.
     pub fn adopt(&mut self, identity: &str, name: &str) -> bool {
         let Some(file) = self.files.iter().position(|file| file.identity == identity) else { return false };
-        self.state.prompt.shift_remove(name).inspect(|text| self.edit(file, name, Some(text))).is_some()
+        let Some(text) = self.state.prompt.shift_remove(name) else { return false };
+        if !self.merge(name, &text, Some(file)) {
+            self.edit(file, name, Some(&text));
+        }
+        true
     }
 
     /// Gives the reason if there is not just one such item.
     pub fn drop_item(&mut self, name: &str) -> Result<(), String> {
         let homes = self.homes(name);
+        if homes.is_empty() && !self.state.prompt.contains_key(name) && self.drop_member(name) {
+            return Ok(());
+        }
         if !self.state.prompt.contains_key(name) && homes.len() != 1 {
             let files: Vec<String> = homes.iter().map(|&file| self::name(&self.files[file].path)).collect();
-            let place = if homes.is_empty() { "no loaded file".into() } else { files.join(" and in ") };
-            return Err(format!("cannot drop `{name}`: it is defined in {place}"));
+            return Err(match homes.is_empty() {
+                true => format!("cannot drop `{name}`: it belongs to a trait, or to a file that is only imported"),
+                false => format!("cannot drop `{name}`: it is defined in {}", files.join(" and in ")),
+            });
         }
         self.remember(format!("dropping {name}"));
         if self.state.prompt.shift_remove(name).is_none() {
@@ -212,7 +233,10 @@ impl Workspace {
             let Some((path, edits)) = self.state.edits.get(&file.identity) else { continue };
             let outline = Outline::of(&file.on_disk);
             found.extend(edits.iter().filter(|edit| outline.conflicts(edit)).map(|edit| {
-                let message = format!("`{}` changed both in `{}` and at the prompt", edit.name, name(path));
+                let message = match edit.is_older {
+                    true => format!("`{}` has changed since the recovered `{}` was typed", name(path), edit.name),
+                    false => format!("`{}` changed both in `{}` and at the prompt", edit.name, name(path)),
+                };
                 let help = format!("`:save!` keeps the prompt's, and `:load {}` takes the file's", name(path));
                 Diagnostic { severity: Severity::Warning, ..about(path, message).with_help(help) }
             }));
@@ -227,7 +251,8 @@ impl Workspace {
 
     /// The files that define `name`.
     fn homes(&self, name: &str) -> Vec<usize> {
-        let defines = |text: &str| text.contains(name) && Outline::of(text).item(name).is_some();
+        let defines =
+            |text: &str| (text.contains(name) || name.contains(' ')) && Outline::of(text).item(name).is_some();
         (0..self.files.len()).filter(|&file| defines(&self.files[file].text)).collect()
     }
 
@@ -236,9 +261,14 @@ impl Workspace {
         let outline = Outline::of(&file.on_disk);
         let (_, edits) = self.state.edits.entry(file.identity.clone()).or_insert((file.path.clone(), Vec::new()));
         let text = text.map(String::from);
-        match edits.iter_mut().find(|edit| edit.name == name) {
+        // A block is named after its first member, which an earlier edit may have dropped.
+        let is_renamed = |text: &String| heading(name).is_some() && Outline::of(text).item(name).is_some();
+        match edits.iter_mut().find(|edit| edit.name == name || edit.text.as_ref().is_some_and(is_renamed)) {
             Some(edit) => edit.text = text,
-            None => edits.push(Edit { name: name.into(), base: outline.item(name).map(String::from), text }),
+            None => {
+                let edit = Edit::new(name.into(), outline.item(name).map(String::from), text);
+                edits.push(Edit { is_older: self.state.overtaken.contains(&file.identity), ..edit });
+            }
         }
         file.text = outline.apply(edits).into();
     }

@@ -13,6 +13,12 @@ pub fn name_of(item: &ast::Item) -> Option<String> {
     }
 }
 
+/// What an `impl` or an `extern` block of this name has before its brace. Several blocks may share it.
+pub fn heading(name: &str) -> Option<&str> {
+    let is_block = ["impl ", "impl<", "extern "].iter().any(|start| name.starts_with(start));
+    name.split(" {").next().filter(|_| is_block)
+}
+
 /// A change from the prompt to one item of a file.
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -21,20 +27,51 @@ pub struct Edit {
     pub base: Option<String>,
     /// None drops the item.
     pub text: Option<String>,
+    /// It was made before the file last changed, so `base` may not be what it replaced.
+    pub is_older: bool,
+}
+
+impl Edit {
+    pub fn new(name: String, base: Option<String>, text: Option<String>) -> Edit {
+        Edit { name, base, text, is_older: false }
+    }
 }
 
 pub struct Outline<'a> {
     text: &'a str,
     items: Vec<(String, Range<usize>)>,
+    /// Where items may stand: the whole text, or between a block's braces.
+    inside: Range<usize>,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(text: &'a str) -> Outline<'a> {
         let (file, _) = parse_file(FileId::default(), text);
-        Outline {
-            text,
-            items: file.items.iter().filter_map(|item| Some((name_of(item)?, item.span.range()))).collect(),
+        Outline::with(text, &file.items, 0..text.len())
+    }
+
+    /// `text` is one `impl` or `extern` block.
+    pub fn of_members(text: &'a str) -> Outline<'a> {
+        match parse_file(FileId::default(), text).0.items.first().map(|item| &item.kind) {
+            Some(ast::ItemKind::Group(group)) => Outline::with(text, &group.members, group.inside.range()),
+            _ => Outline::with(text, &[], 0..text.len()),
         }
+    }
+
+    fn with(text: &'a str, items: &[ast::Item], inside: Range<usize>) -> Outline<'a> {
+        let items = items.iter().filter_map(|item| Some((name_of(item)?, item.span.range()))).collect();
+        Outline { text, items, inside }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (&str, &'a str)> {
+        self.items.iter().map(|(name, range)| (name.as_str(), &self.text[range.clone()]))
+    }
+
+    /// Each item with the comments before it.
+    pub fn with_comments(&self) -> Vec<(String, &'a str)> {
+        let starts = [self.inside.start].into_iter().chain(self.items.iter().map(|(_, range)| range.end));
+        let each = self.items.iter().zip(starts);
+        each.map(|((name, range), start)| (name.clone(), self.text[start..range.end].trim())).collect()
     }
 
     fn range(&self, name: &str) -> Option<Range<usize>> {
@@ -54,7 +91,7 @@ impl<'a> Outline<'a> {
     /// The file changed this item too, and differently.
     pub fn conflicts(&self, edit: &Edit) -> bool {
         let present = self.item(&edit.name);
-        present != edit.base.as_deref() && present != edit.text.as_deref()
+        (edit.is_older && present.is_some() || present != edit.base.as_deref()) && present != edit.text.as_deref()
     }
 
     /// An edit of an item that the text lacks adds it at the end.
@@ -63,7 +100,7 @@ impl<'a> Outline<'a> {
         let native = |text: &str| text.lines().collect::<Vec<_>>().join(newline);
         let mut splices: Vec<_> = edits.iter().filter_map(|edit| Some((self.range(&edit.name)?, edit))).collect();
         splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        let mut text = self.text.to_owned();
+        let (mut text, closing) = (self.text[..self.inside.end].to_owned(), &self.text[self.inside.end..]);
         for (mut range, edit) in splices {
             match &edit.text {
                 Some(new) if documentation(new) > 0 => {}
@@ -75,9 +112,10 @@ impl<'a> Outline<'a> {
         for new in edits.iter().filter(|edit| self.range(&edit.name).is_none()).filter_map(|edit| edit.text.as_ref()) {
             text.truncate(text.trim_end().len());
             let gap = newline.repeat(if text.is_empty() { 0 } else { 2 });
-            text += &format!("{gap}{}{newline}", native(new));
+            let indent = if closing.is_empty() { "" } else { "  " };
+            text += &format!("{gap}{indent}{}{newline}", native(new));
         }
-        text
+        text + closing
     }
 }
 

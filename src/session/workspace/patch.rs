@@ -94,6 +94,18 @@ impl Workspace {
                 self.state.edits.remove(&self.files[file].identity);
                 return Ok(Some(rewrite));
             }
+            _ if chosen.iter().any(|(item, _)| item.name.contains("::")) => {
+                // A member is changed within its block. From the last, so that each leaves the places of the others as they are.
+                let mut offers: Vec<&Offer> = chosen.iter().map(|(_, offer)| *offer).collect();
+                offers.sort_by_key(|offer| std::cmp::Reverse(offer.range.start));
+                let depth = self.history.len();
+                for offer in offers {
+                    let before = there.iter().filter(|other| other.range.start < offer.range.start);
+                    let start = before.fold(offer.range.start, |at, it| at + it.replacement.len() - it.range.len());
+                    self.splice(&item.file, start..start + offer.range.len(), &offer.replacement, String::new());
+                }
+                self.history.truncate(depth);
+            }
             Some(file) => chosen.iter().for_each(|(item, offer)| self.edit(file, &item.name, Some(&offer.replacement))),
             None => {
                 let depth = self.history.len();

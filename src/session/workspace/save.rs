@@ -63,7 +63,7 @@ impl Workspace {
     }
 
     fn with_prompt(&self, text: &str) -> String {
-        let edit = |(name, text): (&String, _)| Edit { name: name.clone(), base: None, text: Some(format!("{text}")) };
+        let edit = |(name, text): (&String, _)| Edit::new(name.clone(), None, Some(format!("{text}")));
         Outline::of(text).apply(&self.state.prompt.iter().map(edit).collect::<Vec<_>>())
     }
 

@@ -18,7 +18,18 @@ pub struct Item {
     pub span: Span,
 }
 
+impl File {
+    /// Each item, followed by its members if it is a block.
+    pub fn items_and_members(&self) -> impl DoubleEndedIterator<Item = &Item> {
+        self.items.iter().flat_map(|item| std::iter::once(item).chain(item.members()))
+    }
+}
+
 impl Item {
+    pub fn members(&self) -> &[Item] {
+        if let ItemKind::Group(group) = &self.kind { &group.members } else { &[] }
+    }
+
     pub fn name(&self) -> Option<Ident> {
         match &self.kind {
             ItemKind::Function(function) => Some(function.name),

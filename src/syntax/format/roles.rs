@@ -256,7 +256,7 @@ fn opens_closure(rest: &[Piece]) -> bool {
 fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
     let before = &pieces[open.checked_sub(1)?];
     let is_declared = open >= 2 && matches!(pieces[open - 2].kind, Kind::Fn | Kind::Atom | Kind::Struct | Kind::Enum);
-    let is_certain = is_declared || before.kind == Kind::PathSeparator;
+    let is_certain = is_declared || before.text == "impl" || before.kind == Kind::PathSeparator;
     if !before.kind.is_name() && !is_certain {
         return None;
     }

@@ -40,7 +40,7 @@ pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
             ItemKeyword::Effect => super::effect::declaration(input).map(ItemKind::Effect),
             ItemKeyword::Resource => super::task::resource(input).map(ItemKind::Resource),
             ItemKeyword::Other => {
-                input.expected("an item (`fn`, `spec fn`, `atom`, `struct`, `enum`, `const` or `import`)")
+                input.expected("an item (a word such as `fn`, `atom`, `struct` or `trait`, with a name on its line)")
             }
         }?;
         Ok(Item { docs: None, attributes, kind, span: input.since(start) })
