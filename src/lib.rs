@@ -1,44 +1,54 @@
 //! Forge: a workspace for writing proved programs. `docs/architecture.md` maps the modules;
-//! each one imports only from those declared above it.
+//! each one imports only from those declared above it. The API is [`session`], with [`host`] to run it on a real
+//! machine. Hidden modules are public only for the tests that compare forge's parts, and may change in any release.
 
-pub mod trust;
+mod trust;
 
+#[doc(hidden)]
 pub mod diagnostic;
 
-pub mod syntax;
+mod syntax;
 
+#[doc(hidden)]
 pub mod ir;
 
+#[doc(hidden)]
 pub mod check;
 
+#[doc(hidden)]
 pub mod eval;
 
+#[doc(hidden)]
 pub mod vc;
 
+#[doc(hidden)]
 pub mod prove;
 
+#[doc(hidden)]
 pub mod ladder;
 
-pub mod inquiry;
+mod inquiry;
 
-pub mod describe;
+mod describe;
 
-pub mod battery;
+mod battery;
 
-pub mod repair;
+mod repair;
 
+#[doc(hidden)]
 pub mod build;
 
-pub mod export;
+mod export;
 
 pub mod session;
 
 pub mod host;
 
+#[doc(hidden)]
 pub mod repl;
 
-pub mod tui;
+mod tui;
 
-pub mod serve;
+mod serve;
 
 pub mod cli;

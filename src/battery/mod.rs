@@ -16,7 +16,7 @@ mod variants;
 mod wording;
 
 pub use result::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
-pub use wording::{WordedMutation, WordedSurvivor, WordedVacuity, WordedWitness, Wording};
+pub use wording::Wording;
 
 use crate::ir::{EffectKind, Function, FunctionKind};
 use crate::ladder::{Context, Standing, Verdict};

@@ -7,7 +7,7 @@ mod json;
 mod keys;
 mod schema;
 
-pub use form::{Form, Question, Wanted};
+pub use form::{Form, Wanted};
 
 use crate::check::type_name;
 use crate::diagnostic::{Sources, Span};

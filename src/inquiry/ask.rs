@@ -96,7 +96,10 @@ impl Question {
 
     /// Whether `false` holds at the same moment.
     pub fn absurd(&self) -> Question {
-        let never = |clause: &Clause| Clause { expr: Expr::new(ExprKind::Bool(false), Type::Bool, clause.site), ..clause.clone() };
+        let never = |clause: &Clause| Clause {
+            expr: Expr::new(ExprKind::Bool(false), Type::Bool, clause.site),
+            ..clause.clone()
+        };
         Question { function: self.function.clone(), clauses: vec![never(&self.clauses[0])], moment: self.moment }
     }
 

@@ -13,8 +13,8 @@ mod terms;
 mod trace;
 
 pub use ask::{Moment, Question};
-pub use facts::{Fact, Surroundings};
+pub use facts::Surroundings;
 pub use hole::{holes, may_depend_on, without_holes};
 pub use search::{Judgement, NotFound, Searcher};
 pub use spell::{condition, is_tight, promise};
-pub use trace::{Step, Trace, trace};
+pub use trace::{Step, trace};

@@ -111,6 +111,14 @@ impl Program {
         found
     }
 
+    /// Whether `claim`, or a function or invariant that it leads to, ranges over a whole type. A run only samples that.
+    pub fn is_only_sampled(&self, claim: &Expr) -> bool {
+        let reached = self.closure(claim.callees(), |function| self.reached_by(function));
+        let functions = reached.iter().filter_map(|name| self.get(*name));
+        claim.ranges_over_a_type()
+            || functions.flat_map(|function| function.expressions()).any(Expr::ranges_over_a_type)
+    }
+
     /// The invariants of a type and of all its parts.
     pub fn invariants_within(&self, ty: &Type) -> Vec<Name> {
         let mut found = IndexSet::default();

@@ -145,6 +145,10 @@ impl Expr {
         }
     }
 
+    pub fn ranges_over_a_type(&self) -> bool {
+        self.descendants().any(|node| matches!(node.kind, ExprKind::Quantify { domain: Domain::Type, .. }))
+    }
+
     /// Every function called here or below.
     pub fn callees(&self) -> impl Iterator<Item = Name> {
         self.descendants().filter_map(|expr| match &expr.kind {

@@ -7,7 +7,7 @@ use super::model::{self, Model};
 use super::proof::Proof;
 use super::{Context, EngineChoice, GoalVerdict, Outcome, Standing, Verdict};
 use crate::eval::{Counterexample, Explorer, Search, Value};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, GoalKind, Machine, Obligation, Type};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, GoalKind, Machine, Obligation, Program, Type};
 use crate::vc::{self, Scope};
 
 /// The longest collection and the largest integer to ask a model for, in turn.
@@ -237,7 +237,8 @@ impl<'f> Climb<'_, 'f> {
         let counterexamples = search.finish();
         engines.cost.runs += started.elapsed();
 
-        let goals = vc::addressed(function, outcomes(function, &proof, counterexamples));
+        let goals =
+            vc::addressed(function, outcomes(engines.context.program, function, &proof, bound, counterexamples));
         let goals = goals.into_iter().map(|(address, obligation, outcome)| {
             let finding = proof.findings.get(&obligation);
             let (effort, time) = finding.map_or((0, Duration::ZERO), |finding| (finding.effort, finding.time));
@@ -268,14 +269,36 @@ fn may_degrade(function: &Function, obligation: Obligation) -> bool {
         && !matches!(obligation.kind, GoalKind::EffectState | GoalKind::Termination | GoalKind::Subsumption)
 }
 
+/// A check at run time would try only some values of a quantifier in the goal.
+fn is_only_sampled(program: &Program, function: &Function, goal: Obligation) -> bool {
+    let claims: Vec<&Expr> = match goal.kind {
+        GoalKind::TypeInvariant { invariant } => program.function(invariant).expressions().collect(),
+        GoalKind::Precondition { callee, clause } => vec![&program.function(callee).requires[usize::from(clause)].expr],
+        GoalKind::Overflow | GoalKind::Division | GoalKind::Shift | GoalKind::Bounds => Vec::new(),
+        _ => {
+            let invariants = function.loops().flat_map(|(_, looped)| &looped.invariants);
+            let clauses = function.ensures.iter().chain(invariants).filter(|clause| clause.site == goal.site);
+            clauses.map(|clause| &clause.expr).chain(function.find(goal.site)).collect()
+        }
+    };
+    claims.into_iter().any(|claim| program.is_only_sampled(claim))
+}
+
 /// A real input outweighs anything that a solver said of the same goal.
-fn outcomes(function: &Function, proof: &Proof, counterexamples: Vec<Counterexample>) -> Vec<(Obligation, Outcome)> {
+fn outcomes(
+    program: &Program,
+    function: &Function,
+    proof: &Proof,
+    bound: Option<u32>,
+    counterexamples: Vec<Counterexample>,
+) -> Vec<(Obligation, Outcome)> {
+    let degrades = |goal| may_degrade(function, goal) && (bound.is_some() || !is_only_sampled(program, function, goal));
     let mut outcomes = indexmap::IndexMap::new();
     for (obligation, finding) in &proof.findings {
         let outcome = match &finding.status {
             Status::Proved(engine) => Outcome::Proved(*engine),
             Status::Unproved(_, model) => Outcome::Open(model.0.clone()),
-            Status::Spent if may_degrade(function, *obligation) => Outcome::Unknown,
+            Status::Spent if degrades(*obligation) => Outcome::Unknown,
             Status::Spent => Outcome::Open(Vec::new()),
         };
         outcomes.insert(*obligation, outcome);

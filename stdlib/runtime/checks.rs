@@ -62,6 +62,13 @@ pub fn stop(message: &str) -> ! {
     }
 }
 
+#[inline]
+pub fn limit_length(length: usize) {
+    if length as u64 > i64::MAX as u64 {
+        stop("stopped: a sequence would be longer than i64::MAX");
+    }
+}
+
 fn listed(values: &[Shown]) -> String {
     values.iter().map(|(name, value, ty)| format!("\n  {name} is {}", ty.brief(value))).collect()
 }

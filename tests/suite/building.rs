@@ -138,6 +138,19 @@ fn main(n: u64) -> (u64, u64, bool) req true ens true fx alloc {
 }
 
 #[test]
+fn elements_of_no_size_cannot_outgrow_the_longest_sequence() {
+    let text = "fn main(n: u64) -> u64 req n <= i64::MAX ens result == n + 1 && result <= i64::MAX fx alloc
+        { let mut all = [(); n]; all.push(()); all.len() }";
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    assert!(
+        emitted(&sandbox, "--battery off --checks boundary")
+            .contains("all.push(());\n    rt::limit_length(all.len());")
+    );
+    sandbox.build("--battery off");
+    assert_eq!(sandbox.execute("main", &["2"]).stdout, "3\n");
+}
+
+#[test]
 fn names_and_text_stay_intact_in_rust_that_compiles_alone() {
     let text = r#"
 struct Value { unsafe: u8, self_: u8, crate: String }

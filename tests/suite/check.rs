@@ -86,6 +86,24 @@ fn require_fails_an_item_for_which_the_solver_ran_out() {
 }
 
 #[test]
+fn a_claim_that_a_run_can_only_sample_stays_open_when_the_solver_runs_out() {
+    let hard = "p * p * p * p + q * q * q * q != r * r * r * r";
+    let claim = format!("forall(r: u64, {hard})");
+    let given = "(p: u64, q: u64) req 0 < p && 0 < q";
+    let text = format!(
+        "spec fn apart(p: u64, q: u64) -> bool {{ {claim} }}
+         struct Pair {{ p: u64, q: u64 }} inv apart(p, q)
+         fn needs(p: u64, q: u64) req apart(p, q) ens true fx pure {{ }}
+         fn promises{given} ens {claim} fx pure {{ }}
+         fn asserts{given} ens true fx pure {{ assert apart(p, q); }}
+         fn calls{given} ens true fx pure {{ needs(p, q); }}
+         fn builds{given} ens true fx pure {{ let pair = Pair {{ p: p, q: q }}; }}"
+    );
+    let report = Sandbox::with(&[("a.th", &text)]).check("--battery off --budget 0.05");
+    assert_eq!(names(&report, |item| item["status"] == "open"), ["promises", "asserts", "calls", "builds"]);
+}
+
+#[test]
 fn trapped_overflow_is_no_goal_and_is_said_to_be_assumed() {
     let report = Sandbox::with(&[("a.th", MIDPOINT)]).check("--overflow trap --battery off");
     assert_eq!(item(&report, "mid")["status"], "proved");

@@ -42,6 +42,7 @@ impl Frame<'_, '_> {
                 let mut lets = format!("let mut {name} = {};\n", self.operand(&operands[0]));
                 let others = self.others(prim, &operands[1..], expr, None);
                 lets += &self.change(prim, name.clone(), &others, expr.site);
+                lets += &self.length_limit(prim, &name, &operands[1..]);
                 braces(&lets, &name)
             }
         }
@@ -112,6 +113,22 @@ impl Frame<'_, '_> {
             }
         });
         each.collect()
+    }
+
+    /// Proofs take it that memory runs out before a length passes `MAX_LENGTH`. Elements of no size never use it up.
+    pub fn length_limit(&self, prim: Prim, subject: &str, others: &[Expr]) -> String {
+        let added = match prim {
+            Prim::Push | Prim::Insert => others.last().map(|element| &element.ty),
+            Prim::Concat => others[0].ty.element(),
+            _ => None,
+        };
+        let is_composite = |ty: &Type| matches!(ty, Type::Tuple(_) | Type::Data(..));
+        let may_have_no_size =
+            |ty: &Type| is_composite(ty) && self.emitter.program.variants(ty).iter().flatten().all(is_composite);
+        match added.is_some_and(may_have_no_size) {
+            true => format!("rt::limit_length({}.len());\n", dot(subject.into())),
+            false => String::new(),
+        }
     }
 
     /// The statement that applies a primitive to a place.

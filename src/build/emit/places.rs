@@ -71,11 +71,15 @@ impl Frame<'_, '_> {
 
     pub fn mutate(&mut self, expr: &Expr, place: &Place, prim: Prim, operands: &[Expr]) -> String {
         let is_indexed = !place.steps.iter().all(|step| matches!(step, Step::Field(_)));
-        let is_entangled = is_indexed || operands.iter().any(|operand| self.is_disturbed(operand, expr));
+        let is_entangled = is_indexed
+            || operands
+                .iter()
+                .any(|operand| self.is_disturbed(operand, expr) || changed(operand).contains(&place.root));
         let mut lets = String::new();
         let others = self.others(prim, operands, expr, is_entangled.then_some(&mut lets));
         let target = self.target(place, expr, &mut lets);
-        lets + &self.change(prim, target.text.clone(), &others, expr.site) + &self.guards(&target, expr.site)
+        lets += &self.change(prim, target.text.clone(), &others, expr.site);
+        lets + &self.length_limit(prim, &target.text, operands) + &self.guards(&target, expr.site)
     }
 
     pub fn guards(&mut self, target: &Target, site: Site) -> String {

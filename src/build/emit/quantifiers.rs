@@ -21,10 +21,7 @@ pub fn ranges_over_a_type(function: &Function) -> bool {
 pub fn partly_checked(program: &Program, order: &Order) -> Vec<Span> {
     let reaches_one =
         |names: Vec<Name>| reachable(program, &names).iter().any(|name| ranges_over_a_type(program.function(*name)));
-    let is_sampled = |clause: &&Clause| {
-        clause.expr.descendants().any(|expr| matches!(expr.kind, ExprKind::Quantify { domain: Domain::Type, .. }))
-            || reaches_one(clause.expr.callees().collect())
-    };
+    let is_sampled = |clause: &&Clause| program.is_only_sampled(&clause.expr);
     let mut spans = Vec::new();
     for function in reachable(program, order.entries).into_iter().map(|name| program.function(name)) {
         let is_entry = order.entries.contains(&function.name);

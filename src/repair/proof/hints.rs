@@ -101,7 +101,8 @@ fn is_proved(version: &Version, lemma: Name) -> bool {
     let program = version.program();
     let mut lemmas = program.get(lemma).map(|lemma| program.all_dependencies(lemma)).unwrap_or_default();
     lemmas.retain(|name| {
-        program.function(*name).kind == FunctionKind::Lemma && version.checked.items.iter().any(|item| item.name == *name)
+        program.function(*name).kind == FunctionKind::Lemma
+            && version.checked.items.iter().any(|item| item.name == *name)
     });
     let proves = |name| version.verdict_of(name).is_some_and(|verdict| verdict.standing() == Standing::Proved);
     proves(lemma) && lemmas.into_iter().all(proves)

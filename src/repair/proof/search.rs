@@ -150,7 +150,23 @@ impl<'a, 'b> Search<'a, 'b> {
                 self.tally.open.retain(|open| *open != goal);
             }
         }
-        if std::env::var("RDEBUG").is_ok() { eprintln!("== sift open {:?}", self.tally.open); for (site, e) in &self.draft.entries { if e.author == Author::Repair { eprintln!("{} L{} {}", if self.draft.alive.contains(site) { "+" } else { "-" }, e.loop_number, crate::ir::print::expression(self.heads[0].reader.program, self.heads[0].reader.function, &e.guess.formula)); } } } // RDEBUG
+        if std::env::var("RDEBUG").is_ok() {
+            eprintln!("== sift open {:?}", self.tally.open);
+            for (site, e) in &self.draft.entries {
+                if e.author == Author::Repair {
+                    eprintln!(
+                        "{} L{} {}",
+                        if self.draft.alive.contains(site) { "+" } else { "-" },
+                        e.loop_number,
+                        crate::ir::print::expression(
+                            self.heads[0].reader.program,
+                            self.heads[0].reader.function,
+                            &e.guess.formula
+                        )
+                    );
+                }
+            }
+        } // RDEBUG
         self.tally.open.is_empty()
     }
 

@@ -88,13 +88,15 @@ fn cover(
             let still_kept = kept.iter().zip(&condition.allows).filter(|(kept, allowed)| **kept && **allowed).count();
             let is_last_chance = chosen.len() + 1 == MOST_PARTS;
             let finishes = excluded == left.len();
-            (excluded > 0 && still_kept > (kept.len() / LEAST_SHARE).max(1) && (finishes || !is_last_chance)).then(|| {
-                (
-                    still_kept + usize::from(finishes) * kept.len() / 4,
-                    excluded,
-                    std::cmp::Reverse((size(&condition.formula) > 24, position)),
-                )
-            })
+            (excluded > 0 && still_kept > (kept.len() / LEAST_SHARE).max(1) && (finishes || !is_last_chance)).then(
+                || {
+                    (
+                        still_kept + usize::from(finishes) * kept.len() / 4,
+                        excluded,
+                        std::cmp::Reverse((size(&condition.formula) > 24, position)),
+                    )
+                },
+            )
         };
         let (_, best) = conditions.iter().enumerate().filter_map(|entry| Some((merit(entry)?, entry.0))).max()?;
         left.retain(|inputs| allows(&conditions[best].formula, inputs));

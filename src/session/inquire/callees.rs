@@ -14,7 +14,8 @@ impl Inquirer<'_> {
     pub(super) fn doubtful_callees(&self, function: &Function) -> Answered<Doubts> {
         let (checked, mut doubts) = (&self.project.checked, Vec::new());
         for name in checked.program.all_dependencies(function).into_iter().filter(|name| *name != function.name) {
-            let (callee, declared) = (checked.program.function(name), checked.items.iter().find(|item| item.name == name));
+            let (callee, declared) =
+                (checked.program.function(name), checked.items.iter().find(|item| item.name == name));
             if declared.is_some_and(|item| item.has_errors) || matches!(callee.body, Body::Broken) {
                 doubts.push((name, Vec::new()));
             } else if declared.is_some() && callee.code().is_some() {

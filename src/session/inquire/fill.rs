@@ -67,7 +67,8 @@ impl Filler<'_> {
         let line_break = format!("{}{margin}", if sources.text(span.file).contains("\r\n") { "\r\n" } else { "\n" });
         let ends_in_comment = comments(code).last().is_some_and(|last| last.starts_with("//") && code.ends_with(last));
         // A line break inside a string is part of its value.
-        let mut code = if code.contains('"') { code.into() } else { code.lines().collect::<Vec<_>>().join(&line_break) };
+        let mut code =
+            if code.contains('"') { code.into() } else { code.lines().collect::<Vec<_>>().join(&line_break) };
         // Else the comment would swallow the rest of the line.
         if ends_in_comment {
             code += &line_break;
