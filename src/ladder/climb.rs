@@ -276,8 +276,12 @@ fn is_only_sampled(program: &Program, function: &Function, goal: Obligation) -> 
         GoalKind::Precondition { callee, clause } => vec![&program.function(callee).requires[usize::from(clause)].expr],
         GoalKind::Overflow | GoalKind::Division | GoalKind::Shift | GoalKind::Bounds => Vec::new(),
         _ => {
-            let invariants = function.loops().flat_map(|(_, looped)| &looped.invariants);
-            let clauses = function.ensures.iter().chain(invariants).filter(|clause| clause.site == goal.site);
+            let inner = function.expressions().flat_map(Expr::descendants).flat_map(|node| match &node.kind {
+                ExprKind::Loop(looped) => &looped.invariants[..],
+                ExprKind::Assert { clauses, .. } => clauses,
+                _ => &[],
+            });
+            let clauses = function.ensures.iter().chain(inner).filter(|clause| clause.site == goal.site);
             clauses.map(|clause| &clause.expr).chain(function.find(goal.site)).collect()
         }
     };

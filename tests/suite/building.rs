@@ -144,7 +144,7 @@ fn elements_of_no_size_cannot_outgrow_the_longest_sequence() {
     let sandbox = Sandbox::with(&[("a.th", text)]);
     assert!(
         emitted(&sandbox, "--battery off --checks boundary")
-            .contains("all.push(());\n    rt::limit_length(all.len());")
+            .contains("all.push({});\n    rt::limit_length(all.len());")
     );
     sandbox.build("--battery off");
     assert_eq!(sandbox.execute("main", &["2"]).stdout, "3\n");

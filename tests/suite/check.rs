@@ -205,3 +205,11 @@ fn a_new_project_holds_from_any_of_its_folders_and_obeys_its_manifest() {
     let ran = sandbox.forge("check demo");
     assert!(ran.status == 2 && ran.stderr.contains("`version = 1`"), "{}", ran.stderr);
 }
+
+#[test]
+fn an_open_goal_names_first_the_callee_that_promises_nothing() {
+    let text = "atom mute(x) body: x; atom told(x) ensures: result == x; body: x;
+        atom both(x) ensures: result == x; body: told(mute(x));";
+    let said = Sandbox::with(&[("a.mm", text)]).forge("check --battery off").stdout;
+    assert!(said.contains("clauses of `mute` or `told`"), "{said}");
+}

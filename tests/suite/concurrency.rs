@@ -98,7 +98,7 @@ fn a_built_program_runs_tasks_side_by_side_in_its_sandbox() {
 #[test]
 fn a_built_program_calls_the_handler_of_an_operation() {
     let program = "effect Dice; atom main() -> u8 effects: [Dice]; body: { perform Dice.shake; perform Dice.roll(3) };";
-    let manifest = "[build.modules]\ndice = \"dice.rs\"\n[build.handlers]\n\"Dice.roll\" = \"dice::roll\"\n";
+    let manifest = "version = 1\nname = \"dice\"\n[build.modules]\ndice = \"dice.rs\"\n[build.handlers]\n\"Dice.roll\" = \"dice::roll\"\n";
     let module = "pub fn roll(sides: i64) -> u8 { sides as u8 * 2 }";
     let sandbox = Sandbox::with(&[("a.mm", program), ("forge.toml", manifest), ("dice.rs", module)]);
     let built = sandbox.forge("build a.mm --entry main");

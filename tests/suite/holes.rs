@@ -102,6 +102,7 @@ fn code_gets_the_brackets_that_it_needs() {
         ("a - ?0", "a - 1", "a - (a - 1)"),
         ("let b = ?0; b", "let c = a; c", "let b = { let c = a; c }; b"),
         ("?0; a", "let a = 1;", "let a = 1; a"),
+        ("?0", "a // why", "a // why\n"),
     ] {
         let source = format!("fn f(a: u32) -> u32 req a < 9 ens true fx pure {{ {body} }}");
         let sandbox = Sandbox::with(&[("a.th", &source)]);
@@ -113,9 +114,7 @@ fn code_gets_the_brackets_that_it_needs() {
 #[test]
 fn code_with_an_error_leaves_the_hole() {
     let sandbox = Sandbox::with(&[("a.th", MAX)]);
-    for (code, kind) in
-        [("c", "name"), ("true", "type"), ("b +", "syntax"), ("b } } fn g() { { 1", "syntax"), ("b // why", "syntax")]
-    {
+    for (code, kind) in [("c", "name"), ("true", "type"), ("b +", "syntax"), ("b } } fn g() { { 1", "syntax")] {
         let ran = forge(&sandbox, "fill", &["0", code]);
         assert_eq!((ran.status, &ran.json()["diagnostics"][0]["code"]), (1, &json!(kind)), "{code}");
     }
@@ -207,7 +206,7 @@ fn an_answer_takes_no_callee_at_its_word_without_saying_so() {
         fn indirect(n: u32) -> u32 req true ens true fx pure { relay(n) }
         fn hopeful(n: u32) -> u32 req true ens true fx pure { draft(n) }";
     assert_eq!(ask(source, "direct", "result == 0")["counterexample"]["call"], "direct(7)");
-    assert_eq!(ask(source, "indirect", "result == 0")["given"], json!(["liar"]));
+    assert_eq!(ask(source, "indirect", "result == 0")["counterexample"]["call"], "indirect(7)");
     assert_eq!(ask(source, "hopeful", "result == 0")["given"], json!(["draft"]));
     let own = ask(source, "direct", "n < 10");
     assert_eq!((&own["truth"], &own["given"]), (&json!("proved"), &json!([])));

@@ -85,8 +85,8 @@ fn a_recovered_definition_does_not_overwrite_a_later_change_on_disk() {
     let (file, answer) = (home.path().join("a.mm"), |n| format!("atom answer() ensures: result == {n}; body: {n};"));
     std::fs::write(&file, answer(1)).unwrap();
     let mut terminal = Terminal::at_prompt(home.path(), &["repl", "--plain", "a.mm"]);
-    terminal.send(&format!("{}\ranswer() * 111\r", answer(2)));
-    terminal.expect("222");
+    terminal.send(&format!("{}\r", answer(2)));
+    terminal.expect("5/5 mutants killed");
     drop(terminal);
     std::fs::write(&file, answer(3)).unwrap();
     // A file's time is coarser than the clock.

@@ -152,7 +152,9 @@ fn an_edit_to_a_body_that_a_proof_reads_proves_it_again() {
 fn a_built_program_gives_what_the_interpreter_does() {
     let more = "type Pos = f64 where v > 0.0;
         struct Reading { level: Pos, count: Nat }
-        impl Reading { atom scaled(self: Reading, by: f64) body: (self.level ** 2 / by).sqrt() + self.count; }
+        impl Reading { atom scaled(self: Reading, by: f64)
+          ensures: by.is_nan() => result.is_nan();
+          body: (self.level ** 2 / by).sqrt() + self.count; }
         impl<T: Join> Join for (T, T) { fn join(a: Self, b: Self) -> Self { (join(a.0, b.0), join(a.1, b.1)) } }
         atom least<T: Ord>(a: T, b: T) -> T body: if a <= b { a } else { b };
         atom main(reading: Reading, by: f64, n: u8)

@@ -70,7 +70,14 @@ impl<'a> Wording<'a> {
         inputs
     }
 
-    pub fn call_with(&self, inputs: &[Named]) -> String {
+    pub fn failing_call(&self, counterexample: &Counterexample) -> String {
+        match self.machine() {
+            Some(machine) => machine.call_text(counterexample.inputs()),
+            None => self.call_with(&self.given(counterexample)),
+        }
+    }
+
+    pub(super) fn call_with(&self, inputs: &[Named]) -> String {
         // The abstract function of a parameter takes the value first, and other parameters last.
         let shown = self.function.ties.forward.as_ref().map_or(inputs, |forward| &inputs[1..=forward.arity]);
         let literals: Vec<&str> = shown.iter().map(|(_, literal)| literal.as_str()).collect();

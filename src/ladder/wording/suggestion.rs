@@ -1,9 +1,14 @@
 //! The next move for a goal that is not proved.
 
+use indexmap::IndexSet;
+
 use super::{Wording, shift_limit};
 use crate::eval::Value;
 use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Name, Obligation, Prim, Site, Spelling, Type};
 use crate::ladder::{GoalVerdict, Outcome, Subject};
+
+/// The most callees that are named for one open goal.
+const MAX_SUSPECTS: usize = 3;
 
 /// The clause keywords of one spelling.
 pub(super) struct Keywords {
@@ -158,7 +163,11 @@ impl Wording<'_> {
             Subject::Call(site) => self.function.find(*site)?.callees().next(),
             Subject::Input(_) | Subject::Loop(..) | Subject::Trial(..) => None,
         };
-        let last_callee = state.iter().rev().find_map(|(subject, _)| callee(subject));
+        let mut callees: IndexSet<Name> = state.iter().rev().filter_map(|(subject, _)| callee(subject)).collect();
+        // The likeliest first: one that promises nothing, and then the latest.
+        callees.sort_by_cached_key(|name| !self.program.function(*name).ensures.is_empty());
+        let suspects: Vec<String> = callees.iter().take(MAX_SUSPECTS).map(|name| format!("`{name}`")).collect();
+        let suspects = (!suspects.is_empty()).then(|| suspects.join(" or "));
         let last_loop = state
             .iter()
             .rev()
@@ -168,7 +177,7 @@ impl Wording<'_> {
                 "; if the state cannot be, a fact about `{spec}` is missing: state it in a `proof fn`, and call that"
             )
         });
-        match (obligation.kind, last_loop, last_callee) {
+        match (obligation.kind, last_loop, suspects) {
             (GoalKind::Hole, ..) => {
                 format!("`:fill {0} CODE` puts code here, and `:fill {0}` looks for some", self.source(obligation.site))
             }
@@ -185,16 +194,16 @@ impl Wording<'_> {
                 format!("a method that loops or recurses is known only by its contract: give it an `{ensures}` clause")
             }
             (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),
-            (_, Some(number), Some(callee)) => {
+            (_, Some(number), Some(callees)) => {
                 format!(
-                    "rule this state out with an `{invariant}` clause on loop#{number}, or a stronger `{ensures}` clause on `{callee}`{lemma}"
+                    "rule this state out with an `{invariant}` clause on loop#{number}, or a stronger `{ensures}` clause on {callees}{lemma}"
                 )
             }
             (_, Some(number), None) => {
                 format!("rule this state out with an `{invariant}` clause on loop#{number}{lemma}")
             }
-            (_, None, Some(callee)) => {
-                format!("a call is known only by its contract: strengthen the `{ensures}` clauses of `{callee}`{lemma}")
+            (_, None, Some(callees)) => {
+                format!("a call is known only by its contract: strengthen the `{ensures}` clauses of {callees}{lemma}")
             }
             (_, None, None) if self.function.kind == FunctionKind::Lemma => {
                 "give the proof a step: an `assert`, another lemma, or this one on smaller arguments".into()

@@ -25,7 +25,7 @@ pub fn counterexample(wording: Wording, found: &crate::eval::Counterexample) -> 
     Counterexample {
         inputs: wording.given(found).into_iter().collect(),
         replayed: true,
-        call: wording.call_with(&wording.given(found)),
+        call: wording.failing_call(found),
         values: wording.values(found).into_iter().collect(),
     }
 }
