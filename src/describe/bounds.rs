@@ -87,10 +87,10 @@ impl Finder {
                 self.add(body);
             }
             // That of a refinement type in a variant, to which the claim's path then leads.
-            ExprKind::Binary(BinaryOp::Implies, guard, then) if !claim.written => {
-                if matches!(guard.kind, ExprKind::Is(..)) && !guard.written {
-                    self.add(then);
-                }
+            ExprKind::Binary(BinaryOp::Implies, guard, then)
+                if !claim.written && !guard.written && matches!(guard.kind, ExprKind::Is(..)) =>
+            {
+                self.add(then);
             }
             ExprKind::Binary(BinaryOp::And, left, right) => [left, right].into_iter().for_each(|side| self.add(side)),
             ExprKind::Binary(op, left, right) => {
