@@ -10,7 +10,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::cache::without_cached;
-use crate::sandbox::{CHAIN, MIDPOINT, Ran, Sandbox, children, finish, item};
+use crate::pty::children;
+use crate::sandbox::{CHAIN, MIDPOINT, Ran, Sandbox, finish, item};
 
 const MENDED: &str = "fn mid(a: u32, b: u32) -> u32 req a <= b ens a <= result && result <= b fx pure { a }";
 const REPAIR: &str = "repair a.th --no-cache --battery off --time 600 --write";

@@ -173,7 +173,8 @@ fn a_run_stops_at_a_return_a_branch_a_fault_or_a_depth_and_can_be_resumed() {
     assert_eq!(each(&execute(mixed), "result"), ["2 * y + 1"]);
     let cut = execute(json!({"function": "total", "arguments": {"xs": "[1, 1, 1, 1, 1, 1, 1, 1]"}, "depth": 12}));
     assert_eq!((&cut["reason"], each(&cut, "depth")), (&json!("depth"), vec![&json!(12)]));
-    assert!((1..8).any(|sum| each(&cut, "locals")[0]["sum"] == sum.to_string()), "{cut}");
+    let sum: u64 = each(&cut, "locals")[0]["sum"].as_str().unwrap().parse().unwrap();
+    assert!((1..8).contains(&sum), "{cut}");
 
     let state = execute(json!({"function": "late"}))["states"][0].clone();
     let resumed = execute(json!({"function": "late", "assume": state["condition"], "variables": state["variables"]}));

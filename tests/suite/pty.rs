@@ -1,6 +1,6 @@
 //! The real binary on a pseudo-terminal, with its screen read as a terminal would draw it.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::process::CommandExt;
@@ -10,6 +10,14 @@ use std::time::{Duration, Instant};
 
 /// Only reached by a test that fails.
 const GIVE_UP: Duration = Duration::from_secs(60);
+
+/// The processes that it has started and not yet waited for.
+pub fn children(process: &Child) -> Vec<i32> {
+    let parent = format!("\nPPid:\t{}\n", process.id());
+    let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    ids.filter(|id| fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|about| about.contains(&parent)))
+        .collect()
+}
 
 pub struct Terminal {
     pub forge: Child,
@@ -117,7 +125,7 @@ impl Terminal {
     }
 
     pub fn children(&self) -> Vec<i32> {
-        crate::sandbox::children(&self.forge)
+        children(&self.forge)
     }
 
     pub fn is_restored(&self) -> bool {

@@ -97,14 +97,6 @@ pub fn finish(command: &mut Command) -> Ran {
     command.output().unwrap().into()
 }
 
-/// The processes that it has started and not yet waited for.
-pub fn children(process: &Child) -> Vec<i32> {
-    let parent = format!("\nPPid:\t{}\n", process.id());
-    let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    ids.filter(|id| fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|about| about.contains(&parent)))
-        .collect()
-}
-
 pub fn item<'a>(report: &'a Value, name: &str) -> &'a Value {
     let found = report["items"].as_array().unwrap().iter().find(|item| item["name"] == name);
     found.unwrap_or_else(|| panic!("no `{name}` in {report}"))
