@@ -4,6 +4,8 @@
 
 mod trust;
 
+mod threads;
+
 #[doc(hidden)]
 pub mod diagnostic;
 

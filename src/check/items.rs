@@ -16,6 +16,7 @@ use super::{Checked, Declared, ItemKind, Module, signature};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Function, Name, Origin, Passing, Program, Spelling};
 use crate::syntax::ast;
+use crate::threads;
 
 pub struct Checker<'a> {
     pub environment: Environment,
@@ -72,7 +73,8 @@ pub fn check(loaded: &Loaded) -> Checked {
     checker.each(Checker::settle);
     checker.each(Checker::check_alias);
     checker.each(Checker::lower_trait);
-    checker.each(Checker::lower);
+    checker.each(Checker::lower_conditions);
+    checker.lower_functions();
     checker.each(Checker::list_resources);
     checker.each(Checker::lower_prop);
     checker.each(Checker::refuse_forged_tokens);
@@ -376,11 +378,41 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn lower(&mut self, entry: usize) -> Outcome<()> {
-        let Entry { item, origin, declared: Declared { name, .. }, .. } = self.entries[entry];
-        let group = self.entries[entry].member.and_then(|member| self.owners.get(&member.group));
+    fn is_in_a_trait(&self, entry: &Entry) -> bool {
+        let group = entry.member.and_then(|member| self.owners.get(&member.group));
+        group.is_some_and(|owner| matches!(owner.role, Role::Declares(_)))
+    }
+
+    /// Each sees the same environment, so they are lowered side by side; `prune` finds the users of one that fails.
+    fn lower_functions(&mut self) {
+        let lowered = threads::each_small(&self.entries, |entry| match &entry.item.kind {
+            ast::ItemKind::Function(function) if entry.present && !self.is_in_a_trait(entry) => {
+                let signature = &self.environment.signatures[&entry.declared.name];
+                let is_broken = matches!(function.body, ast::Body::Broken(_));
+                Some((lower::function(&self.environment, signature, function, entry.origin), is_broken))
+            }
+            _ => None,
+        });
+        for (entry, lowered) in lowered.into_iter().enumerate() {
+            let Some((lowered, is_broken)) = lowered else { continue };
+            for failure in lowered.failures {
+                self.report(entry, failure);
+            }
+            let target = &mut self.entries[entry];
+            target.declared.has_errors |= is_broken;
+            target.interface.merge(lowered.interface);
+            (target.body, target.contract) = (lowered.body, lowered.contract);
+            target.function = lowered.function.map(Arc::new);
+            if target.function.is_none() {
+                self.withdraw(entry);
+            }
+        }
+    }
+
+    fn lower_conditions(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared: Declared { name, .. }, .. } = self.entries[entry];
         match &item.kind {
-            _ if group.is_some_and(|owner| matches!(owner.role, Role::Declares(_))) => {}
+            _ if self.is_in_a_trait(&self.entries[entry]) => {}
             ast::ItemKind::Law(_) => self.lower_declaration(entry)?,
             _ if let Some(written) = Written::of(item) => {
                 let uses = lower::invariants(&self.environment, name, &written.fields(), written.invariants())?;
@@ -391,20 +423,6 @@ impl<'a> Checker<'a> {
             }
             ast::ItemKind::Effect(_) => {
                 self.entries[entry].interface.merge(lower::effect_condition(&self.environment, name)?);
-            }
-            ast::ItemKind::Function(function) => {
-                let lowered = lower::function(&self.environment, &self.environment.signatures[&name], function, origin);
-                for failure in lowered.failures {
-                    self.report(entry, failure);
-                }
-                let target = &mut self.entries[entry];
-                target.declared.has_errors |= matches!(function.body, ast::Body::Broken(_));
-                target.interface.merge(lowered.interface);
-                (target.body, target.contract) = (lowered.body, lowered.contract);
-                target.function = lowered.function.map(Arc::new);
-                if target.function.is_none() {
-                    self.withdraw(entry);
-                }
             }
             _ => {}
         }

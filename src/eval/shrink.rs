@@ -223,7 +223,9 @@ impl Shrinker<'_> {
         let Some(parent @ Value::Data(..)) = part(&shorter, around) else { return false };
         let follow = |sibling: &Value| match sibling {
             Value::Int(number) if *number >= IBig::from(run.len()) => Some(Value::Int(number - IBig::from(run.len()))),
-            Value::Seq(elements) if elements.len() == whole.parts().len() => Some(without(sibling)),
+            Value::Seq(elements) if matches!(&whole, Value::Seq(own) if own.len() == elements.len()) => {
+                Some(without(sibling))
+            }
             _ => None,
         };
         let siblings = parent.parts().iter().enumerate().filter(|(at, _)| *at != own);
@@ -244,5 +246,22 @@ impl Shrinker<'_> {
             .flat_map(|other| (1..=fields.len()).map(move |count| Value::data(other, fields[..count].to_vec())));
         let inner = value.descendants().skip(1).filter(|inner| matches!(inner, Value::Data(..))).take(MAX_DEPTH);
         bare.chain(inner.cloned()).chain(earlier).any(|smaller| self.keeps_at(path, smaller))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_sequence_is_not_parallel_to_a_map() {
+        let pair = |key: u8| {
+            let entries = [(Value::Int(key.into()), Value::Bool(false))];
+            Value::data(0, vec![Value::map(entries.into_iter().collect()), Value::sequence(Vec::new())])
+        };
+        let has_entry = |value: &Value| !children(&value.parts()[0]).is_empty();
+        let smallest =
+            shrink(pair(9), &mut |value| if has_entry(value) { Trial::Kept(value.clone()) } else { Trial::Lost });
+        assert_eq!(smallest, pair(0));
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
 use super::{DataType, Domain, Expr, ExprKind, Function, Type};
+use crate::threads;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
@@ -64,8 +65,10 @@ impl Program {
         for name in self.functions.keys() {
             calls.add_node(*name);
         }
-        for (caller, function) in self.functions.values().enumerate() {
-            for callee in self.reached_by(function) {
+        let functions: Vec<_> = self.functions().collect();
+        let reached = threads::each_small(&functions, |function| self.reached_by(function));
+        for (caller, callees) in reached.into_iter().enumerate() {
+            for callee in callees {
                 if let Some(callee) = self.functions.get_index_of(&callee) {
                     calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
                 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::ir::{Expr, ExprKind, Function, Name, Program, Type};
+use crate::threads;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Digest(pub [u8; 32]);
@@ -81,7 +82,8 @@ impl Nodes {
         let functions: FxHashMap<_, _> = program.functions().map(|function| function.name).zip(0..).collect();
         let types = program.types().map(|data| data.name).zip(functions.len()..).collect();
         let mut nodes = Nodes { functions, types, ..Nodes::default() };
-        for function in program.functions() {
+        let functions: Vec<_> = program.functions().collect();
+        let both = threads::each_small(&functions, |function| {
             let mut mentions = nodes.mentions(function.expressions(), function.locals.iter().map(|local| &local.ty));
             mentions.extend(nodes.relied_on(&function.ties, u32::MAX));
             mentions.extend(program.implementations(function.name).iter().map(|name| nodes.functions[name]));
@@ -91,9 +93,9 @@ impl Nodes {
             if program.may_overflow(function.name) {
                 outside.own = Digest::of(&outside.own);
             }
-            nodes.outsides.push(outside);
-            nodes.wholes.push(whole);
-        }
+            (outside, whole)
+        });
+        (nodes.outsides, nodes.wholes) = both.into_iter().unzip();
         for data in program.types() {
             let fields = data.variants.iter().flat_map(|variant| &variant.fields);
             let mut mentions = nodes.mentions([], fields.map(|field| &field.ty));

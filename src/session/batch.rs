@@ -13,7 +13,7 @@ use super::report::{Diagnostic, Report};
 use super::review::{self, Contract};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::Workspace;
-use super::{Console, Documents, Host, Progress, Reply, Settings, Update, threads};
+use super::{Console, Documents, Host, Progress, Reply, Settings, Update, faults};
 use crate::prove::Cancel;
 
 pub struct Batch {
@@ -88,7 +88,7 @@ impl Batch {
                 project.documents,
             )
         };
-        threads::on_deep_stack("repairing", work).unwrap_or_else(|failure| (Repairs::failed(*failure), Arc::default()))
+        faults::on_deep_stack("repairing", work).unwrap_or_else(|failure| (Repairs::failed(*failure), Arc::default()))
     }
 
     /// The contracts, and a report that has only the source's errors. Nothing is verified.
@@ -103,7 +103,7 @@ impl Batch {
             Evaluator { project, settings, perform: self.host.perform, console: Console::Process, cancel }
                 .entry(entry, arguments)
         };
-        threads::on_deep_stack("running", work).unwrap_or_else(|failure| Reply::failed(*failure))
+        faults::on_deep_stack("running", work).unwrap_or_else(|failure| Reply::failed(*failure))
     }
 
     pub(super) fn project(&self) -> Project {
@@ -121,7 +121,7 @@ impl Batch {
         work: impl FnOnce(&Project) -> (Report, T) + Send,
     ) -> (Update, T) {
         let started = Instant::now();
-        let done = threads::on_deep_stack("verifying", || {
+        let done = faults::on_deep_stack("verifying", || {
             let project = self.project();
             (work(&project), project.documents)
         });

@@ -136,7 +136,7 @@ impl Manifest {
         let items = named(project, report);
         let subjects: Vec<_> = items.iter().filter(|(_, item)| subject.is_none_or(|name| item.name == name)).collect();
         let order: FxHashMap<Name, usize> = subjects.iter().map(|(name, _)| *name).zip(0..).collect();
-        let callers = Callers::of(program, settings.jobs);
+        let callers = Callers::of(program);
         // None if it has nothing to do with the subjects.
         let users = |name: Name| {
             let reached = callers.spread(&[name], 1).into_keys();

@@ -7,7 +7,7 @@ use super::evaluate::{self, Evaluator};
 use super::project::Project;
 use super::report::{Diagnostic, Insight, Prompt};
 use super::workspace::Workspace;
-use super::{Batch, Console, Document, Host, Reply, Settings, threads};
+use super::{Batch, Console, Document, Host, Reply, Settings, faults};
 use crate::check::{Declared, ItemKind, type_name};
 use crate::describe::{Describer, Form, Wanted};
 use crate::eval::{Value, literal};
@@ -163,7 +163,7 @@ impl Batch {
             let read = self.described(ty).and_then(|described| described.read(text, notation, &Cancel::new()));
             read.map_or_else(|failed| *failed, Reply::Insight)
         };
-        threads::on_deep_stack("reading a value", work).unwrap_or_else(|failure| Reply::failed(*failure))
+        faults::on_deep_stack("reading a value", work).unwrap_or_else(|failure| Reply::failed(*failure))
     }
 
     /// Without a type, the definitions of all the structs and enums that are not generic.

@@ -258,7 +258,7 @@ impl Stop<'_> {
             Inconclusive::NoChoice(name) => about(name, "gave no value that its contract allows"),
             Inconclusive::Effect(message) => plain(&message),
             Inconclusive::Incomplete => plain("the answer depends on more values of a quantifier than a run can try"),
-            Inconclusive::IllTyped => super::threads::failure("running", "a value does not have its type"),
+            Inconclusive::IllTyped => super::faults::failure("running", "a value does not have its type"),
         }
     }
 }

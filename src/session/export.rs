@@ -5,13 +5,14 @@ use super::inquire::Inquirer;
 use super::project::Project;
 use super::report::{Diagnostic, Diagram, Report, named};
 use super::run::Verifier;
-use super::{Batch, Console, Reply, Update, places, render, threads};
+use super::{Batch, Console, Reply, Update, faults, places, render};
 use crate::check::{Declared, ItemKind};
 use crate::export::rust::{self, Dialect, Refusal};
 use crate::export::smtlib;
 use crate::ir::Function;
 use crate::ladder::{self, Context};
 use crate::prove::{Cancel, Solvers};
+use crate::threads;
 
 named! {
     Format {
@@ -110,7 +111,7 @@ impl Export<'_> {
         {
             match written {
                 Ok(queries) => text += &queries,
-                Err(panic) => errors.push(threads::failure(&format!("exporting `{}`", function.name), &panic)),
+                Err(panic) => errors.push(faults::failure(&format!("exporting `{}`", function.name), &panic)),
             }
         }
         (text, errors)

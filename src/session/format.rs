@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::report::Diagnostic;
 use super::workspace::Workspace;
-use super::{Batch, Document, places, threads};
+use super::{Batch, Document, faults, places};
 use crate::diagnostic::Sources;
 use crate::syntax::{self, Unformatted};
 
@@ -23,11 +23,11 @@ pub fn format(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
             Unformatted::Errors(errors) => errors.iter().map(|error| places::diagnostic(&sources, error)).collect(),
             Unformatted::WouldChange => {
                 let cause = "the new layout would read differently, so the text is left as it is";
-                vec![Diagnostic { file: name.into(), ..threads::failure(&format!("formatting `{name}`"), cause) }]
+                vec![Diagnostic { file: name.into(), ..faults::failure(&format!("formatting `{name}`"), cause) }]
             }
         })
     };
-    threads::on_deep_stack("formatting", work).unwrap_or_else(|failure| Err(vec![*failure]))
+    faults::on_deep_stack("formatting", work).unwrap_or_else(|failure| Err(vec![*failure]))
 }
 
 impl Batch {

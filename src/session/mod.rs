@@ -16,6 +16,7 @@ mod evaluate;
 mod event;
 mod exercise;
 mod export;
+mod faults;
 mod format;
 mod handle;
 mod host;
@@ -36,9 +37,9 @@ mod settings;
 mod skill;
 mod snapshot;
 mod strengthen;
-mod threads;
 mod workspace;
 
+pub use crate::threads::THREAD_NAME;
 pub use batch::Batch;
 pub use building::{Build, Built, Emit};
 pub use command::{Argument, COMMANDS, Command, CommandHelp, nearest};
@@ -55,7 +56,6 @@ pub use overlay::Overlay;
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 pub use skill::skill;
 pub use snapshot::Snapshot;
-pub use threads::THREAD_NAME;
 pub use workspace::reason;
 
 pub use crate::build::Checks;

@@ -11,9 +11,10 @@ use ustr::Ustr;
 
 use super::report::{Diagnostic, Severity};
 use super::workspace::{Workspace, name, reason};
-use super::{Document, Documents, Files, places, threads};
+use super::{Document, Documents, Files, faults, places};
 use crate::check::{self, Checked, Declared, Loader, ModuleSource};
 use crate::diagnostic::{FileId, Sources};
+use crate::threads;
 
 pub struct Project {
     pub sources: Sources,
@@ -52,7 +53,7 @@ impl Project {
         }));
 
         let checked = threads::contain(|| check::check(&mut sources, &roots, &mut importer)).unwrap_or_else(|panic| {
-            diagnostics.push(threads::failure("checking the source", &panic));
+            diagnostics.push(faults::failure("checking the source", &panic));
             Checked::default()
         });
         diagnostics.extend(empty_files(&sources, &checked));

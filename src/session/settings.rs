@@ -97,7 +97,7 @@ impl Default for Settings {
             bound: 4,
             engine: Engine::Auto,
             fallback_on: None,
-            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            jobs: crate::threads::cores(),
             shard: None,
             timings: false,
             query_folder: None,

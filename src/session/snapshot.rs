@@ -8,7 +8,7 @@ use super::project::Project;
 use super::repairs::{RepairRequest, Repairs};
 use super::report::Report;
 use super::run::{Run, Verifier};
-use super::{Cancel, Documents, Settings, threads};
+use super::{Cancel, Documents, Settings, faults};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -37,7 +37,7 @@ impl Snapshot {
     /// Offers that the session does not keep, for a front end that makes edits itself. None if it is cancelled.
     pub fn repair(&self, request: &RepairRequest, cancel: &Cancel) -> Option<Repairs> {
         let work = || Run::new(&self.verifier, &self.project, &self.settings, cancel, &|_| {}).repair(request);
-        threads::on_deep_stack("repairing", work).unwrap_or_else(|failure| Some(Repairs::failed(*failure)))
+        faults::on_deep_stack("repairing", work).unwrap_or_else(|failure| Some(Repairs::failed(*failure)))
     }
 
     /// `report` must be about these documents.

@@ -10,12 +10,16 @@ use super::split::{Piece, split};
 use super::token::{Kind, Token};
 use super::unsupported::Unsupported;
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
+use crate::threads;
 
 /// A longer text is refused unread.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
 
 /// A text with more is no program, and is refused whole.
 const MAX_ERRORS: usize = 1_000;
+
+/// Parsed side by side. The limit on errors is looked at between such lots.
+const PIECES_AT_ONCE: usize = 2_048;
 
 /// Never fails: what does not parse is a broken item or a broken body, with a diagnostic.
 pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
@@ -35,18 +39,22 @@ pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
 }
 
 /// The items of a file, or with `group`, the members that stand in that span.
-fn parse_items(
+fn parse_items<'t>(
     text: &str,
-    tokens: &[Token],
+    tokens: &'t [Token],
     docs: &[Span],
     group: Option<Span>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Item> {
     let mut items = Vec::<Item>::new();
-    for piece in split(text, tokens) {
-        let mut next = Some(piece);
-        while let Some(piece) = next.filter(|_| diagnostics.len() <= MAX_ERRORS) {
-            let (mut item, error, stray) = parse_item(text, &piece, group.is_some());
+    let pieces = split(text, tokens);
+    let parse = |piece: &Piece<'t>| (*piece, parse_item(text, piece, group.is_some()));
+    for parsed in pieces.chunks(PIECES_AT_ONCE).flat_map(|pieces| threads::each_small(pieces, parse)) {
+        if diagnostics.len() > MAX_ERRORS {
+            break;
+        }
+        let mut next = Some(parsed);
+        while let Some((piece, (mut item, error, stray))) = next.filter(|_| diagnostics.len() <= MAX_ERRORS) {
             let keyword = piece.head.and_then(|head| piece.tokens.get(head.keyword_at)).unwrap_or(&piece.tokens[0]);
             let after = items.last().map_or(group.map_or(0, |inside| inside.start), |last| last.span.end);
             attach_docs(&mut item, text, docs, after..keyword.span.start);
@@ -59,7 +67,7 @@ fn parse_items(
             let name = item.name().filter(|_| group.is_none()).map(|name| name.name.to_string());
             diagnostics.extend(error.map(|error| Diagnostic { item: name, ..error }));
             items.push(item);
-            next = (!stray.is_empty()).then_some(Piece { tokens: stray, head: None });
+            next = (!stray.is_empty()).then(|| parse(&Piece { tokens: stray, head: None }));
         }
     }
     items

@@ -16,6 +16,7 @@ pub struct Head {
 }
 
 /// The tokens of one item, never none. Text that starts no item has no head.
+#[derive(Clone, Copy)]
 pub struct Piece<'t> {
     pub tokens: &'t [Token],
     pub head: Option<Head>,

@@ -7,7 +7,8 @@ use crate::prove::Cancel;
 use crate::session::repairs::{Choice, RepairRequest, Repairs};
 use crate::session::report::Diagnostic;
 use crate::session::run::Run;
-use crate::session::{Event, Phase, Reply, threads};
+use crate::session::{Event, Phase, Reply, faults};
+use crate::threads;
 
 impl Actor {
     pub(super) fn is_repairing(&self) -> bool {
@@ -26,7 +27,7 @@ impl Actor {
             let found =
                 threads::contain(|| Run::new(&verifier, &project, &settings, &cancel, &progress).repair(&request));
             if let Some(repairs) =
-                found.unwrap_or_else(|panic| Some(Repairs::failed(threads::failure("repairing", &panic))))
+                found.unwrap_or_else(|panic| Some(Repairs::failed(faults::failure("repairing", &panic))))
             {
                 let _ = outbox.send(News::Repairs(repairs));
             }

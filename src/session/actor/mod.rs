@@ -18,11 +18,10 @@ use super::repairs::Repairs;
 use super::report::{Diagnostic, Insight, Severity};
 use super::run::{Findings, Run, Verifier};
 use super::workspace::{self, Workspace};
-use super::{
-    Batch, Command, Console, Event, Handle, Host, Phase, Progress, Reply, Settings, answer, evaluate, threads,
-};
+use super::{Batch, Command, Console, Event, Handle, Host, Phase, Progress, Reply, Settings, answer, evaluate, faults};
 use crate::check::ItemKind;
 use crate::prove::Cancel;
+use crate::threads;
 
 pub(super) enum Request {
     Command(Command),
@@ -111,7 +110,7 @@ pub(super) fn spawn(
         repairs: None,
         spare_time: None,
     };
-    let failed = |error: std::io::Error| Reply::failed(threads::failure("starting a thread", &error.to_string()));
+    let failed = |error: std::io::Error| Reply::failed(faults::failure("starting a thread", &error.to_string()));
     threads::deep()
         .spawn(move || actor.serve(&inbox))
         .map_err(|error| _ = events.send(Event::Reply(failed(error))))
@@ -154,7 +153,7 @@ impl Actor {
     /// The definitions must outlive any failure of forge's own.
     fn guarded(&mut self, step: impl FnOnce(&mut Actor)) {
         if let Err(panic) = threads::contain(|| step(self)) {
-            self.fail(threads::failure("carrying out a command", &panic));
+            self.fail(faults::failure("carrying out a command", &panic));
         }
     }
 

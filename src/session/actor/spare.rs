@@ -10,7 +10,8 @@ use crate::prove::Cancel;
 use crate::session::repairs::{Offer, Repair, RepairKind, RepairRequest};
 use crate::session::report::Status;
 use crate::session::run::Run;
-use crate::session::{Event, Reply, threads};
+use crate::session::{Event, Reply};
+use crate::threads;
 
 const QUIET: Duration = Duration::from_secs(1);
 const FOR_EACH_ITEM: Duration = Duration::from_secs(300);

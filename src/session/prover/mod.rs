@@ -9,7 +9,7 @@ pub use question::Premises;
 use question::Question;
 
 use super::report::{Bindings, Diagnostic};
-use super::{Document, Snapshot, places, threads};
+use super::{Document, Snapshot, faults, places};
 use crate::check;
 use crate::ir::{self, Function, GoalKind};
 use crate::ladder::explore::{self, Ending, PathEnd};
@@ -189,7 +189,7 @@ impl Snapshot {
     }
 
     fn answer<T: Send>(&self, work: impl FnOnce() -> Answer<T> + Send) -> Answer<T> {
-        threads::on_deep_stack("answering a question", work).unwrap_or_else(|failure| Err(vec![*failure]))
+        faults::on_deep_stack("answering a question", work).unwrap_or_else(|failure| Err(vec![*failure]))
     }
 
     fn within<T>(

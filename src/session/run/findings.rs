@@ -13,7 +13,8 @@ use crate::ladder::key::Digest;
 use crate::session::building::enforcement;
 use crate::session::project::Project;
 use crate::session::report::{Diagnostic, Item, Level, Report, Scope, Severity, Stats, Status, Timings};
-use crate::session::{BatteryMode, threads};
+use crate::session::{BatteryMode, faults};
+use crate::threads;
 
 pub struct Findings {
     pub report: Report,
@@ -24,7 +25,7 @@ pub struct Findings {
 impl Findings {
     /// For a run whose thread ended without any.
     pub fn lost(project: &Project) -> Findings {
-        let failure = threads::failure("verifying", "the run ended without a result");
+        let failure = faults::failure("verifying", "the run ended without a result");
         Findings { report: Report::of([project.diagnostics.clone(), vec![failure]].concat()), fingerprints: Vec::new() }
     }
 }
@@ -46,7 +47,7 @@ impl Run<'_> {
         let mut diagnostics = self.project.diagnostics.clone();
         let supports = self.supports();
         let names: Vec<Name> = supports.iter().map(|(_, name)| *name).collect();
-        let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program, self.settings.jobs));
+        let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program));
         // One more than is shown, since an item that is a support reaches itself.
         let reached =
             callers.as_ref().map(|callers| callers.spread(&names, Item::MAX_RESTS_ON + 1)).unwrap_or_default();
@@ -59,7 +60,7 @@ impl Run<'_> {
         let (mut items, mut fingerprints) = (Vec::new(), Vec::new());
         let subjects: Vec<&Subject> = self.subjects.iter().filter(|subject| subject.in_shard).collect();
         let describe = |subject: &&Subject| threads::contain(|| self.item(subject));
-        for (item, subject) in threads::each_small(&subjects, self.settings.jobs, describe).into_iter().zip(subjects) {
+        for (item, subject) in threads::each_small(&subjects, describe).into_iter().zip(subjects) {
             diagnostics.extend(subject.failure.clone().or_else(|| self.disturbance(subject)));
             if let (Some((function, _)), Some(climbed)) = (subject.function, &subject.climbed)
                 && let Some(survey) = &climbed.verdict.survey

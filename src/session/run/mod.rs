@@ -26,7 +26,7 @@ pub use support::Callers;
 use super::cache::Cache;
 use super::project::Project;
 use super::report::Diagnostic;
-use super::{Builder, Host, Phase, Progress, Settings, places, threads};
+use super::{Builder, Host, Phase, Progress, Settings, faults, places};
 use crate::battery::Battery;
 use crate::check::Declared;
 use crate::eval::Value;
@@ -34,6 +34,7 @@ use crate::ir::{Body, Expr, Function, Name, Program};
 use crate::ladder::key::{self, Digest, Keys};
 use crate::ladder::{self, Context, Outcome, Standing, Verdict};
 use crate::prove::{Cancel, Solvers};
+use crate::threads;
 
 const PURPOSE: &str = "verdict";
 
@@ -243,7 +244,7 @@ impl<'a> Run<'a> {
     }
 
     fn failure(&self, subject: &Subject, doing: &str, panic: &str) -> Diagnostic {
-        self.about(subject, threads::failure(&format!("{doing} `{}`", subject.declared.name), panic))
+        self.about(subject, faults::failure(&format!("{doing} `{}`", subject.declared.name), panic))
     }
 
     fn about(&self, subject: &Subject, message: Diagnostic) -> Diagnostic {

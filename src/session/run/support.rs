@@ -3,16 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Name, Program};
-use crate::session::threads;
+use crate::threads;
 
 /// For each function, those that depend on it directly.
 pub struct Callers(FxHashMap<Name, Vec<Name>>);
 
 impl Callers {
-    pub fn of(program: &Program, jobs: usize) -> Callers {
+    pub fn of(program: &Program) -> Callers {
         let mut callers = FxHashMap::<Name, Vec<Name>>::default();
         let functions: Vec<_> = program.functions().collect();
-        let dependencies = threads::each_small(&functions, jobs, |function| program.dependencies(function));
+        let dependencies = threads::each_small(&functions, |function| program.dependencies(function));
         for (function, callees) in functions.iter().zip(dependencies) {
             for callee in callees {
                 callers.entry(callee).or_default().push(function.name);

@@ -1,7 +1,7 @@
 //! A generated program, and what runs show of each of its functions. No prover has a part in that.
 
 use forge::eval::{Generator, Inconclusive, Outcome, Runner, Settings, Value, literal};
-use forge::ir::{Function, FunctionKind, Obligation, Program, Type};
+use forge::ir::{Arg, Expr, ExprKind, Function, FunctionKind, GoalKind, Obligation, Program, Type};
 use forge::ladder::{self, Argument, Context, EngineChoice, Options};
 use forge::prove::{Cancel, Solvers};
 use forge::session::Overflow;
@@ -43,8 +43,8 @@ impl<'a> Specimen<'a> {
         Specimen { seed, text, overflow, checked, inputs, solvers }
     }
 
-    /// The laws, and then the generated functions. One that rests on an unproved law or lemma is left out, since no
-    /// run of it would notice that those are false.
+    /// The laws, and then the generated functions. One that rests on an unproved law or lemma, or may use a lemma past
+    /// its parameters' ranges, is left out, since no run of it would notice that those are false.
     pub fn each_subject(
         &self,
         engine: EngineChoice,
@@ -68,9 +68,12 @@ impl<'a> Specimen<'a> {
             }
             let argument = ladder::argument(context, function);
             let mut subject = Subject { context, function, argument, broken: Vec::new(), tally: Tally::default() };
-            subject.run(inputs)?;
             doubts_a_law |= function.is_law() && !subject.is_proved();
             doubted.extend((function.kind == FunctionKind::Lemma && !subject.is_proved()).then_some(function.name));
+            if subject.may_overstretch_a_lemma() {
+                continue;
+            }
+            subject.run(inputs)?;
             check(subject).map_err(|found| format!("in `{}`, {found}", function.name))?;
         }
         Ok(())
@@ -95,6 +98,18 @@ fn spelled(program: &Program, function: &Function, inputs: &[Value]) -> String {
 impl Subject<'_> {
     pub fn is_proved(&self) -> bool {
         self.argument.goals().all(|(_, goal)| self.argument.proves(goal.obligation))
+    }
+
+    fn may_overstretch_a_lemma(&self) -> bool {
+        let is_doubted = |arg: &Arg| {
+            let Arg::Value(value) = arg else { return false };
+            let obligation = Obligation { kind: GoalKind::Conforms, site: value.site };
+            self.argument.goals().any(|(_, goal)| goal.obligation == obligation) && !self.argument.proves(obligation)
+        };
+        self.function.expressions().flat_map(Expr::descendants).any(|expr| {
+            matches!(&expr.kind, ExprKind::Call(call)
+                if self.context.program.function(call.callee).kind == FunctionKind::Lemma && call.args.iter().any(is_doubted))
+        })
     }
 
     pub fn is_broken(&self, obligation: Obligation) -> bool {

@@ -1,4 +1,4 @@
-//! The threads that verification runs on: deep stacks, parallel jobs, and panics turned into messages.
+//! The threads that forge works on: deep stacks, parallel jobs, and panics turned into messages.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,27 +7,21 @@ use std::time::Duration;
 
 use crossbeam_channel::RecvTimeoutError;
 
-use super::report::Diagnostic;
-
 /// The name of every thread whose panics a session reports itself, so that a panic hook can leave them alone.
 pub const THREAD_NAME: &str = "forge-session";
 
 /// Checking, proving and running recurse on the program. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
-const BATCH: usize = 128;
+const BATCH: usize = 64;
+const MIN_BATCHES: usize = 4;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn deep() -> Builder {
     Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES)
 }
 
-/// Does `work` on a deep stack and waits for it.
-pub fn on_deep_stack<T: Send>(doing: &str, work: impl FnOnce() -> T + Send) -> Result<T, Box<Diagnostic>> {
-    let done = std::thread::scope(|scope| match deep().spawn_scoped(scope, || contain(work)) {
-        Ok(thread) => thread.join().unwrap_or_else(|_| Err("its thread was lost".into())),
-        Err(error) => Err(format!("no thread could be started: {error}")),
-    });
-    done.map_err(|cause| failure(doing, &cause).into())
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Gives a panic's message.
@@ -36,11 +30,6 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         text.unwrap_or("no reason was given").to_owned()
     })
-}
-
-pub fn failure(doing: &str, cause: &str) -> Diagnostic {
-    Diagnostic::error(Diagnostic::INTERNAL, format!("forge failed while {doing}: {cause}"))
-        .with_help("this is a fault in forge, not in your program; please report it with the source")
 }
 
 /// Does `work` for each task on up to `jobs` threads, and gives the results in order. The calling thread takes no
@@ -83,13 +72,13 @@ pub fn each<T: Sync, R: Send>(
 }
 
 /// Like `each`, for tasks of microseconds, which are not worth a thread unless there are many.
-pub fn each_small<T: Sync, R: Send>(tasks: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn each_small<'t, T: Sync, R: Send>(tasks: &'t [T], work: impl Fn(&'t T) -> R + Sync) -> Vec<R> {
     let batches: Vec<&[T]> = tasks.chunks(BATCH).collect();
-    let do_all = |batch: &&[T]| batch.iter().map(&work).collect::<Vec<R>>();
-    if batches.len() <= 1 {
+    let do_all = |batch: &&'t [T]| batch.iter().map(&work).collect::<Vec<R>>();
+    if batches.len() < MIN_BATCHES {
         return batches.iter().flat_map(do_all).collect();
     }
-    let done = each(&batches, jobs, |_, _| {}, do_all).into_iter().zip(&batches);
+    let done = each(&batches, cores(), |_, _| {}, do_all).into_iter().zip(&batches);
     done.flat_map(|(results, batch)| results.unwrap_or_else(|_| do_all(batch))).collect()
 }
 
