@@ -30,7 +30,9 @@ pub fn used<'a>(uses: &Uses, row_of: impl Fn(Name) -> &'a Vec<Effect>) -> Vec<Ef
             from: Some(callee),
         })
     });
-    let mut all: Vec<EffectUse> = own.chain(called).collect();
+    let allocating = uses.handed.iter().filter(|(method, _)| row_of(*method).contains(&ALLOC));
+    let handed = allocating.map(|&(method, site)| EffectUse { effect: ALLOC, site, from: Some(method) });
+    let mut all: Vec<EffectUse> = own.chain(called).chain(handed).collect();
     all.sort_by_key(|used| used.site);
     let mut seen = FxHashSet::default();
     all.retain(|used| seen.insert(used.effect));
@@ -52,8 +54,10 @@ impl Checker<'_> {
             Some(function) if function.effects.contains(&ALLOC) => true,
             _ => is_atom(entry) && entry.body.allocation.is_some(),
         };
-        let callees =
-            |entry: &Entry| entry.body.calls.iter().filter(|_| is_atom(entry)).map(|(callee, _)| *callee).collect();
+        let callees = |entry: &Entry| {
+            let all = entry.body.calls.iter().chain(&entry.body.handed);
+            all.filter(|_| is_atom(entry)).map(|(callee, _)| *callee).collect()
+        };
         for name in self.spread(allocates, callees) {
             if let Some(signature) =
                 self.environment.signatures.get_mut(&name).filter(|row| !row.effects.contains(&ALLOC))

@@ -19,7 +19,12 @@ impl Checker<'_> {
     pub(super) fn check_recursion(&mut self) {
         let program = self.program();
         let cycles: Vec<_> = (self.entries.iter())
-            .map(|entry| entry.function.as_ref().map(|function| cycle_of(&self.environment, &program, function)))
+            .map(|entry| {
+                let function = entry.function.as_ref()?;
+                let mut values = entry.body.generated.iter().filter(|made| made.name.is_function_value());
+                let admitted = values.try_for_each(|value| first_call_into_cycle(&program, value).map(drop));
+                Some(admitted.and_then(|()| cycle_of(&self.environment, &program, function)))
+            })
             .collect();
         drop(program);
         for (position, cycle) in cycles.into_iter().enumerate() {
@@ -113,18 +118,20 @@ struct Cycle {
     is_mutual: bool,
 }
 
-fn cycle_of(environment: &Environment, program: &Program, function: &Function) -> Outcome<Option<Cycle>> {
+/// Refuses each way into a cycle that no measure could be checked on.
+fn first_call_into_cycle(program: &Program, function: &Function) -> Outcome<Option<Site>> {
     let (name, members) = (function.name, program.cycle(function.name));
     if members.is_empty() {
         return Ok(None);
     }
+    let called = if name.is_function_value() { "this function value".into() } else { format!("`{name}`") };
     if let Some(reliance) = function
         .ties
         .reliances
         .iter()
         .find(|reliance| members.contains(&reliance.name) && !reliance.name.is_function_value())
     {
-        let message = format!("this relies on `{}`, which leads back to `{name}`", reliance.name);
+        let message = format!("this relies on `{}`, which leads back to {called}", reliance.name);
         let help = "an `impl` cannot be handed to generic code before it is proved: call its methods directly here";
         return advise(Code::Contract, function.span(reliance.site), message, help);
     }
@@ -146,7 +153,7 @@ fn cycle_of(environment: &Environment, program: &Program, function: &Function) -
         }
         let span = function.span(expr.site);
         if program.function(call.callee).origin == Origin::Generated {
-            let message = format!("the closure of this `{}` leads back to `{name}`", call.callee);
+            let message = format!("the closure of this `{}` leads back to {called}", call.callee);
             return advise(
                 Code::Contract,
                 span,
@@ -155,11 +162,20 @@ fn cycle_of(environment: &Environment, program: &Program, function: &Function) -
             );
         }
         if !are_regular(&call.type_args) {
-            let message = format!("`{name}` recurses with ever larger type arguments");
+            let message = format!("{called} recurses with ever larger type arguments");
             return advise(Code::Type, span, message, "pass the type parameters on unchanged");
         }
         first.get_or_insert(expr.site);
     }
+    Ok(first)
+}
+
+fn cycle_of(environment: &Environment, program: &Program, function: &Function) -> Outcome<Option<Cycle>> {
+    let (name, members) = (function.name, program.cycle(function.name));
+    if members.is_empty() {
+        return Ok(None);
+    }
+    let first = first_call_into_cycle(program, function)?;
     let must_state = function.spelling == Spelling::Thermite
         && matches!(function.kind, FunctionKind::Code | FunctionKind::Mathematical);
     if must_state && function.measure.is_none() && !function.may_diverge() {

@@ -152,12 +152,16 @@ impl Checker<'_> {
         for position in (0..self.entries.len()).filter(|_| !conjuring.is_empty()) {
             let entry = &self.entries[position];
             let forgery = entry.function.iter().chain(&entry.body.generated).find_map(|function| {
-                function.code()?.descendants().find_map(|node| {
-                    let ExprKind::Call(call) = &node.kind else { return None };
-                    let mut types = call.type_args.iter().filter(|_| conjuring.contains(&call.callee));
+                let calls = function.code()?.descendants().filter_map(|node| match &node.kind {
+                    ExprKind::Call(call) => Some((call.callee, &call.type_args, node.site)),
+                    _ => None,
+                });
+                let handed = function.ties.reliances.iter().map(|each| (each.name, &each.type_args, each.site));
+                calls.chain(handed).find_map(|(callee, type_args, site)| {
+                    let mut types = type_args.iter().filter(|_| conjuring.contains(&callee));
                     let token = types.find_map(|ty| self.environment.find_data(ty, |held| prop_of(held).is_some()))?;
-                    let message = format!("through `{}`, a boundary could make an `{token}`", call.callee);
-                    let error = Diagnostic::error(Code::Type, function.span(node.site), message);
+                    let message = format!("through `{callee}`, a boundary could make an `{token}`");
+                    let error = Diagnostic::error(Code::Type, function.span(site), message);
                     Some(error.with_help("take the plain value from it, and test it and `establish` it in code"))
                 })
             });

@@ -29,7 +29,9 @@ fn smallest_row(version: &Version) -> Option<Offer> {
     let (unused, kept): (Vec<Effect>, Vec<Effect>) = function.effects.iter().partition(|effect| !used.contains(effect));
     let added: Vec<Effect> = used.into_iter().filter(|effect| !kept.contains(effect)).collect();
     let list = |effects: &[Effect]| effects.iter().map(Effect::to_string).collect::<Vec<_>>().join(", ");
-    let row = list(&[&kept[..], &added].concat());
+    let entries = version.syntax().contract.effects.iter().flat_map(|row| &row.effects);
+    let denials = entries.filter(|entry| entry.denied).map(|entry| version.sources.snippet(entry.span).to_owned());
+    let row = kept.iter().chain(&added).map(Effect::to_string).chain(denials).collect::<Vec<_>>().join(", ");
     let splice = match &version.syntax().contract.effects {
         Some(written) if layout.is_atom() => Splice::over(written.span, format!("effects: [{row}]")),
         None if layout.is_atom() => layout.add_to_contract(Section::Measure, &format!("effects: [{row}]")),
@@ -38,7 +40,10 @@ fn smallest_row(version: &Version) -> Option<Offer> {
         }
         Some(written) => {
             let text = version.sources.snippet(written.span);
-            let keyword = text.len() - text.trim_start_matches("fx").trim_start_matches(['!', ' ', '\t']).len();
+            let keyword = match written.effects.first() {
+                Some(first) => (first.span.start - written.span.start) as usize,
+                None => text.rfind("pure").unwrap_or(text.len()),
+            };
             Splice::over(written.span, format!("{}{}", &text[..keyword], if row.is_empty() { "pure" } else { &row }))
         }
     };

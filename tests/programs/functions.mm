@@ -122,3 +122,9 @@ type Natural = i64 where v >= 0;
 
 atom at_minus_one(f: atom_ref(i64) -> i64) body: f(-1);
 atom passes_a_narrow_closure() body: at_minus_one(|x: Natural| x); //! refuted subsumption
+
+atom closure_of_a_closure() ensures: result == 2; body: {
+    let same = |x: i64| x;
+    let outer = |y: i64| call(same, y);
+    call(outer, 2)
+};

@@ -158,6 +158,16 @@ fn a_weak_contract_is_strengthened_and_an_effect_row_is_cut() {
 }
 
 #[test]
+fn cutting_a_row_keeps_what_it_denies() {
+    let text = |row| {
+        format!(
+            "effect Net; effect Get parent: Net; effect Log;\nfn f() req true ens true fx {row} {{ perform Net.send(1); }}"
+        )
+    };
+    assert_eq!(repaired(&text("!Get, Net, Log"), "--battery off"), text("Net, !Get"));
+}
+
+#[test]
 fn a_weaker_contract_names_the_callers_it_breaks_and_is_applied_only_when_chosen() {
     let found = offers(SHARE, "--battery off --item share");
     let offer = &item(&found, "share")["offers"][0];

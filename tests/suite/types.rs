@@ -36,6 +36,21 @@ fn what_cannot_be_proved_soundly_is_a_source_error() {
         ("impl Join for bool { fn join(a: bool, b: u8) -> bool { a } }", "parameters and result"),
         ("impl Join for bool { atom join(a: bool, b: bool) effects: [Log]; body: a; }", "does not declare"),
         ("impl Join for bool { fn join(a: bool, b: bool) -> bool { merge(a, b) } }", "leads back to"),
+        (
+            "trait One { fn one(a: Self) -> i64 ensures: false; } atom any<T: One>(a: T) ensures: false; body: one(a);
+             impl One for i64 { fn one(a: i64) -> i64 { apply(atom_ref(any)) } }",
+            "leads back to this function value",
+        ),
+        (
+            "impl Join for i64 { fn join(a: i64, b: i64) -> i64 { apply(|x| merge(x, b)) } }",
+            "leads back to this function value",
+        ),
+        (
+            "trait One { fn one(a: Self) -> i64; } spec fn any<T: One>(a: T) -> i64 { one(a) }
+             atom ask(f: atom_ref(i64) -> i64) contract(f): ensures: result == any(x) + 1; body: call(f, 1);
+             impl One for i64 { fn one(a: i64) -> i64 { ask(|x| x) } }",
+            "leads back to",
+        ),
         ("trait Wide: Join { } impl Wide for bool { }", "which this type lacks"),
         ("trait Round: Round { }", "extend itself"),
         ("trait A { } trait B: A { } impl<T: B> A for T { }", "assumes the trait"),
@@ -67,6 +82,50 @@ fn what_cannot_be_proved_soundly_is_a_source_error() {
              atom relay<T>() -> T body: any(); atom f() -> Established<Small> body: relay();",
             "through `relay`, a boundary could make",
         ),
+        (
+            "prop Small(n: u8) = n < 9; #[boundary(\"any\")] fn any<T>(n: i64) -> T req true ens true fx pure;
+             atom make<T>(f: atom_ref(i64) -> T) -> T body: call(f, 0); atom relay<T>() -> T body: make(atom_ref(any));
+             atom f() -> Established<Small> body: relay();",
+            "through `relay`, a boundary could make",
+        ),
+        (
+            "prop Small(n: u8) = n < 9; #[boundary(\"any\")] fn any<T>() -> T req true ens true fx pure;
+             trait Fill { fn fill(a: Self) -> Self; } impl<T> Fill for Option<T> { fn fill(a: Self) -> Self { Some(any()) } }
+             atom relay<T: Fill>(a: T) -> T body: fill(a); atom f() -> Option<Established<Small>> body: relay(None);",
+            "a boundary could make",
+        ),
+        (
+            "#[unique] struct Key { } atom dup<T>(a: T) -> (T, T) body: (a, a);
+             atom with<T>(f: atom_ref(T) -> (T, T), a: T) -> (T, T) body: call(f, a);
+             atom both<T>(a: T) -> (T, T) body: with(atom_ref(dup), a); atom f(key: Key) body: both(key);",
+            "`both` may copy its generic values",
+        ),
+        (
+            "#[unique] struct Key { } atom with<T>(f: atom_ref(i64) -> T) -> T body: call(f, 0);
+             atom keep<T>(a: T) -> T body: with(|x| a); atom f(key: Key) body: keep(key);",
+            "`keep` may copy its generic values",
+        ),
+        (
+            "atom is_same<T>(a: T, b: T) -> bool body: a == b;
+             atom ask(f: atom_ref(Secret<u8>, Secret<u8>) -> bool, a: Secret<u8>) -> bool body: call(f, a, a);
+             atom f(a: Secret<u8>) body: ask(atom_ref(is_same), a);",
+            "may look inside its generic values",
+        ),
+        (
+            "impl Join for Vec<u8> { fn join(a: Self, b: Self) -> Self { let v = a; v.push(1); v } }
+             fn via<T: Join>(a: T) -> T req true ens true fx pure { join(a, a) }
+             fn f(a: Vec<u8>) -> Vec<u8> req true ens true fx pure { via(a) }",
+            "`alloc`, which `f` does not declare",
+        ),
+        (
+            "impl Join for i64 { fn join(a: i64, b: i64) -> i64 { let v = Vec::new(); v.push(a); v[0] } }
+             fn via<T: Join>(a: T) -> T req true ens true fx pure { join(a, a) }
+             fn run(g: fn(i64) -> i64) -> i64 req true ens true fx pure { g(1) }
+             fn f() -> i64 req true ens true fx pure { run(via) }",
+            "`alloc`, which `f` does not declare",
+        ),
+        ("struct S<T: Join> { n: T } inv join(n, n) == n", "invariant cannot use the methods of `T`"),
+        ("fn f(o: &mut Option<u8>) req true ens true fx pure { if let Some(x) = o { *x = 0; } }", "cannot be changed"),
         ("atom f() body: apply(|x| { chan<u8>(); x });", "makes a new channel"),
         ("atom f(a: bool) body: merge(a, a);", "does not implement `Join`"),
         ("atom f<T>(a: T) -> T body: merge(a, a);", "need not implement `Join`"),

@@ -5,6 +5,7 @@ use crate::check::environment::{Definition, Meaning, Namespace};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::check::signature::Signature;
 use crate::check::traits::{Impl, PRELUDE_TRAITS, Role};
+use crate::check::types::is_generic;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Arg, BinaryOp, Call, Expr, ExprKind, IntType, Name, Reliance, Site, Type};
 use crate::syntax::ast;
@@ -264,6 +265,12 @@ impl<'a> Lowerer<'a> {
             let name = self.type_params[usize::from(*position)];
             return match self.has_bound(*position, bound) {
                 true => Ok(()),
+                false if self.subject.is_some() => advise(
+                    Code::Type,
+                    span,
+                    format!("a type's invariant cannot use the methods of `{name}`"),
+                    "state this in the contracts of the functions that take the type",
+                ),
                 false => advise(
                     Code::Type,
                     span,
@@ -275,7 +282,9 @@ impl<'a> Lowerer<'a> {
         for of in self.environment.traits.lineage(bound) {
             let (found, type_args) = self.impl_for(of, ty, span)?;
             let methods: Vec<Name> = found.methods.iter().map(|(_, method)| *method).collect();
-
+            if self.in_code() && !by_spec {
+                self.note_handed(&methods, &type_args, site);
+            }
             self.note_reliances(&methods, &type_args, false, site);
             self.note_reliances(&found.laws, &type_args, by_spec, site);
             for (position, inner) in &found.bounds {
@@ -283,6 +292,13 @@ impl<'a> Lowerer<'a> {
             }
         }
         Ok(())
+    }
+
+    fn note_handed(&mut self, methods: &[Name], type_args: &[Type], site: Site) {
+        for method in methods.iter().filter(|method| !self.environment.absent.contains(method)) {
+            self.uses.handed.push((*method, site));
+            self.uses.generic_calls.extend(type_args.iter().any(is_generic).then_some(*method));
+        }
     }
 
     fn note_reliances(&mut self, names: &[Name], type_args: &[Type], optional: bool, site: Site) {

@@ -179,9 +179,7 @@ impl Lowerer<'_> {
         self.loop_count = loops;
         self.uses.mentions.extend(&uses.mentions);
         self.uses.may_allocate |= uses.may_allocate;
-        self.uses.compares_generic_values |= uses.compares_generic_values;
-        self.uses.generic_calls.extend(&uses.generic_calls);
-        self.uses.marked_instances.extend(&uses.marked_instances);
+        self.uses.merge_generics(&uses);
 
         let effects = self.environment.covered_by(&self.effects_of(&uses));
         if effects.iter().any(|effect| self.environment.protocol(*effect).is_some()) || !uses.holds.is_empty() {
@@ -281,6 +279,11 @@ impl Lowerer<'_> {
         })?;
         runner.keep_refinements(&mut body)?;
         runner.ties.reliances.retain(|reliance| !reliance.optional);
+        self.uses.merge_generics(&runner.uses);
+        for (method, _) in &runner.uses.handed {
+            let site = self.site(span);
+            self.uses.handed.push((*method, site));
+        }
         self.uses.merge(std::mem::take(&mut runner.uses));
         self.uses.generated.push(Arc::new(Function {
             origin: Origin::Generated,
@@ -323,6 +326,11 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome<Expr> {
         let mut lets = Vec::new();
+        // A closure copies the variables that it reads, and running a value that captured nothing would not read it.
+        if let Some(local) = value.as_local().filter(|_| self.in_closure) {
+            let read = self.read(local, span);
+            lets.push(self.bind(None, read, Access::Fixed, span).1);
+        }
         let result = match &callable.source {
             Source::Item(name, type_args) => {
                 self.share([&mut value], &mut lets);

@@ -62,12 +62,11 @@ impl Lowerer<'_> {
         uses.calls.extend(&later.calls);
         uses.performed.extend(&later.performed);
         uses.holds.extend(&later.holds);
-        uses.generic_calls.extend(&later.generic_calls);
-        uses.marked_instances.extend(&later.marked_instances);
+        uses.handed.extend(&later.handed);
         uses.allocation = uses.allocation.or(later.allocation);
         uses.divergence = uses.divergence.or(later.divergence);
         uses.may_allocate |= later.may_allocate;
-        uses.compares_generic_values |= later.compares_generic_values;
+        uses.merge_generics(&later);
         uses.merge(later);
     }
 

@@ -62,6 +62,8 @@ pub struct Uses {
     pub types: Vec<Arc<crate::ir::DataType>>,
     /// The calls that code makes.
     pub calls: Vec<(Name, Site)>,
+    /// The methods of each `impl` that code hands to a generic callee. They may allocate where their trait is silent.
+    pub handed: Vec<(Name, Site)>,
     /// The effects that code has by itself, other than allocating and looping.
     pub performed: Vec<(crate::ir::Effect, Site)>,
     pub holds: Vec<Hold>,
@@ -81,6 +83,13 @@ impl Uses {
     pub fn merge(&mut self, other: Uses) {
         self.mentions.extend(other.mentions);
         self.generated.extend(other.generated);
+    }
+
+    /// Adds what another piece of the same body does with generic values.
+    fn merge_generics(&mut self, other: &Uses) {
+        self.generic_calls.extend(&other.generic_calls);
+        self.marked_instances.extend(&other.marked_instances);
+        self.compares_generic_values |= other.compares_generic_values;
     }
 }
 

@@ -135,7 +135,7 @@ impl Lowerer<'_> {
             let help = "put the value in a variable first, with `let mut`";
             return advise(Code::Ownership, written.span, "only a variable, or a part of one, can be changed", help);
         };
-        self.require_changeable(root, written.span)?;
+        self.require_changeable(root, written)?;
         let target = self.walk(written, root)?;
         let access = self.usages[root.index()].access;
         let is_slice = match target.place.steps.last() {
@@ -152,8 +152,8 @@ impl Lowerer<'_> {
         Ok(target)
     }
 
-    fn require_changeable(&self, root: Local, span: Span) -> Outcome<()> {
-        let name = self.locals[root.index()].name.unwrap_or_default();
+    fn require_changeable(&self, root: Local, written: &ast::Expr) -> Outcome<()> {
+        let (name, span) = (self.locals[root.index()].name.unwrap_or_default(), written.span);
         if root.index() < self.first_assignable {
             return fail(
                 Code::Contract,
@@ -168,6 +168,9 @@ impl Lowerer<'_> {
             true if !self.in_code() => format!("change a copy: `let mut {name} = {name};`"),
             true if self.in_atom() => format!("declare it `ref mut {name}`"),
             true => format!("write `mut {name}` to change a copy, or `{name}: &mut …` to change the caller's"),
+            false if matches!(written.kind, Written::Unary { .. }) => {
+                format!("`{name}` is a copy, not a reference; assign a new value to the variable that it came from")
+            }
             false => format!("bind it with `let mut {name}`"),
         };
         advise(Code::Ownership, span, format!("`{name}` cannot be changed"), help)

@@ -49,6 +49,9 @@ pub fn follow(environment: &Environment, function: &Function, moving_params: &[b
         flow.state.copy(&Path::of(Root::Argument(param.local)), &variable(param.local), moves);
     }
     flow.leave(body)?;
+    for passed in function.ties.reliances.iter().filter(|reliance| reliance.name.is_function_value()) {
+        flow.instantiate(passed.name, &passed.type_args, passed.site);
+    }
     Ok(flow.findings)
 }
 
@@ -286,14 +289,18 @@ impl Flow<'_> {
         Ok(())
     }
 
+    fn instantiate(&mut self, function: Name, type_args: &[Type], site: Site) {
+        let moving: Vec<bool> = type_args.iter().map(|ty| self.moves(ty)).collect();
+        if moving.contains(&true) {
+            self.findings.instances.push(((function, moving), site));
+        }
+    }
+
     fn call(&mut self, expr: &Expr, call: &Call) -> Followed {
         if matches!(Intrinsic::of(call.callee), Some(Intrinsic::Forget | Intrinsic::First)) {
             return Ok(());
         }
-        let moving: Vec<bool> = call.type_args.iter().map(|ty| self.moves(ty)).collect();
-        if moving.contains(&true) {
-            self.findings.instances.push(((call.callee, moving), expr.site));
-        }
+        self.instantiate(call.callee, &call.type_args, expr.site);
         let environment = self.environment;
         let consumed = environment.ownership.consumed.get(&call.callee).map_or(&[][..], Vec::as_slice);
         let params = environment.signatures.get(&call.callee).map_or(&[][..], |signature| &signature.params);

@@ -143,6 +143,11 @@ fn first_copy(environment: &Environment, program: &Program, instance: Instance) 
         let generic = implementations.filter(|each| !each.type_params.is_empty());
         pending.extend(generic.map(|each| (each.name, vec![true; each.type_params.len()])));
         match flow::follow(environment, function, &instance.1) {
+            // A function value can be called again, so it must keep what it captured.
+            Ok(findings) if function.name.is_function_value() && findings.consumed.contains(&0) => {
+                let span = function.span(Function::NAME_SITE);
+                return Some(Diagnostic::error(Code::Ownership, span, "this gives away what it captured").into());
+            }
             Ok(findings) => pending.extend(findings.instances.into_iter().map(|(instance, _)| instance)),
             Err(error) => return Some(error),
         }

@@ -98,7 +98,11 @@ impl Writer {
                 let passed = match self.one_in(3) {
                     true => "atom_ref(half)".into(),
                     false => self.on_copies(|writer| {
-                        format!("|{}: u8| {}", writer.declare(ty, false), writer.expression(ty, 1))
+                        // Like a callee, a closure passes no function on.
+                        writer.body.is_called = true;
+                        let closure = format!("|{}: u8| {}", writer.declare(ty, false), writer.expression(ty, 1));
+                        writer.body.is_called = false;
+                        closure
                     }),
                 };
                 format!("{}({value}, {passed})", self.pick(&["apply", "apply", "twice"]))

@@ -69,7 +69,8 @@ impl Writer {
         let copies: String = lent.map(|(ty, _)| self.binding(ty, true, 0)).collect();
         Some(match &callee.result {
             Some(result) => {
-                let call = self.call(callee, depth).unwrap();
+                // One argument may have taken a field of the only variable that suits another.
+                let Some(call) = self.call(callee, depth) else { return Some(copies) };
                 format!("{copies}let {} = {call};\n", self.declare(result, false))
             }
             None => {
