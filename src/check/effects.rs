@@ -158,11 +158,10 @@ fn denied(environment: &Environment, function: &Function, written: &ast::Functio
     let cause = from.map_or("this has".into(), |callee| format!("calling `{callee}` may have"));
     let message = format!("{cause} the effect `{effect}`, which `{}` denies", function.name);
     let error = Diagnostic::error(Code::Effect, function.span(site), message);
-    Some(
-        error
-            .with_label(written.contract.effects.as_ref()?.span, "denied here")
-            .with_help("do without it, or remove the `!`"),
-    )
+    Some(match written.contract.effects.as_ref().filter(|row| row.effects.iter().any(|entry| entry.denied)) {
+        Some(row) => error.with_label(row.span, "denied here").with_help("do without it, or remove the `!`"),
+        None => error.with_help("do without it, or remove the `!` in the trait"),
+    })
 }
 
 fn uncovered(environment: &Environment, function: &Function, written: &ast::Function) -> Option<Diagnostic> {

@@ -337,6 +337,7 @@ impl<'a> Checker<'a> {
         }
         own.effects.retain(|effect| !declared.effects.contains(effect));
         own.effects.extend(&declared.effects);
+        own.denied.extend(&declared.denied);
         (own.kind, own.implements) = (declared.kind, Some(method));
         self.environment.signatures.insert(name, own);
         Ok(())

@@ -73,6 +73,7 @@ impl Checker<'_> {
                     break;
                 }
                 pending.extend(function.expressions().flat_map(Expr::callees));
+                pending.extend(function.ties.reliances.iter().filter(|each| !each.optional).map(|each| each.name));
             }
         }
         for name in circular {

@@ -195,7 +195,7 @@ impl Program {
             self.collect_types(&local.ty, &mut found);
         }
         for expr in function.expressions().flat_map(Expr::descendants) {
-            self.collect_types(&expr.ty, &mut found);
+            expr.types().for_each(|ty| self.collect_types(ty, &mut found));
             visit(expr);
         }
         found.into_iter().collect()

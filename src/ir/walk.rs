@@ -1,6 +1,6 @@
 //! A node's children, defined once for reading and for rewriting.
 
-use super::{Arg, Domain, Ending, Expr, ExprKind, Name, Place, Step};
+use super::{Arg, Domain, Ending, Expr, ExprKind, Name, Place, Step, Type};
 
 macro_rules! children {
     ($visit:ident, $visit_place:ident $(, $mutable:tt)?) => {
@@ -143,6 +143,12 @@ impl Expr {
                 .collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// The types that this node itself names. A type argument need not be that of any value.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        let arguments = if let ExprKind::Call(call) = &self.kind { &call.type_args[..] } else { &[] };
+        [&self.ty].into_iter().chain(arguments)
     }
 
     pub fn ranges_over_a_type(&self) -> bool {

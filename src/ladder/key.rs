@@ -164,12 +164,9 @@ impl Nodes {
         let mut found = Vec::new();
         types.into_iter().for_each(|ty| self.add_types(ty, &mut found));
         for expr in expressions.into_iter().flat_map(Expr::descendants) {
-            self.add_types(&expr.ty, &mut found);
+            expr.types().for_each(|ty| self.add_types(ty, &mut found));
             match &expr.kind {
-                ExprKind::Call(call) => {
-                    found.push(self.functions[&call.callee]);
-                    call.type_args.iter().for_each(|ty| self.add_types(ty, &mut found));
-                }
+                ExprKind::Call(call) => found.push(self.functions[&call.callee]),
                 ExprKind::Reveal(name) => found.push(self.functions[name]),
                 _ => {}
             }

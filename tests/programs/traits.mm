@@ -143,3 +143,21 @@ impl Sign for i64 { fn sign(n: i64) -> i64 ensures: result <= 1; { if n > 0 { po
 atom reads_a_method_that_passes_a_function()
   ensures: result == 0; //! open postcondition
   body: sign(-1);
+
+// A scheme whose closure names `T` only as a type argument is still one function for each `T`.
+enum Chain { End(i64), Link(Box<Chain>) }
+trait Tag { fn tag() -> i64; }
+impl Tag for u8 { fn tag() -> i64 { 1 } }
+impl Tag for u16 { fn tag() -> i64 { 2 } }
+
+atom tag_of<T: Tag>() -> i64
+  ensures: for_all(End(result), |x| x == T::tag()) && result == T::tag();
+  body: T::tag();
+
+atom tags_are_alike()
+  ensures: result; //! refuted postcondition
+  body: tag_of::<u8>() == tag_of::<u16>();
+
+atom tags_contradict(n: i64)
+  ensures: n * 7 != 864197523; //! refuted postcondition
+  body: { tag_of::<u8>(); tag_of::<u16>(); 0 };

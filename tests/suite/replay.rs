@@ -88,10 +88,16 @@ fn stepping_shows_the_notes_and_waits_for_enter() {
 
 #[test]
 fn what_is_no_transcript_is_refused_and_never_recorded_over() {
-    let sandbox = Sandbox::with(&[("a.mm", ONE), ("empty", ""), ("new", "# forge transcript 2\nforge> 1\n1\n")]);
+    let sandbox = Sandbox::with(&[
+        ("a.mm", ONE),
+        ("empty", ""),
+        ("cr", "# A note\rforge> 1\r"),
+        ("new", "# forge transcript 2\nforge> 1\n1\n"),
+    ]);
     for (line, complaint) in [
         ("replay a.mm", "line 1: this is no entry"),
         ("replay empty", "no line in it starts with `forge>`"),
+        ("replay cr", "a carriage return alone"),
         ("replay new", "version 2"),
         ("replay missing", "no such file"),
         ("repl --record a.mm", "is not a recording"),

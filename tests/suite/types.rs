@@ -51,6 +51,32 @@ fn what_cannot_be_proved_soundly_is_a_source_error() {
              impl One for i64 { fn one(a: i64) -> i64 { ask(|x| x) } }",
             "leads back to",
         ),
+        (
+            "trait One { fn one() -> i64; } spec fn via<T: One>() -> bool { T::one() == 1 }
+             struct S { x: i64 } inv via::<i64>()
+             spec fn any<T>() -> bool { exists(s: T, true) } proof fn no() req any::<S>() ens false { }
+             impl One for i64 { fn one() -> i64 ensures: result == 1 && result == 2; { no(); 7 } }",
+            "the invariant of `S`",
+        ),
+        (
+            "effect Get parent: Net; trait Call { fn ring(a: Self) effects: [Net, !Get]; }
+             impl Call for i64 { fn ring(a: i64) effects: [Net]; { perform Get.page(a); } }",
+            "which `i64::ring` denies",
+        ),
+        (
+            "effect Get parent: Net; trait Call { fn ring(a: Self) effects: [Net, !Get]; }
+             impl Call for i64 { fn ring(a: i64) { perform Get.page(a); } }",
+            "which `i64::ring` denies",
+        ),
+        (
+            "trait All { fn key(a: Self) -> i64; law one: for_all(Cons(1, Nil), |x| key(a) == x); }",
+            "cannot call `All::key`, which needs an `impl`",
+        ),
+        (
+            "spec fn twice<T: Join>(a: T) -> T { join(a, a) }
+             trait All { fn all(a: Self) ensures: for_all(Cons(1u8, Nil), |x| twice(x) == x); }",
+            "cannot call `twice`, which needs an `impl`",
+        ),
         ("trait Wide: Join { } impl Wide for bool { }", "which this type lacks"),
         ("trait Round: Round { }", "extend itself"),
         ("trait A { } trait B: A { } impl<T: B> A for T { }", "assumes the trait"),

@@ -9,6 +9,8 @@ use super::combinators::closure;
 use super::marks::Marks;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise};
+use crate::check::signature::Signature;
+use crate::check::traits::Role;
 use crate::check::types::is_generic;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{
@@ -68,6 +70,13 @@ impl Lowerer<'_> {
             let test = self.node(ExprKind::Is(subject.into(), variant), Type::Bool, span);
             body = self.choice(test, case, body, span);
         }
+        // A trait's text is given each `impl`'s type afterwards, which would not reach into the lifted function.
+        if matches!(self.owner.role, Role::Declares(_))
+            && let Some(callee) = body.callees().find(|callee| self.needs_an_impl(*callee))
+        {
+            let message = format!("in a trait, the closure of `{name}` cannot call `{callee}`, which needs an `impl`");
+            return advise(Code::Contract, span, message, "call a generic spec function that holds the whole of this");
+        }
         let (function, captured) = self.lifted(&scheme, body, extent.locals);
         let reliances = std::mem::take(&mut self.ties.reliances);
         self.truncate(extent);
@@ -79,6 +88,12 @@ impl Lowerer<'_> {
         let call = function.called_with([value].into_iter().chain(start).chain(captured).collect());
         self.uses.generated.push(Arc::new(function));
         Ok(self.node(call.kind, result, span))
+    }
+
+    fn needs_an_impl(&self, callee: Name) -> bool {
+        let has_bounds = |signature: &Signature| !signature.owner.bounds.is_empty();
+        self.environment.traits.declarer(callee).is_some()
+            || self.environment.signatures.get(&callee).is_some_and(has_bounds)
     }
 
     fn recursion(&mut self, scheme: &Scheme, on: Expr, start: Option<Expr>) -> Expr {
@@ -165,7 +180,7 @@ impl Lowerer<'_> {
         let locals: Vec<LocalInfo> =
             types.map(|ty| LocalInfo { name: None, ty: self.computed(ty), ghost: true }).collect();
         let is_generic =
-            locals.iter().map(|local| &local.ty).chain(body.descendants().map(|node| &node.ty)).any(is_generic);
+            locals.iter().map(|local| &local.ty).chain(body.descendants().flat_map(Expr::types)).any(is_generic);
         let mut function = Function {
             name: scheme.name,
             kind: FunctionKind::Spec { opaque: false },

@@ -73,6 +73,9 @@ impl Script {
         }
         script.closing += &lines[read..].join("\n");
         match script.steps.is_empty() {
+            true if lines.len() == 1 && lines[0].contains('\r') => {
+                Err("its lines end in a carriage return alone; save it with LF or CRLF line ends".into())
+            }
             true if is_markdown(path) => Err(format!("it has no `{LANGUAGE}` code block with an entry in it")),
             true => Err(format!("no line in it starts with `{}`", PROMPT.trim_end())),
             false => Ok(script),

@@ -111,7 +111,8 @@ impl Writer {
             (5, _) if *ty == Type::U8 => format!("join({value}, {})", self.expression(ty, 0)),
             (6, _) if self.learns() && self.body.is_atom && *ty == ty.at(&Type::U8) => {
                 let [first, second] = [(); 2].map(|()| self.on_copies(|writer| writer.expression(ty, depth)));
-                match self.random.bool() {
+                // What a function value can reach may not race.
+                match self.random.bool() && !self.body.is_called {
                     true => format!("(task_group:any {{ task {{ {first} }}; task {{ {second} }} }})"),
                     false => format!("(await task {{ {first} }})"),
                 }

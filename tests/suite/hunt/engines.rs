@@ -15,7 +15,8 @@ const Z3_STEPS: u64 = 20_000;
 
 pub fn ask_z3(context: &Context, query: Query) -> Answer {
     let answer = context.solvers.solve(query, &Request { rlimit: Z3_STEPS, observe: &[] }, context.cancel).answer;
-    assert!(!matches!(answer, Answer::Failed(_)), "{answer:?}\n{}", smtlib(query));
+    // A square root of a float can fill the solver's memory; any other failure is a script that Z3 cannot read.
+    assert!(!matches!(&answer, Answer::Failed(why) if !why.contains("MB of memory")), "{answer:?}\n{}", smtlib(query));
     answer
 }
 
