@@ -95,7 +95,8 @@ impl<'f> Proof<'f> {
             self.goals = engines.all_goals(&self.function, &self.knowledge);
             self.try_remaining(engines, engines.brief());
         }
-        if self.function.kind == FunctionKind::Lemma && !self.is_complete() {
+        // The hypothesis is the whole statement, so a part that a run has broken would prove the others.
+        if self.function.kind == FunctionKind::Lemma && self.lost.is_empty() && !self.is_complete() {
             self.try_induction(engines);
         }
     }
