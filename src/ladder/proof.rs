@@ -95,15 +95,25 @@ impl<'f> Proof<'f> {
             self.goals = engines.all_goals(&self.function, &self.knowledge);
             self.try_remaining(engines, engines.brief());
         }
-        // The hypothesis is the whole statement, so a part that a run has broken would prove the others.
-        if self.function.kind == FunctionKind::Lemma && self.lost.is_empty() && !self.is_complete() {
-            self.try_induction(engines);
+        if self.function.kind == FunctionKind::Lemma
+            && !self.is_complete()
+            && let Some(statement) = self.unbroken_statement()
+        {
+            self.try_induction(engines, &statement);
         }
     }
 
+    /// The lemma without the clauses that a run has broken, which as a hypothesis would prove anything.
+    /// None if a run broke a step of its body, on which any clause may lean.
+    fn unbroken_statement(&self) -> Option<Function> {
+        let mut statement = Function::clone(&self.function);
+        statement.ensures.retain(|clause| self.lost.iter().all(|lost| lost.site != clause.site));
+        self.lost.iter().all(|lost| lost.kind == GoalKind::Postcondition).then_some(statement)
+    }
+
     /// All the goals must hold under one and the same measure.
-    fn try_induction(&mut self, engines: &mut Engines) {
-        for lemma in infer::with_each_measure(engines.context.program, &self.function) {
+    fn try_induction(&mut self, engines: &mut Engines, statement: &Function) {
+        for lemma in infer::with_each_measure(engines.context.program, statement) {
             let Some(mut goals) = engines.goals(&lemma, &self.knowledge, Scope::ByInduction) else { continue };
             let wanted: Vec<Obligation> = self.remaining().map(|goal| goal.obligation).collect();
             let settle = |goal: &Goal| {
