@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Motion;
 use super::state::{Death, Part, Path, Root, State};
 use crate::check::environment::Environment;
 use crate::check::lower::with_stack;
@@ -12,13 +13,13 @@ use crate::ir::{
 };
 
 /// A generic function, and which of its type arguments move.
-pub type Instance = (Name, Vec<bool>);
+pub type Instance = (Name, Vec<Motion>);
 
 #[derive(Default)]
 pub struct Findings {
     /// The positions of the parameters that it consumes.
     pub consumed: Vec<usize>,
-    /// Its calls with a type argument that moves.
+    /// Its calls with a type argument that moves, or carries what does.
     pub instances: Vec<(Instance, Site)>,
 }
 
@@ -27,7 +28,7 @@ type Followed<T = ()> = Result<T, Box<Diagnostic>>;
 struct Flow<'a> {
     environment: &'a Environment,
     function: &'a Function,
-    moving_params: &'a [bool],
+    motions: &'a [Motion],
     state: State,
     /// For each enclosing loop, the states of its `break`s and of its `continue`s.
     jumps: Vec<[State; 2]>,
@@ -38,12 +39,12 @@ struct Flow<'a> {
     findings: Findings,
 }
 
-pub fn follow(environment: &Environment, function: &Function, moving_params: &[bool]) -> Followed<Findings> {
+pub fn follow(environment: &Environment, function: &Function, motions: &[Motion]) -> Followed<Findings> {
     let is_code = matches!(function.kind, FunctionKind::Code | FunctionKind::Mathematical);
     let Some(body) = function.body.expr().filter(|_| is_code) else { return Ok(Findings::default()) };
     let (jumps, heads, consumed_in_task, findings) = Default::default();
     let mut flow =
-        Flow { environment, function, moving_params, state: State::start(), jumps, heads, consumed_in_task, findings };
+        Flow { environment, function, motions, state: State::start(), jumps, heads, consumed_in_task, findings };
     for param in &function.params {
         let moves = flow.moves(&function.local(param.local).ty);
         flow.state.copy(&Path::of(Root::Argument(param.local)), &variable(param.local), moves);
@@ -74,7 +75,7 @@ fn named(expr: &Expr) -> Option<Local> {
 
 impl Flow<'_> {
     fn moves(&self, ty: &Type) -> bool {
-        self.environment.moves(ty, self.moving_params)
+        self.environment.moves(ty, self.motions)
     }
 
     /// Evaluates `expr`, and notes what `target` then shares with the variables.
@@ -290,9 +291,9 @@ impl Flow<'_> {
     }
 
     fn instantiate(&mut self, function: Name, type_args: &[Type], site: Site) {
-        let moving: Vec<bool> = type_args.iter().map(|ty| self.moves(ty)).collect();
-        if moving.contains(&true) {
-            self.findings.instances.push(((function, moving), site));
+        let motions: Vec<Motion> = type_args.iter().map(|ty| self.environment.motion(ty, self.motions)).collect();
+        if motions.iter().any(|motion| *motion != Motion::Copies) {
+            self.findings.instances.push(((function, motions), site));
         }
     }
 

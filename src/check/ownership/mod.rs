@@ -12,9 +12,19 @@ use self::flow::{Findings, Instance};
 use super::environment::{Environment, prelude};
 use super::failure::{Failure, Outcome};
 use super::items::Checker;
+use super::types::is_written_with;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Function, Name, Program, Type};
 use crate::syntax::ast;
+
+/// What generic code must heed of a type argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Motion {
+    Copies,
+    /// It copies, as a channel does, but a generic `impl` for it can get at values that move.
+    Carries,
+    Moves,
+}
 
 #[derive(Debug, Default)]
 pub struct Ownership {
@@ -32,15 +42,15 @@ impl Ownership {
 
 impl Environment {
     /// Whether a value of `ty` holds one that moves. A channel does not: each element leaves it only once.
-    pub fn moves(&self, ty: &Type, moving_params: &[bool]) -> bool {
+    pub fn moves(&self, ty: &Type, params: &[Motion]) -> bool {
         if self.ownership.unique.is_empty() {
             return false;
         }
         // A field's type parameters are its own type's, whose arguments are looked at anyway.
-        let (mut pending, mut seen) = (vec![(ty, moving_params)], FxHashSet::default());
+        let (mut pending, mut seen) = (vec![(ty, params)], FxHashSet::default());
         while let Some((ty, params)) = pending.pop() {
             match ty {
-                Type::Param(at) if params.get(usize::from(*at)) == Some(&true) => return true,
+                Type::Param(at) if params.get(usize::from(*at)) == Some(&Motion::Moves) => return true,
                 Type::Data(name, _) if self.ownership.unique.contains(name) => return true,
                 Type::Data(name, _) if *name == prelude("chan") => continue,
                 Type::Data(name, _) if seen.insert(*name) => {
@@ -51,6 +61,20 @@ impl Environment {
             pending.extend(ty.arguments().into_iter().map(|inner| (inner, params)));
         }
         false
+    }
+
+    fn motion(&self, ty: &Type, params: &[Motion]) -> Motion {
+        let is_carried = |part: &Type| match part {
+            Type::Param(at) => params.get(usize::from(*at)).is_some_and(|motion| *motion != Motion::Copies),
+            _ => self.moves(part, params),
+        };
+        if self.moves(ty, params) {
+            Motion::Moves
+        } else if is_written_with(ty, &is_carried) {
+            Motion::Carries
+        } else {
+            Motion::Copies
+        }
     }
 }
 
@@ -141,7 +165,7 @@ fn first_copy(environment: &Environment, program: &Program, instance: Instance) 
         // Any generic `impl` may be the one that runs.
         let implementations = program.implementations(instance.0).iter().map(|name| program.function(*name));
         let generic = implementations.filter(|each| !each.type_params.is_empty());
-        pending.extend(generic.map(|each| (each.name, vec![true; each.type_params.len()])));
+        pending.extend(generic.map(|each| (each.name, vec![Motion::Moves; each.type_params.len()])));
         match flow::follow(environment, function, &instance.1) {
             // A function value can be called again, so it must keep what it captured.
             Ok(findings) if function.name.is_function_value() && findings.consumed.contains(&0) => {

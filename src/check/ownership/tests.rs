@@ -103,6 +103,27 @@ fn a_unique_value_never_copies() {
 }
 
 #[test]
+fn a_generic_impl_copies_nothing_out_of_a_channel() {
+    let with_impl = |sends: &str, call: &str| {
+        errors_in(&format!(
+            "trait Echo {{ fn echo(c: Self) -> i64 effects: [Chan]; }}
+             impl<T> Echo for chan<T> {{ atom echo(c: chan<T>) -> i64 effects: [Chan]; body: {{ let x = recv(c); {sends}; 0 }}; }}
+             impl<T: Echo> Echo for Option<T> {{ atom echo(o: Self) -> i64 effects: [Chan]; body: match o {{ Some(c) => echo(c), None => 0 }}; }}
+             atom via<U: Echo>(u: U) -> i64 effects: [Chan]; body: echo(u);
+             atom far<U: Echo>(u: U) -> i64 effects: [Chan]; body: via(Some(u));
+             atom wide<U>(c: chan<U>) -> i64 effects: [Chan]; body: via(c);
+             atom f(c: chan<File>, n: chan<i64>) effects: [Chan]; body: {call};"
+        ))
+    };
+    for call in ["via(c)", "far(c)", "wide(c)", "echo(Some(c))", "call(|x| via(c) + x, 1)"] {
+        let errors = with_impl("send(c, x); send(c, x)", call);
+        assert!(matches!(&errors[..], [only] if only.message.contains("may copy")), "{call}: {errors:?}");
+        assert!(with_impl("send(c, x)", call).is_empty(), "{call}");
+    }
+    assert!(with_impl("send(c, x); send(c, x)", "{ twice(c); far(n) }").is_empty());
+}
+
+#[test]
 fn resources_rise_and_tasks_share_nothing() {
     all_refused(
         errors,
