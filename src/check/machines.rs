@@ -88,7 +88,7 @@ impl Checker<'_> {
             );
         } else if !callee.type_params.is_empty() || callee.outputs().count() > 1 {
             return refuse("is generic or has a `&mut` parameter, so it cannot be a step", shape);
-        } else if callee.effects.iter().any(|effect| self.environment.protocol(*effect).is_some()) {
+        } else if !self.environment.signatures[&name].protocols.is_empty() {
             return refuse(
                 "has an effect with states, which a machine does not follow",
                 "keep that state in the machine's own".into(),

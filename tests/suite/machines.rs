@@ -106,6 +106,12 @@ fn what_would_forge_a_token_or_dodge_a_proof_is_an_error() {
         ("machine M for u64 { init zero; transition zero; }", "does not take the machine's state"),
         ("machine M for u64 { init zero; transition dec; }", "no function `dec`"),
         ("trusted atom t(n: u64) -> u64 body: n;\nmachine M for u64 { init zero; transition t; }", "taken on trust"),
+        (
+            "effect Door states: [Shut, Open]; initial: Shut; transition open: Shut -> Open; effect All includes: [Door];
+             atom t(n: u64) -> u64 effects: [All]; body: { perform Door.open; n };
+             machine M for u64 { init zero; transition t; }",
+            "has an effect with states",
+        ),
     ] {
         let errors = messages(&check(&format!("{COUNTER}{props}{source}")), "error");
         assert!(errors.iter().any(|error| error.contains(message)), "{source}: {errors:?}");
