@@ -89,7 +89,14 @@ impl<'a> Shared<'a> {
                 measure: None,
                 effects_before: u64::MAX,
             };
-            match machine.with_tasks(|machine| machine.eval(body.expect("the task is in its function"), &frame)) {
+            let mut ended =
+                machine.with_tasks(|machine| machine.eval(body.expect("the task is in its function"), &frame));
+            // A task that idles is no fault while something can still stop it: it waits on a channel that nobody has.
+            if matches!((&ended, &machine.halted), (Err(Stop::Halt), Inconclusive::Endless)) {
+                ended =
+                    self.scheduler.receive(&member, self.scheduler.number()).map_err(|why| machine.interrupted(why));
+            }
+            match ended {
                 Ok(value) => Some(value),
                 Err(Stop::Halt) if matches!(machine.halted, Inconclusive::Stopped) => None,
                 Err(stop) => {

@@ -30,6 +30,23 @@ atom race() -> i64
         acquire ledger { won }
     };
 
+atom stays() -> i64 effects: [diverge]; body: { while true { }; 0 };
+atom counts(from: i64) -> i64 effects: [diverge]; body: { let n = 0; loop { n = n % 1000000007 + 1 } };
+trait Turn { fn turn(x: Self) -> i64 effects: [diverge]; }
+impl Turn for i64 { atom turn(x: i64) -> i64 effects: [diverge]; body: { let n = 0; loop { n = n % 1000000007 + 1 } }; }
+
+// A task is stopped in a loop that it reached through a function value or a trait, and in one that idles.
+atom stops<T: Turn>(x: T, f: atom_ref(i64) -> i64 with diverge, way: i64) -> i64
+    effects: [Chan];
+    body: {
+        let held = chan<bool>();
+        let busy = task { acquire ledger { send(held, true); if way == 0 { f(0) } else if way == 1 { turn(x) } else { stays() } } };
+        recv(held);
+        rally(100);
+        cancel busy;
+        acquire ledger { way }
+    };
+
 // Each holder sends twice, and nothing may come between.
 atom excludes() -> bool
     effects: [Chan];
@@ -61,6 +78,8 @@ atom main(mode: i64) -> (i64, i64, bool, ([Str], [Str]), i64, bool)
         let line = chan<i64>();
         if mode == 1 { recv(line) };
         if mode == 2 { task { broken(0) }; spin() };
+        if mode == 3 { let idle = task { stays() }; await idle };
+        for way in 0..3 { stops(way, counts, way) };
         let idle = task_group:all { task { spin() }; task { recv(chan<i64>()) } };
         cancel idle;
         fills(line);
@@ -85,6 +104,7 @@ fn behaves(run: impl Fn(&str) -> Ran) {
 fn the_interpreter_runs_tasks_side_by_side() {
     let sandbox = Sandbox::with(&[("a.mm", PROGRAM)]);
     behaves(|mode| sandbox.forge(&format!("run a.mm --entry main {mode}")));
+    assert!(sandbox.forge("run a.mm --entry main 3").stderr.contains("every task is waiting"));
 }
 
 #[test]

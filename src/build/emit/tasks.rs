@@ -5,13 +5,19 @@ use rustc_hash::FxHashSet;
 use super::frame::{Frame, Held};
 use super::reachable;
 use super::text::{borrow, braces};
-use crate::ir::{Expr, ExprKind, Intrinsic, Name, Program, RUNNING};
+use crate::ir::{Body, Expr, ExprKind, Intrinsic, Name, Program, RUNNING};
 
 /// The functions that a task may call, whose loops must notice that it was stopped.
 pub fn run_by_tasks(program: &Program, reached: &[Name]) -> FxHashSet<Name> {
     let nodes = reached.iter().filter_map(|name| program.function(*name).body.expr()).flat_map(Expr::descendants);
     let called = nodes.filter(|node| matches!(node.kind, ExprKind::Start(_))).flat_map(Expr::callees);
-    reachable(program, &called.collect::<Vec<_>>()).into_iter().collect()
+    let mut found = reachable(program, &called.collect::<Vec<_>>());
+    // What an abstract function runs was chosen outside the task, so it may be any `impl` or function value.
+    if found.iter().any(|name| matches!(program.function(*name).body, Body::Abstract)) {
+        let is_handed = |name: &&Name| name.is_function_value() || program.function(**name).ties.implements.is_some();
+        found.extend(reached.iter().filter(is_handed));
+    }
+    reachable(program, &found).into_iter().collect()
 }
 
 pub fn has_tasks(program: &Program, entries: &[Name]) -> bool {
