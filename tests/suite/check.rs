@@ -154,6 +154,17 @@ fn the_number_of_jobs_changes_no_report() {
 }
 
 #[test]
+fn two_types_of_one_name_are_told_apart() {
+    let main = "import \"a\" as a; import \"b\" as b;
+        atom f(e: Option<a::E>) -> Option<b::E> body: e;
+        atom g(e: a::E) body: match e { b::E::X => 1 };";
+    let sandbox = Sandbox::with(&[("a.mm", "enum E { X }"), ("b.mm", "enum E { X }"), ("main.mm", main)]);
+    let ran = sandbox.forge("check main.mm");
+    let said = ran.stdout + &ran.stderr;
+    assert_eq!(said.matches("b.mm`, and the second from `").count(), 2, "{said}");
+}
+
+#[test]
 fn a_file_reached_twice_is_one_module() {
     let user = "import \"../lib/chain\";\nfn four() -> u32 req true ens result == 4 fx pure { top(1) }";
     let sandbox = Sandbox::with(&[("lib/chain.th", CHAIN), ("app/main.th", user)]);

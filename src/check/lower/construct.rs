@@ -8,7 +8,7 @@ use super::marks::{Marks, door_advice, is_mark, marked};
 use super::nodes::as_written;
 use crate::check::environment::{Definition, Meaning, Namespace};
 use crate::check::failure::{Outcome, advise, choices, distinct, fail, listed};
-use crate::diagnostic::{Code, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, ExprKind, Name, Prim, Type, VariantShape};
 use crate::syntax::ast;
 
@@ -232,7 +232,8 @@ impl Lowerer<'_> {
             if !self.unify(&ty, &named) {
                 let message =
                     format!("`{}` belongs to `{name}`, but the value is {}", path.last().name, self.describe(&ty));
-                return fail(Code::Type, path.span, message);
+                let help = super::infer::namesakes(&named, &self.known(&ty));
+                return Err(Diagnostic { help, ..Diagnostic::error(Code::Type, path.span, message) }.into());
             }
         }
         Ok((name, variant))

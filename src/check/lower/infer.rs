@@ -225,6 +225,7 @@ impl Lowerer<'_> {
         let message = format!("expected {}, found {}", self.describe(&want), self.describe(&found));
         let mut error = Diagnostic::error(Code::Type, span, message);
         error.help = match (&want, &found) {
+            _ if let Some(help) = namesakes(&want, &found) => Some(help),
             (Type::Int(to), Type::Int(_) | Type::Float) => Some(format!("convert it with `as {to}`")),
             (Type::Float, found) if found.is_integer() => Some("convert it with `as f64`".into()),
             (Type::Bool, found) if found.is_integer() => Some("compare it, as in `… != 0`".into()),
@@ -303,4 +304,14 @@ pub fn is_small(ty: &Type) -> bool {
     let mut pending = vec![ty];
     let mut parts = std::iter::from_fn(|| pending.pop().inspect(|part| pending.extend(part.arguments())));
     parts.nth(MAX_TYPE_PARTS).is_none()
+}
+
+/// Tells apart two modules' types of one name, which a message spells alike.
+pub(super) fn namesakes(first: &Type, second: &Type) -> Option<String> {
+    match (first, second) {
+        (Type::Data(one, _), Type::Data(other, _)) if one.item == other.item && one.module != other.module => {
+            Some(format!("the first `{one}` is from `{}`, and the second from `{}`", one.module, other.module))
+        }
+        _ => first.arguments().into_iter().zip(second.arguments()).find_map(|(one, other)| namesakes(one, other)),
+    }
 }
