@@ -25,7 +25,7 @@ pub use function::{
 };
 pub use machine::{Machine, MachineMove, Switch};
 pub use obligation::{GoalKind, Obligation};
-pub use program::{Name, Program};
+pub use program::{Marking, Name, Program};
 pub use tasks::{FINISHED, Intrinsic, RUNNING, TASKS};
 pub use ties::{Implementation, Reliance, Ties};
 pub use types::{DataType, Field, IntType, MAX_LENGTH, Type, Variant, VariantShape};

@@ -24,6 +24,13 @@ impl fmt::Display for Name {
     }
 }
 
+/// The doors of marked data only unwrap or wrap a struct of one field.
+#[derive(Clone, Copy, Debug)]
+pub enum Marking {
+    Unwrap,
+    Wrap,
+}
+
 /// Closed: whatever a function or a type in it names is in it too.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -173,6 +180,18 @@ impl Program {
                 .map(|variant| variant.fields.iter().map(|field| field.ty.substitute(arguments)).collect())
                 .collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// What the boundary `marks::{door}` does, if `function` has the types for it.
+    pub fn marking(&self, door: &str, function: &Function) -> Option<Marking> {
+        let [param] = function.params[..] else { return None };
+        let (given, result) = (&function.local(param.local).ty, function.result_type());
+        let wraps = |outer: &Type, inner: &Type| self.variants(outer) == [[inner.clone()]];
+        match door {
+            "parameterize" | "declassify" if wraps(given, result) => Some(Marking::Unwrap),
+            "authorize" if wraps(result, given) && self.invariants(result).is_empty() => Some(Marking::Wrap),
+            _ => None,
         }
     }
 

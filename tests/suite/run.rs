@@ -57,6 +57,16 @@ fn boundaries_are_performed_and_their_results_checked() {
 }
 
 #[test]
+fn the_doors_of_marked_data_are_performed() {
+    let text = r#"atom main() -> (i64, Str, Authorized<bool>)
+        body: { let s: Secret<i64> = 5; let t: Tainted<Str> = "a"; (declassify(s + 1), parameterize(t), authorize(true)) };
+        #[boundary("marks::declassify")] fn odd(n: u8) -> u8 req true ens true fx pure;"#;
+    let sandbox = Sandbox::with(&[("a.mm", text)]);
+    assert_eq!(sandbox.forge("run a.mm").stdout, "(6, \"a\", Authorized { value: true })\n");
+    assert!(sandbox.forge("run a.mm --entry odd 1").stderr.contains("does not provide"));
+}
+
+#[test]
 fn a_program_reads_and_writes_for_real_but_not_while_it_is_verified() {
     let source = r#"
         #[boundary("os::read_key_raw")] fn key() -> u64 req true ens result < 134217728 fx read(input);

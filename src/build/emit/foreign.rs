@@ -3,7 +3,7 @@
 use super::frame::{Frame, Held};
 use super::text::identifier;
 use crate::build::libraries::is_library_module;
-use crate::ir::{Function, GoalKind, IntType, Name, OPERATION_PREFIX, Type};
+use crate::ir::{Function, GoalKind, IntType, Marking, Name, OPERATION_PREFIX, Type};
 
 /// Ends each line on which an error from rustc is about the user's own Rust.
 pub const MARK: &str = "// boundary: ";
@@ -54,7 +54,7 @@ impl Frame<'_, '_> {
             {
                 wrapped
             }
-            "marks" if let Some(door) = self.door(rest) => return door,
+            "marks" if let Some(marking) = self.emitter.program.marking(rest, function) => return self.door(marking),
             "system" if is_path(path) => format!("rt::{path}"),
             "os" if OS.contains(&rest) => format!("rt::{path}"),
             _ => {
@@ -111,24 +111,20 @@ impl Frame<'_, '_> {
         ))
     }
 
-    /// The doors of marked data only unwrap or wrap a struct of one field.
-    fn door(&mut self, name: &str) -> Option<String> {
-        let [param] = self.function.params[..] else { return None };
-        let (given, result, program) =
-            (&self.function.local(param.local).ty, self.function.result_type(), self.emitter.program);
-        let wraps = |outer: &Type, inner: &Type| program.variants(outer) == [[inner.clone()]];
-        let place = self.variable(param.local);
-        let value = match name {
-            "parameterize" | "declassify" if wraps(given, result) => {
+    fn door(&mut self, marking: Marking) -> String {
+        let param = self.function.params[0].local;
+        let (place, given, result) =
+            (self.variable(param), &self.function.local(param).ty, self.function.result_type());
+        let value = match marking {
+            Marking::Unwrap => {
                 let content = self.field(place, given, (0, 0), "&");
                 self.copy_of(content, result)
             }
-            "authorize" if wraps(result, given) && program.invariants(result).is_empty() => {
+            Marking::Wrap => {
                 let content = self.copy_of(place, given);
                 self.emitter.construct(result, 0, vec![content])
             }
-            _ => return None,
         };
-        Some(value + "\n")
+        value + "\n"
     }
 }

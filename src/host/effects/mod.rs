@@ -14,7 +14,7 @@ use std::io;
 use std::time::SystemTime;
 
 use crate::eval::Value;
-use crate::ir::Type;
+use crate::ir::{Marking, Type};
 use crate::session::{BoundaryCall as Call, Console};
 
 type Performed = Result<Value, String>;
@@ -45,6 +45,13 @@ pub fn perform(mut call: Call) -> Performed {
     }
     if call.path.starts_with(crate::ir::OPERATION_PREFIX) {
         return operations::trace(&call);
+    }
+    if let Some(marking) = call.path.strip_prefix("marks::").and_then(|door| call.program.marking(door, call.function))
+    {
+        return Ok(match marking {
+            Marking::Unwrap => call.arguments[0].parts()[0].clone(),
+            Marking::Wrap => Value::data(0, vec![call.arguments[0].clone()]),
+        });
     }
     let provided = PROVIDED.iter().find(|(path, _)| *path == call.path);
     let (_, perform) =
