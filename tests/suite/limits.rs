@@ -61,6 +61,16 @@ fn a_source_past_a_limit_is_refused() {
 }
 
 #[test]
+fn a_deep_spec_function_is_computed_through_a_deep_recursion() {
+    let sum = " + 1".repeat(100);
+    let text = format!(
+        "spec fn s(n: u64) -> u64 dec n {{ if n == 0 {{ 0 }} else {{ s(n - 1){sum} }} }}
+         fn f() -> u64 req true ens result == s(1900) fx pure {{ 190000 }}"
+    );
+    assert_eq!(Sandbox::with(&[("a.th", &text)]).check("--battery off")["ok"], true);
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short_on_a_terminal_and_whole_in_json() {
     let text: String = (0..1500).map(|n| format!("const LIMIT_{n}: u8 = LIMIT_{n}_; ")).collect();
     let sandbox = Sandbox::with(&[("a.th", &format!("/* {} */ {text}", "é".repeat(5000)))]);

@@ -7,7 +7,12 @@ use crate::vc::Reason;
 use crate::vc::term::Term;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
+    /// Calls of spec functions unfold in place, so the limit on nesting does not bound the depth.
     pub(super) fn value(&mut self, expr: &Expr) -> Flow {
+        stacker::maybe_grow(256 << 10, 4 << 20, || self.value_by_kind(expr))
+    }
+
+    fn value_by_kind(&mut self, expr: &Expr) -> Flow {
         let site = expr.site;
         Some(match &expr.kind {
             ExprKind::Bool(value) => self.theory.terms.bool(*value),
