@@ -5,6 +5,7 @@ use dashu_int::IBig;
 use super::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, Float, FloatOp, Prim, Type};
+use crate::threads::with_stack;
 
 /// Constants are copied to each use, so one built from others could grow without bound.
 const MAX_NODES: usize = 100_000;
@@ -58,7 +59,7 @@ impl Folder<'_> {
 
     fn value(&self, expr: &Expr) -> Outcome<Expr> {
         let each = |parts: &[Expr]| parts.iter().map(|part| self.value(part)).collect::<Outcome<Vec<_>>>();
-        let kind = super::lower::with_stack(|| match &expr.kind {
+        let kind = with_stack(|| match &expr.kind {
             ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Text(_) => Ok(expr.kind.clone()),
             ExprKind::Not(operand) => Ok(ExprKind::Bool(!self.truth(operand)?)),
             ExprKind::Prim(Prim::Float(FloatOp::Constant(_)), _) => Ok(expr.kind.clone()),

@@ -11,6 +11,7 @@ use super::types::{TypeReader, are_regular, is_written_with};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{DataType, Field, Name, Type, Variant, VariantShape};
 use crate::syntax::ast;
+use crate::threads::with_stack;
 
 pub enum Written<'a> {
     Struct(&'a ast::Struct),
@@ -192,7 +193,7 @@ fn is_finite(environment: &Environment, ty: &Type, building: &mut Vec<Type>, fin
     building.push(ty.clone());
     let mut variants: Vec<Vec<Type>> = (0..variants).map(|variant| environment.fields(ty, variant)).collect();
     variants.sort_by_key(|fields| fields.iter().filter(|field| matches!(field, Type::Data(..))).count());
-    let found = super::lower::with_stack(|| {
+    let found = with_stack(|| {
         variants.iter().any(|fields| fields.iter().all(|field| is_finite(environment, field, building, finite)))
     });
     building.pop();

@@ -20,6 +20,11 @@ pub fn deep() -> Builder {
     Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES)
 }
 
+/// For one level of a recursion that may outgrow even a deep stack.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}
+
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }

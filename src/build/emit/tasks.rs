@@ -16,8 +16,9 @@ pub fn run_by_tasks(program: &Program, reached: &[Name]) -> FxHashSet<Name> {
     if found.iter().any(|name| matches!(program.function(*name).body, Body::Abstract)) {
         let is_handed = |name: &&Name| name.is_function_value() || program.function(**name).ties.implements.is_some();
         found.extend(reached.iter().filter(is_handed));
+        found = reachable(program, &found);
     }
-    reachable(program, &found).into_iter().collect()
+    found.into_iter().collect()
 }
 
 pub fn has_tasks(program: &Program, entries: &[Name]) -> bool {

@@ -1,12 +1,13 @@
 //! Blocks, statements, `if` and `return`.
 
 use super::nodes::as_written;
-use super::{Access, Lowerer, Mode, with_stack};
+use super::{Access, Lowerer, Mode};
 use crate::check::environment::{Definition, Meaning, prelude};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Expr, ExprKind, Prim, Type};
 use crate::syntax::ast::{self, ExprKind as Written, StatementKind};
+use crate::threads::with_stack;
 
 /// What becomes of an expression's value.
 #[derive(Clone, Copy)]

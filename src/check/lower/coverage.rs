@@ -2,12 +2,13 @@
 
 use dashu_int::IBig;
 
+use super::Lowerer;
 use super::patterns::Pattern;
-use super::{Lowerer, with_stack};
 use crate::check::environment::Environment;
 use crate::check::failure::{Outcome, advise};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Expr, Type, VariantShape};
+use crate::threads::with_stack;
 
 /// The question is NP-hard, so the rows looked at are counted.
 const MAX_STEPS: usize = 5_000_000;

@@ -9,6 +9,7 @@ use crate::check::types::is_generic;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Arg, BinaryOp, Call, Expr, ExprKind, IntType, Name, Reliance, Site, Type};
 use crate::syntax::ast;
+use crate::threads::with_stack;
 
 /// Each `impl` may need others, for its type's arguments.
 const MAX_IMPLS: u32 = 1000;
@@ -288,7 +289,7 @@ impl<'a> Lowerer<'a> {
             self.note_reliances(&methods, &type_args, false, site);
             self.note_reliances(&found.laws, &type_args, by_spec, site);
             for (position, inner) in &found.bounds {
-                super::with_stack(|| self.rely(*inner, &type_args[usize::from(*position)], by_spec, site, count))?;
+                with_stack(|| self.rely(*inner, &type_args[usize::from(*position)], by_spec, site, count))?;
             }
         }
         Ok(())

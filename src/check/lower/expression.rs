@@ -3,13 +3,14 @@
 use dashu_int::IBig;
 
 use super::nodes::as_written;
-use super::{Access, Lowerer, Mode, with_stack};
+use super::{Access, Lowerer, Mode};
 use crate::check::environment::{Definition, Meaning, Namespace};
 use crate::check::failure::{Failure, Outcome, advise, fail};
 use crate::check::types::integer_named;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Expr, ExprKind, IntType, Local, Name, Type};
 use crate::syntax::ast::{self, ExprKind as Written};
+use crate::threads::with_stack;
 
 /// An integer that takes its type from what is beside it.
 pub fn is_plain_number(expr: &ast::Expr) -> bool {

@@ -2,11 +2,12 @@
 
 use super::blocks::{Agreed, Wanted};
 use super::patterns::Pattern;
-use super::{Access, Lowerer, with_stack};
+use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
 use crate::syntax::ast;
+use crate::threads::with_stack;
 
 /// Arms become a chain of `if`s, and every later pass recurses along it.
 const MAX_ARMS: usize = 1_000;

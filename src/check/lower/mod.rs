@@ -100,10 +100,6 @@ pub struct Extent {
     pub sites: usize,
 }
 
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, work)
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Code,

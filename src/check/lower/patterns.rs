@@ -2,13 +2,14 @@
 
 use dashu_int::IBig;
 
+use super::Lowerer;
 use super::marks::{door_advice, marked};
-use super::{Lowerer, with_stack};
 use crate::check::environment::{Definition, Meaning};
 use crate::check::failure::{Outcome, advise, counted, distinct, fail, listed};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{ExprKind, Type, VariantShape};
 use crate::syntax::ast::{self, PatternKind as Written};
+use crate::threads::with_stack;
 
 #[derive(Clone)]
 pub enum Pattern {

@@ -9,6 +9,7 @@ use crate::check::resources::Hold;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Expr, ExprKind, Intrinsic, Local, Prim, Type};
 use crate::syntax::ast::{self, Concurrent};
+use crate::threads::with_stack;
 
 fn form(written: &ast::Expr) -> Option<&Concurrent> {
     if let ast::ExprKind::Concurrent(form) = &written.kind { Some(form) } else { None }
@@ -250,7 +251,7 @@ impl Lowerer<'_> {
     /// Puts `ending` before each jump that leaves `expr`.
     fn before_jumps(&mut self, expr: &mut Expr, ending: &Expr, in_loop: bool) {
         let is_loop = matches!(expr.kind, ExprKind::Loop(_));
-        super::with_stack(|| expr.each_child_mut(&mut |child| self.before_jumps(child, ending, in_loop || is_loop)));
+        with_stack(|| expr.each_child_mut(&mut |child| self.before_jumps(child, ending, in_loop || is_loop)));
         let span = self.span(expr);
         let leaving = match &mut expr.kind {
             ExprKind::Return(value) => {

@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use super::Motion;
 use super::state::{Death, Part, Path, Root, State};
 use crate::check::environment::Environment;
-use crate::check::lower::with_stack;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
     Arg, BinaryOp, Call, Ending, Expr, ExprKind, Function, FunctionKind, Intrinsic, Local, Loop, Name, Passing, Place,
     Prim, Site, Step, Type,
 };
+use crate::threads::with_stack;
 
 /// A generic function, and which of its type arguments move.
 pub type Instance = (Name, Vec<Motion>);

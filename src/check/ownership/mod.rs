@@ -12,7 +12,6 @@ use self::flow::{Findings, Instance};
 use super::environment::{Environment, prelude};
 use super::failure::{Failure, Outcome};
 use super::items::Checker;
-use super::types::is_written_with;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Function, Name, Program, Type};
 use crate::syntax::ast;
@@ -64,16 +63,13 @@ impl Environment {
     }
 
     fn motion(&self, ty: &Type, params: &[Motion]) -> Motion {
-        let is_carried = |part: &Type| match part {
-            Type::Param(at) => params.get(usize::from(*at)).is_some_and(|motion| *motion != Motion::Copies),
-            _ => self.moves(part, params),
-        };
-        if self.moves(ty, params) {
-            Motion::Moves
-        } else if is_written_with(ty, &is_carried) {
-            Motion::Carries
-        } else {
-            Motion::Copies
+        match ty {
+            Type::Param(at) => params.get(usize::from(*at)).copied().unwrap_or(Motion::Copies),
+            _ if self.moves(ty, params) => Motion::Moves,
+            _ if ty.arguments().into_iter().any(|inner| self.motion(inner, params) != Motion::Copies) => {
+                Motion::Carries
+            }
+            _ => Motion::Copies,
         }
     }
 }

@@ -3,13 +3,14 @@
 use super::state::{Entry, State};
 use super::{Executor, Flow};
 use crate::ir::{BinaryOp, Clause, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Site, Type};
+use crate::threads::with_stack;
 use crate::vc::Reason;
 use crate::vc::term::Term;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     /// Calls of spec functions unfold in place, so the limit on nesting does not bound the depth.
     pub(super) fn value(&mut self, expr: &Expr) -> Flow {
-        stacker::maybe_grow(256 << 10, 4 << 20, || self.value_by_kind(expr))
+        with_stack(|| self.value_by_kind(expr))
     }
 
     fn value_by_kind(&mut self, expr: &Expr) -> Flow {
