@@ -29,11 +29,13 @@ pub mod prove;
 #[doc(hidden)]
 pub mod ladder;
 
+mod battery;
+
+pub mod report;
+
 mod inquiry;
 
 mod describe;
-
-mod battery;
 
 mod repair;
 

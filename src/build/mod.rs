@@ -18,8 +18,7 @@ use self::sandbox::Sandbox;
 use crate::diagnostic::{Sources, Span};
 use crate::ir::{Name, Program};
 
-/// The first line of every file that forge writes, so that it replaces no other.
-pub const SIGNATURE: &str = "Written by forge. Change the verified source rather than this.";
+pub use crate::report::SIGNATURE;
 
 /// What is checked at run time, beyond all that is not proved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -130,23 +130,3 @@ impl Batch {
         (Update { documents, elapsed: started.elapsed(), ..Update::of(report) }, more)
     }
 }
-
-impl Update {
-    /// An update in which everything is new.
-    pub fn of(report: Report) -> Update {
-        let (affected, fresh_diagnostics) =
-            ((0..report.items.len()).collect(), (0..report.diagnostics.len()).collect());
-        Update { report: Arc::new(report), affected, fresh_diagnostics, ..Update::default() }
-    }
-}
-
-impl Report {
-    /// A report of messages alone.
-    pub fn of(diagnostics: Vec<Diagnostic>) -> Report {
-        Report { ok: !diagnostics.iter().any(Diagnostic::is_error), diagnostics, ..Report::default() }
-    }
-
-    pub fn failed(error: Diagnostic) -> Report {
-        Report::of(vec![error])
-    }
-}

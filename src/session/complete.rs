@@ -4,10 +4,7 @@ use std::path::Path;
 
 use super::command::{Argument, COMMANDS};
 use super::{Files, Update};
-
-pub(super) const KEYWORDS: &str = "assert assume atom body break const continue decreases effects else ensures enum exists \
-    exists_in false forall forall_in ghost import invariant match proof pure requires result return spec struct true \
-    while";
+use crate::report::navigate::KEYWORDS;
 
 /// Each candidate replaces the line from the byte `start` to the cursor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! A project's documentation, as data: each item's `///` text, its declaration without its body, and its verdict.
+//! Gathers a project's documentation from its syntax and its verdicts.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,22 +8,8 @@ use super::report::{Item, Report};
 use super::{Batch, Progress, Update};
 use crate::check::Module;
 use crate::diagnostic::{Sources, Span};
+pub use crate::report::doc::{Chapter, Entry};
 use crate::syntax::ast;
-
-pub struct Chapter {
-    pub file: String,
-    pub entries: Vec<Entry>,
-}
-
-pub struct Entry {
-    pub name: String,
-    pub line: u32,
-    /// Markdown.
-    pub about: String,
-    /// A function's stops at its contract, unless it is a spec function, whose body is its meaning.
-    pub declaration: String,
-    pub verdict: Option<Arc<Item>>,
-}
 
 impl Batch {
     pub fn document(&self, progress: &(dyn Fn(Progress) + Sync)) -> (Update, Vec<Chapter>) {

@@ -1,7 +1,7 @@
 //! `:doc`: an item's documentation and contract, or the meaning of one of the language's own words.
 
 use super::project::Project;
-use super::{Excerpt, Reply, review};
+use super::{Excerpt, Reply};
 use crate::syntax::ast::ItemKind;
 
 /// The words, how they are written, and what they mean.
@@ -95,7 +95,7 @@ pub fn describe(project: &Project, name: &str) -> Reply {
         (items.filter(|item| item.name().is_some_and(|own| own.name == name || own.name == wanted)))
             .map(|item| match &item.kind {
                 // A spec function's body is its meaning.
-                ItemKind::Function(function) if !function.contract.ensures.is_empty() => review::header(item, function),
+                ItemKind::Function(function) if !function.contract.ensures.is_empty() => item.header(function),
                 _ => item.span,
             })
             .map(|span| Excerpt {

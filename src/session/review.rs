@@ -81,7 +81,7 @@ pub(super) fn contracts(project: &Project) -> Vec<Contract> {
         let ast::ItemKind::Function(syntax) = &item.kind else { return None };
         let name = *functions.get(&syntax.name.span)?;
         let function = checked.program.get(name)?;
-        let text = sources.snippet(header(item, syntax));
+        let text = sources.snippet(item.header(syntax));
         let meant = mentioned(&checked.program, function).into_iter().filter_map(|name| declared.get(&name));
         let mut definitions: IndexSet<&str> = meant.map(|item| sources.snippet(item.span)).collect();
         while let Some(constant) = constants.iter().find(|constant| {
@@ -103,14 +103,6 @@ pub(super) fn contracts(project: &Project) -> Vec<Contract> {
         })
     });
     each.collect()
-}
-
-/// The item up to the end of its last clause.
-pub(super) fn header(item: &ast::Item, function: &ast::Function) -> Span {
-    let contract = &function.contract;
-    let clauses = contract.requires.iter().chain(&contract.ensures).map(|clause| clause.span);
-    let last = clauses.chain(contract.effects.as_ref().map(|row| row.span)).fold(function.signature, Span::to);
-    Span { end: last.end, ..item.span }
 }
 
 /// The spec functions and types that give a contract its meaning.

@@ -9,6 +9,7 @@ use super::repairs::{RepairRequest, Repairs};
 use super::report::Report;
 use super::run::{Run, Verifier};
 use super::{Cancel, Documents, Settings, faults};
+use crate::report::navigate::Navigator;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -20,6 +21,11 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn documents(&self) -> &Documents {
         &self.project.documents
+    }
+
+    pub fn navigator(&self) -> Navigator<'_> {
+        let Project { sources, checked, documents, .. } = &*self.project;
+        Navigator { sources, checked, documents }
     }
 
     /// The name of the first function that touches these bytes of a document.

@@ -66,7 +66,9 @@ impl Server {
 
     pub(super) fn hover(&self, params: &Value) -> Outcome {
         let (buffer, snapshot) = (self.buffer(params)?, self.snapshot()?);
-        let Some((symbol, name)) = snapshot.symbol_at(&buffer.name, self.offset(buffer, &params["position"])?) else {
+        let Some((symbol, name)) =
+            snapshot.navigator().symbol_at(&buffer.name, self.offset(buffer, &params["position"])?)
+        else {
             return Ok(Value::Null);
         };
         let latest = self.session.latest();
@@ -83,14 +85,15 @@ impl Server {
 
     pub(super) fn definition(&self, params: &Value) -> Outcome {
         let (buffer, snapshot) = (self.buffer(params)?, self.snapshot()?);
-        let found = snapshot.symbol_at(&buffer.name, self.offset(buffer, &params["position"])?);
+        let found = snapshot.navigator().symbol_at(&buffer.name, self.offset(buffer, &params["position"])?);
         let home = found.and_then(|(symbol, _)| symbol.home);
         Ok(home.and_then(|(file, name)| self.location(snapshot.documents(), &file, |_| name)).into())
     }
 
     pub(super) fn completion(&self, params: &Value) -> Outcome {
         let buffer = self.buffer(params)?;
-        let candidates = self.snapshot()?.candidates(&buffer.name, self.offset(buffer, &params["position"])?);
+        let candidates =
+            self.snapshot()?.navigator().candidates(&buffer.name, self.offset(buffer, &params["position"])?);
         let item = |(rank, Symbol { name, kind, declaration, documentation, .. })| {
             let kind = match kind {
                 SymbolKind::Function => 3,

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Actor, News, Running};
-use crate::prove::Cancel;
+use super::Actor;
+use super::runs::News;
 use crate::session::repairs::{Choice, RepairRequest, Repairs};
 use crate::session::report::Diagnostic;
-use crate::session::run::Run;
 use crate::session::{Event, Phase, Reply, faults};
 use crate::threads;
 
@@ -17,22 +16,13 @@ impl Actor {
 
     pub(super) fn start_repair(&mut self, item: Option<String>) {
         self.spare_time = None;
-        let (outbox, news) = crossbeam_channel::unbounded();
-        let (cancel, project, verifier, settings) =
-            (Cancel::new(), self.project(), self.verifier.clone(), self.settings.clone());
-        self.running = Some(Running { phase: Phase::Repair, news, cancel: cancel.clone() });
-        let thread = threads::deep().spawn(move || {
-            let progress = |progress| _ = outbox.send(News::Progress(progress));
-            let request = RepairRequest { item, ..RepairRequest::default() };
-            let found =
-                threads::contain(|| Run::new(&verifier, &project, &settings, &cancel, &progress).repair(&request));
-            if let Some(repairs) =
-                found.unwrap_or_else(|panic| Some(Repairs::failed(faults::failure("repairing", &panic))))
-            {
+        self.launch(Phase::Repair, move |run, outbox| {
+            let found = threads::contain(|| run.repair(&RepairRequest { item, ..RepairRequest::default() }));
+            let failed = |panic: String| Some(Repairs::failed(faults::failure("repairing", &panic)));
+            if let Some(repairs) = found.unwrap_or_else(failed) {
                 let _ = outbox.send(News::Repairs(repairs));
             }
         });
-        self.threads.extend(thread);
     }
 
     pub(super) fn offer(&mut self, repairs: Repairs) {

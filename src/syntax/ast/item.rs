@@ -26,6 +26,14 @@ impl File {
 }
 
 impl Item {
+    /// The item, which is `function`, up to the end of its last clause.
+    pub fn header(&self, function: &Function) -> Span {
+        let contract = &function.contract;
+        let clauses = contract.requires.iter().chain(&contract.ensures).map(|clause| clause.span);
+        let last = clauses.chain(contract.effects.as_ref().map(|row| row.span)).fold(function.signature, Span::to);
+        Span { end: last.end, ..self.span }
+    }
+
     pub fn members(&self) -> &[Item] {
         if let ItemKind::Group(group) = &self.kind { &group.members } else { &[] }
     }

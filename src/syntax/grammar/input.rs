@@ -207,11 +207,10 @@ impl<'t> Look<'t> for Input<'t, '_> {
     }
 
     fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        const RED_ZONE: usize = 256 * 1024;
         let state = &mut self.state().0;
         let outer_deepest = std::mem::replace(&mut state.deepest, state.depth);
         state.depth += 1;
-        let result = self.push_down().and_then(|()| stacker::maybe_grow(RED_ZONE, 16 * RED_ZONE, || body(self)));
+        let result = self.push_down().and_then(|()| crate::threads::with_stack(|| body(self)));
         let state = &mut self.state().0;
         state.depth -= 1;
         state.deepest = state.deepest.max(outer_deepest);

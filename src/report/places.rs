@@ -1,6 +1,6 @@
 //! Spans and the checker's messages, turned into the lines and columns of a report.
 
-use super::report::{Diagnostic, Label, Place, Severity};
+use super::{Diagnostic, Label, Place, Severity};
 use crate::diagnostic::{self, Sources, Span};
 
 pub fn place(sources: &Sources, span: Span) -> Place {

@@ -1,12 +1,18 @@
 //! What forge says about a project, as plain data: it serialises to the JSON of `forge check --json`,
 //! and a front end can draw it without knowing the IR. Text in it is raw; pass it through `terminal_safe`.
 
+pub mod doc;
 mod goal;
 mod insight;
 mod item;
 mod levels;
 mod machine;
+pub(crate) mod navigate;
+pub(crate) mod places;
 mod problem;
+pub mod render;
+pub mod repairs;
+mod update;
 
 use std::sync::Arc;
 
@@ -19,6 +25,10 @@ pub use item::{
 pub use machine::{Arrow, Diagram, Offer, Stepping};
 pub use problem::Problem;
 use serde::{Deserialize, Serialize};
+pub use update::{Document, Documents, Excerpt, Update};
+
+/// The first line of every file that forge writes, so that it replaces no other.
+pub const SIGNATURE: &str = "Written by forge. Change the verified source rather than this.";
 
 /// The version of the JSON. Fields may be added under one version; none is renamed.
 pub const SCHEMA: u32 = 1;
@@ -59,6 +69,15 @@ impl Default for Report {
 }
 
 impl Report {
+    /// A report of messages alone.
+    pub fn of(diagnostics: Vec<Diagnostic>) -> Report {
+        Report { ok: !diagnostics.iter().any(Diagnostic::is_error), diagnostics, ..Report::default() }
+    }
+
+    pub fn failed(error: Diagnostic) -> Report {
+        Report::of(vec![error])
+    }
+
     /// The last item of that name, so that a definition at the prompt wins.
     pub fn item(&self, name: &str) -> Option<&Arc<Item>> {
         self.items.iter().rfind(|item| item.name == name)
@@ -128,7 +147,7 @@ macro_rules! named {
         }
     };
 }
-pub(super) use named;
+pub(crate) use named;
 
 named! {
     Level {

@@ -4,10 +4,10 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use rustc_hash::FxHashMap;
 
 use super::lines;
-use crate::build::SIGNATURE;
-use crate::session::doc::{Chapter, Entry};
-use crate::session::report::{GoalStatus, Item, Level, Report, Scope, Status};
-use crate::session::terminal_safe;
+use crate::diagnostic::terminal_safe;
+use crate::report::SIGNATURE;
+use crate::report::doc::{Chapter, Entry};
+use crate::report::{GoalStatus, Item, Level, Report, Scope, Status};
 use crate::syntax::{Word, classed_words};
 
 /// Whether a file's text is a page that `page` wrote, and so may be replaced.

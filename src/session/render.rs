@@ -1,10 +1,27 @@
-//! The trust manifest and contracts under review, as text.
+//! Which of the report's renderings each reply gets; and the trust manifest and contracts under review, as text.
 
-use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
+pub use crate::report::render::*;
 use crate::session::certificate::{Manifest, Reliance};
 use crate::session::report::Trust;
 use crate::session::review::{Contract, Judgement};
-use crate::session::{Built, terminal_safe};
+use crate::session::{Built, Reply, terminal_safe};
+
+pub fn reply(reply: &Reply) -> String {
+    match reply {
+        Reply::Notice(text) | Reply::Text(text) | Reply::Value { literal: text, .. } => line(text),
+        Reply::Failed { diagnostics: said, documents } => diagnostics(said, documents),
+        Reply::Source(excerpts) => source(excerpts),
+        Reply::Verdicts(verdicts) if verdicts.affected.len() == 1 => update(verdicts),
+        Reply::Verdicts(verdicts) => update(verdicts) + &summary(&verdicts.report),
+        Reply::Goals(listed) => goals(listed),
+        Reply::Goal { item, index, documents } => goal(item, &item.goals[*index], documents),
+        Reply::Insight(answer) => insight(answer),
+        Reply::Mutants(items) => mutants(items),
+        Reply::Repairs(found) => repairs(found) + &next_move(found, ":apply", ":apply"),
+        Reply::Built { built: made, .. } => built(made),
+        Reply::Effects(items) => effects(items),
+    }
+}
 
 /// Without styles.
 pub fn manifest(manifest: &Manifest) -> String {

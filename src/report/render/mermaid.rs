@@ -1,6 +1,6 @@
 //! A machine's diagram in Mermaid's state diagram language.
 
-use crate::session::report::Diagram;
+use crate::report::Diagram;
 
 /// Anything that could end a label becomes an entity.
 fn label(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! A machine's diagram in Graphviz's DOT language.
 
-use crate::session::report::Diagram;
+use crate::report::Diagram;
 
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))

@@ -1,8 +1,8 @@
 //! The answers to the commands that ask about one function, machine or type, as lines.
 
-use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
-use crate::session::report::{Answer, Filled, Grounds, Insight, Prompt, Trace, Truth};
-use crate::session::terminal_safe;
+use super::{BAD, DOUBTFUL, FAINT, GOOD, line, paint};
+use crate::diagnostic::terminal_safe;
+use crate::report::{Answer, Filled, Grounds, Insight, Prompt, Trace, Truth};
 
 /// A longer text pushes what follows it to the right.
 const MAX_COLUMN: usize = 48;
@@ -22,10 +22,6 @@ pub fn insight(insight: &Insight) -> String {
         }
         Insight::Value { literal, json } => line(literal) + &line(json),
     }
-}
-
-fn line(text: &str) -> String {
-    format!("{}\n", terminal_safe(text.trim_end()))
 }
 
 fn column<'a>(texts: impl Iterator<Item = &'a String>) -> usize {

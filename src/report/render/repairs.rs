@@ -3,8 +3,8 @@
 use anstyle::Style;
 
 use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
-use crate::session::repairs::{Offer, Repair, RepairKind, Repairs};
-use crate::session::report::Status;
+use crate::report::Status;
+use crate::report::repairs::{Offer, Repair, RepairKind, Repairs};
 
 pub fn repairs(repairs: &Repairs) -> String {
     if repairs.items.is_empty() {

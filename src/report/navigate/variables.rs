@@ -54,19 +54,19 @@ impl Cursor<'_> {
     }
 
     pub(super) fn variables(&self) -> Vec<Symbol> {
-        let (snapshot, mut found) = (self.snapshot, Vec::new());
+        let (navigator, mut found) = (self.navigator, Vec::new());
         if let Some(function) = self.function() {
             found.extend(self.locals().into_iter().map(|(local, name)| {
                 let ty = check::type_name(&function.local(local).ty, &function.type_params, function.spelling);
                 Symbol {
                     declaration: format!("{}: {ty}", name.name),
-                    ..snapshot.symbol(name, SymbolKind::Variable, name.span)
+                    ..navigator.symbol(name, SymbolKind::Variable, name.span)
                 }
             }));
         }
         if let Some(ast::ItemKind::Function(written)) = self.enclosing().map(|item| &item.kind) {
             for param in &written.params {
-                let symbol = snapshot.symbol(param.name, SymbolKind::Variable, param.span);
+                let symbol = navigator.symbol(param.name, SymbolKind::Variable, param.span);
                 found.retain(|known| known.home != symbol.home);
                 found.push(symbol);
             }
@@ -87,7 +87,7 @@ impl Cursor<'_> {
             matches!(between.trim_end(), "let" | "mut" | "for") && &self.text[pair[1].clone()] != "mut"
         };
         let names = words.windows(2).rev().filter(binds).map(|pair| Cursor { word: pair[1].clone(), ..*self }.ident());
-        names.map(|name| self.snapshot.symbol(name, SymbolKind::Variable, name.span)).collect()
+        names.map(|name| self.navigator.symbol(name, SymbolKind::Variable, name.span)).collect()
     }
 }
 

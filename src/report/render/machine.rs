@@ -1,14 +1,9 @@
 //! A machine's diagram and the run that is being stepped through, as lines.
 
-use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
-use crate::session::report::{Diagram, Stepping};
-use crate::session::terminal_safe;
+use super::{BAD, DOUBTFUL, FAINT, GOOD, line, paint};
+use crate::report::{Diagram, Stepping};
 
 const MAX_NODES: usize = 40;
-
-fn line(text: &str) -> String {
-    format!("{}\n", terminal_safe(text))
-}
 
 fn diagram(diagram: &Diagram, current: Option<usize>) -> String {
     let width = diagram.arrows.iter().map(|arrow| arrow.step.chars().count()).max().unwrap_or(0);

@@ -5,12 +5,9 @@ mod variables;
 
 use std::ops::Range;
 
-use super::Snapshot;
-use super::complete::KEYWORDS;
-use super::report::named;
-use super::review::header;
-use crate::check::Module;
-use crate::diagnostic::Span;
+use super::{Document, named};
+use crate::check::{Checked, Module};
+use crate::diagnostic::{Sources, Span};
 use crate::ir::{Expr, Function, Name, Type};
 use crate::syntax::ast;
 
@@ -39,16 +36,23 @@ pub struct Symbol {
     pub home: Option<(String, Range<usize>)>,
 }
 
+/// A checked project, for an editor's questions.
+pub struct Navigator<'a> {
+    pub sources: &'a Sources,
+    pub checked: &'a Checked,
+    pub documents: &'a [Document],
+}
+
 /// A place in one module.
 struct Cursor<'a> {
-    snapshot: &'a Snapshot,
+    navigator: &'a Navigator<'a>,
     module: &'a Module,
     text: &'a str,
     /// The name around the place, which may be empty.
     word: Range<usize>,
 }
 
-impl Snapshot {
+impl Navigator<'_> {
     /// What the name at a byte of a document means, with the bytes of that name.
     pub fn symbol_at(&self, document: &str, offset: usize) -> Option<(Symbol, Range<usize>)> {
         let cursor = self.cursor(document, offset)?;
@@ -66,26 +70,26 @@ impl Snapshot {
     }
 
     fn cursor(&self, document: &str, offset: usize) -> Option<Cursor<'_>> {
-        let sources = &self.project.sources;
-        let module = self.project.checked.modules.iter().find(|module| sources.path(module.source.file) == document)?;
+        let sources = self.sources;
+        let module = self.checked.modules.iter().find(|module| sources.path(module.source.file) == document)?;
         let text = sources.text(module.source.file);
         let (before, after) = text.split_at_checked(offset)?;
         let word = before.trim_end_matches(is_in_name).len()..text.len() - after.trim_start_matches(is_in_name).len();
-        Some(Cursor { snapshot: self, module, text, word })
+        Some(Cursor { navigator: self, module, text, word })
     }
 
     fn module(&self, id: ustr::Ustr) -> Option<&Module> {
-        self.project.checked.modules.iter().find(|module| module.source.id == id)
+        self.checked.modules.iter().find(|module| module.source.id == id)
     }
 
     fn written(&self, name: Name) -> Option<&ast::Item> {
-        let declared = self.project.checked.items.iter().find(|item| item.name == name);
+        let declared = self.checked.items.iter().find(|item| item.name == name);
         let is_meant = |own: ast::Ident| declared.map_or(own.name == name.item, |it| it.name_span == own.span);
         self.module(name.module)?.syntax.items_and_members().find(|item| item.name().is_some_and(is_meant))
     }
 
     fn symbol(&self, name: ast::Ident, kind: SymbolKind, declaration: Span) -> Symbol {
-        let sources = &self.project.sources;
+        let sources = self.sources;
         let file = sources.path(name.span.file);
         let code = sources.snippet(declaration).lines().filter(|line| !line.trim_start().starts_with("///"));
         Symbol {
@@ -93,11 +97,7 @@ impl Snapshot {
             kind,
             declaration: code.collect::<Vec<_>>().join("\n"),
             documentation: None,
-            home: self
-                .documents()
-                .iter()
-                .any(|document| document.name == file)
-                .then(|| (file.into(), name.span.range())),
+            home: self.documents.iter().any(|document| document.name == file).then(|| (file.into(), name.span.range())),
         }
     }
 
@@ -106,7 +106,7 @@ impl Snapshot {
             ast::ItemKind::Function(function) if function.kind == ast::FunctionKind::Spec => {
                 (SymbolKind::Function, item.span)
             }
-            ast::ItemKind::Function(function) => (SymbolKind::Function, header(item, function)),
+            ast::ItemKind::Function(function) => (SymbolKind::Function, item.header(function)),
             ast::ItemKind::Broken(_) => (SymbolKind::Function, item.name()?.span),
             ast::ItemKind::Law(_) => (SymbolKind::Function, item.span),
             ast::ItemKind::Const(_) => (SymbolKind::Constant, item.span),
@@ -166,7 +166,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn function(&self) -> Option<&'a Function> {
-        let (checked, written) = (&self.snapshot.project.checked, self.enclosing()?.name()?.span);
+        let (checked, written) = (self.navigator.checked, self.enclosing()?.name()?.span);
         checked
             .program
             .get(checked.items.iter().find(|item| item.name_span == written)?.name)
@@ -181,20 +181,20 @@ impl<'a> Cursor<'a> {
     }
 
     fn aliased(&self, alias: &str) -> Option<&'a Module> {
-        self.snapshot.module(self.snapshot.project.checked.aliased(self.module.source.id, alias.into())?)
+        self.navigator.module(self.navigator.checked.aliased(self.module.source.id, alias.into())?)
     }
 
     fn alias(&self, alias: &str) -> Option<Symbol> {
         let source = self.aliased(alias)?.source;
         let start = Span { file: source.file, start: 0, end: 0 };
-        let symbol = self.snapshot.symbol(ast::Ident { name: alias.into(), span: start }, SymbolKind::Module, start);
+        let symbol = self.navigator.symbol(ast::Ident { name: alias.into(), span: start }, SymbolKind::Module, start);
         Some(Symbol { declaration: format!("import {:?}", source.id.as_str()), ..symbol })
     }
 
     fn meant_item(&self) -> Option<&'a ast::Item> {
         let alias = self.qualifier().map(|(owner, _)| owner).filter(|owner| self.aliased(owner.name()).is_some());
         let path: Vec<ast::Ident> = alias.iter().chain([self]).map(Cursor::ident).collect();
-        self.snapshot.written(self.snapshot.project.checked.meaning(self.module.source.id, &path)?)
+        self.navigator.written(self.navigator.checked.meaning(self.module.source.id, &path)?)
     }
 
     fn symbol(&self) -> Option<Symbol> {
@@ -203,13 +203,13 @@ impl<'a> Cursor<'a> {
             return owner.members().into_iter().find(is_meant).or_else(|| self.callee());
         }
         if let Some(item) = self.enclosing().filter(|item| item.name() == Some(self.ident())) {
-            return self.snapshot.item(item);
+            return self.navigator.item(item);
         }
         let is_called = self.text[self.word.end..].starts_with('(');
         let local = self.variables().into_iter().find(is_meant);
         let item = self
             .meant_item()
-            .and_then(|item| self.snapshot.item(item).into_iter().chain(self.snapshot.parts(item)).find(is_meant));
+            .and_then(|item| self.navigator.item(item).into_iter().chain(self.navigator.parts(item)).find(is_meant));
         if is_called { item.or(local) } else { local.or(item) }
             .or_else(|| self.alias(self.name()))
             .or_else(|| self.callee().filter(|_| is_called))
@@ -230,27 +230,27 @@ impl<'a> Cursor<'a> {
     /// What a method stands for.
     fn callee(&self) -> Option<Symbol> {
         let mut callees = self.nodes().into_iter().flat_map(Expr::callees);
-        self.snapshot.item(self.snapshot.written(callees.find(|callee| callee.item.ends_with(self.name()))?)?)
+        self.navigator.item(self.navigator.written(callees.find(|callee| callee.item.ends_with(self.name()))?)?)
     }
 
     /// What may follow this name and a `.` or a `::`.
     fn members(&self) -> Vec<Symbol> {
-        let snapshot = self.snapshot;
+        let navigator = self.navigator;
         if let Some(module) = self.aliased(self.name()) {
-            return snapshot.contents(module);
+            return navigator.contents(module);
         }
         let (owner, is_value) = match self.value_type() {
-            Some(Type::Data(name, _)) => (snapshot.written(name), true),
+            Some(Type::Data(name, _)) => (navigator.written(name), true),
             Some(_) => return Vec::new(),
             None => (self.meant_item(), false),
         };
         let Some((owner, name)) = owner.and_then(|owner| Some((owner, owner.name()?.name))) else { return Vec::new() };
-        let parts = snapshot.parts(owner).into_iter().filter(|part| !is_value || part.kind == SymbolKind::Field);
+        let parts = navigator.parts(owner).into_iter().filter(|part| !is_value || part.kind == SymbolKind::Field);
         let prefix = format!("{name}::");
-        let methods = snapshot.project.checked.items.iter().filter(|item| item.name.item.starts_with(&prefix));
-        let methods = methods.filter_map(|item| snapshot.written(item.name));
+        let methods = navigator.checked.items.iter().filter(|item| item.name.item.starts_with(&prefix));
+        let methods = methods.filter_map(|item| navigator.written(item.name));
         let methods = methods.filter(|item| matches!(item.kind, ast::ItemKind::Function(_)));
-        parts.chain(methods.filter_map(|item| snapshot.item(item))).collect()
+        parts.chain(methods.filter_map(|item| navigator.item(item))).collect()
     }
 
     /// Of the variable or the field that this name is.
@@ -262,14 +262,14 @@ impl<'a> Cursor<'a> {
             return Some(function.local(local.map(|(local, _)| local).or(result)?).ty.clone());
         };
         let Type::Data(name, arguments) = owner.value_type()? else { return None };
-        let fields = &self.snapshot.project.checked.program.data(name).variants.first()?.fields;
+        let fields = &self.navigator.checked.program.data(name).variants.first()?.fields;
         Some(fields.iter().find(|field| field.name == self.name())?.ty.substitute(&arguments))
     }
 
     fn in_scope(&self) -> Vec<Symbol> {
-        let snapshot = self.snapshot;
+        let navigator = self.navigator;
         let modules =
-            snapshot.project.checked.seen_from(self.module.source.id).into_iter().filter_map(|id| snapshot.module(id));
+            navigator.checked.seen_from(self.module.source.id).into_iter().filter_map(|id| navigator.module(id));
         let keywords = KEYWORDS.split(' ').chain(SHORT_KEYWORDS.split(' ')).map(|word| Symbol {
             name: word.into(),
             kind: SymbolKind::Keyword,
@@ -279,11 +279,15 @@ impl<'a> Cursor<'a> {
         });
         self.variables()
             .into_iter()
-            .chain(modules.flat_map(|module| snapshot.contents(module)))
+            .chain(modules.flat_map(|module| navigator.contents(module)))
             .chain(keywords)
             .collect()
     }
 }
+
+pub const KEYWORDS: &str = "assert assume atom body break const continue decreases effects else ensures enum exists \
+    exists_in false forall forall_in ghost import invariant match proof pure requires result return spec struct true \
+    while";
 
 /// Too short to be worth completing at the prompt.
 const SHORT_KEYWORDS: &str = "dec ens fn for fx if inv let mut old req";

@@ -3,9 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{BAD, DOUBTFUL, paint};
-use crate::diagnostic::{self, Drawing, FileId, Severity, Sources, Span};
-use crate::session::report::{self, Diagnostic, Goal, GoalStatus, Item, Label, Place, Probe};
-use crate::session::{Document, terminal_safe};
+use crate::diagnostic::{self, Drawing, FileId, Severity, Sources, Span, terminal_safe};
+use crate::report::{self, Diagnostic, Document, Goal, GoalStatus, Item, Label, Place, Probe};
 
 /// More failures of one item than this are only counted.
 const MAX_DIAGNOSTICS: usize = 100;

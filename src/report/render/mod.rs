@@ -9,31 +9,35 @@ mod lines;
 mod machine;
 mod mermaid;
 mod repairs;
-mod trust;
+
+use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
-pub(super) use dot::dot;
+pub(crate) use dot::dot;
 pub use html::{is_page, page};
 pub use insight::insight;
 pub use lines::{summary, timings};
-pub(super) use mermaid::mermaid;
+pub(crate) use mermaid::mermaid;
 pub use repairs::{next_move, repairs};
-pub use trust::{built, contract, manifest};
 
-use super::report::{BatteryState, Diagnostic, GoalStatus, Item, Status};
-use super::{Document, Reply, Update, terminal_safe};
+use super::{BatteryState, Diagnostic, Document, Excerpt, Goal, GoalStatus, Item, Status, Update};
+use crate::diagnostic::terminal_safe;
 
-const GOOD: Style = AnsiColor::Green.on_default();
-const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
-const BAD: Style = AnsiColor::Red.on_default();
-const FAINT: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
+pub(crate) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
+pub(crate) const FAINT: Style = Style::new().dimmed();
 
 /// Among more items than this, those that are simply proved get no line.
 const MAX_LISTED: usize = 40;
 
-fn paint(style: Style, text: impl std::fmt::Display) -> String {
+pub(crate) fn line(text: &str) -> String {
+    format!("{}\n", terminal_safe(text.trim_end()))
+}
+
+pub(crate) fn paint(style: Style, text: impl std::fmt::Display) -> String {
     format!("{style}{}{style:#}", terminal_safe(&text.to_string()))
 }
 
@@ -75,33 +79,31 @@ pub fn diagnostics(diagnostics: &[Diagnostic], documents: &[Document]) -> String
     Annotator::new(documents).diagnostics(diagnostics.iter().collect()).trim_end().to_owned() + "\n"
 }
 
-pub fn reply(reply: &Reply) -> String {
-    let line = |text: &str| format!("{}\n", terminal_safe(text.trim_end()));
-    let or = |text: String, otherwise| if text.is_empty() { line(otherwise) } else { text };
-    match reply {
-        Reply::Notice(text) | Reply::Text(text) => line(text),
-        Reply::Failed { diagnostics: said, documents } => diagnostics(said, documents),
-        Reply::Value { literal, .. } => line(literal),
-        Reply::Source(excerpts) => {
-            let heading = |file| if excerpts.len() > 1 { paint(FAINT, format!("// {file}\n")) } else { String::new() };
-            excerpts.iter().map(|excerpt| heading(&excerpt.file) + &line(&excerpt.text)).collect()
-        }
-        Reply::Verdicts(verdicts) if verdicts.affected.len() == 1 => update(verdicts),
-        Reply::Verdicts(verdicts) => update(verdicts) + &summary(&verdicts.report),
-        Reply::Goals(goals) => or(lines::goals(goals), "no goal is left to prove"),
-        Reply::Goal { item, index, documents } => {
-            let drawn = Annotator::new(documents).goal(item, &item.goals[*index]);
-            let inferred = item.inferred.iter().filter(|_| item.goals[*index].status != GoalStatus::Refuted);
-            let facts = inferred.map(|fact| line(&format!("inferred at line {}: {}", fact.line, fact.text)));
-            format!("{}\n{}", drawn.trim_end(), String::from_iter(facts))
-        }
-        Reply::Insight(answer) => insight(answer),
-        Reply::Mutants(items) => or(
-            items.iter().map(|item| lines::mutants(item)).collect(),
-            "no battery has run: it needs a proved function",
-        ),
-        Reply::Repairs(found) => repairs(found) + &next_move(found, ":apply", ":apply"),
-        Reply::Built { built: made, .. } => built(made),
-        Reply::Effects(items) => or(items.iter().map(|item| lines::effects(item)).collect(), "no functions"),
-    }
+pub fn source(excerpts: &[Excerpt]) -> String {
+    let heading = |file| if excerpts.len() > 1 { paint(FAINT, format!("// {file}\n")) } else { String::new() };
+    excerpts.iter().map(|excerpt| heading(&excerpt.file) + &line(&excerpt.text)).collect()
+}
+
+/// One goal in its source, with the facts that were inferred for its item.
+pub fn goal(item: &Item, goal: &Goal, documents: &[Document]) -> String {
+    let drawn = Annotator::new(documents).goal(item, goal);
+    let inferred = item.inferred.iter().filter(|_| goal.status != GoalStatus::Refuted);
+    let facts = inferred.map(|fact| line(&format!("inferred at line {}: {}", fact.line, fact.text)));
+    format!("{}\n{}", drawn.trim_end(), String::from_iter(facts))
+}
+
+pub fn goals(goals: &[Goal]) -> String {
+    or(lines::goals(goals), "no goal is left to prove")
+}
+
+pub fn mutants(items: &[Arc<Item>]) -> String {
+    or(items.iter().map(|item| lines::mutants(item)).collect(), "no battery has run: it needs a proved function")
+}
+
+pub fn effects(items: &[Arc<Item>]) -> String {
+    or(items.iter().map(|item| lines::effects(item)).collect(), "no functions")
+}
+
+fn or(text: String, otherwise: &str) -> String {
+    if text.is_empty() { line(otherwise) } else { text }
 }

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{BAD, DOUBTFUL, FAINT, GOOD, paint};
-use crate::session::report::{
-    BatteryState, Goal, GoalStatus, Item, Level, Probe, Report, Scope, Status, Survivor, Trust,
-};
-use crate::session::terminal_safe;
+use super::{BAD, DOUBTFUL, FAINT, GOOD, line, paint};
+use crate::diagnostic::terminal_safe;
+use crate::report::{BatteryState, Goal, GoalStatus, Item, Level, Probe, Report, Scope, Status, Survivor, Trust};
 
 const MAX_NAME_WIDTH: usize = 32;
 const MAX_NAMES: usize = 4;
@@ -15,10 +13,6 @@ const SLOWEST_SHOWN: usize = 10;
 
 fn width<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     names.map(|name| name.chars().count()).max().unwrap_or(0).min(MAX_NAME_WIDTH)
-}
-
-fn line(text: &str) -> String {
-    format!("{}\n", terminal_safe(text.trim_end()))
 }
 
 fn some_of(names: &[String]) -> String {

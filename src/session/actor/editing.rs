@@ -1,0 +1,100 @@
+//! Changes to the source, from the prompt and from the disk. Each ends the run in progress and asks for another.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Actor;
+use crate::prove::Cancel;
+use crate::report::{Diagnostic, Insight, Severity};
+use crate::session::project::Project;
+use crate::session::{Command, Event, Reply, workspace};
+
+impl Actor {
+    pub(super) fn edit(&mut self) {
+        if self.is_repairing() {
+            self.notice("the search for repairs stopped, since something changed".into());
+        }
+        self.edited.get_or_insert_with(Instant::now);
+        (self.running, self.spare_time) = (None, None);
+        self.superseded = self.project.take().or(self.superseded.take());
+    }
+
+    pub(super) fn edit_with_notice(&mut self, notice: String) {
+        self.notice(notice);
+        self.edit();
+    }
+
+    pub(super) fn project(&mut self) -> Arc<Project> {
+        self.project.get_or_insert_with(|| Arc::new(Project::of(&self.workspace))).clone()
+    }
+
+    pub(super) fn define(&mut self, entry: &str) {
+        let defined = self.workspace.define(entry);
+        if !defined.refused.is_empty() {
+            self.emit(Event::Reply(Reply::Failed { diagnostics: defined.refused, documents: defined.entry }));
+        }
+        let mut changed = !defined.names.is_empty();
+        self.changes.touch(defined.names);
+        while std::mem::take(&mut changed) {
+            self.edit();
+            for item in &self.project().checked.items {
+                item.waits_for.iter().for_each(|name| changed |= self.workspace.adopt(&item.name.module, name));
+            }
+        }
+    }
+
+    pub(super) fn fill(&mut self, hole: &str, code: Option<&str>, cancel: &Cancel) {
+        let Some(filling) = self.inquire(cancel, |inquirer, workspace| inquirer.fill(workspace, hole, code)) else {
+            return;
+        };
+        let filled = filling.filled;
+        self.workspace.splice(&filled.file, filling.range, &filled.code, format!("filling {}", filled.hole));
+        self.changes.touch(vec![filled.item.clone()]);
+        self.emit(Event::Reply(Reply::Insight(Insight::Fill(filled))));
+        self.edit();
+    }
+
+    pub(super) fn save(&mut self, path: Option<&std::path::Path>, overwrite: bool, say: fn(&Actor, String)) {
+        self.refresh();
+        let before = self.project();
+        match self.workspace.save(path, overwrite) {
+            Ok(written) if written.is_empty() => say(self, "there is nothing to save".into()),
+            Ok(written) => written.iter().for_each(|path| say(self, format!("saved {}", workspace::name(path)))),
+            Err(error) => self.fail(*error),
+        }
+        self.project = None;
+        let after = self.project();
+        let texts = |project: &Project| -> Vec<_> {
+            project.documents.iter().map(|document| (document.name.clone(), document.text.clone())).collect()
+        };
+        if self.running.is_some() || texts(&before) != texts(&after) || before.diagnostics != after.diagnostics {
+            self.edit();
+        } else {
+            self.handle.shared.vocabulary().latest.documents = after.documents.clone();
+            self.emit(Event::Saved(after.documents.clone()));
+        }
+    }
+
+    pub(super) fn refresh(&mut self) {
+        let noticed = Instant::now();
+        let imports_changed = self.project.as_ref().is_some_and(|project| project.imports_changed(&*self.host.files));
+        if self.workspace.refresh() || imports_changed {
+            self.edited.get_or_insert(noticed);
+            self.edit();
+        } else {
+            // A new folder changes no text, but must be watched.
+            self.follow();
+        }
+    }
+
+    pub(super) fn follow(&mut self) {
+        let project = self.project();
+        let imports = project.imports.iter().map(|(path, _)| path);
+        let paths: Vec<_> = self.workspace.roots().iter().chain(imports).cloned().collect();
+        let handle = self.handle.clone();
+        if let Err(error) = self.host.files.follow(&paths, Arc::new(move || handle.send(Command::Refresh))) {
+            let message = format!("changes on disk will not be noticed: {error}");
+            self.fail(Diagnostic::new(Severity::Warning, Diagnostic::FILE, message).with_help("try `--poll`"));
+        }
+    }
+}
