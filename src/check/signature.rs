@@ -259,8 +259,10 @@ fn require_clauses(function: &ast::Function) -> Outcome<()> {
 
 /// Refuses an attribute that is not `allowed` on this kind of item, or is repeated.
 pub fn require_attributes(attributes: &[ast::Attribute], allowed: &[&str], item: &str) -> Outcome<()> {
-    distinct(attributes.iter().map(|attribute| attribute.name), "attribute")?;
-    match attributes.iter().find(|attribute| !allowed.contains(&attribute.name.name.as_str())) {
+    // An acceptance bears on the verdict alone, so the session reads and checks it.
+    let own = || attributes.iter().filter(|attribute| attribute.name.name != "accept");
+    distinct(own().map(|attribute| attribute.name), "attribute")?;
+    match own().find(|attribute| !allowed.contains(&attribute.name.name.as_str())) {
         Some(ast::Attribute { name, span, .. }) => {
             let help = if allowed.is_empty() { "remove it".into() } else { choices(&name.name, allowed) };
             advise(Code::Contract, *span, format!("`#[{}]` is not an attribute of {item}", name.name), help)
