@@ -1,21 +1,16 @@
 //! Times the real binary as a whole process, and prints the tables of `docs/performance.md`.
 //! `cargo bench --bench speed [-- SECTION…]`; the `peers` section needs `FORGE_PEERS`.
 
-mod generated;
 mod measure;
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 use std::{env, fs};
 
-use measure::{Sample, forge, median, percentile, repeat};
-use serde_json::Value;
+use measure::{Sample, forge, repeat};
 use tempfile::TempDir;
 
-const SECTIONS: [(&str, fn()); 5] =
-    [("examples", examples), ("peers", peers), ("scale", scale), ("branches", branches), ("watch", watch)];
+const SECTIONS: [(&str, fn()); 3] = [("examples", examples), ("peers", peers), ("branches", branches)];
 
 fn main() {
     let wanted: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -83,68 +78,19 @@ fn peers() {
     println!("\nTimes faster than the faster peer, geometric mean: {bare:.1}; with the battery: {full:.1}");
 }
 
-fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
-    let path = folder.path().join(name);
-    fs::write(&path, text).expect("the temporary folder can be written");
-    path
-}
-
-fn scale() {
-    let folder = TempDir::new().unwrap();
-    let [small, large] =
-        [1_000, 10_000].map(|count| write(&folder, &format!("p{count}.th"), &generated::project(count, None)));
-    println!("| project | time (ms) | largest process (MB) |\n|---|---|---|");
-    for (label, options, runs) in [("battery off", "--battery off", 3), ("with battery", "", 1)] {
-        for (count, path) in [("1,000", &small), ("10,000", &large)] {
-            let sample = cold(path, options, runs);
-            println!("| {count} functions, cold, {label} | {:.0} | {:.0} |", sample.millis, sample.megabytes);
-        }
-    }
-    let cached = format!("check --cache-dir {}", folder.path().join("cache").display());
-    forge(&cached, &small).output().unwrap();
-    let sample = repeat(11, || forge(&cached, &small));
-    let report: Value =
-        serde_json::from_slice(&forge(&format!("{cached} --json"), &small).output().unwrap().stdout).unwrap();
-    let queries = &report["stats"]["solver_queries"];
-    println!(
-        "| 1,000 functions, unchanged, {queries} solver queries | {:.0} | {:.0} |",
-        sample.millis, sample.megabytes
-    );
-}
-
 fn branches() {
     let folder = TempDir::new().unwrap();
-    let path = write(&folder, "branches.th", &generated::branches(60));
+    let path = folder.path().join("branches.th");
+    fs::write(&path, in_a_row(60)).expect("the temporary folder can be written");
     let (bare, full) = (cold(&path, "--battery off", 5), cold(&path, "--battery warn", 3));
     println!("60 `if`s in a row: {:.0} ms; with the battery: {:.0} ms", bare.millis, full.millis);
 }
 
-/// Every other save breaks one body among 1,000, and the next one mends it in a new way.
-fn watch() {
-    let folder = TempDir::new().unwrap();
-    let path = write(&folder, "project.th", &generated::project(1_000, None));
-    let options = format!("watch --json --cache-dir {}", folder.path().join(".cache").display());
-    let mut watcher = forge(&options, &path).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut events = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let mut wait_for = |event: &str| -> Value {
-        let mut parsed = events.by_ref().map(|line| serde_json::from_str::<Value>(&line).unwrap());
-        parsed.find(|line| line["event"] == event).expect("the watcher goes on")
-    };
-    wait_for("settled");
-    let mut millis: [Vec<f64>; 2] = Default::default();
-    for save in 0..100 {
-        let edit = generated::Edit { function: save / 2 * 19, is_right: save % 2 == 1 };
-        let text = generated::project(1_000, Some(edit));
-        let started = Instant::now();
-        fs::rename(write(&folder, ".saving", &text), &path).unwrap();
-        let verdict = wait_for("verdict");
-        millis[save % 2].push(started.elapsed().as_secs_f64() * 1000.0);
-        assert_eq!(verdict["report"]["ok"], edit.is_right);
-        wait_for("settled");
-    }
-    watcher.kill().and_then(|()| watcher.wait()).unwrap();
-    println!("| save to verdict | median (ms) | 95th percentile (ms) |\n|---|---|---|");
-    for (label, millis) in ["refuted", "proved"].iter().zip(&mut millis) {
-        println!("| {label} | {:.0} | {:.0} |", median(millis), percentile(millis, 95));
-    }
+/// One function with this many `if`s in a row, and so two to that power paths.
+fn in_a_row(count: usize) -> String {
+    let tests: String = (0..count).map(|k| format!("  if xs[{k}] > {k} {{ above += 1; }}\n")).collect();
+    format!(
+        "fn above(xs: &[u32]) -> u32\n  req xs.len() == {count}\n  ens result <= {count}\n  ens xs[0] > 0 ==> result > 0\n  fx  pure\n\
+         {{\n  let mut above: u32 = 0;\n{tests}  above\n}}\n"
+    )
 }

@@ -12,7 +12,7 @@ pub struct Sample {
 
 /// `line` is split at spaces.
 pub fn forge(line: &str, path: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_forge"));
+    let mut command = Command::new(std::env::var_os("FORGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_forge").into()));
     command.args(line.split_whitespace()).arg(path);
     command
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::ir::{Body, Effect, Name, OPERATION_PREFIX, Program};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Bindings {
     /// By an effect, such as `write(log)`, or by its name alone for reading and for writing.
@@ -20,7 +20,7 @@ pub struct Bindings {
     pub handlers: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Paths {
     pub paths: Vec<String>,

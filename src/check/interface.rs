@@ -30,6 +30,12 @@ pub trait Loader {
     /// `path` is as written, with or without an extension, and relative to `importer`. The file is added to
     /// `sources` unless it is there already. The error says why there is no such module.
     fn load(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String>;
+
+    /// A loader that outlives one check gives the same tree for the same text.
+    fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<Diagnostic>) {
+        let (syntax, errors) = crate::syntax::parse_file(file, text);
+        (Arc::new(syntax), errors)
+    }
 }
 
 /// For programs that have no files around them.

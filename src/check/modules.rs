@@ -1,7 +1,5 @@
 //! Finds and parses the roots and all that they import, and refuses cycles of imports.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
@@ -9,7 +7,7 @@ use super::failure::choices;
 use super::{LIBRARY, Loader, Module, ModuleSource, PRELUDE};
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::ir::TASKS;
-use crate::syntax::{self, ast};
+use crate::syntax::ast;
 
 const MAX_IMPORT_DEPTH: usize = 200;
 
@@ -55,8 +53,8 @@ pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Load
 impl Search<'_> {
     fn add(&mut self, source: ModuleSource, is_library: bool) -> usize {
         *self.positions.entry(source.id).or_insert_with(|| {
-            let (file, diagnostics) = syntax::parse_file(source.file, self.sources.text(source.file));
-            self.loaded.modules.push(Module { source, syntax: Arc::new(file), is_library });
+            let (syntax, diagnostics) = self.loader.parse(source.file, self.sources.text(source.file));
+            self.loaded.modules.push(Module { source, syntax, is_library });
             self.loaded.diagnostics.push(diagnostics);
             self.followed.push(false);
             self.loaded.modules.len() - 1

@@ -1,5 +1,6 @@
 //! Places in source text, and messages about them. Knows nothing of the language.
 
+mod comparison;
 mod message;
 mod render;
 mod sources;

@@ -91,6 +91,10 @@ fn is_command(line: &str, pending: &str) -> bool {
     rest.is_some_and(|rest| pending.is_empty() || rest.starts_with(|first: char| first.is_ascii_alphabetic()))
 }
 
+pub fn is_definition(entry: &str) -> bool {
+    !is_command(entry, "") && classify(entry).kind == EntryKind::Items
+}
+
 /// The entries that Enter finishes at the end of `text`, and the text that is left to go on with.
 pub fn split_typed(text: &str) -> (Vec<String>, String) {
     let (mut pending, mut finished, last) = split_lines(text);

@@ -17,7 +17,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::desk::{Desk, Outcome};
-use super::entries::Pending;
+use super::entries::{Pending, is_definition};
 use super::history::History;
 use super::look::{Highlighter, Role, Row, shown};
 use super::{CONTINUATION, PROMPT, transcript};
@@ -104,10 +104,15 @@ impl LineMode {
                 Err(ReadlineError::Eof) => pending.finish().into_iter().collect(),
                 Err(error) => return Err(io::Error::other(error)),
             };
-            for entry in entries {
-                self.editor.add_history_entry(&entry).map_err(io::Error::other)?;
-                self.desk.lock().history.add(&entry);
-                if !self.enter(&entry)? {
+            for (position, entry) in entries.iter().enumerate() {
+                self.editor.add_history_entry(entry).map_err(io::Error::other)?;
+                self.desk.lock().history.add(entry);
+                let outcome = self.desk.lock().enter(entry);
+                // Pasted definitions get one run.
+                let goes_on = matches!(outcome, Outcome::Sent { defines: true })
+                    && !self.desk.lock().takes_turns()
+                    && entries.get(position + 1).is_some_and(|next| is_definition(next));
+                if !goes_on && !self.follow(outcome)? {
                     return Ok(());
                 }
             }

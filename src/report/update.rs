@@ -34,6 +34,14 @@ impl Update {
         self.affected.iter().map(|&index| &self.report.items[index])
     }
 
+    /// What is new about the items whose names pass `test`. A message about no item is tested with none.
+    pub fn about(&self, test: impl Fn(Option<&str>) -> bool) -> Update {
+        let (mut part, Report { items, diagnostics, .. }) = (self.clone(), &*self.report);
+        part.affected.retain(|&index| test(Some(&items[index].name)));
+        part.fresh_diagnostics.retain(|&index| test(diagnostics[index].item.as_deref()));
+        part
+    }
+
     /// The project's report with only the affected items, as `forge watch --json` prints it.
     pub fn changes(&self) -> Report {
         let Report { schema, ok, level, scope, stats, timings, .. } = *self.report;

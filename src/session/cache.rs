@@ -13,7 +13,7 @@ use crate::ladder::key::Digest;
 
 /// Starts every entry, with the version of the format.
 const HEADER: &[u8] = b"forge-cache-1\n";
-/// A result that this many runs in a row did not use leaves memory.
+/// A result that no run holds, and that this many in a row did not use, leaves memory.
 const RUNS_KEPT: u64 = 16;
 
 pub struct Cache {
@@ -41,8 +41,15 @@ impl Cache {
     pub fn end_run(&self) {
         let mut memory = self.memory();
         memory.run += 1;
-        let oldest = memory.run.saturating_sub(RUNS_KEPT);
-        memory.entries.retain(|_, (used, _)| *used >= oldest);
+        let run = memory.run;
+        if run.is_multiple_of(RUNS_KEPT) {
+            memory.entries.retain(|_, (used, result)| {
+                if Arc::strong_count(result) > 1 {
+                    *used = run;
+                }
+                *used + RUNS_KEPT >= run
+            });
+        }
     }
 
     /// Looks in memory only.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::report::{Diagnostic, Report};
+use super::report::{Diagnostic, Item, Report};
 use super::run::Findings;
 use super::{Documents, Phase, Update};
 use crate::ladder::key::Digest;
@@ -58,6 +58,15 @@ fn gist(diagnostic: &Diagnostic) -> (&str, Option<&str>, &str) {
 
 /// An item that moved to another file is gone from the first, and affected in the second.
 fn gone(before: &Report, after: &Report) -> Vec<String> {
+    let is_same = |(old, new): &(&Arc<Item>, &Arc<Item>)| {
+        Arc::ptr_eq(old, new) || (&old.name, &old.file) == (&new.name, &new.file)
+    };
+    let first = before.items.iter().zip(&after.items).take_while(is_same).count();
+    if before.items[first..].iter().rev().zip(after.items.iter().rev()).take_while(is_same).count()
+        == before.items.len() - first
+    {
+        return Vec::new();
+    }
     let present: FxHashSet<(&str, &str)> = after.items.iter().map(|item| (&*item.file, &*item.name)).collect();
     let absent = before.items.iter().filter(|item| !present.contains(&(&*item.file, &*item.name)));
     absent.map(|item| item.name.clone()).collect()

@@ -17,14 +17,14 @@ pub struct Completions {
 #[derive(Default)]
 pub(super) struct Vocabulary {
     /// Of functions, types and constants.
-    pub names: Vec<String>,
+    pub names: Vec<ustr::Ustr>,
     pub latest: Update,
 }
 
 impl Vocabulary {
     /// `before` is the line up to the cursor.
     pub fn complete(&self, before: &str, files: &dyn Files) -> Completions {
-        let names = self.names.iter().cloned();
+        let names = self.names.iter().map(ToString::to_string);
         let Some(command) = before.trim_start().strip_prefix(':') else {
             let word = &before[before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len()..];
             let keywords = KEYWORDS.split(' ').filter(|_| !word.is_empty()).map(String::from);

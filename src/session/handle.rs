@@ -103,6 +103,14 @@ impl Handle {
         self.request(Request::Entry(entry.to_owned()));
     }
 
+    /// Defines the first of `entries` that each add one item which nothing before it names, and gives the items' names.
+    /// One run follows, in which [`Update::about`] each of them is what submitting it alone would have given.
+    pub fn add_at_once(&self, entries: &[String]) -> Vec<String> {
+        let (asker, answer) = crossbeam_channel::bounded(1);
+        self.request(Request::Additions(entries.to_vec(), asker));
+        answer.recv().unwrap_or_default()
+    }
+
     /// Stops the evaluation and the verification in progress. Definitions stay.
     pub fn cancel(&self) {
         std::mem::take(&mut *self.shared.cancel()).cancel();

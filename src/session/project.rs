@@ -13,7 +13,8 @@ use super::report::{Diagnostic, Severity};
 use super::workspace::{Workspace, name, reason};
 use super::{Document, Documents, Files, faults, places};
 use crate::check::{self, Checked, Declared, Loader, ModuleSource};
-use crate::diagnostic::{FileId, Sources};
+use crate::diagnostic::{self, FileId, Sources};
+use crate::syntax::{Parses, ast};
 use crate::threads;
 
 pub struct Project {
@@ -33,10 +34,16 @@ pub struct Project {
 
 impl Project {
     pub fn of(workspace: &Workspace) -> Project {
+        Project::after(None, workspace)
+    }
+
+    /// The same as `of` gives, but what is unchanged since `earlier` is not worked out again.
+    pub fn after(earlier: Option<&Project>, workspace: &Workspace) -> Project {
+        let parses = earlier.map(|earlier| earlier.links.parses.clone()).unwrap_or_default();
+        let links = Links { targets: FxHashMap::default(), parses };
         let started = Instant::now();
         let mut sources = Sources::new();
-        let mut importer =
-            Importer { disk: &*workspace.disk, known: Default::default(), tried: Vec::new(), links: Links::default() };
+        let mut importer = Importer { disk: &*workspace.disk, known: Default::default(), tried: Vec::new(), links };
         let mut documents: Vec<Document> = workspace.files.iter().map(|file| file.document()).collect();
         let mut diagnostics = [workspace.problems.clone(), workspace.conflicts()].concat();
         let mut roots = Vec::new();
@@ -120,13 +127,23 @@ fn empty_files(sources: &Sources, checked: &Checked) -> impl Iterator<Item = Dia
     })
 }
 
-/// By the importing module and the path as written.
 #[derive(Clone, Default)]
-struct Links(FxHashMap<(Ustr, String), Result<ModuleSource, String>>);
+struct Links {
+    /// By the importing module and the path as written.
+    targets: FxHashMap<(Ustr, String), Result<ModuleSource, String>>,
+    parses: Parses,
+}
 
 impl Loader for Links {
     fn load(&mut self, importer: ModuleSource, path: &str, _: &mut Sources) -> Result<ModuleSource, String> {
-        self.0.get(&(importer.id, path.to_owned())).cloned().unwrap_or_else(|| Err("it was not imported before".into()))
+        self.targets
+            .get(&(importer.id, path.to_owned()))
+            .cloned()
+            .unwrap_or_else(|| Err("it was not imported before".into()))
+    }
+
+    fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
+        self.parses.parse(file, text)
     }
 }
 
@@ -152,8 +169,12 @@ impl Importer<'_> {
 impl Loader for Importer<'_> {
     fn load(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String> {
         let found = self.find(importer, path, sources);
-        self.links.0.insert((importer.id, path.to_owned()), found.clone());
+        self.links.targets.insert((importer.id, path.to_owned()), found.clone());
         found
+    }
+
+    fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
+        self.links.parses.parse(file, text)
     }
 }
 

@@ -12,6 +12,7 @@ mod confinement;
 mod described;
 mod doc;
 mod doctor;
+mod edits;
 mod export;
 mod faults;
 mod fmt;

@@ -5,7 +5,7 @@ use std::fs::File;
 use crate::sandbox::{Sandbox, finish};
 
 /// The transcript, and then anything on standard error and a status that is not 0.
-fn transcript(files: &[(&str, &str)], input: impl AsRef<[u8]>) -> String {
+pub fn transcript(files: &[(&str, &str)], input: impl AsRef<[u8]>) -> String {
     let sandbox = Sandbox::with(files);
     sandbox.write("script", input);
     let mut forge = sandbox.command("repl");

@@ -18,6 +18,7 @@ impl Actor {
                 Ok(command) => command.into_iter().for_each(|command| self.obey(command, cancel)),
                 Err(error) => self.fail(*error),
             },
+            Request::Additions(entries, asker) => _ = asker.send(self.define_additions(&entries)),
             Request::Cancel => {
                 self.leave_form();
                 self.spare_time = None;

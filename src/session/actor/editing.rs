@@ -3,11 +3,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use rustc_hash::FxHashSet;
+use ustr::Ustr;
+
 use super::Actor;
+use crate::diagnostic::FileId;
 use crate::prove::Cancel;
 use crate::report::{Diagnostic, Insight, Severity};
 use crate::session::project::Project;
 use crate::session::{Command, Event, Reply, workspace};
+use crate::syntax::ast::ItemKind;
+use crate::syntax::{parse_file, words};
 
 impl Actor {
     pub(super) fn edit(&mut self) {
@@ -25,7 +31,8 @@ impl Actor {
     }
 
     pub(super) fn project(&mut self) -> Arc<Project> {
-        self.project.get_or_insert_with(|| Arc::new(Project::of(&self.workspace))).clone()
+        let check = || Arc::new(Project::after(self.superseded.as_deref(), &self.workspace));
+        self.project.get_or_insert_with(check).clone()
     }
 
     pub(super) fn define(&mut self, entry: &str) {
@@ -33,14 +40,41 @@ impl Actor {
         if !defined.refused.is_empty() {
             self.emit(Event::Reply(Reply::Failed { diagnostics: defined.refused, documents: defined.entry }));
         }
-        let mut changed = !defined.names.is_empty();
-        self.changes.touch(defined.names);
-        while std::mem::take(&mut changed) {
+        if !defined.names.is_empty() {
             self.edit();
+        }
+        // Only the checker knows what a file waits for, and a pasted burst must not be checked at every entry.
+        let is_in_a_file =
+            |name: &String| self.workspace.files.iter().any(|file| name.contains(' ') || file.text.contains(name));
+        let mut may_wait = defined.names.iter().any(is_in_a_file);
+        self.changes.touch(defined.names);
+        while std::mem::take(&mut may_wait) {
             for item in &self.project().checked.items {
-                item.waits_for.iter().for_each(|name| changed |= self.workspace.adopt(&item.name.module, name));
+                item.waits_for.iter().for_each(|name| may_wait |= self.workspace.adopt(&item.name.module, name));
+            }
+            if may_wait {
+                self.edit();
             }
         }
+    }
+
+    /// Defines the first of `entries` that each add one item which nothing before it names. None of them can change
+    /// what is said of an earlier item, so one run gives what a run after each would. Gives the items' names.
+    pub(super) fn define_additions(&mut self, entries: &[String]) -> Vec<String> {
+        let documents = self.project().documents.clone();
+        let mut named: FxHashSet<&str> = documents.iter().flat_map(|document| words(&document.text)).collect();
+        let mut added = Vec::new();
+        for entry in entries {
+            match new_names(entry) {
+                Some(names) if !self.is_asking() && names.iter().all(|name| !named.contains(name.as_str())) => {
+                    added.push(names[0].to_string());
+                }
+                _ => break,
+            }
+            named.extend(words(entry));
+            self.define(entry);
+        }
+        added
     }
 
     pub(super) fn fill(&mut self, hole: &str, code: Option<&str>, cancel: &Cancel) {
@@ -62,7 +96,7 @@ impl Actor {
             Ok(written) => written.iter().for_each(|path| say(self, format!("saved {}", workspace::name(path)))),
             Err(error) => self.fail(*error),
         }
-        self.project = None;
+        self.superseded = self.project.take();
         let after = self.project();
         let texts = |project: &Project| -> Vec<_> {
             project.documents.iter().map(|document| (document.name.clone(), document.text.clone())).collect()
@@ -97,4 +131,16 @@ impl Actor {
             self.fail(Diagnostic::new(Severity::Warning, Diagnostic::FILE, message).with_help("try `--poll`"));
         }
     }
+}
+
+/// The name of the one item that `entry` is, and of its variants. None for an item that acts without being named.
+fn new_names(entry: &str) -> Option<Vec<Ustr>> {
+    let (file, errors) = parse_file(FileId::default(), entry);
+    let ([item], []) = (&file.items[..], &errors[..]) else { return None };
+    let variants = match &item.kind {
+        ItemKind::Enum(choice) => &choice.variants[..],
+        ItemKind::Function(_) | ItemKind::Struct(_) | ItemKind::Const(_) | ItemKind::Alias(_) => &[],
+        _ => return None,
+    };
+    Some([item.name()?].into_iter().chain(variants.iter().map(|variant| variant.name)).map(|own| own.name).collect())
 }

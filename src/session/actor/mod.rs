@@ -27,6 +27,7 @@ use crate::threads;
 pub(super) enum Request {
     Command(Command),
     Entry(String),
+    Additions(Vec<String>, Sender<Vec<String>>),
     Cancel,
     Snapshot(Sender<super::Snapshot>),
     /// Only asks for an `Idle`.
@@ -43,7 +44,7 @@ struct Actor {
     verifier: Arc<Verifier>,
     /// None after an edit, until something needs it.
     project: Option<Arc<Project>>,
-    /// The version before it. Freeing a large one takes milliseconds, so that waits for the verdict.
+    /// The version before it, from which the next is made. Freeing it takes milliseconds, so that waits for the verdict.
     superseded: Option<Arc<Project>>,
     /// When the edit came that no run has started on yet.
     edited: Option<Instant>,

@@ -49,12 +49,12 @@ impl Actor {
         let project = self.project();
         let named =
             project.checked.items.iter().filter(|item| !matches!(item.kind, ItemKind::Import | ItemKind::Other));
-        self.handle.shared.vocabulary().names = named.map(|item| item.name.to_string()).collect();
+        self.handle.shared.vocabulary().names = named.map(|item| item.name.item).collect();
         self.emit(Event::Started(project.documents.clone()));
 
         (self.started, self.interrupted) = (edited, false);
         let superseded = self.superseded.take();
-        self.launch(Phase::Ladder, move |run, outbox| {
+        self.launch(Phase::Ladder, move |mut run, outbox| {
             if let Some(settled) = run.verify(|run| _ = outbox.send(News::Done(Phase::Ladder, run.findings()))) {
                 let _ = outbox.send(News::Done(Phase::Battery, settled));
             }

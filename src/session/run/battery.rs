@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashMap;
-
-use super::{Recent, Run, Subject, calls_without_body};
+use super::{Earlier, Run, Subject, calls_without_body};
 use crate::battery::{self, Battery, Judgement, Wording};
-use crate::ir::{Function, Name};
+use crate::ir::Function;
 use crate::ladder::Context;
 use crate::ladder::key::Keys;
 use crate::session::places::place;
@@ -17,6 +15,7 @@ use crate::session::{BatteryMode, Phase};
 
 const PURPOSE: &str = "battery";
 
+#[derive(Clone)]
 pub enum Stage {
     Skipped,
     /// With the last result, if only a callee has changed since.
@@ -29,13 +28,12 @@ pub enum Stage {
 
 impl Run<'_> {
     /// Marks the subjects that get a battery, and gives them the results that are in memory.
-    pub(super) fn recall_batteries(&mut self, recent: &FxHashMap<Name, Recent>) {
-        for index in 0..self.subjects.len() {
+    pub(super) fn recall_batteries(&mut self, indexes: &[usize], earlier: &Earlier) {
+        for &index in indexes {
             let Some((function, keys)) = self.candidate(&self.subjects[index]) else { continue };
-            let last = recent.get(&function.name).and_then(|recent| recent.battery.clone());
             self.subjects[index].battery = match self.results.recall(PURPOSE, keys) {
                 Some(found) => Stage::Done(found, Duration::ZERO),
-                None => Stage::Pending(last.filter(|(key, _)| *key == keys.proof).map(|(_, last)| last)),
+                None => Stage::Pending(earlier.battery(function.name, keys)),
             };
         }
     }
@@ -48,8 +46,7 @@ impl Run<'_> {
     }
 
     pub(super) fn run_batteries(&mut self, context: &Context) {
-        let is_pending = |&index: &usize| matches!(self.subjects[index].battery, Stage::Pending(_));
-        let pending: Vec<usize> = (0..self.subjects.len()).filter(is_pending).collect();
+        let pending = self.indexes(|subject| matches!(subject.battery, Stage::Pending(_)));
         let Run { subjects, results, .. } = &*self;
         let stages = self.each(Phase::Battery, &pending, |index| {
             let subject = subjects[index].function.zip(subjects[index].climbed.as_ref());
@@ -80,6 +77,11 @@ impl Run<'_> {
 }
 
 impl Stage {
+    /// As the next run finds it, if it is over.
+    pub fn recalled(&self) -> Stage {
+        if let Stage::Done(found, _) = self { Stage::Done(found.clone(), Duration::ZERO) } else { Stage::Skipped }
+    }
+
     pub fn result(&self) -> Option<&Arc<Battery>> {
         match self {
             Stage::Skipped | Stage::Disturbed => None,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::battery::Stage;
-use super::{Callers, Run, Subject, trust};
+use super::{Callers, Run, Subject, Surroundings, trust};
 use crate::build::sandbox::Sandbox;
 use crate::ir::Name;
 use crate::ladder::key::Digest;
@@ -30,6 +30,17 @@ impl Findings {
     }
 }
 
+/// All that a report says of one subject.
+pub struct Description {
+    item: Arc<Item>,
+    diagnostics: Vec<Diagnostic>,
+    fingerprint: Digest,
+    footing: Footing,
+}
+
+/// The lowest of what an item rests on, and the names of all.
+type Footing = Option<(Support, Arc<[String]>)>;
+
 /// An item that others can rest on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Support {
@@ -43,8 +54,7 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
 }
 
 impl Run<'_> {
-    pub fn findings(&self) -> Findings {
-        let mut diagnostics = self.project.diagnostics.clone();
+    pub fn findings(&mut self) -> Findings {
         let supports = self.supports();
         let names: Vec<Name> = supports.iter().map(|(_, name)| *name).collect();
         let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program));
@@ -52,46 +62,36 @@ impl Run<'_> {
         let reached =
             callers.as_ref().map(|callers| callers.spread(&names, Item::MAX_RESTS_ON + 1)).unwrap_or_default();
         let mut lists = FxHashMap::<Vec<usize>, Arc<[String]>>::default();
-
-        let builder = self.verifier.builder.as_ref();
-        let bindings = builder.and_then(|builder| builder.bindings().ok()).unwrap_or_default();
-        let has_landlock = builder.is_some_and(|builder| builder.has_landlock());
-
-        let (mut items, mut fingerprints) = (Vec::new(), Vec::new());
-        let subjects: Vec<&Subject> = self.subjects.iter().filter(|subject| subject.in_shard).collect();
-        let describe = |subject: &&Subject| threads::contain(|| self.item(subject));
-        for (item, subject) in threads::each_small(&subjects, describe).into_iter().zip(subjects) {
-            diagnostics.extend(subject.failure.clone().or_else(|| self.disturbance(subject)));
-            if let (Some((function, _)), Some(climbed)) = (subject.function, &subject.climbed)
-                && let Some(survey) = &climbed.verdict.survey
-                && let Some(machine) = crate::ir::Machine::of(&self.project.checked.program, function)
-            {
-                diagnostics.extend(super::machines::unused(&self.project.sources, &machine, survey));
-            }
-            let mut item = item.unwrap_or_else(|panic| {
-                diagnostics.push(self.failure(subject, "describing", &panic));
-                self.unverified(subject)
-            });
-            let (own, program) = (subject.declared.name, &self.project.checked.program);
-            if let Some(function) = program.get(own).filter(|function| !function.effects.is_empty()) {
-                item.effects.enforcement = enforcement(&Sandbox::of(program, function, &bindings, has_landlock));
-            }
+        let mut undescribed = Vec::new();
+        for (index, subject) in self.subjects.iter().enumerate().filter(|(_, subject)| subject.in_shard) {
+            let own = subject.declared.name;
             let others = reached.get(&own).into_iter().flatten().copied().filter(|&index| names[index] != own);
             let others: Vec<usize> = others.take(Item::MAX_RESTS_ON).collect();
-            if let Some((Support::Unproved(lowest), _)) = others.first().map(|&first| supports[first]) {
-                item.level = Level::weakest([item.level, lowest]);
-            }
             // An operation of an effect is a function for each list of types that it is given.
             let list = |others: &Vec<usize>| {
                 let mut seen = rustc_hash::FxHashSet::default();
                 let is_new = |name: &Name| !name.item.contains('.') || seen.insert(name.item);
                 others.iter().map(|&index| names[index]).filter(is_new).map(|name| name.to_string()).collect()
             };
-            item.rests_on = lists.entry(others).or_insert_with_key(list).clone();
-            fingerprints.push(self.fingerprint(subject, &item));
-            items.push(Arc::new(item));
+            let lowest = others.first().map(|&first| supports[first].0);
+            let footing = lowest.map(|lowest| (lowest, lists.entry(others).or_insert_with_key(list).clone()));
+            if subject.description.as_ref().is_none_or(|description| description.footing != footing) {
+                undescribed.push((index, footing));
+            }
+        }
+        let described = threads::each_small(&undescribed, |(index, footing)| {
+            Arc::new(self.describe(&self.subjects[*index], footing.clone()))
+        });
+        for ((index, _), description) in undescribed.into_iter().zip(described) {
+            self.subjects[index].description = Some(description);
         }
 
+        let (mut diagnostics, mut items, mut fingerprints) = (self.project.diagnostics.clone(), Vec::new(), Vec::new());
+        for description in self.subjects.iter().filter_map(|subject| subject.description.as_ref()) {
+            diagnostics.extend_from_slice(&description.diagnostics);
+            items.push(description.item.clone());
+            fingerprints.push(description.fingerprint);
+        }
         let is_trusted = |item: &Arc<Item>| item.status == Status::Trusted;
         let mut trusted = supports.iter().filter(|(support, _)| *support == Support::Trusted);
         let is_used = |name: Name| callers.as_ref().is_some_and(|callers| self.is_used(callers, name));
@@ -115,6 +115,32 @@ impl Run<'_> {
             ..Report::default()
         };
         Findings { report, fingerprints }
+    }
+
+    fn describe(&self, subject: &Subject, footing: Footing) -> Description {
+        let (program, Surroundings { bindings, has_landlock, .. }) =
+            (&self.project.checked.program, &self.surroundings);
+        let mut diagnostics = Vec::from_iter(subject.failure.clone().or_else(|| self.disturbance(subject)));
+        if let (Some((function, _)), Some(climbed)) = (subject.function, &subject.climbed)
+            && let Some(survey) = &climbed.verdict.survey
+            && let Some(machine) = crate::ir::Machine::of(program, function)
+        {
+            diagnostics.extend(super::machines::unused(&self.project.sources, &machine, survey));
+        }
+        let mut item = threads::contain(|| self.item(subject)).unwrap_or_else(|panic| {
+            diagnostics.push(self.failure(subject, "describing", &panic));
+            self.unverified(subject)
+        });
+        if let Some(function) = program.get(subject.declared.name).filter(|function| !function.effects.is_empty()) {
+            item.effects.enforcement = enforcement(&Sandbox::of(program, function, bindings, *has_landlock));
+        }
+        if let Some((lowest, rests_on)) = &footing {
+            item.rests_on = rests_on.clone();
+            if let Support::Unproved(lowest) = lowest {
+                item.level = Level::weakest([item.level, *lowest]);
+            }
+        }
+        Description { fingerprint: self.fingerprint(subject, &item), item: Arc::new(item), diagnostics, footing }
     }
 
     /// The lowest first, and then in an order that does not depend on the source's.

@@ -42,7 +42,7 @@ impl Subject<'_> {
             Body::Boundary { .. } => trust::Body::Boundary,
             Body::Abstract | Body::Broken => trust::Body::Missing,
         };
-        let (status, level) = trust::claim(body, climbed.verdict.standing());
+        let (status, level) = trust::claim(body, climbed.standing);
         (status.into(), level.map(Level::from))
     }
 }

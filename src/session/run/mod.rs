@@ -2,6 +2,7 @@
 //! Each result comes from the cache if its key is there, and goes into it unless something disturbed it.
 
 mod battery;
+mod earlier;
 mod findings;
 mod goals;
 mod holes;
@@ -15,24 +16,23 @@ mod support;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use earlier::Earlier;
 pub use findings::Findings;
 pub use goals::counterexample;
 pub use item::{assumptions, trust};
 pub use machines::unused;
 use results::Results;
-use rustc_hash::FxHashMap;
 pub use support::Callers;
 
 use super::cache::Cache;
 use super::project::Project;
 use super::report::Diagnostic;
 use super::{Builder, Host, Phase, Progress, Settings, faults, places};
-use crate::battery::Battery;
+use crate::build::Bindings;
 use crate::check::Declared;
-use crate::eval::Value;
-use crate::ir::{Body, Expr, Function, Name, Program};
-use crate::ladder::key::{self, Digest, Keys};
-use crate::ladder::{self, Context, Outcome, Standing, Verdict};
+use crate::ir::{Body, Expr, Function, Program};
+use crate::ladder::key::{self, Keys};
+use crate::ladder::{self, Context, Standing, Verdict};
 use crate::prove::{Cancel, Solvers};
 use crate::threads;
 
@@ -43,16 +43,15 @@ pub struct Verifier {
     cache: Cache,
     solvers: Solvers,
     builder: Option<Arc<dyn Builder>>,
-    recent: Mutex<FxHashMap<Name, Recent>>,
+    earlier: Mutex<Arc<Earlier>>,
 }
 
-/// What the last run found for a function.
-#[derive(Clone, Default)]
-struct Recent {
-    /// Its counterexamples, which are tried first on its next version.
-    inputs: Vec<Vec<Value>>,
-    /// With the function's proof key. It stands in while a changed callee makes the battery run again.
-    battery: Option<(Digest, Arc<Battery>)>,
+/// All besides the source that a report depends on.
+#[derive(Clone, Default, PartialEq)]
+struct Surroundings {
+    settings: Settings,
+    bindings: Bindings,
+    has_landlock: bool,
 }
 
 impl Verifier {
@@ -63,7 +62,7 @@ impl Verifier {
             cache: Cache::new(host.store.clone()),
             solvers,
             builder: host.builder.clone(),
-            recent: Mutex::default(),
+            earlier: Mutex::default(),
         }
     }
 
@@ -71,8 +70,8 @@ impl Verifier {
         self.solvers.warm();
     }
 
-    fn recent(&self) -> MutexGuard<'_, FxHashMap<Name, Recent>> {
-        self.recent.lock().unwrap_or_else(PoisonError::into_inner)
+    fn earlier(&self) -> MutexGuard<'_, Arc<Earlier>> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -86,11 +85,16 @@ struct Subject<'a> {
     battery: battery::Stage,
     /// Forge's own.
     failure: Option<Diagnostic>,
+    /// Its results are the earlier run's.
+    is_carried: bool,
+    /// None whenever a result changes.
+    description: Option<Arc<findings::Description>>,
 }
 
 #[derive(Clone)]
 struct Climbed {
     verdict: Arc<Verdict>,
+    standing: Standing,
     cached: bool,
     /// An earlier version's counterexample helped to find it, so another history could give another.
     hinted: bool,
@@ -98,7 +102,7 @@ struct Climbed {
 
 impl Climbed {
     fn cached(verdict: Arc<Verdict>) -> Climbed {
-        Climbed { verdict, cached: true, hinted: false }
+        Climbed { standing: verdict.standing(), verdict, cached: true, hinted: false }
     }
 }
 
@@ -108,6 +112,8 @@ pub struct Run<'a> {
     settings: &'a Settings,
     cancel: &'a Cancel,
     progress: &'a (dyn Fn(Progress) + Sync),
+    surroundings: Surroundings,
+    earlier: Arc<Earlier>,
     results: Results<'a>,
     subjects: Vec<Subject<'a>>,
     queries_before: u64,
@@ -135,8 +141,17 @@ impl<'a> Run<'a> {
             climbed: None,
             battery: battery::Stage::Skipped,
             failure: None,
+            is_carried: false,
+            description: None,
         };
+        let builder = verifier.builder.as_ref();
         Run {
+            surroundings: Surroundings {
+                settings: settings.clone(),
+                bindings: builder.and_then(|builder| builder.bindings().ok()).unwrap_or_default(),
+                has_landlock: builder.is_some_and(|builder| builder.has_landlock()),
+            },
+            earlier: verifier.earlier().clone(),
             subjects: project.checked.items.iter().filter(|item| item.kind.is_function()).map(subject).collect(),
             results: Results::new(&verifier.cache, &settings.ladder()),
             queries_before: verifier.solvers.queries(),
@@ -152,63 +167,61 @@ impl<'a> Run<'a> {
 
     /// The ladder, and then what can wait until `between` has shown its verdicts: the counterexamples that no
     /// history can sway, and the battery. There are no findings if it is cancelled.
-    pub fn verify(mut self, between: impl FnOnce(&Run)) -> Option<Findings> {
-        self.settle(between)
-    }
-
-    fn settle(&mut self, between: impl FnOnce(&Run)) -> Option<Findings> {
-        let options = self.settings.ladder();
+    pub fn verify(&mut self, between: impl FnOnce(&mut Run)) -> Option<Findings> {
+        let (started, options, earlier) = (Instant::now(), self.settings.ladder(), self.earlier.clone());
         let context = Context::new(&self.project.checked.program, &options, &self.verifier.solvers, self.cancel);
-        self.climb(&context);
-        self.remember()?;
-        self.verifier.cache.end_run();
+        self.carry_over();
+        let open = self.indexes(|subject| subject.function.is_some() && !subject.is_carried);
+        for &index in &open {
+            let subject = &mut self.subjects[index];
+            let recalled = subject.function.and_then(|(_, keys)| self.results.recall(PURPOSE, keys));
+            subject.climbed = recalled.map(Climbed::cached);
+        }
+        let unknown = self.indexes(|subject| subject.function.is_some() && subject.climbed.is_none());
+        self.climb_each(&context, &unknown, &earlier);
+        self.recall_batteries(&open, &earlier);
+        self.ladder_time += started.elapsed();
+        if self.cancel.is_cancelled() {
+            return None;
+        }
         between(self);
+        self.remember();
+        self.verifier.cache.end_run();
 
         let started = Instant::now();
-        let is_hinted = |&index: &usize| self.subjects[index].climbed.as_ref().is_some_and(|climbed| climbed.hinted);
-        let hinted: Vec<usize> = (0..self.subjects.len()).filter(is_hinted).collect();
-        self.climb_each(&context, &hinted, &FxHashMap::default());
-        if !hinted.is_empty() {
-            self.recall_batteries(&FxHashMap::default());
-        }
+        let hinted = self.indexes(|subject| subject.climbed.as_ref().is_some_and(|climbed| climbed.hinted));
+        self.climb_each(&context, &hinted, &Earlier::default());
+        self.recall_batteries(&hinted, &Earlier::default());
         self.run_batteries(&context);
         self.battery_time = started.elapsed();
-        self.remember()?;
-        Some(self.findings())
+        let findings = (!self.cancel.is_cancelled()).then(|| self.findings())?;
+        self.remember();
+        Some(findings)
     }
 
-    fn climb(&mut self, context: &Context) {
-        let started = Instant::now();
-        let mut unknown = Vec::new();
-        for (index, subject) in self.subjects.iter_mut().enumerate() {
-            let Some((_, keys)) = subject.function else { continue };
-            subject.climbed = self.results.recall(PURPOSE, keys).map(Climbed::cached);
-            unknown.extend(subject.climbed.is_none().then_some(index));
-        }
-        let recent = self.verifier.recent().clone();
-        self.climb_each(context, &unknown, &recent);
-        self.recall_batteries(&recent);
-        self.ladder_time += started.elapsed();
+    fn indexes(&self, test: impl Fn(&Subject) -> bool) -> Vec<usize> {
+        (0..self.subjects.len()).filter(|&index| test(&self.subjects[index])).collect()
     }
 
-    fn climb_each(&mut self, context: &Context, indexes: &[usize], recent: &FxHashMap<Name, Recent>) {
+    fn climb_each(&mut self, context: &Context, indexes: &[usize], earlier: &Earlier) {
         let Run { subjects, results, .. } = &*self;
         let results = self.each(Phase::Ladder, indexes, |index| {
             let (function, keys) = subjects[index].function.filter(|_| !context.cancel.is_cancelled())?;
             if let Some(verdict) = results.fetch(PURPOSE, keys) {
                 return Some(Climbed::cached(verdict));
             }
-            let earlier = recent.get(&function.name).map_or(&[][..], |recent| &recent.inputs);
+            let earlier = &earlier.inputs(function.name);
             let verdict = Arc::new(subjects[index].in_shard.then(|| ladder::climb(context, function, earlier))??);
-            let is_proved = verdict.standing() == Standing::Proved;
+            let standing = verdict.standing();
+            let is_proved = standing == Standing::Proved;
             let hinted = !earlier.is_empty() && !is_proved;
             if !hinted && verdict.disturbed.is_none() && !context.cancel.is_cancelled() {
                 let needs_bodies = verdict.ran_callees || (!is_proved && calls_without_body(context.program, function));
                 results.put(PURPOSE, keys, needs_bodies, verdict.clone());
             }
-            Some(Climbed { verdict, cached: false, hinted })
+            Some(Climbed { verdict, standing, cached: false, hinted })
         });
-        let is_refuted = |climbed: &Climbed| climbed.verdict.standing() == Standing::Refuted;
+        let is_refuted = |climbed: &Climbed| climbed.standing == Standing::Refuted;
         for (index, climbed) in self.unless_failed(indexes, results, "verifying") {
             let held = &mut self.subjects[index].climbed;
             // A real counterexample is never given up, even if a search from nothing misses it.
@@ -235,6 +248,7 @@ impl<'a> Run<'a> {
     fn unless_failed<R>(&mut self, indexes: &[usize], results: Vec<Result<R, String>>, doing: &str) -> Vec<(usize, R)> {
         let mut kept = Vec::new();
         for (&index, result) in indexes.iter().zip(results) {
+            self.subjects[index].description = None;
             match result {
                 Ok(result) => kept.push((index, result)),
                 Err(panic) => self.subjects[index].failure = Some(self.failure(&self.subjects[index], doing, &panic)),
@@ -251,39 +265,9 @@ impl<'a> Run<'a> {
         let item = Some(subject.declared.name.to_string());
         Diagnostic { item, ..places::at(&self.project.sources, subject.declared.name_span, message) }
     }
-
-    /// None if the run is cancelled.
-    fn remember(&self) -> Option<()> {
-        if self.cancel.is_cancelled() {
-            return None;
-        }
-        let mut recent = self.verifier.recent();
-        let mut before = std::mem::take(&mut *recent);
-        for subject in &self.subjects {
-            let name = subject.declared.name;
-            // A save with a syntax error in between keeps the counterexample.
-            let found = match (&subject.climbed, subject.function) {
-                (Some(Climbed { verdict, .. }), Some((_, keys))) => Some(Recent {
-                    inputs: counterexamples(verdict),
-                    battery: subject.battery.result().map(|result| (keys.proof, result.clone())),
-                }),
-                _ => before.remove(&name),
-            };
-            recent.extend(found.map(|found| (name, found)));
-        }
-        Some(())
-    }
 }
 
 /// A run makes up the values of such a callee, and would not if it had a body.
 fn calls_without_body(program: &Program, function: &Function) -> bool {
     function.expressions().flat_map(Expr::callees).any(|callee| program.function(callee).code().is_none())
-}
-
-fn counterexamples(verdict: &Verdict) -> Vec<Vec<Value>> {
-    let each = verdict.goals.iter().filter_map(|goal| match &goal.outcome {
-        Outcome::Refuted(counterexample) => Some(counterexample.inputs().to_vec()),
-        Outcome::Proved(_) | Outcome::Open(_) | Outcome::Unknown => None,
-    });
-    each.collect()
 }

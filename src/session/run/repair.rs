@@ -29,7 +29,7 @@ impl Run<'_> {
                 no_function
             }));
         }
-        let report = self.settle(|_| {})?.report;
+        let report = self.verify(|_| {})?.report;
         let is_asked = |subject: &Subject| match &request.item {
             Some(name) => subject.declared.name.item == name.as_str(),
             None => self.project.roots.contains(&subject.declared.name.module) && self.subject(subject).needs_repair(),

@@ -17,8 +17,8 @@ impl Verifier {
     /// None if it is cancelled.
     pub fn verdict(&self, context: &Context, function: &Function, keys: Keys) -> Option<Arc<Verdict>> {
         Results::new(&self.cache, context.options).recall(PURPOSE, keys).or_else(|| {
-            let earlier = self.recent().get(&function.name).map(|recent| recent.inputs.clone());
-            ladder::climb(context, function, &earlier.unwrap_or_default()).map(Arc::new)
+            let earlier = self.earlier().inputs(function.name);
+            ladder::climb(context, function, &earlier).map(Arc::new)
         })
     }
 }
