@@ -91,9 +91,9 @@ pub fn declare(
             choice.variants.iter().map(|written| variant(&mut reader, written)).collect::<Outcome<_>>()?
         }
     };
-    let sealed = attributes.iter().any(|attribute| attribute.name.name == "sealed");
+    let [sealed, unique] = ["sealed", "unique"].map(|word| attributes.iter().any(|each| each.name.name == word));
     let is_struct = matches!(written, Written::Struct(_));
-    Ok(DataType { name, type_params, is_struct, sealed, variants, invariants: Vec::new() })
+    Ok(DataType { name, type_params, is_struct, sealed, unique, variants, invariants: Vec::new() })
 }
 
 /// A data type as its own definition sees it.

@@ -191,6 +191,7 @@ fn states(name: Name, written: &ast::EffectItem) -> Outcome<Option<DataType>> {
         type_params: Vec::new(),
         is_struct: false,
         sealed: false,
+        unique: false,
         variants,
         invariants: Vec::new(),
     }))

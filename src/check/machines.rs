@@ -129,7 +129,15 @@ fn variant(name: Name, types: &[Type]) -> Variant {
 }
 
 fn choice(name: Name, variants: Vec<Variant>) -> DataType {
-    DataType { name, type_params: Vec::new(), is_struct: false, sealed: false, variants, invariants: Vec::new() }
+    DataType {
+        name,
+        type_params: Vec::new(),
+        is_struct: false,
+        sealed: false,
+        unique: false,
+        variants,
+        invariants: Vec::new(),
+    }
 }
 
 struct Writer {

@@ -99,6 +99,7 @@ impl Checker<'_> {
             type_params: Vec::new(),
             is_struct: true,
             sealed: true,
+            unique: matches!(prop.basis, ast::PropBasis::Door(_)),
             variants: vec![variant],
             invariants: Vec::new(),
         };

@@ -137,6 +137,8 @@ pub struct DataType {
     pub type_params: Vec<Ustr>,
     pub is_struct: bool,
     pub sealed: bool,
+    /// Its values move, and are never copied.
+    pub unique: bool,
     pub variants: Vec<Variant>,
     /// A generated spec function for each conjunct of `inv`: it takes the value and has the type's type parameters.
     pub invariants: Vec<Name>,

@@ -74,6 +74,7 @@ impl DataType {
                 type_params: Vec::new(),
                 is_struct: true,
                 sealed: true,
+                unique: false,
                 variants,
                 invariants: Vec::new(),
             })
