@@ -1,4 +1,5 @@
-//! Fetches the pinned Z3 from its own Python wheel, checks its hash, and links it from a cache that outlives `target/`.
+//! Fetches the pinned Z3 from its own Python wheel, checks its hash, and links it from the user's data folder, which
+//! outlives both `target/` and the cleaning of caches.
 //! `FORGE_Z3_DIR` names a folder that already holds the library.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -31,7 +32,7 @@ fn main() {
     compile_runtime();
     match library_folder() {
         Ok(folder) => {
-            // A cleared cache brings this script back.
+            // Removing the library brings this script back.
             println!("cargo::rerun-if-changed={}", folder.join(link_name()).display());
             // The linker searches this before the system's folders, so a system Z3 is never picked up.
             println!("cargo::rustc-link-search=native={}", folder.display());
@@ -46,14 +47,15 @@ fn main() {
     }
 }
 
-/// For a release archive: copies the library into the tree that `FORGE_BUNDLE` names, and gives its place from `bin`.
+/// For a release archive: copies the library into the tree that `FORGE_BUNDLE` names, and gives its places:
+/// from the archive's `bin`, and from `lib/forge`, where `install.sh` puts the binary.
 fn bundled(folder: &Path) -> Option<&'static Path> {
     println!("cargo::rerun-if-env-changed=FORGE_BUNDLE");
     let inside = Path::new(&env::var_os("FORGE_BUNDLE")?).join("lib/forge");
     let copied =
         fs::create_dir_all(&inside).and_then(|()| fs::copy(folder.join(link_name()), inside.join(load_name())));
     copied.expect("FORGE_BUNDLE names a folder that can be written");
-    Some(Path::new("$ORIGIN/../lib/forge"))
+    Some(Path::new("$ORIGIN/../lib/forge:$ORIGIN"))
 }
 
 /// Compiles what built programs link with, so that not even the first `forge build` has to.
@@ -134,7 +136,7 @@ fn library_folder() -> Result<PathBuf, String> {
         return folder.ok_or_else(|| format!("FORGE_Z3_DIR is {}, which has no {}", chosen.display(), link_name()));
     }
     let wheel = wheel()?;
-    let folder = cache_home()?.join("forge-z3").join(format!("{WHEEL_VERSION}-{}", wheel.platform));
+    let folder = data_home()?.join("forge-z3").join(format!("{WHEEL_VERSION}-{}", wheel.platform));
     if !folder.join(link_name()).is_file() {
         let staging = folder.with_file_name(format!("unpacking-{}", process::id()));
         let fetched = fetch(&wheel, &staging, &folder);
@@ -144,11 +146,11 @@ fn library_folder() -> Result<PathBuf, String> {
     Ok(folder)
 }
 
-fn cache_home() -> Result<PathBuf, String> {
+fn data_home() -> Result<PathBuf, String> {
     let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    absolute("XDG_CACHE_HOME")
-        .or_else(|| absolute("HOME").map(|home| home.join(".cache")))
-        .ok_or_else(|| "neither XDG_CACHE_HOME nor HOME names a place to keep it".to_owned())
+    absolute("XDG_DATA_HOME")
+        .or_else(|| absolute("HOME").map(|home| home.join(".local/share")))
+        .ok_or_else(|| "neither XDG_DATA_HOME nor HOME names a place to keep it".to_owned())
 }
 
 /// Each file arrives by rename and the link name comes last, so an interrupted or concurrent build sees all or nothing.
