@@ -21,10 +21,17 @@ pub mod check;
 pub mod eval;
 
 #[doc(hidden)]
+pub mod search;
+
+mod formula;
+
+#[doc(hidden)]
 pub mod vc;
 
 #[doc(hidden)]
 pub mod prove;
+
+mod guess;
 
 #[doc(hidden)]
 pub mod ladder;

@@ -3,8 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::eval::{Generator, Inconclusive, Outcome, Returned, Runner, Settings, Value, hints};
+use crate::eval::{Inconclusive, Outcome, Returned, Runner, Settings, Value, hints};
 use crate::ir::{Function, Name, Program, Site};
+use crate::search::{self, Generator};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Sample {
@@ -63,7 +64,7 @@ impl<'a> Samples<'a> {
             program,
             function,
             cancel,
-            runner: Runner::new(program, function, settings, cancel),
+            runner: search::runner(program, function, settings, cancel),
             list: Vec::new(),
             met_requires: false,
             unanswered: IndexSet::default(),

@@ -1,10 +1,10 @@
 //! Proved programs, and what the battery makes of their contracts.
 
 use super::{Battery, Judgement, Vacuity, Wording, mutants};
-use crate::eval::tests::Source;
 use crate::ir::{Expr, ExprKind, Type};
 use crate::ladder::{self, Context, EngineChoice, Options};
 use crate::prove::{Cancel, Solvers};
+use crate::search::tests::Source;
 
 const OPTIONS: Options =
     Options { trap_overflow: false, budget: 2.0, bound: 4, engine: EngineChoice::Auto, fallback_on: None };

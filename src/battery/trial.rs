@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 
 use super::Witness;
 use super::samples::{Sample, Samples, outputs};
-use crate::eval::{self, Generator, Inconclusive, Outcome, Runner, Value};
+use crate::eval::{Inconclusive, Outcome, Runner, Value};
 use crate::ir::{Expr, ExprKind, Function, GoalKind, Move, Obligation};
+use crate::search::{self, Generator};
 
 /// What running a mutant has shown so far.
 #[derive(Default)]
@@ -43,7 +44,7 @@ pub(super) struct Trial<'t, 'a> {
 
 impl<'t, 'a> Trial<'t, 'a> {
     pub fn new(samples: &'t mut Samples<'a>, mutant: &'t Function, record: &'t mut Record) -> Trial<'t, 'a> {
-        let runner = Runner::new(samples.program, mutant, samples.runner.settings, samples.cancel);
+        let runner = search::runner(samples.program, mutant, samples.runner.settings, samples.cancel);
         Trial { samples, mutant, runner, record }
     }
 
@@ -167,14 +168,14 @@ impl<'t, 'a> Trial<'t, 'a> {
     pub fn witness(&mut self) -> Option<Witness> {
         let (mut best, mut other) = self.record.differences.first()?.clone();
         let mut tries = 0..SHRINK_TRIES;
-        eval::shrink(Value::data(0, best.inputs.clone()), &mut |candidate| {
+        search::shrink(Value::data(0, best.inputs.clone()), &mut |candidate| {
             if tries.next().is_none() || self.record.is_killed {
-                return eval::Trial::Stop;
+                return search::Trial::Stop;
             }
-            let Some(sample) = self.samples.like(&best, candidate.parts().to_vec()) else { return eval::Trial::Lost };
-            let Some(outputs) = self.run(&sample) else { return eval::Trial::Lost };
+            let Some(sample) = self.samples.like(&best, candidate.parts().to_vec()) else { return search::Trial::Lost };
+            let Some(outputs) = self.run(&sample) else { return search::Trial::Lost };
             (best, other) = (sample, outputs);
-            eval::Trial::Kept(candidate.clone())
+            search::Trial::Kept(candidate.clone())
         });
         Some(Witness { inputs: best.inputs, actual: best.outputs, other })
     }

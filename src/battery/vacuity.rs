@@ -5,8 +5,8 @@ use super::Vacuity;
 use super::provers::Provers;
 use super::samples::Samples;
 use super::variants::{self, node};
-use crate::eval::Generator;
 use crate::ir::{Expr, ExprKind, Function, Local, Name, Site, Type};
+use crate::search::Generator;
 
 /// Nothing can call the function, or it cannot return.
 pub(super) fn of_running(samples: &mut Samples, provers: &mut Provers) -> Option<Vacuity> {

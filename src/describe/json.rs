@@ -9,7 +9,7 @@ use super::keys::DistinctKeys;
 use super::{Describer, spelled};
 use crate::eval::{Value, broken_invariant};
 use crate::ir::{Float, Type, Variant, VariantShape};
-use crate::ladder::wording::one_line;
+use crate::report::wording::one_line;
 
 /// Past this, a number with a fraction or an exponent may have been rounded.
 const EXACT_FLOATS: f64 = 9_007_199_254_740_992.0;

@@ -13,7 +13,7 @@ use crate::check::type_name;
 use crate::diagnostic::{Sources, Span};
 use crate::eval::{Value, broken_invariant, literal};
 use crate::ir::{Expr, Function, Name, Program, Spelling, Type};
-use crate::ladder::wording::one_line;
+use crate::report::wording::one_line;
 
 #[derive(Clone, Copy)]
 pub struct Describer<'a> {

@@ -12,16 +12,16 @@ use crate::ir::{
 const MAX_CALL_DEPTH: u32 = 200_000;
 
 impl<'a> Machine<'a> {
-    pub(super) fn callee(&self, name: Name) -> &'a Function {
+    pub(crate) fn callee(&self, name: Name) -> &'a Function {
         if name == self.subject.name { self.subject } else { self.program.function(name) }
     }
 
-    pub(super) fn type_arguments(call: &Call, frame: &Frame) -> Vec<Type> {
+    pub(crate) fn type_arguments(call: &Call, frame: &Frame) -> Vec<Type> {
         call.type_args.iter().map(|ty| ty.substitute(frame.types)).collect()
     }
 
     #[inline(never)]
-    pub(super) fn call(&mut self, expr: &Expr, call: &Call, frame: &Frame) -> Flow<Value> {
+    pub(crate) fn call(&mut self, expr: &Expr, call: &Call, frame: &Frame) -> Flow<Value> {
         let base = self.stack.len();
         let callee = self.callee(call.callee);
         let result = if callee.is_spec() && !self.checks_recursion(callee, frame) && !self.is_subject(callee) {
@@ -104,7 +104,7 @@ impl<'a> Machine<'a> {
 
     /// Makes room for the locals of a function whose arguments start at `base`. A `&mut` parameter's first value
     /// is kept only where needed, since keeping it makes the first change a copy.
-    pub(super) fn open_frame<'f>(
+    pub(crate) fn open_frame<'f>(
         &mut self,
         function: &'f Function,
         base: usize,
@@ -178,7 +178,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Everything after the `req`: the body, or what stands for it, and the `ens`.
-    pub(super) fn finish_call(&mut self, frame: &Frame, checks_ensures: bool) -> Flow<Value> {
+    pub(crate) fn finish_call(&mut self, frame: &Frame, checks_ensures: bool) -> Flow<Value> {
         let function = frame.function;
         let is_real = self.effects.is_some();
         let result = match &function.body {
@@ -205,7 +205,7 @@ impl<'a> Machine<'a> {
         Ok(result)
     }
 
-    pub(super) fn prepare_ensures(&mut self, result: Value, frame: &Frame) {
+    pub(crate) fn prepare_ensures(&mut self, result: Value, frame: &Frame) {
         self.stack[frame.slot(frame.function.result)] = result;
         for param in frame.function.params.iter().filter(|param| !param.passing.is_mutable()) {
             self.stack[frame.slot(param.local)] = self.first_value(param.local, frame).clone();

@@ -9,23 +9,23 @@ use super::{Evidence, Inconclusive, Sequence, Value};
 use crate::ir::{Expr, GoalKind, Prim, Site};
 
 /// How many elements are copied in the time that one node takes.
-pub(super) const COPIES_PER_FUEL: usize = 4;
+pub(crate) const COPIES_PER_FUEL: usize = 4;
 
 /// An operation's operands; the missing ones are unit.
-pub(super) type Operands = [Value; 3];
+pub(crate) type Operands = [Value; 3];
 
-pub(super) fn position_below(index: &Value, limit: usize) -> Option<usize> {
+pub(crate) fn position_below(index: &Value, limit: usize) -> Option<usize> {
     usize::try_from(index.as_int()?).ok().filter(|index| *index < limit)
 }
 
-pub(super) fn range_within(lo: &Value, hi: &Value, length: usize) -> Option<Range<usize>> {
+pub(crate) fn range_within(lo: &Value, hi: &Value, length: usize) -> Option<Range<usize>> {
     let hi = position_below(hi, length + 1)?;
     Some(position_below(lo, hi + 1)?..hi)
 }
 
 impl Machine<'_> {
     #[inline(never)]
-    pub(super) fn prim(&mut self, expr: &Expr, prim: Prim, operands: &[Expr], frame: &Frame) -> Flow<Value> {
+    pub(crate) fn prim(&mut self, expr: &Expr, prim: Prim, operands: &[Expr], frame: &Frame) -> Flow<Value> {
         if prim == Prim::Sequence {
             return Ok(Value::sequence(self.each(operands, frame)?));
         }
@@ -34,7 +34,7 @@ impl Machine<'_> {
     }
 
     /// Evaluates operands into the positions from `first` on.
-    pub(super) fn operands(&mut self, first: usize, operands: &[Expr], frame: &Frame) -> Flow<Operands> {
+    pub(crate) fn operands(&mut self, first: usize, operands: &[Expr], frame: &Frame) -> Flow<Operands> {
         let mut values = [Value::UNIT, Value::UNIT, Value::UNIT];
         for (value, operand) in values[first..].iter_mut().zip(operands) {
             *value = self.eval(operand, frame)?;
@@ -43,7 +43,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn apply(&mut self, expr: &Expr, prim: Prim, operands: Operands, frame: &Frame) -> Flow<Value> {
+    pub(crate) fn apply(&mut self, expr: &Expr, prim: Prim, operands: Operands, frame: &Frame) -> Flow<Value> {
         let [subject, a, b] = operands;
         let length = subject.parts().len();
         let outside = |machine: &mut Self, indexes: &[&Value]| {
@@ -100,7 +100,7 @@ impl Machine<'_> {
     }
 
     #[cold]
-    pub(super) fn out_of_bounds(
+    pub(crate) fn out_of_bounds(
         &mut self,
         site: Site,
         length: usize,
@@ -112,7 +112,7 @@ impl Machine<'_> {
         self.raise(GoalKind::Bounds, site, Evidence::Bounds { length, indexes }, reads, frame)
     }
 
-    pub(super) fn sequence(&mut self, value: Value) -> Flow<Sequence> {
+    pub(crate) fn sequence(&mut self, value: Value) -> Flow<Sequence> {
         if let Value::Seq(sequence) = value { Ok(sequence) } else { Err(self.ill_typed()) }
     }
 

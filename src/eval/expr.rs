@@ -5,7 +5,7 @@ use super::{Evidence, Inconclusive, Value};
 use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local, Type};
 
 impl Machine<'_> {
-    pub(super) fn eval(&mut self, expr: &Expr, frame: &Frame) -> Flow<Value> {
+    pub(crate) fn eval(&mut self, expr: &Expr, frame: &Frame) -> Flow<Value> {
         if self.stack_is_low() {
             return self.on_new_segment(|machine| machine.eval(expr, frame));
         }
@@ -52,11 +52,11 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn first_value(&self, local: Local, frame: &Frame) -> &Value {
+    pub(crate) fn first_value(&self, local: Local, frame: &Frame) -> &Value {
         &self.stack[frame.first_values().start + local.index()]
     }
 
-    pub(super) fn each(&mut self, operands: &[Expr], frame: &Frame) -> Flow<Vec<Value>> {
+    pub(crate) fn each(&mut self, operands: &[Expr], frame: &Frame) -> Flow<Vec<Value>> {
         let mut values = Vec::with_capacity(operands.len());
         for operand in operands {
             values.push(self.eval(operand, frame)?);
@@ -125,7 +125,7 @@ impl Machine<'_> {
         value
     }
 
-    pub(super) fn perform_all(&mut self, statements: &[Expr], frame: &Frame) -> Flow<()> {
+    pub(crate) fn perform_all(&mut self, statements: &[Expr], frame: &Frame) -> Flow<()> {
         for statement in statements {
             self.eval(statement, frame)?;
         }
@@ -161,7 +161,7 @@ impl Machine<'_> {
         Ok(Value::UNIT)
     }
 
-    pub(super) fn check_clauses(&mut self, clauses: &[Clause], kind: GoalKind, frame: &Frame) -> Flow<()> {
+    pub(crate) fn check_clauses(&mut self, clauses: &[Clause], kind: GoalKind, frame: &Frame) -> Flow<()> {
         for clause in clauses {
             let truth = self.truth(&clause.expr, frame)?;
             if self.refutes(truth) {
@@ -196,7 +196,7 @@ impl Machine<'_> {
 
     /// A lemma may hold past its parameters' ranges, so only a negative for a natural is sure to be wrong for one.
     #[inline(never)]
-    pub(super) fn conform(&mut self, expr: &Expr, operand: &Expr, is_for_lemma: bool, frame: &Frame) -> Flow<Value> {
+    pub(crate) fn conform(&mut self, expr: &Expr, operand: &Expr, is_for_lemma: bool, frame: &Frame) -> Flow<Value> {
         let value = self.eval(operand, frame)?;
         let ty = expr.ty.substitute(frame.types);
         let asked = match ty {

@@ -1,8 +1,8 @@
 //! Values written as source text that can be pasted back.
 
 use super::Value;
-use super::value::deeper;
 use crate::ir::{Program, Type, Variant, VariantShape};
+use crate::threads::with_stack;
 
 /// Where `ty` does not describe the value, as with a type parameter, the value's own shape decides.
 pub fn literal(program: &Program, value: &Value, ty: &Type) -> String {
@@ -20,7 +20,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn value(&mut self, value: &Value, ty: &Type) {
-        deeper(|| match value {
+        with_stack(|| match value {
             Value::Bool(value) => self.text += &value.to_string(),
             Value::Int(value) => self.text += &value.to_string(),
             Value::Float(value) => self.text += &value.to_string(),

@@ -1,19 +1,15 @@
 //! The state of one run: its locals, its fuel, its native stack, and how it stops.
 
-use std::cell::OnceCell;
-
 use dashu_int::IBig;
 
-use super::constants::Constants;
-use super::oracle::Oracle;
+use super::oracle::{Oracle, Proposer};
 use super::quantify::Watch;
-use super::random::Random;
 use super::{Effects, Fault, Inconclusive, LoopHead, Outcome, Settings, Value};
 use crate::ir::{Expr, Function, Local, Program, Type};
 
 /// Why evaluation did not give a value. What goes with it is in the machine, so that this stays small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(crate) enum Stop {
     Break,
     Continue,
     Return,
@@ -21,11 +17,11 @@ pub(super) enum Stop {
     Halt,
 }
 
-pub(super) type Flow<T> = Result<T, Stop>;
+pub(crate) type Flow<T> = Result<T, Stop>;
 
 /// One call. Its locals start at `base` on the machine's stack, and its parameters' first values follow them.
 #[derive(Clone, Copy)]
-pub(super) struct Frame<'f> {
+pub(crate) struct Frame<'f> {
     pub function: &'f Function,
     pub base: usize,
     pub types: &'f [Type],
@@ -58,14 +54,14 @@ impl<'f> Frame<'f> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Truth {
+pub(crate) enum Truth {
     True,
     False,
     /// The answer of an incomplete search.
     Seems(bool),
 }
 
-pub(super) struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     pub program: &'a Program,
     /// The function under test.
     pub subject: &'a Function,
@@ -85,13 +81,13 @@ pub(super) struct Machine<'a> {
     pub effects_done: u64,
     pub effects: Option<&'a dyn Effects>,
     /// For a real run.
-    pub thread: Option<super::tasks::Thread<'a>>,
+    pub(super) thread: Option<super::tasks::Thread<'a>>,
     /// The first task that the running function has started.
     pub first_task: Option<u64>,
     /// Where each effect with states, by its type, was last moved to.
     pub states: rustc_hash::FxHashMap<Type, u32>,
     pub oracle: Oracle<'a>,
-    pub random: Random<'a>,
+    pub proposer: Option<&'a dyn Proposer>,
     pub observer: Option<&'a mut dyn FnMut(LoopHead)>,
     pub watches: Vec<Watch>,
     cancel: &'a dyn Fn() -> bool,
@@ -122,7 +118,7 @@ impl<'a> Machine<'a> {
     pub fn new(
         program: &'a Program,
         subject: &'a Function,
-        constants: &'a OnceCell<Constants>,
+
         settings: Settings,
         cancel: &'a dyn Fn() -> bool,
     ) -> Machine<'a> {
@@ -146,7 +142,7 @@ impl<'a> Machine<'a> {
             first_task: None,
             states: Default::default(),
             oracle: Oracle::default(),
-            random: Random::new(program, subject, constants),
+            proposer: None,
             observer: None,
             watches: Vec::new(),
             cancel,

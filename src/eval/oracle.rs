@@ -7,7 +7,7 @@ use super::machine::{Flow, Frame, Machine, Stop, Truth};
 use super::{Choice, Inconclusive, Value};
 use crate::ir::{Function, Local, Passing, Site, Type};
 
-pub(super) struct Oracle<'a> {
+pub(crate) struct Oracle<'a> {
     /// The call that the function under test is making.
     pub site: Site,
     /// What to try first, in order for each site.
@@ -51,12 +51,18 @@ impl<'a> Oracle<'a> {
     }
 }
 
-const ATTEMPTS: u64 = 12;
+pub(crate) const ATTEMPTS: u64 = 12;
+
+/// Where the oracle's values come from. It needs no trust, since the oracle checks them.
+pub(crate) trait Proposer {
+    /// Puts outputs in the frame that its `ens` may allow. The first attempt with seed zero is the simplest.
+    fn propose(&self, machine: &mut Machine, seed: u64, attempt: u64, frame: &Frame) -> Flow<()>;
+}
 
 impl Machine<'_> {
     /// Sets the frame's `&mut` parameters, and gives its result.
     #[inline(never)]
-    pub(super) fn consult_oracle(&mut self, frame: &Frame) -> Flow<Value> {
+    pub(crate) fn consult_oracle(&mut self, frame: &Frame) -> Flow<Value> {
         let (function, site) = (frame.function, self.oracle.site);
         let outputs: Vec<Local> = function.outputs().collect();
         self.effects_done += 1;
@@ -83,30 +89,14 @@ impl Machine<'_> {
     }
 
     /// Leaves in the frame outputs that its `ens` allows, if it can find some.
-    pub(super) fn choose_outputs(&mut self, seed: u64, frame: &Frame) -> Flow<bool> {
-        let (function, outputs) = (frame.function, frame.function.outputs().collect::<Vec<_>>());
+    pub(crate) fn choose_outputs(&mut self, seed: u64, frame: &Frame) -> Flow<bool> {
+        let Some(proposer) = self.proposer else { return Ok(false) };
         for attempt in 0..ATTEMPTS {
-            let size = 1 + (seed.wrapping_add(attempt) % 5) as usize;
-            self.random.restart(seed.wrapping_mul(ATTEMPTS).wrapping_add(attempt), size);
-            for &local in &outputs {
-                let ty = function.local(local).ty.substitute(frame.types);
-                let is_simplest = seed == 0 && attempt == 0;
-                self.stack[frame.slot(local)] = match local == function.result {
-                    true if is_simplest => Value::zero(self.program, &ty),
-                    true => self.random.value(&ty, size),
-                    false => {
-                        let mut value = self.first_value(local, frame).clone();
-                        if !is_simplest {
-                            self.random.vary(&mut value, &ty, size);
-                        }
-                        value
-                    }
-                };
-            }
             let doubt = self.doubt;
-            self.satisfy(&function.ensures, &outputs, frame)?;
+            proposer.propose(self, seed, attempt, frame)?;
             self.doubt = doubt;
-            let values: Vec<Value> = outputs.iter().map(|local| self.stack[frame.slot(*local)].clone()).collect();
+            let values: Vec<Value> =
+                frame.function.outputs().map(|local| self.stack[frame.slot(local)].clone()).collect();
             if let truth @ (Truth::True | Truth::Seems(true)) = self.allows(&values, frame)? {
                 return self.relies_on(truth);
             }
@@ -115,7 +105,7 @@ impl Machine<'_> {
     }
 
     /// Puts `values` in the frame as its outputs; are they valid, and does its `ens` hold?
-    pub(super) fn allows(&mut self, values: &[Value], frame: &Frame) -> Flow<Truth> {
+    pub(crate) fn allows(&mut self, values: &[Value], frame: &Frame) -> Flow<Truth> {
         let (function, outputs) = (frame.function, frame.function.outputs().collect::<Vec<_>>());
         let allowed = self.decide(|machine| {
             for (&local, value) in outputs.iter().zip(values) {
@@ -133,7 +123,7 @@ impl Machine<'_> {
     }
 
     /// False for a `&mut` slice whose length has changed.
-    pub(super) fn keeps_length(&self, local: Local, frame: &Frame) -> bool {
+    pub(crate) fn keeps_length(&self, local: Local, frame: &Frame) -> bool {
         frame.function.params.get(local.index()).is_none_or(|param| param.passing != Passing::MutSlice)
             || self.stack[frame.slot(local)].parts().len() == self.first_value(local, frame).parts().len()
     }

@@ -7,13 +7,13 @@ use rustc_hash::FxBuildHasher;
 
 use super::Value;
 use super::machine::{Flow, Frame, Machine, Truth};
-use super::random::all_values;
+use super::valid::all_values;
 use crate::ir::{Arg, BinaryOp, Domain, Expr, ExprKind, Function, Local, Name, Prim, Quantifier, Type};
 
 type Candidates = IndexSet<Value, FxBuildHasher>;
 
 /// The integers that a whole-type variable's present value has been compared with.
-pub(super) struct Watch {
+pub(crate) struct Watch {
     value: IBig,
     met: Vec<IBig>,
 }
@@ -43,7 +43,7 @@ const MAX_EXTRA_CANDIDATES: usize = 300;
 
 impl Machine<'_> {
     #[inline(never)]
-    pub(super) fn quantify(
+    pub(crate) fn quantify(
         &mut self,
         quantifier: Quantifier,
         variable: Local,
@@ -147,7 +147,7 @@ impl Machine<'_> {
     }
 
     /// Tells the watches that `wanted` is being looked for among `others`.
-    pub(super) fn note_search<'v>(&mut self, wanted: &Value, others: impl Iterator<Item = &'v Value>) -> Flow<()> {
+    pub(crate) fn note_search<'v>(&mut self, wanted: &Value, others: impl Iterator<Item = &'v Value>) -> Flow<()> {
         if let Some(wanted) = wanted.as_int().filter(|_| !self.watches.is_empty()) {
             for other in others.filter_map(Value::as_int) {
                 self.charge(1)?;
@@ -158,7 +158,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn count(&mut self, sequence: &Expr, element: Local, predicate: &Expr, frame: &Frame) -> Flow<Value> {
+    pub(crate) fn count(&mut self, sequence: &Expr, element: Local, predicate: &Expr, frame: &Frame) -> Flow<Value> {
         let frame = frame.in_spec_mode();
         let mut count = 0usize;
         for value in self.eval(sequence, &frame)?.parts() {
@@ -201,7 +201,7 @@ pub fn only_compares<'f>(
         })
 }
 
-pub(super) fn is_comparison(op: BinaryOp) -> bool {
+pub(crate) fn is_comparison(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge)
 }
 

@@ -1,9 +1,7 @@
 //! Runs one function on arguments: the way into the interpreter.
 
-use std::cell::OnceCell;
-
-use super::constants::Constants;
 use super::machine::{Flow, Frame, Machine, Truth};
+use super::oracle::Proposer;
 use super::tasks::Shared;
 use super::{Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Name, Program, Site, Type};
@@ -12,25 +10,31 @@ use crate::ir::{Expr, ExprKind, Function, Name, Program, Site, Type};
 /// Its type parameters run as `Program::example_types`.
 pub struct Runner<'a> {
     pub settings: Settings,
-    pub(super) program: &'a Program,
-    pub(super) function: &'a Function,
-    pub(super) cancel: &'a dyn Fn() -> bool,
-    pub(super) types: Vec<Type>,
+    pub(crate) program: &'a Program,
+    pub(crate) function: &'a Function,
+    pub(crate) cancel: &'a dyn Fn() -> bool,
+    pub(crate) types: Vec<Type>,
     assumes: bool,
-    constants: OnceCell<Constants>,
+    proposer: Box<dyn Proposer>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(program: &'a Program, function: &'a Function, settings: Settings, cancel: &'a dyn Fn() -> bool) -> Self {
+    pub(crate) fn new(
+        program: &'a Program,
+        function: &'a Function,
+        settings: Settings,
+        cancel: &'a dyn Fn() -> bool,
+        proposer: Box<dyn Proposer>,
+    ) -> Self {
         let mut nodes = function.code().into_iter().flat_map(Expr::descendants);
         let assumes = nodes.any(|expr| matches!(expr.kind, ExprKind::Assume(_)));
         let types = program.example_types(function);
-        Runner { settings, program, function, cancel, types, assumes, constants: OnceCell::new() }
+        Runner { settings, program, function, cancel, types, assumes, proposer }
     }
 
-    pub(super) fn machine(&self) -> Machine<'_> {
-        let mut machine = Machine::new(self.program, self.function, &self.constants, self.settings, self.cancel);
-        machine.subject_assumes = self.assumes;
+    pub(crate) fn machine(&self) -> Machine<'_> {
+        let mut machine = Machine::new(self.program, self.function, self.settings, self.cancel);
+        (machine.subject_assumes, machine.proposer) = (self.assumes, Some(&*self.proposer));
         machine
     }
 
@@ -91,7 +95,7 @@ impl<'a> Runner<'a> {
         is_found.then(|| self.function.outputs().map(|local| machine.stack[local.index()].clone()).collect())
     }
 
-    pub(super) fn enter(&self, machine: &mut Machine, inputs: &[Value]) -> Frame<'_> {
+    pub(crate) fn enter(&self, machine: &mut Machine, inputs: &[Value]) -> Frame<'_> {
         machine.stack.extend(inputs.iter().take(self.function.params.len()).cloned());
         machine.open_frame(self.function, 0, &self.types, |_| true)
     }
@@ -151,8 +155,7 @@ pub fn broken_invariant(program: &Program, value: &Value, ty: &Type) -> Option<N
 fn decides(program: &Program, question: impl FnOnce(&mut Machine) -> Flow<bool>) -> bool {
     const FUEL: u64 = 1 << 28;
     let settings = Settings { fuel: FUEL, annotations: false, trap_overflow: false };
-    let (nothing, constants) = (nothing(), OnceCell::new());
-    question(&mut Machine::new(program, &nothing, &constants, settings, &|| false)) == Ok(true)
+    question(&mut Machine::new(program, &nothing(), settings, &|| false)) == Ok(true)
 }
 
 /// The function under test when there is none.

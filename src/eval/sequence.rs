@@ -18,14 +18,14 @@ impl Sequence {
     /// The interpreter stops rather than make a longer one.
     pub const MAX_LENGTH: usize = 1 << 26;
 
-    pub(super) fn window(mut self, range: Range<usize>) -> Sequence {
+    pub(crate) fn window(mut self, range: Range<usize>) -> Sequence {
         self.end = self.start + range.end as u32;
         self.start += range.start as u32;
         self
     }
 
     /// How many elements a change has to copy first.
-    pub(super) fn cost_of_change(&self) -> usize {
+    pub(crate) fn cost_of_change(&self) -> usize {
         if Arc::strong_count(&self.storage) == 1 { 0 } else { self.len() }
     }
 
@@ -35,13 +35,13 @@ impl Sequence {
         }
     }
 
-    pub(super) fn elements_mut(&mut self) -> &mut [Value] {
+    pub(crate) fn elements_mut(&mut self) -> &mut [Value] {
         self.own();
         &mut Arc::make_mut(&mut self.storage)[self.start as usize..self.end as usize]
     }
 
     /// Replaces `range` with any number of elements.
-    pub(super) fn splice(&mut self, range: Range<usize>, elements: impl IntoIterator<Item = Value>) {
+    pub(crate) fn splice(&mut self, range: Range<usize>, elements: impl IntoIterator<Item = Value>) {
         self.own();
         let start = self.start as usize;
         let storage = Arc::make_mut(&mut self.storage);

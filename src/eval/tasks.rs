@@ -1,7 +1,6 @@
 //! Tasks. A run for verification does each where it starts, and lets the oracle say which was first and what a channel
 //! gave. A real run gives each a thread and a machine of its own.
 
-use std::cell::OnceCell;
 use std::sync::{Mutex, PoisonError};
 use std::thread::Scope;
 
@@ -65,8 +64,7 @@ impl<'a> Shared<'a> {
     fn with_machine<'s, T>(&'s self, scope: &'s Scope<'s, '_>, member: &Member, work: impl FnOnce(Machine) -> T) -> T {
         let spawn =
             |job: Job| std::thread::Builder::new().spawn_scoped(scope, move || self.perform(scope, job)).map(drop);
-        let constants = OnceCell::new();
-        let mut machine = Machine::new(self.program, self.subject, &constants, self.settings, self.cancel);
+        let mut machine = Machine::new(self.program, self.subject, self.settings, self.cancel);
         machine.effects = Some(self.effects);
         machine.thread = Some(Thread { scheduler: &self.scheduler, member, spawn: &spawn });
         work(machine)

@@ -6,7 +6,7 @@ use super::machine::{Flow, Frame, Machine};
 use super::{Evidence, Value};
 use crate::ir::{GoalKind, IntType, Name, Program, Site, Type};
 
-pub(super) fn field_type(program: &Program, ty: &Type, variant: u32, field: usize) -> Option<Type> {
+pub(crate) fn field_type(program: &Program, ty: &Type, variant: u32, field: usize) -> Option<Type> {
     match ty {
         Type::Tuple(parts) => parts.get(field).cloned(),
         Type::Data(name, arguments) => {
@@ -24,7 +24,7 @@ fn field_count(program: &Program, ty: &Type, variant: u32) -> Option<usize> {
     }
 }
 
-pub(super) fn in_range(value: &IBig, ty: &Type) -> bool {
+pub(crate) fn in_range(value: &IBig, ty: &Type) -> bool {
     match ty {
         Type::Int(ty) => ty.contains(value),
         Type::Param(_) => IntType::U8.contains(value),
@@ -34,12 +34,12 @@ pub(super) fn in_range(value: &IBig, ty: &Type) -> bool {
     }
 }
 
-pub(super) fn type_arguments(ty: &Type) -> &[Type] {
+pub(crate) fn type_arguments(ty: &Type) -> &[Type] {
     if let Type::Data(_, arguments) = ty { arguments } else { &[] }
 }
 
 impl Machine<'_> {
-    pub(super) fn is_valid(&mut self, value: &Value, ty: &Type) -> Flow<bool> {
+    pub(crate) fn is_valid(&mut self, value: &Value, ty: &Type) -> Flow<bool> {
         self.nested(|machine| match (value, ty) {
             (Value::Bool(_), _) => Ok(*ty == Type::Bool),
             (Value::Int(value), _) => Ok(in_range(value, ty)),
@@ -80,7 +80,7 @@ impl Machine<'_> {
         Ok(true)
     }
 
-    pub(super) fn meets(&mut self, invariant: Name, value: &Value, ty: &Type) -> Flow<bool> {
+    pub(crate) fn meets(&mut self, invariant: Name, value: &Value, ty: &Type) -> Flow<bool> {
         let base = self.stack.len();
         self.stack.push(value.clone());
         let answer = self.run_spec(self.program.function(invariant), base, type_arguments(ty));
@@ -89,7 +89,7 @@ impl Machine<'_> {
     }
 
     /// Raises the goals of a struct that code has just built or changed.
-    pub(super) fn check_invariants(&mut self, value: &Value, ty: &Type, site: Site, frame: &Frame) -> Flow<()> {
+    pub(crate) fn check_invariants(&mut self, value: &Value, ty: &Type, site: Site, frame: &Frame) -> Flow<()> {
         if frame.spec_mode {
             return Ok(());
         }
@@ -103,4 +103,34 @@ impl Machine<'_> {
         }
         Ok(())
     }
+}
+
+/// Every value of a type's shape, if there are at most `limit`.
+pub(crate) fn all_values(program: &Program, ty: &Type, limit: usize) -> Option<Vec<Value>> {
+    /// Deeper than this, a type is taken to be recursive.
+    const MAX_DEPTH: usize = 4;
+    fn within(program: &Program, ty: &Type, limit: usize, depth: usize) -> Option<Vec<Value>> {
+        let integers = |ty: IntType| (ty.max() - ty.min() < limit as i128).then(|| ty.min()..=ty.max());
+        let values = match ty {
+            Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
+            Type::Int(ty) => integers(*ty)?.map(Value::int).collect(),
+            Type::Param(_) => integers(IntType::U8)?.map(Value::int).collect(),
+            Type::Tuple(_) | Type::Data(..) if depth < MAX_DEPTH => {
+                let mut values = Vec::new();
+                for (variant, fields) in (0..).zip(program.variants(ty)) {
+                    let mut rows = vec![Vec::new()];
+                    for field in &fields {
+                        let column = within(program, field, limit / rows.len().max(1), depth + 1)?;
+                        let extended = |row: &Vec<Value>, value: &Value| [row, std::slice::from_ref(value)].concat();
+                        rows = rows.iter().flat_map(|row| column.iter().map(|value| extended(row, value))).collect();
+                    }
+                    values.extend(rows.into_iter().map(|row| Value::data(variant, row)));
+                }
+                values
+            }
+            _ => return None,
+        };
+        (values.len() <= limit).then_some(values)
+    }
+    within(program, ty, limit, 0)
 }

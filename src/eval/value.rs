@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Sequence;
 use crate::ir::{Name, Program, Type};
+use crate::threads::with_stack;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Value {
@@ -23,11 +24,6 @@ pub enum Value {
     Map(Arc<BTreeMap<Value, Value>>),
     /// A variant and its fields. A tuple or a struct is variant 0.
     Data(u32, Fields),
-}
-
-/// Runs one level of a recursion whose depth the user's data decides.
-pub(super) fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, level)
 }
 
 impl Value {
@@ -77,7 +73,7 @@ impl Value {
         }
     }
 
-    pub(super) fn parts_mut(&mut self) -> &mut [Value] {
+    pub(crate) fn parts_mut(&mut self) -> &mut [Value] {
         match self {
             Value::Seq(elements) => elements.elements_mut(),
             Value::Data(_, Fields(Some(fields))) => Arc::make_mut(fields),
@@ -108,7 +104,7 @@ impl Value {
         })
     }
 
-    pub(super) fn take(&mut self) -> Value {
+    pub(crate) fn take(&mut self) -> Value {
         std::mem::replace(self, Value::UNIT)
     }
 }
@@ -154,14 +150,14 @@ impl Drop for Fields {
     #[inline]
     fn drop(&mut self) {
         if self.0.as_ref().is_some_and(|fields| Arc::strong_count(fields) == 1) {
-            deeper(|| self.0 = None);
+            with_stack(|| self.0 = None);
         }
     }
 }
 
 impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let fields = deeper(|| Vec::<Value>::deserialize(deserializer))?;
+        let fields = with_stack(|| Vec::<Value>::deserialize(deserializer))?;
         Ok(Fields((!fields.is_empty()).then(|| fields.into())))
     }
 }
@@ -171,7 +167,7 @@ macro_rules! by_content {
     ($list:ty) => {
         impl PartialEq for $list {
             fn eq(&self, other: &Self) -> bool {
-                std::ptr::eq::<[Value]>(&**self, &**other) || deeper(|| **self == **other)
+                std::ptr::eq::<[Value]>(&**self, &**other) || with_stack(|| **self == **other)
             }
         }
 
@@ -185,25 +181,25 @@ macro_rules! by_content {
 
         impl Ord for $list {
             fn cmp(&self, other: &Self) -> Ordering {
-                deeper(|| (**self).cmp(&**other))
+                with_stack(|| (**self).cmp(&**other))
             }
         }
 
         impl Hash for $list {
             fn hash<H: Hasher>(&self, state: &mut H) {
-                deeper(|| (**self).hash(state));
+                with_stack(|| (**self).hash(state));
             }
         }
 
         impl std::fmt::Debug for $list {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                deeper(|| (**self).fmt(f))
+                with_stack(|| (**self).fmt(f))
             }
         }
 
         impl Serialize for $list {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                deeper(|| (**self).serialize(serializer))
+                with_stack(|| (**self).serialize(serializer))
             }
         }
     };

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::{Sources, terminal_safe};
 use crate::ir::Function;
-use crate::ladder::wording::Wording;
 use crate::ladder::{self, Context};
+use crate::report::wording::Wording;
 
 pub const HEADER: &str = "; Written by forge. A goal holds if each of its queries is unsat.\n";
 

@@ -4,7 +4,7 @@ use super::Surroundings;
 use super::probe::{change_at, precede};
 use crate::diagnostic::Span;
 use crate::ir::{Body, Clause, Expr, ExprKind, Function, GoalKind, Local, Obligation, Site, Type};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Moment {

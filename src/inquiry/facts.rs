@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::spell::{self, matched_subject};
 use crate::ir::{Arg, BinaryOp, Call, Clause, Ending, Expr, ExprKind, Local, Loop, Site, Type};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 
 #[derive(Clone)]
 pub struct Fact {

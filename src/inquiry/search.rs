@@ -9,9 +9,10 @@ use super::branching::{Cases, Set};
 use super::grammar::Grammar;
 use super::probe::{change_at, precede, probe};
 use super::terms::{Bank, Term, Values};
-use crate::eval::{Generator, Inconclusive, Outcome, Runner, Settings, Value};
+use crate::eval::{Inconclusive, Outcome, Runner, Settings, Value};
 use crate::ir::{BinaryOp, Body, Expr, ExprKind, Function, Local, Param, Passing, Place, Program, Site, Type, print};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
+use crate::search::{self, Generator};
 
 const FIRST_SAMPLES: usize = 12;
 const INPUTS_TRIED: usize = 400;
@@ -142,7 +143,7 @@ impl<'a> Searcher<'a> {
 
     fn runner<'r>(&'r self, function: &'r Function) -> Runner<'r> {
         let settings = Settings { fuel: RUN_FUEL, annotations: true, trap_overflow: self.trap_overflow };
-        Runner::new(self.program, function, settings, self.cancel)
+        search::runner(self.program, function, settings, self.cancel)
     }
 
     fn gather_samples(&mut self) {
@@ -210,7 +211,7 @@ impl<'a> Searcher<'a> {
         let states: Vec<Vec<Value>> =
             self.samples.iter().map(|sample| &sample.locals).chain(imagined).cloned().collect();
         let settings = Settings { fuel: RUN_FUEL, annotations: false, trap_overflow: false };
-        let reader = Runner::new(self.program, self.function, settings, self.cancel);
+        let reader = search::runner(self.program, self.function, settings, self.cancel);
         let leaf_values =
             |leaf: &Expr| -> Values { states.iter().map(|state| reader.evaluate(leaf, state, state)).collect() };
         let (mut bank, mut cases) = (Bank::new(self.program, grammar), Cases::new(self.samples.len()));

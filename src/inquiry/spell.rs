@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::ir::{Arg, BinaryOp, Call, Clause, Expr, ExprKind};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 
 fn opposite(op: BinaryOp, operand: &Expr) -> Option<BinaryOp> {
     match op {
@@ -90,5 +90,5 @@ pub fn promise(caller: Wording, call: &Call, clause: &Clause, result: &str) -> S
     for (span, new) in changes {
         text.replace_range((span.start - whole.start) as usize..(span.end - whole.start) as usize, &new);
     }
-    crate::ladder::wording::one_line(&text)
+    crate::report::wording::one_line(&text)
 }

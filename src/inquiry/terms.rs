@@ -7,8 +7,9 @@ use dashu_int::IBig;
 use rustc_hash::FxHashSet;
 
 use super::grammar::{Form, Grammar, Production};
-use crate::eval::{Outcome, Runner, Settings, Value};
+use crate::eval::{Outcome, Settings, Value};
 use crate::ir::{BinaryOp, Expr, Program, Type};
+use crate::search;
 
 /// Later terms are tried, but nothing is built from them.
 const MAX_KEPT: usize = 30_000;
@@ -164,7 +165,7 @@ impl<'a> Bank<'a> {
             Form::Construct(variant) => Some(Value::data(variant, all()?)),
             Form::Call(callee) => {
                 let settings = Settings { fuel: CALL_FUEL, annotations: false, trap_overflow: false };
-                let runner = Runner::new(self.program, self.program.function(callee), settings, &|| false);
+                let runner = search::runner(self.program, self.program.function(callee), settings, &|| false);
                 if let Outcome::Returned(returned) = runner.run(&all()?, &[]).outcome {
                     Some(returned.result)
                 } else {

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use super::probe::{precede, probe};
 use super::spell;
-use crate::eval::{Outcome, Runner, Settings, Value, literal};
+use crate::eval::{Outcome, Settings, Value, literal};
 use crate::ir::{Body, Ending, Expr, ExprKind, Function, Local, Site};
-use crate::ladder::wording::{Named, Wording};
+use crate::report::wording::{Named, Wording};
+use crate::search;
 
 const FIRST_STEPS: usize = 20;
 const LAST_STEPS: usize = 40;
@@ -48,7 +49,7 @@ pub fn trace(
         marker.mark_all(body);
     }
     let (mut first, mut last, mut count) = (Vec::new(), VecDeque::new(), 0);
-    let run = Runner::new(wording.program, &probed, settings, cancel).observe(inputs, hints, &mut |head| {
+    let run = search::runner(wording.program, &probed, settings, cancel).observe(inputs, hints, &mut |head| {
         let Some(mark) = marker.marks.get(usize::from(head.number)).filter(|_| head.inputs == inputs) else { return };
         count += 1;
         let values: Vec<Value> = mark.shows.iter().map(|local| head.locals[local.index()].clone()).collect();

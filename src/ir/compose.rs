@@ -83,3 +83,35 @@ impl Expr {
         self.descendants().any(|node| node.as_local() == Some(local))
     }
 }
+
+impl Function {
+    /// Every node of the contract, the measure and the body.
+    pub fn nodes(&self) -> impl Iterator<Item = &Expr> {
+        self.expressions().flat_map(Expr::descendants)
+    }
+
+    /// Every node of the body, parents first.
+    pub fn code_nodes(&self) -> impl Iterator<Item = &Expr> {
+        self.code().into_iter().flat_map(Expr::descendants)
+    }
+
+    /// Whether the body assigns, mutates or lends any part of `local`.
+    pub fn changes(&self, local: Local) -> bool {
+        self.code_nodes().flat_map(Expr::places).any(|place| place.root == local)
+    }
+
+    /// Changes each node of the body, children first.
+    pub fn rewrite_code(&mut self, mut change: impl FnMut(&mut Expr)) {
+        if let super::Body::Code(body) = &mut self.body {
+            body.rewrite(&mut change);
+        }
+    }
+
+    pub fn rewrite_loops(&mut self, mut change: impl FnMut(super::Site, &mut super::Loop)) {
+        self.rewrite_code(|node| {
+            if let ExprKind::Loop(looped) = &mut node.kind {
+                change(node.site, looped);
+            }
+        });
+    }
+}

@@ -6,8 +6,9 @@ use super::engines::{Engines, Finding, Push, Status};
 use super::model::{self, Model};
 use super::proof::Proof;
 use super::{Context, EngineChoice, GoalVerdict, Outcome, Standing, Verdict};
-use crate::eval::{Counterexample, Explorer, Search, Value};
+use crate::eval::{Counterexample, Value};
 use crate::ir::{Expr, ExprKind, Function, FunctionKind, GoalKind, Machine, Obligation, Program, Type};
+use crate::search::{Explorer, Search};
 use crate::vc::{self, Scope};
 
 /// The longest collection and the largest integer to ask a model for, in turn.

@@ -5,7 +5,6 @@ mod argument;
 mod climb;
 mod context;
 mod engines;
-pub mod explore;
 mod infer;
 pub mod key;
 mod knowledge;
@@ -15,7 +14,6 @@ mod survey;
 mod variants;
 mod verdict;
 mod why;
-pub mod wording;
 mod workbench;
 
 pub use crate::vc::{Reason, Subject};
@@ -28,4 +26,4 @@ pub use verdict::{Cost, GoalVerdict, Inferred, Outcome, Verdict};
 
 pub use crate::trust::Standing;
 pub use why::{Grounds, grounds};
-pub use workbench::Workbench;
+pub use workbench::{Workbench, with_prover};

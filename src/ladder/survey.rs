@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::climb::rungs;
 use super::{Context, Outcome};
-use crate::eval::{Explorer, Graph, Value};
+use crate::eval::Value;
 use crate::ir::{Body, Clause, Expr, ExprKind, Function, Machine, Site, Switch, Type};
+use crate::search::{Explorer, Graph};
 
 const FUEL: u64 = 400_000;
 

@@ -1,9 +1,9 @@
 //! The ladder's provers and routine guesses, lent to repair, which tries many annotations on one function.
 
 use super::engines::{Engines, Push};
-use super::infer::{self, loop_guesses};
-use super::{Context, knowledge};
-use crate::ir::{Expr, Function, Program, Site};
+use super::{Context, Outcome, Standing, climb, infer, knowledge};
+use crate::formula::explore::{Prover, Witness};
+use crate::ir::{Function, GoalKind, Obligation, Program, Site};
 use crate::vc::term::Terms;
 use crate::vc::{Case, Goals, Knowledge, Scope};
 
@@ -27,19 +27,7 @@ impl<'a> Workbench<'a> {
 
     /// The function with the invariants that the ladder tries by itself, none of them proved yet.
     pub fn with_routine_guesses(&self, function: &Function) -> Function {
-        loop_guesses::with_invariants(self.engines.context.program, function)
-    }
-
-    /// What the ladder tries for the loop at `site`, if that has no measure.
-    pub fn routine_measures(function: &Function, site: Site) -> Vec<Expr> {
-        loop_guesses::measures(function, site)
-    }
-
-    /// What the ladder tries for a recursive function that has no measure.
-    pub fn recursion_measures(program: &Program, function: &Function) -> Vec<Vec<Expr>> {
-        let unmeasured = Function { measure: None, ..function.clone() };
-        let variants = infer::with_each_measure(program, &unmeasured);
-        variants.into_iter().filter_map(|variant| Some(variant.measure?.parts)).collect()
+        infer::with_guessed_invariants(self.engines.context.program, function)
     }
 
     pub fn goals(&mut self, function: &Function) -> Goals {
@@ -55,5 +43,51 @@ impl<'a> Workbench<'a> {
     pub fn holds(&mut self, terms: &Terms, case: &Case) -> bool {
         let brief = self.engines.brief();
         self.engines.settle(terms, std::slice::from_ref(case), brief).is_proved()
+    }
+}
+
+/// Lends the engines to `work`. The error says why they gave no answer.
+pub fn with_prover<'a, T>(
+    context: &'a Context<'a>,
+    work: impl FnOnce(&mut dyn Prover<'a>) -> Result<T, String>,
+) -> Result<T, String> {
+    let mut engines = Engines::new(context);
+    let answer = work(&mut engines)?;
+    engines.disturbed.map_or(Ok(answer), Err)
+}
+
+fn settles(engines: &mut Engines, lemma: &Function, push: Push, is_wanted: impl Fn(Obligation) -> bool) -> bool {
+    let mut known = knowledge::definitions(engines, lemma);
+    knowledge::add_lemmas(engines, lemma, &mut known, &mut Vec::new());
+    let goals = engines.all_goals(lemma, &known);
+    goals.goals.iter().filter(|goal| is_wanted(goal.obligation)).all(|goal| engines.proves(&goals.terms, goal, push))
+}
+
+impl<'a> Prover<'a> for Engines<'a> {
+    fn program(&self) -> &'a Program {
+        self.context.program
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.context.cancel.is_cancelled()
+    }
+
+    fn suggests(&mut self, lemma: &Function, site: Site) -> bool {
+        settles(self, lemma, Push::Sift, |goal| goal == Obligation { kind: GoalKind::Postcondition, site })
+    }
+
+    fn proves_claim(&mut self, lemma: &Function, site: Site) -> bool {
+        settles(self, lemma, self.brief(), |goal| goal.site == site)
+    }
+
+    fn against(&mut self, lemma: &Function) -> Witness {
+        let Some(verdict) = climb(self.context, lemma, &[]) else { return Witness::Unknown };
+        let own = verdict.goals.iter().find(|goal| goal.obligation.kind == GoalKind::Postcondition);
+        match own.map(|goal| &goal.outcome) {
+            _ if verdict.standing() == Standing::Proved => Witness::Impossible,
+            Some(Outcome::Refuted(found)) => Witness::Found(found.inputs().to_vec()),
+            Some(Outcome::Proved(_)) => Witness::Impossible,
+            Some(Outcome::Open(_) | Outcome::Unknown) | None => Witness::Unknown,
+        }
     }
 }

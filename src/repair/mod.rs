@@ -3,9 +3,7 @@
 
 mod body;
 mod effects;
-mod formula;
 pub mod layout;
-mod paths;
 mod proof;
 mod stronger;
 mod version;

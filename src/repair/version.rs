@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::formula::Speller;
 use super::layout::{Layout, Splice, spliced};
 use super::{Kind, Offer, Setting, Subject};
 use crate::check::{Checked, Declared};
 use crate::diagnostic::Sources;
+use crate::formula::Speller;
 use crate::ir::{Expr, Function, Name, Program, Site};
 use crate::ladder::{self, Context, Standing, Verdict};
 use crate::syntax::ast;

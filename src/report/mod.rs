@@ -13,6 +13,8 @@ mod problem;
 pub mod render;
 pub mod repairs;
 mod update;
+#[doc(hidden)]
+pub mod wording;
 
 use std::sync::Arc;
 

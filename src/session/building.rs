@@ -13,7 +13,7 @@ use super::{Batch, Job, Overflow, places};
 use crate::build::sandbox::{self, Sandbox};
 use crate::build::{self, Checks, Order, Refusal, Rust};
 use crate::ir::{Function, FunctionKind, Name};
-use crate::ladder::wording::one_line;
+use crate::report::wording::one_line;
 
 named! {
     #[derive(Default)]

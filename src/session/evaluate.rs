@@ -8,10 +8,11 @@ use super::report::Diagnostic;
 use super::{BoundaryCall, Console, Document, Documents, Overflow, Reply, Settings, places};
 use crate::check::{self, CheckedExpression};
 use crate::diagnostic::{self, Sources, Span};
-use crate::eval::{self, Fault, Inconclusive, Outcome, Returned, Runner, Value, literal};
+use crate::eval::{self, Fault, Inconclusive, Outcome, Returned, Value, literal};
 use crate::ir::{Function, Name, Program, Type};
-use crate::ladder::wording::Wording;
 use crate::prove::Cancel;
+use crate::report::wording::Wording;
+use crate::search;
 use crate::syntax::parse_expression;
 
 /// A few seconds' worth.
@@ -130,7 +131,7 @@ impl Evaluator<'_> {
         let settings =
             eval::Settings { fuel, annotations: false, trap_overflow: self.settings.overflow == Overflow::Trap };
         let cancel = || self.cancel.is_cancelled();
-        let run = Runner::new(program, function, settings, &cancel).perform(
+        let run = search::runner(program, function, settings, &cancel).perform(
             inputs,
             &World { evaluator: self, program },
             &cancel,

@@ -4,15 +4,15 @@
 use std::path::Path;
 use std::process::Command;
 
+use crate::generated::{self, Checked, MODULE, checked};
+use crate::sandbox::{Sandbox, finish};
 use forge::build::sandbox::Sandbox as Confinement;
 use forge::build::{self, Bindings, Checks, Order, Rust};
 use forge::check::type_name;
-use forge::eval::{Evidence, Generator, Outcome, Runner, Settings, Value, literal};
+use forge::eval::{Evidence, Outcome, Settings, Value, literal};
 use forge::ir::{Body, Expr, ExprKind, Function, FunctionKind, GoalKind, Name, Passing, Program, Spelling, Type};
-use forge::ladder::wording::Wording;
-
-use crate::generated::{self, Checked, MODULE, checked};
-use crate::sandbox::{Sandbox, finish};
+use forge::report::wording::Wording;
+use forge::search::{self, Generator};
 
 const ENTRY: &str = "dispatch";
 const ROW: [&str; 3] = ["alloc", "diverge", "panic"];
@@ -86,7 +86,7 @@ struct Trial {
 impl Checked {
     fn trials(&self, number: usize, function: &Function, count: usize) -> Vec<Trial> {
         let settings = Settings { fuel: 200_000, annotations: true, trap_overflow: false };
-        let runner = Runner::new(&self.program, function, settings, &|| false);
+        let runner = search::runner(&self.program, function, settings, &|| false);
         let mut generator = Generator::new(&self.program, function, &|| false);
         let trial = |turn: usize| {
             let inputs = generator.fresh(1 + turn % 6);

@@ -7,7 +7,7 @@ use super::liveness::LastReads;
 use super::ownership::References;
 use super::text::{self, braces, group};
 use crate::ir::{BinaryOp, Clause, Ending, Expr, ExprKind, Function, GoalKind, Local, Loop, Site, Type};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {

@@ -6,7 +6,7 @@ use super::text::{self, identifier, quoted};
 use crate::build::Refusal;
 use crate::eval::Value;
 use crate::ir::{Function, Name, Type, VariantShape};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 
 /// Rust compares no longer ones.
 const MAX_TUPLE: usize = 12;

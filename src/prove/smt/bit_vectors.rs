@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::ground::Ground;
 use super::interval::{self, Interval};
 use super::protocol::{Problem, Theory};
-use super::script::{Script, application, descend};
+use super::script::{Script, application};
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Query, Sort, Term, Terms};
 
 pub const CODE: usize = 68;
@@ -93,7 +94,7 @@ impl Encoder<'_> {
             return text.clone();
         }
         let node = self.terms.node(term);
-        let text = descend(|| match node.op {
+        let text = with_stack(|| match node.op {
             Op::Forall { .. } => self.script.fresh("Bool"),
             Op::Le => self.compare("bvsle", node.args[0], node.args[1]),
             Op::Eq if self.terms.sort(node.args[0]) == Sort::Int => self.compare("=", node.args[0], node.args[1]),
@@ -140,7 +141,7 @@ impl Encoder<'_> {
         if let Some(number) = self.numbers.get(&term) {
             return number.clone();
         }
-        let mut number = descend(|| self.compute(term));
+        let mut number = with_stack(|| self.compute(term));
         if number.range.width() > WIDEST && self.terms.as_int(term).is_none() {
             let code = self.script.fresh(&vector(CODE));
             number = self.decode(term, code);

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::script::descend;
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Query, Sort, Term, Terms};
 
 const ROUNDS: usize = 4;
@@ -54,11 +54,11 @@ impl Ground {
     fn assume(&mut self, fact: Term) {
         let node = self.terms.node(fact).clone();
         match node.op {
-            Op::And => node.args.iter().for_each(|part| descend(|| self.assume(*part))),
+            Op::And => node.args.iter().for_each(|part| with_stack(|| self.assume(*part))),
             Op::Not if self.terms.node(node.args[0]).op == Op::Or => {
                 for part in self.terms.node(node.args[0]).args.clone() {
                     let denied = self.terms.not(part);
-                    descend(|| self.assume(denied));
+                    with_stack(|| self.assume(denied));
                 }
             }
             _ => self.facts.extend([fact]),
@@ -159,7 +159,7 @@ impl Ground {
             Some(binding)
         } else if wanted.op == found.op {
             let mut pairs = wanted.args.iter().zip(&found.args);
-            pairs.try_fold(binding, |binding, (pattern, term)| descend(|| self.matched(*pattern, *term, binding)))
+            pairs.try_fold(binding, |binding, (pattern, term)| with_stack(|| self.matched(*pattern, *term, binding)))
         } else {
             None
         }

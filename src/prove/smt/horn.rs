@@ -6,7 +6,8 @@ use std::fmt::Write;
 use indexmap::IndexMap;
 
 use super::protocol::{Problem, Theory};
-use super::script::{application, descend};
+use super::script::application;
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Query, Sort, Symbol, Term, Terms};
 
 pub fn relation_name(position: usize) -> String {
@@ -61,7 +62,7 @@ impl Clause<'_> {
         if !self.named.contains_key(&term) {
             let text = self.head(term).map(|head| {
                 let args = self.terms.node(term).args.iter();
-                application(&head, &descend(|| args.map(|arg| self.term(*arg)).collect::<Vec<_>>()))
+                application(&head, &with_stack(|| args.map(|arg| self.term(*arg)).collect::<Vec<_>>()))
             });
             self.named.insert(term, text);
         }

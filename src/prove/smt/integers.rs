@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::bit_lemmas;
 use super::floats::Rounding;
 use super::protocol::{Problem, Theory};
-use super::script::{Script, application, binders, descend};
+use super::script::{Script, application, binders};
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Query, Term, Terms};
 
 /// Z3 expands a macro with parameters at each use, so open terms are named less readily than closed ones.
@@ -82,7 +83,7 @@ impl Printer<'_> {
             return text.clone();
         }
         let node = self.terms.node(term);
-        let text = descend(|| match &node.op {
+        let text = with_stack(|| match &node.op {
             Op::Forall { variables, triggers } => self.quantifier(variables, triggers, node.args[0]),
             _ => {
                 let args: Vec<String> = node.args.iter().map(|arg| self.term(*arg)).collect();
@@ -226,7 +227,7 @@ impl Printer<'_> {
 
     fn pattern_application(&mut self, term: Term) -> Option<String> {
         let args = self.terms.node(term).args.iter();
-        let args: Vec<String> = descend(|| args.map(|arg| self.pattern(*arg)).collect::<Option<_>>())?;
+        let args: Vec<String> = with_stack(|| args.map(|arg| self.pattern(*arg)).collect::<Option<_>>())?;
         let text = application(&self.head(term), &args);
         Some(self.abbreviate(term, text))
     }

@@ -216,8 +216,3 @@ impl<'a> Script<'a> {
 pub fn binders(params: &[(String, String)]) -> String {
     params.iter().map(|(name, sort)| format!("({name} {sort})")).collect::<Vec<_>>().join(" ")
 }
-
-/// Runs one level of a recursion over terms, which may be nested without limit.
-pub fn descend<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 << 10, 1 << 20, level)
-}

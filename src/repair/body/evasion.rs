@@ -1,9 +1,9 @@
 //! A patch can make a claim prove by making sure that no run comes to it. That mends nothing.
 
 use crate::eval::Counterexample;
+use crate::formula::truth;
 use crate::ir::{Body, Clause, Expr, ExprKind, Function, GoalKind};
 use crate::ladder::{self, Attempt, Patience};
-use crate::repair::formula::truth;
 use crate::repair::version::Version;
 
 /// Whether `after` still proves with `false` in the place of an assertion or a postcondition that `before` broke.

@@ -2,8 +2,8 @@
 
 use super::{Patch, code, in_place_of, operand};
 use crate::eval::Counterexample;
+use crate::formula::{Reader, distinct, not};
 use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, Prim, Site, Type};
-use crate::repair::formula::{Reader, distinct, not};
 use crate::repair::version::Version;
 
 const MOST_FALLBACKS: usize = 8;

@@ -11,9 +11,10 @@ use rustc_hash::FxHashSet;
 use super::layout::Splice;
 use super::version::Version;
 use super::{Findings, Kind, counted, faults, proof};
-use crate::eval::{Counterexample, Inconclusive, Outcome, Runner, Search, Settings, Value};
+use crate::eval::{Counterexample, Inconclusive, Outcome, Settings, Value};
 use crate::ir::{Body, Expr, ExprKind, Function, Program, Site};
 use crate::ladder::Verdict;
+use crate::search::{self, Search};
 
 const MOST_OFFERS: usize = 3;
 const MOST_VERIFIED: usize = 12;
@@ -98,7 +99,7 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
 impl Evidence<'_> {
     fn run(&self, program: &Program, function: &Function, inputs: &[Value], hints: &[(Site, Value)]) -> Outcome {
         let settings = Settings { fuel: FUEL, annotations: true, trap_overflow: self.trap_overflow };
-        Runner::new(program, function, settings, &|| false).run(inputs, hints).outcome
+        search::runner(program, function, settings, &|| false).run(inputs, hints).outcome
     }
 
     /// How many of the results that were right differ now. None if a run shows that the variant is wrong too.

@@ -2,8 +2,8 @@
 
 use super::{Patch, code, in_place_of, operand};
 use crate::eval::Counterexample;
+use crate::formula::comparison;
 use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, IntType, Type};
-use crate::repair::formula::comparison;
 use crate::repair::version::Version;
 
 pub(super) fn patches(version: &Version, broken: &[&Counterexample]) -> Vec<Patch> {

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::guess::Guess;
 use super::sieve::Chosen;
-use crate::ir::{Body, Clause, Ending, Expr, ExprKind, Function, Loop, Measure, Site};
-use crate::repair::formula::fingerprint;
+use crate::formula::fingerprint;
+use crate::guess::fitted::Guess;
+use crate::ir::{Clause, Ending, Expr, Function, Measure, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Author {
@@ -32,21 +32,11 @@ pub struct Draft {
     pub measures: FxHashMap<u16, (Vec<Expr>, Author)>,
 }
 
-fn change_loops(function: &mut Function, change: &mut dyn FnMut(Site, &mut Loop)) {
-    if let Body::Code(body) = &mut function.body {
-        body.rewrite(&mut |node| {
-            if let ExprKind::Loop(looped) = &mut node.kind {
-                change(node.site, looped);
-            }
-        });
-    }
-}
-
 impl Draft {
     /// `guessed` has the user's invariants and the ladder's.
     pub fn new(mut guessed: Function) -> Draft {
         let mut entries = indexmap::IndexMap::new();
-        change_loops(&mut guessed, &mut |_, looped| {
+        guessed.rewrite_loops(|_, looped| {
             for clause in std::mem::take(&mut looped.invariants) {
                 let author = if clause.inferred { Author::Ladder } else { Author::User };
                 entries.insert(
@@ -75,7 +65,7 @@ impl Draft {
 
     pub fn function(&self, chosen: &Chosen) -> Function {
         let mut function = self.bare.clone();
-        change_loops(&mut function, &mut |site, looped| {
+        function.rewrite_loops(|site, looped| {
             let own =
                 self.entries.iter().filter(|(site, entry)| entry.loop_number == looped.number && chosen.contains(site));
             let clause = |(site, entry): (&Site, &Entry)| Clause {

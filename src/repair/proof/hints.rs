@@ -2,12 +2,12 @@
 //! function needs of its parameters and is proved by induction.
 
 use super::{Proved, after};
+use crate::formula::{Reader, distinct, implied, outlook};
 use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name};
 use crate::ladder::Standing;
-use crate::repair::formula::{Reader, distinct, implied};
+use crate::repair::counted;
 use crate::repair::layout::{Section, Splice};
 use crate::repair::version::Version;
-use crate::repair::{counted, paths};
 
 const MOST_CALLS: usize = 16;
 
@@ -118,7 +118,7 @@ fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<
     let (reader, speller) = (Reader { program, function: &function }, version.speller(&function));
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
     let is_recursive = |claim: &Expr| reader.unfolded(claim).callees().any(|callee| !program.cycle(callee).is_empty());
-    let wants = paths::outlook(reader, None).wants;
+    let wants = outlook::outlook(reader, None).wants;
     let claims = wants.iter().map(|want| implied(&want.guards, &want.claim));
     let claims = distinct(claims.filter(|claim| is_recursive(claim) && speller.can_write(claim, &params)));
     if claims.is_empty() || function.kind != FunctionKind::Code || !function.type_params.is_empty() {

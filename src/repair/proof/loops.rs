@@ -1,18 +1,20 @@
 //! Gives a function's loops the invariants and measures that a search finds, in its text.
 
 use super::draft::{Author, Draft};
-use super::head::Head;
 use super::search::Search;
 use super::sieve::Chosen;
-use super::{Patience, Proved, states};
-use crate::eval::{Runner, Settings};
+use super::{Patience, Proved};
+use crate::eval::Settings;
+use crate::formula::{Reader, has_quantifier, same, size};
+use crate::guess::head::Head;
+use crate::guess::states;
 use crate::ir::{BinaryOp, Clause, Domain, Expr, ExprKind, Obligation, Quantifier};
 use crate::ladder::Workbench;
-use crate::ladder::wording::Wording;
 use crate::repair::counted;
-use crate::repair::formula::{Reader, has_quantifier, same, size};
 use crate::repair::layout::{Section, Splice};
 use crate::repair::version::Version;
+use crate::report::wording::Wording;
+use crate::search;
 use crate::syntax::ast;
 
 /// For one formula in one state.
@@ -24,7 +26,7 @@ pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut V
     let is_cancelled = || version.is_cancelled();
     let mut states = states::observe(version.program(), &function, &is_cancelled);
     let seen: usize = states.values().map(Vec::len).sum();
-    let runner = Runner::new(
+    let runner = search::runner(
         version.program(),
         &function,
         Settings { fuel: FUEL, annotations: false, trap_overflow: false },

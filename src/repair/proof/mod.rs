@@ -1,16 +1,12 @@
 //! Edits that change only the proof: invariants, measures, hints and lemmas, or else a longer run of the solver.
 
 mod draft;
-mod guess;
-mod head;
 mod hints;
 mod loops;
-mod measures;
 mod needed;
 mod recursion;
 mod search;
 mod sieve;
-mod states;
 
 use super::version::Version;
 use super::{Findings, Kind, Offer, is_wrong};

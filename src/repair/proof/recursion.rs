@@ -1,10 +1,11 @@
 //! A measure for a recursive function that has none, or one that does not fall.
 
 use crate::diagnostic::Code;
+use crate::formula::distinct;
+use crate::guess::routine;
 use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind};
-use crate::ladder::{Outcome, Verdict, Workbench};
+use crate::ladder::{Outcome, Verdict};
 use crate::repair::counted;
-use crate::repair::formula::distinct;
 use crate::repair::layout::{Section, Splice};
 use crate::repair::version::Version;
 
@@ -49,7 +50,7 @@ pub fn measured<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<(V
 
 fn candidates(version: &Version) -> Vec<Vec<Expr>> {
     let function = version.function();
-    let mut measures = Workbench::recursion_measures(version.program(), function);
+    let mut measures = routine::recursion_measures(function);
     let extents: Vec<Expr> = function.params.iter().filter_map(|param| function.read(param.local).extent()).collect();
     let digits =
         version.sources.snippet(version.declared.span).split(|letter: char| !letter.is_alphanumeric() && letter != '_');

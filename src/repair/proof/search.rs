@@ -4,13 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Patience;
 use super::draft::{Author, Draft, Entry};
-use super::guess::{self, Guess, Predicates, Reach};
-use super::head::Head;
-use super::measures::measures;
 use super::sieve::{Chosen, Force, Sieve};
+use crate::formula::{self, size};
+use crate::guess::fitted::{self, Guess, Predicates, Reach};
+use crate::guess::head::Head;
+use crate::guess::measures::{falls, measures};
+use crate::guess::routine;
 use crate::ir::{Ending, Expr, ExprKind, GoalKind, Obligation, Site, Type};
 use crate::ladder::Workbench;
-use crate::repair::formula::{self, size};
 
 const MOST_MEASURES: usize = 10;
 /// In Z3's steps, of which its Horn engine takes about a million a second.
@@ -95,10 +96,10 @@ impl<'a, 'b> Search<'a, 'b> {
             let mut inherited: Vec<Guess> =
                 made.iter().filter(|(outer, _)| encloses(outer)).flat_map(|(_, guesses)| guesses.clone()).collect();
             for entry in self.draft.entries.values().filter(|entry| entry.author == Author::User) {
-                let near = guess::neighbours(&head.reader.plain(&entry.guess.formula));
+                let near = fitted::neighbours(&head.reader.plain(&entry.guess.formula));
                 inherited.extend(near.into_iter().map(|formula| Guess { formula, cost: 0 }));
             }
-            made.push((head, guess::guesses(head, reach, &mut self.predicates, &inherited)));
+            made.push((head, fitted::guesses(head, reach, &mut self.predicates, &inherited)));
         }
         for (head, guesses) in made {
             guesses.into_iter().for_each(|guess| _ = self.draft.add(head.looped.number, guess));
@@ -150,23 +151,6 @@ impl<'a, 'b> Search<'a, 'b> {
                 self.tally.open.retain(|open| *open != goal);
             }
         }
-        if std::env::var("RDEBUG").is_ok() {
-            eprintln!("== sift open {:?}", self.tally.open);
-            for (site, e) in &self.draft.entries {
-                if e.author == Author::Repair {
-                    eprintln!(
-                        "{} L{} {}",
-                        if self.draft.alive.contains(site) { "+" } else { "-" },
-                        e.loop_number,
-                        crate::ir::print::expression(
-                            self.heads[0].reader.program,
-                            self.heads[0].reader.function,
-                            &e.guess.formula
-                        )
-                    );
-                }
-            }
-        } // RDEBUG
         self.tally.open.is_empty()
     }
 
@@ -187,9 +171,8 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// The ladder's own guesses need not be written, but it gives up on one sooner.
     fn candidate_measures(head: &Head) -> Vec<(Vec<Expr>, Author)> {
-        let routine = Workbench::routine_measures(head.reader.function, head.site).into_iter();
-        let routine =
-            routine.filter(|part| super::measures::falls(head, part)).map(|part| (vec![part], Author::Ladder));
+        let routine = routine::measures(head.reader.function, head.site).into_iter();
+        let routine = routine.filter(|part| falls(head, part)).map(|part| (vec![part], Author::Ladder));
         routine.chain(measures(head).into_iter().take(MOST_MEASURES).map(|parts| (parts, Author::Repair))).collect()
     }
 
@@ -243,7 +226,7 @@ impl<'a, 'b> Search<'a, 'b> {
             };
             for ((head, meaning), parameters) in self.heads.iter().zip(&meanings).zip(&parameters) {
                 for formula in
-                    guess::horn::invariants(meaning, parameters).into_iter().filter(|formula| head.can_write(formula))
+                    fitted::horn::invariants(meaning, parameters).into_iter().filter(|formula| head.can_write(formula))
                 {
                     self.draft.add(head.looped.number, Guess { cost: size(&formula) + 6, formula });
                 }

@@ -3,10 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::formula::{comparison, has_quantifier, size};
 use crate::ir::{Expr, Function, GoalKind, Obligation, Site};
 use crate::ladder::Workbench;
 use crate::prove::{Effort, Formula, fast};
-use crate::repair::formula::{comparison, has_quantifier, size};
 use crate::vc::term::{Op, Query, Symbol, Term, Terms};
 use crate::vc::{Case, Goals};
 

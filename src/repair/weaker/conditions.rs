@@ -1,9 +1,8 @@
 //! Candidate preconditions: just what each faulting operation needs, and the usual simple claims about parameters.
 
+use crate::formula::{self, Reader, Speller, all_of, distinct, element, forall, implied, outlook, size, small, tidy};
 use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, Local, Prim, Type};
 use crate::ladder::{Outcome, Verdict};
-use crate::repair::formula::{self, Reader, Speller, all_of, distinct, element, forall, implied, size, small, tidy};
-use crate::repair::paths;
 
 const LARGEST: usize = 40;
 const ROUND_LIMITS: [i128; 7] =
@@ -13,7 +12,7 @@ const ROUND_LIMITS: [i128; 7] =
 pub fn candidates(reader: Reader, speller: Speller, verdict: &Verdict) -> Vec<Expr> {
     let function = reader.function;
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
-    let outlook = paths::outlook(reader, None);
+    let outlook = outlook::outlook(reader, None);
     let mut found = Vec::new();
     for goal in verdict.goals.iter().filter(|goal| !matches!(goal.outcome, Outcome::Proved(_))) {
         for (path, node) in outlook.operations.iter().filter(|(_, node)| node.site == goal.obligation.site) {

@@ -3,13 +3,14 @@
 
 mod conditions;
 
-use super::formula::{Reader, all_of, size};
 use super::layout::Section;
 use super::version::Version;
 use super::{Findings, Kind, Offer, counted, faults, proof};
-use crate::eval::{Runner, Search, Settings, Value};
+use crate::eval::{Settings, Value};
+use crate::formula::{Reader, all_of, size};
 use crate::ir::{Expr, GoalKind, Name};
 use crate::ladder::{Outcome, Verdict};
+use crate::search::{self, Search};
 
 const MOST_ROUNDS: usize = 24;
 const MOST_PARTS: usize = 3;
@@ -28,7 +29,7 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     let is_cancelled = || version.is_cancelled();
     let mut search = Search::new(program, &function, version.setting.options.trap_overflow, &is_cancelled);
     search.quick();
-    let runner = Runner::new(
+    let runner = search::runner(
         program,
         &function,
         Settings { fuel: FUEL, annotations: false, trap_overflow: false },

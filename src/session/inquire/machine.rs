@@ -5,8 +5,9 @@ use indexmap::IndexSet;
 use super::{Answered, Inquirer, usage};
 use crate::check::type_name;
 use crate::diagnostic::FileId;
-use crate::eval::{self, Explorer, Graph, Outcome, Runner, Value, broken_invariant, literal};
+use crate::eval::{self, Outcome, Value, broken_invariant, literal};
 use crate::ir::{Function, Machine, MachineMove};
+use crate::search::{self, Explorer, Graph};
 use crate::session::report::{self, Arrow, Diagram, Insight, Offer, Stepping, Trace};
 use crate::session::{Overflow, evaluate, run};
 use crate::syntax::{ast, parse_expression};
@@ -114,8 +115,8 @@ impl<'a> Inquirer<'a> {
     }
 
     /// Each step, with the state after it.
-    fn states(&self, machine: &Machine, texts: &[String]) -> Answered<Vec<(eval::Step, Value)>> {
-        let mut taken: Vec<(eval::Step, Value)> = Vec::new();
+    fn states(&self, machine: &Machine, texts: &[String]) -> Answered<Vec<(search::Step, Value)>> {
+        let mut taken: Vec<(search::Step, Value)> = Vec::new();
         for text in texts {
             let state = taken.last().map(|(_, state)| state);
             let step = self.step(machine, text, state.is_none())?;
@@ -130,7 +131,7 @@ impl<'a> Inquirer<'a> {
         Ok(taken)
     }
 
-    fn step(&self, machine: &Machine, text: &str, is_init: bool) -> Answered<eval::Step> {
+    fn step(&self, machine: &Machine, text: &str, is_init: bool) -> Answered<search::Step> {
         let (path, arguments) = match parse_expression(FileId::default(), text).map(|parsed| parsed.kind) {
             Ok(ast::ExprKind::Path(path)) => (Some(path), Vec::new()),
             Ok(ast::ExprKind::Call { callee, args }) => (Some(callee), args),
@@ -165,7 +166,7 @@ impl<'a> Inquirer<'a> {
             )
         });
         let arguments: Result<Vec<Value>, _> = values.collect();
-        Ok(eval::Step { index, arguments: arguments.map_err(|errors| evaluate::failed(&sources, errors))? })
+        Ok(search::Step { index, arguments: arguments.map_err(|errors| evaluate::failed(&sources, errors))? })
     }
 
     fn offer(&self, each: &MachineMove, state: Option<&Value>) -> Offer {
@@ -173,7 +174,7 @@ impl<'a> Inquirer<'a> {
         let settings = eval::Settings { fuel: GUARD_FUEL, annotations: false, trap_overflow: false };
         let given = &callee.params[usize::from(!each.is_init)..];
         let inputs: Vec<Value> = state.cloned().into_iter().chain(given.iter().map(|_| Value::UNIT)).collect();
-        let runner = Runner::new(program, callee, settings, &|| false);
+        let runner = search::runner(program, callee, settings, &|| false);
         let mut clauses =
             callee.requires.iter().filter(|clause| given.iter().all(|param| !clause.expr.mentions(param.local)));
         let false_one =
@@ -182,7 +183,7 @@ impl<'a> Inquirer<'a> {
     }
 
     /// With the node at which `walked` ends.
-    fn draw(&self, machine: &Machine, walked: &[eval::Step]) -> Answered<(Diagram, Option<usize>)> {
+    fn draw(&self, machine: &Machine, walked: &[search::Step]) -> Answered<(Diagram, Option<usize>)> {
         let survey = self.verdict(machine.function)?.survey.clone().unwrap_or_default();
         let known: Vec<_> =
             survey.rare_runs.iter().map(|inputs| machine.run_of(inputs)).chain([walked.to_vec()]).collect();

@@ -23,8 +23,8 @@ use super::run::Verifier;
 use super::{Reply, Settings};
 use crate::ir::{Function, Name};
 use crate::ladder::key::{self, Keys};
-use crate::ladder::wording::Wording;
 use crate::ladder::{Context, Options, Verdict};
+use crate::report::wording::Wording;
 
 /// The error is a `Reply::Failed`.
 type Answered<T> = Result<T, Box<Reply>>;

@@ -3,8 +3,8 @@
 use super::{Answered, Inquirer, usage};
 use crate::inquiry::{condition, promise};
 use crate::ir::{Clause, Ending, ExprKind, GoalKind, Machine, Obligation, Site, print};
-use crate::ladder::wording::Wording;
 use crate::ladder::{self, Outcome, Reason};
+use crate::report::wording::Wording;
 use crate::session::report::{Ground, Grounds, Insight};
 
 impl Inquirer<'_> {

@@ -11,11 +11,11 @@ use question::Question;
 use super::report::{Bindings, Diagnostic};
 use super::{Document, Snapshot, faults, places};
 use crate::check;
+use crate::formula::explore::{self, Ending, PathEnd};
 use crate::ir::{self, Function, GoalKind};
-use crate::ladder::explore::{self, Ending, PathEnd};
-use crate::ladder::wording::Wording;
 use crate::ladder::{self, Context, GoalVerdict, Outcome, Standing, Verdict};
 use crate::prove::{Cancel, Engine};
+use crate::report::wording::Wording;
 
 pub type Answer<T> = Result<T, Vec<Diagnostic>>;
 
@@ -86,7 +86,9 @@ impl Snapshot {
             };
             let question = about(expression)?;
             let (lemma, typed) = (&question.function, question.typed()?);
-            let found = self.within(&question, cancel, |context| explore::simplify(context, lemma, typed[0]))?;
+            let found = self.within(&question, cancel, |context| {
+                ladder::with_prover(context, |prover| explore::simplify(prover, lemma, typed[0]))
+            })?;
             // Not every form has a spelling: an enum's field is named only by a pattern.
             let simpler = if about(&found.text).is_ok() { &found.text } else { expression };
             Ok(Simplified { expression: simpler.into(), vacuous: found.vacuous })
@@ -133,7 +135,9 @@ impl Snapshot {
                 branches: trial.branches,
                 paths: Trial::MAX_STATES,
             };
-            let ends = self.within(&question, cancel, |context| explore::paths(context, &call, &limits))?;
+            let ends = self.within(&question, cancel, |context| {
+                ladder::with_prover(context, |prover| explore::paths(prover, &call, &limits))
+            })?;
             Ok(Execution::of(ends.into_iter().map(|end| self.state(end, &type_name)).collect()))
         })
     }

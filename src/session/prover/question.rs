@@ -8,7 +8,7 @@ use ustr::Ustr;
 use super::{Answer, usage};
 use crate::diagnostic::{self, Sources};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Program};
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 use crate::session::places;
 use crate::session::project::Project;
 use crate::session::report::Diagnostic;

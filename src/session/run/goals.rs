@@ -3,9 +3,9 @@
 use super::findings::milliseconds;
 use crate::diagnostic::Span;
 use crate::ir::Function;
-use crate::ladder::wording::Wording;
 use crate::ladder::{GoalVerdict, Outcome, Verdict};
 use crate::prove::Engine;
+use crate::report::wording::Wording;
 use crate::session::places::{label, place};
 use crate::session::project::Project;
 use crate::session::report::{Bindings, Counterexample, Goal, GoalStatus};

@@ -5,7 +5,7 @@ use crate::check::type_name;
 use crate::inquiry::{Surroundings, holes, may_depend_on};
 use crate::ir::{GoalKind, Local};
 use crate::ladder::Verdict;
-use crate::ladder::wording::Wording;
+use crate::report::wording::Wording;
 use crate::session::report::{Bindings, Goal, GoalStatus, Hole};
 
 /// `goals` are those of `verdict`, in its order.

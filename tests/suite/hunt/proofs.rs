@@ -1,13 +1,13 @@
 //! Proofs against runs. The ladder lets a counterexample outweigh a proof of the same goal, which would hide a false
 //! one, so the provers are asked by themselves.
 
-use forge::eval::{self, Runner, Settings};
-use forge::ladder::{self, EngineChoice, Outcome};
-use forge::prove::Answer;
-
 use super::Tally;
 use super::engines::ask_z3;
 use super::subjects::{Specimen, Subject};
+use forge::eval::{self, Settings};
+use forge::ladder::{self, EngineChoice, Outcome};
+use forge::prove::Answer;
+use forge::search;
 
 fn none_proved(specimen: &Specimen, subject: &Subject) -> Result<(), String> {
     match subject.broken.iter().find(|(obligation, _)| subject.argument.proves(*obligation)) {
@@ -50,8 +50,8 @@ pub fn against_the_ladder(specimen: &Specimen, tally: &mut Tally) -> Result<(), 
                 Outcome::Refuted(found) => {
                     let (annotations, trap_overflow) = (found.runs_annotations(), context.options.trap_overflow);
                     let settings = Settings { fuel: 1 << 24, annotations, trap_overflow };
-                    let run =
-                        Runner::new(context.program, function, settings, &|| false).run(found.inputs(), &found.hints());
+                    let run = search::runner(context.program, function, settings, &|| false)
+                        .run(found.inputs(), &found.hints());
                     if !matches!(run.outcome, eval::Outcome::Fault(fault) if *fault == *found.fault()) {
                         return said("is refuted by an input that does not replay");
                     }

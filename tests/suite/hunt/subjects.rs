@@ -1,13 +1,13 @@
 //! A generated program, and what runs show of each of its functions. No prover has a part in that.
 
-use forge::eval::{Generator, Inconclusive, Outcome, Runner, Settings, Value, literal};
+use super::Tally;
+use crate::generated::{self, Checked, MODULE, checked};
+use forge::eval::{Inconclusive, Outcome, Settings, Value, literal};
 use forge::ir::{Arg, Expr, ExprKind, Function, FunctionKind, GoalKind, Obligation, Program, Type};
 use forge::ladder::{self, Argument, Context, EngineChoice, Options};
 use forge::prove::{Cancel, Solvers};
+use forge::search::{self, Generator};
 use forge::session::Overflow;
-
-use super::Tally;
-use crate::generated::{self, Checked, MODULE, checked};
 
 /// In seconds of Z3's steps.
 pub const BUDGET: f64 = 0.01;
@@ -120,7 +120,7 @@ impl Subject<'_> {
     fn run(&mut self, learned: &[Vec<Value>]) -> Result<(), String> {
         let (program, function) = (self.context.program, &self.argument.function);
         let settings = Settings { fuel: FUEL, annotations: true, trap_overflow: self.context.options.trap_overflow };
-        let runner = Runner::new(program, function, settings, &|| false);
+        let runner = search::runner(program, function, settings, &|| false);
         let mut generator = Generator::new(program, function, &|| false);
         let is_narrow = |ty: &Type| *ty == Type::Bool || matches!(ty, Type::Int(int) if int.bits == 8);
         let are_narrow = function.locals[..function.params.len()].iter().all(|local| is_narrow(&local.ty));

@@ -2,8 +2,9 @@
 
 use dashu_int::IBig;
 
-use super::{Encoder, Scope, with_stack};
+use super::{Encoder, Scope};
 use crate::prove::fast::solver::{Atom, Head, Lit, Node};
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Sort, Term};
 
 /// How many levels of a formula are spread into clauses. Deeper ones get a literal, as they may be shared.

@@ -14,6 +14,7 @@ pub use bounds::{Derived, Product};
 
 use super::linear::{Linear, Var};
 use super::solver::{Atom, Head, Lit, Node, Solver};
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Sort, Term, Terms};
 
 /// Values for `Bound` numbers.
@@ -64,11 +65,6 @@ pub struct Encoder<'a> {
     /// For an unknown that is a product of others: those, in order.
     factors: FxHashMap<Var, Vec<Var>>,
     split_by_variant: FxHashSet<Node>,
-}
-
-/// Runs a step of a recursion that is as deep as the user's program is long.
-pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 * 1024, 2 * 1024 * 1024, step)
 }
 
 impl<'a> Encoder<'a> {

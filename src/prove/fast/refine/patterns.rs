@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::state::{State, Value};
-use crate::prove::fast::encode::{Encoder, Scope, with_stack};
+use crate::prove::fast::encode::{Encoder, Scope};
 use crate::prove::fast::linear::Linear;
 use crate::prove::fast::solver::{Head, Node};
+use crate::threads::with_stack;
 use crate::vc::term::{Op, Term, Terms};
 
 pub enum Pattern {

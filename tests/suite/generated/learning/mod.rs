@@ -3,13 +3,14 @@
 mod claims;
 mod guards;
 
-use fastrand::Rng;
-use forge::eval::{Generator, Outcome, Runner, Search, Settings, Value};
-use forge::ir::{BinaryOp, Expr, ExprKind, Function, Name, Program};
-
-use self::claims::Table;
 use super::clauses::{Kind, Slot, marker};
 use super::{MODULE, checked};
+use fastrand::Rng;
+use forge::eval::{Outcome, Runner, Settings, Value};
+use forge::ir::{BinaryOp, Expr, ExprKind, Function, Name, Program};
+use forge::search::{self, Generator, Search};
+
+use self::claims::Table;
 
 /// A probe's number in the draft is `TAG * (slot + 1) + position`.
 const TAG: usize = 1_000_000;
@@ -115,7 +116,7 @@ pub fn learn(
     let mut probes = vec![Vec::new(); slots.len()];
     let found = function.expressions().flat_map(Expr::descendants).filter_map(probe);
     found.for_each(|(slot, probe)| probes[slot].push(probe));
-    let draft = Draft { program, function, runner: Runner::new(program, function, SETTINGS, &|| false), probes };
+    let draft = Draft { program, function, runner: search::runner(program, function, SETTINGS, &|| false), probes };
 
     let table = |(slot, probes)| Table { program, slot, probes, rows: Vec::new() };
     let mut tables: Vec<Table> = slots.iter().zip(draft.probes.iter().map(Vec::as_slice)).map(table).collect();
