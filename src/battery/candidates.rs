@@ -89,7 +89,7 @@ fn by_spec_function(program: &Program, function: &Function) -> Vec<Expr> {
         })
         .map(|spec| {
             let args = function.params.iter().map(|param| Arg::Value(on_entry(function, param.local))).collect();
-            let call = Call { callee: spec.name, type_args: Vec::new(), args };
+            let call = Call { callee: spec.name, type_args: Vec::new(), evidence: Vec::new(), args };
             let value = node(ExprKind::Call(Box::new(call)), spec.result_type().clone());
             relation(BinaryOp::Eq, function.read(function.result), value)
         })

@@ -7,11 +7,11 @@ use ustr::Ustr;
 use super::failure::{Outcome, advise, fail, listed};
 use super::items::{Checker, Entry};
 use super::signature::{self, Signature};
-use super::traits::{Impl, Owner, Role, Trait};
+use super::traits::{Owner, Role};
 use super::types::{TypeReader, is_written_with, type_name};
 use super::{Declared, ItemKind, lower};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{EffectKind, Name, Origin, Passing, Spelling, Type};
+use crate::ir::{Bound, EffectKind, Impl, Name, Origin, Passing, Spelling, Trait, Type};
 use crate::syntax::ast;
 
 /// An entry's place in a group.
@@ -106,14 +106,15 @@ impl<'a> Checker<'a> {
         let Some(ast::Group { kind: ast::GroupKind::Trait { parents }, title, .. }) = self.group_at(entry) else {
             return Ok(());
         };
-        let (name, mut declared) = (self.entries[entry].declared.name, Trait::default());
+        let name = self.entries[entry].declared.name;
+        let mut declared = Trait { name, ancestors: Vec::new(), methods: Vec::new(), laws: Vec::new() };
         for path in parents {
             let parent =
                 self.environment.trait_named(name.module, path, &mut self.entries[entry].interface.mentions)?;
             if parent.is_some_and(|parent| self.environment.traits.lineage(parent).contains(&name)) {
                 return fail(Code::Type, path.span, format!("`{}` would extend itself", title.name));
             }
-            declared.parents.extend(parent);
+            declared.ancestors.extend(parent);
         }
         for member in self.members(entry) {
             let Entry { item, present, declared: Declared { name: own, name_span, .. }, .. } = self.entries[member];
@@ -137,8 +138,16 @@ impl<'a> Checker<'a> {
             }
         }
         self.environment.traits.declared.insert(name, declared);
-        let (type_params, own) = (vec!["Self".into()], Some(Type::Param(0)));
-        self.owners.insert(entry, Owner { type_params, bounds: vec![(0, name)], own, role: Role::Declares(name) });
+        Ok(())
+    }
+
+    pub(super) fn close_trait(&mut self, entry: usize) -> Outcome<()> {
+        let (name, traits) = (self.entries[entry].declared.name, &mut self.environment.traits);
+        let ancestors = traits.lineage(name).split_off(1);
+        let Some(declared) = traits.declared.get_mut(&name) else { return Ok(()) };
+        declared.ancestors = ancestors;
+        let (type_params, bounds, own) = (vec!["Self".into()], traits.closed_bounds(0, name), Some(Type::Param(0)));
+        self.owners.insert(entry, Owner { type_params, bounds, own, role: Role::Declares(name), within: None });
         Ok(())
     }
 
@@ -171,17 +180,16 @@ impl<'a> Checker<'a> {
         if let Some((_, unused)) = (0..).zip(generics).find(is_unused) {
             return fail(Code::Type, unused.name.span, format!("`{}` is not part of the type", unused.name.name));
         }
-        let is_assumed = |(position, bound): &(u16, Name)| {
-            target == Type::Param(*position) && of.is_some_and(|of| environment.traits.lineage(*bound).contains(&of))
-        };
-        if let Some((_, bound)) = bounds.iter().find(|bound| is_assumed(bound)) {
+        let is_assumed = |bound: &&Bound| target == Type::Param(bound.param) && bound.of_trait() == of;
+        if let Some(bound) = bounds.iter().find(is_assumed).and_then(|bound| bound.of_trait()) {
             let message = format!("the bound `{bound}` assumes the trait that this `impl` is to prove");
             return advise(Code::Type, written.span, message, "write the `impl` for each type instead");
         }
         if let Some(of) = of {
             let name = self.entries[entry].declared.name;
-            let made =
-                Impl { name, target: target.clone(), bounds: bounds.clone(), methods: Vec::new(), laws: Vec::new() };
+            let (type_params, target, bounds) = (type_params.clone(), target.clone(), bounds.clone());
+            let (ancestors, methods, laws) = Default::default();
+            let made = Impl { name, of, type_params, bounds, target, ancestors, methods, laws };
             self.implement(entry, of, made)?;
         }
         for member in self.members(entry) {
@@ -191,7 +199,8 @@ impl<'a> Checker<'a> {
             }
         }
         let role = of.map_or(Role::Plain, Role::Implements);
-        self.owners.insert(entry, Owner { type_params, bounds, own: Some(target), role });
+        let within = of.map(|_| self.entries[entry].declared.name);
+        self.owners.insert(entry, Owner { type_params, bounds, own: Some(target), role, within });
         Ok(())
     }
 
@@ -257,23 +266,38 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn require_parents(&mut self, entry: usize) -> Outcome<()> {
-        let Some(Owner { own: Some(own), role: Role::Implements(of), .. }) = self.owners.get(&entry) else {
-            return Ok(());
+    /// Gives each impl those of its trait's ancestors. An impl may need another's, so it goes round until none is left.
+    pub(super) fn inherit_impls(&mut self) {
+        let lacking = |checker: &Self| -> Vec<(usize, Name, Name)> {
+            let traits = &checker.environment.traits;
+            let impls =
+                traits.impls.values().flatten().filter(|each| each.ancestors.len() < traits.ancestors(each.of).len());
+            impls.map(|each| (checker.positions[&each.name], each.of, each.name)).collect()
         };
-        let traits = &self.environment.traits;
-        let lacks = |parent: &Name| !matches!(own, Type::Param(_)) && traits.select(*parent, own).is_none();
-        match traits.lineage(*of).into_iter().skip(1).find(lacks) {
-            Some(parent) => {
-                let message = format!("`{of}` extends `{parent}`, which this type lacks");
-                advise(
-                    Code::Type,
-                    self.entries[entry].declared.name_span,
-                    message,
-                    format!("write an `impl` of `{parent}` too"),
-                )
+        let (mut left, mut unmet) = (lacking(self), Vec::new());
+        while left.len() != unmet.len() {
+            unmet.clear();
+            for (entry, of, name) in left.iter().copied() {
+                let (traits, own) = (&self.environment.traits, self.environment.traits.implementation(name));
+                let mut selector = super::infer::evidence::Selector::new(&self.environment, &own.bounds, None);
+                match selector.all(&traits.closed_bounds(0, of)[1..], std::slice::from_ref(&own.target)) {
+                    Ok(found) => {
+                        let all = self.environment.traits.impls.values_mut().flatten();
+                        all.filter(|each| each.name == name).for_each(|each| each.ancestors.clone_from(&found));
+                    }
+                    Err(why) => unmet.push((entry, of, why)),
+                }
             }
-            None => Ok(()),
+            if left.len() != unmet.len() {
+                (left, unmet) = (lacking(self), Vec::new());
+            }
+        }
+        for (entry, of, why) in unmet {
+            use super::infer::evidence::Unmet::*;
+            let (NoImpl(parent, _) | Unbounded(parent, _) | Incoherent(parent, _) | Endless(parent)) = why;
+            let message = format!("`{of}` extends `{parent}`, which this type lacks");
+            let error = Diagnostic::error(Code::Type, self.entries[entry].declared.name_span, message);
+            self.remove(entry, error.with_help(format!("write an `impl` of `{parent}` too")).into());
         }
     }
 

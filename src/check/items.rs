@@ -63,11 +63,12 @@ pub fn check(loaded: &Loaded) -> Checked {
     checker.each(Checker::declare_ownership);
     checker.each(Checker::declare_alias);
     checker.each(Checker::declare_trait);
+    checker.each(Checker::close_trait);
     checker.each(Checker::declare_type);
     checker.each(Checker::declare_prop);
     checker.refuse_infinite_types();
     checker.each(Checker::declare_impl);
-    checker.each(Checker::require_parents);
+    checker.inherit_impls();
     checker.each(Checker::declare_value);
     checker.each(Checker::conform_method);
     checker.each(Checker::settle);
@@ -161,7 +162,10 @@ impl<'a> Checker<'a> {
             entry.function.iter().chain(&entry.interface.generated).chain(&entry.body.generated).cloned()
         });
         let made = self.entries.iter().filter(|entry| entry.present).flat_map(|entry| &entry.interface.types);
-        Program::new(functions, self.environment.data.values().chain(made).cloned())
+        let (traits, is_present) = (&self.environment.traits, |name| !self.environment.absent.contains(&name));
+        let declared = traits.declared.values().filter(|each| is_present(each.name)).cloned().map(Arc::new);
+        let impls = traits.impls.values().flatten().filter(|each| is_present(each.name)).cloned().map(Arc::new);
+        Program::new(functions, self.environment.data.values().chain(made).cloned(), declared, impls)
     }
 
     fn enter(&mut self, module: &'a Module, syntax_errors: &[Diagnostic], loaded: &Loaded) {

@@ -211,7 +211,7 @@ impl Writer {
             let of = self.read(local).into();
             Arg::Value(self.node(ExprKind::Field { of, variant, field }, ty))
         });
-        let call = Call { callee: callee.name, type_args: Vec::new(), args: args.collect() };
+        let call = Call { callee: callee.name, type_args: Vec::new(), evidence: Vec::new(), args: args.collect() };
         self.node(ExprKind::Call(call.into()), callee.result_type().clone())
     }
 

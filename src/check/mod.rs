@@ -10,6 +10,7 @@ mod environment;
 mod failure;
 mod function_types;
 mod groups;
+mod infer;
 mod interface;
 mod items;
 mod lower;
@@ -37,7 +38,7 @@ pub use types::type_name;
 use ustr::Ustr;
 
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::ir::{Clause, Function, Local, Program, Type};
+use crate::ir::{Clause, Function, Local, Type};
 use crate::syntax::ast;
 
 /// The module that every other one sees.
@@ -83,8 +84,8 @@ pub fn check_expression(
     function.used_effects = effects::used(&uses, |callee| &checked.program.function(callee).effects);
     function.effects = function.used_effects.iter().map(|used| used.effect).collect();
     let function = Arc::new(function);
-    let functions = checked.program.functions().cloned().chain(uses.generated).chain([function.clone()]);
-    Ok(CheckedExpression { program: Arc::new(Program::new(functions, checked.program.types().cloned())), function })
+    let program = Arc::new(checked.program.with(uses.generated.into_iter().chain([function.clone()])));
+    Ok(CheckedExpression { program, function })
 }
 
 /// Checks a clause as if it stood in `function` where `scope` is visible. The function gains its sites and locals.

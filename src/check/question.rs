@@ -8,7 +8,7 @@ use super::environment::Namespace;
 use super::failure::Failure;
 use super::{Checked, CheckedExpression, lower, signature};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Name, Origin, Program};
+use crate::ir::{Name, Origin};
 use crate::syntax::ast;
 
 impl Checked {
@@ -22,7 +22,7 @@ impl Checked {
             return Err(lowered.failures.into_iter().map(Failure::into_diagnostic).collect());
         };
         let added = lowered.interface.generated.into_iter().chain([function.clone()]);
-        let program = Program::new(self.program.functions().cloned().chain(added), self.program.types().cloned());
+        let program = self.program.with(added);
         Ok(CheckedExpression { program: Arc::new(program), function })
     }
 

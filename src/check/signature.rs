@@ -10,7 +10,9 @@ use super::lower::{Protocol, protocols};
 use super::traits::{Owner, Role};
 use super::types::TypeReader;
 use crate::diagnostic::{Code, Span};
-use crate::ir::{C_PREFIX, Effect, EffectKind, FunctionKind, IntType, Name, Passing, Slag, Spelling, Type};
+use crate::ir::{
+    Bound, C_PREFIX, Effect, EffectKind, FunctionKind, IntType, Interface, Name, Passing, Slag, Spelling, Type,
+};
 use crate::syntax::ast;
 
 pub const MAX_TYPE_PARAMS: usize = 64;
@@ -139,6 +141,8 @@ pub fn declare(
         (None, ast::FunctionKind::Exec | ast::FunctionKind::Proof) => Some(Type::unit()),
     };
     type_params.extend(slots);
+    let taken = params.iter().filter_map(|param| param.function.as_ref());
+    owner.bounds.extend(taken.map(|taken| Bound { param: taken.slot, interface: Interface::Function(taken.contract) }));
     if type_params.len() > MAX_TYPE_PARAMS {
         return fail(
             Code::Limit,

@@ -8,7 +8,7 @@ use ustr::Ustr;
 use super::environment::{Definition, Environment, Meaning, Namespace};
 use super::failure::{Outcome, fail};
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Name, Type};
+use crate::ir::{Bound, Impl, Name, Trait, Type};
 use crate::syntax::ast;
 
 /// The part of the prelude that is loaded only for a module that names one of its traits.
@@ -16,9 +16,6 @@ pub const PRELUDE_TRAITS: &str = "std/traits";
 
 /// Every value can be copied, compared with `==` and shown.
 const ALWAYS_HOLD: [&str; 4] = ["Copy", "Clone", "PartialEq", "Debug"];
-
-/// A type parameter, and a trait that it must have.
-pub type Bound = (u16, Name);
 
 #[derive(Debug, Default)]
 pub struct Traits {
@@ -35,24 +32,6 @@ pub struct Traits {
     pub particular: FxHashSet<Name>,
 }
 
-#[derive(Debug, Default)]
-pub struct Trait {
-    pub parents: Vec<Name>,
-    pub methods: Vec<Name>,
-    pub laws: Vec<Name>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Impl {
-    /// Of the item.
-    pub name: Name,
-    pub target: Type,
-    pub bounds: Vec<Bound>,
-    /// Each of the trait's, with what implements it.
-    pub methods: Vec<(Name, Name)>,
-    pub laws: Vec<Name>,
-}
-
 /// What a function has from its bounds, and from the `impl`, `trait` or `extern` around it.
 #[derive(Clone, Debug, Default)]
 pub struct Owner {
@@ -62,6 +41,8 @@ pub struct Owner {
     /// What `Self` means.
     pub own: Option<Type>,
     pub role: Role,
+    /// The impl of a trait that it stands in.
+    pub within: Option<Name>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -119,12 +100,25 @@ impl Traits {
         let mut found = vec![name];
         let mut next = 0;
         while let Some(current) = found.get(next).copied() {
-            for parent in self.declared.get(&current).into_iter().flat_map(|declared| &declared.parents) {
+            for parent in self.declared.get(&current).into_iter().flat_map(|declared| &declared.ancestors) {
                 found.extend((!found.contains(parent)).then_some(*parent));
             }
             next += 1;
         }
         found
+    }
+
+    pub fn ancestors(&self, name: Name) -> &[Name] {
+        self.declared.get(&name).map_or(&[], |declared| &declared.ancestors)
+    }
+
+    pub fn implementation(&self, name: Name) -> &Impl {
+        self.impls.values().flatten().find(|each| each.name == name).expect("evidence names a declared impl")
+    }
+
+    /// `param: name`, and what that implies.
+    pub fn closed_bounds(&self, param: u16, name: Name) -> Vec<Bound> {
+        [name].iter().chain(self.ancestors(name)).map(|of| Bound::by_trait(param, *of)).collect()
     }
 
     pub fn impls_of(&self, name: Name) -> &[Impl] {
@@ -182,7 +176,10 @@ impl Environment {
         let mut bounds = Vec::new();
         for (position, generic) in (first as u16..).zip(generics) {
             for path in &generic.bounds {
-                bounds.extend(self.trait_named(module, path, mentions)?.map(|name| (position, name)));
+                let named = self.trait_named(module, path, mentions)?;
+                for bound in named.into_iter().flat_map(|name| self.traits.closed_bounds(position, name)) {
+                    bounds.extend((!bounds.contains(&bound)).then_some(bound));
+                }
             }
         }
         Ok(bounds)

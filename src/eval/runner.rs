@@ -175,6 +175,8 @@ fn nothing() -> Function {
         measure: None,
         effects: Vec::new(),
         used_effects: Vec::new(),
+        bounds: Vec::new(),
+        summary: Default::default(),
         body: Body::Broken,
         ties: Default::default(),
         spans: Vec::new(),

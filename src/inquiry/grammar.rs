@@ -164,7 +164,13 @@ impl Grammar {
             Form::Index => ExprKind::Prim(Prim::Index, operands),
             Form::Construct(variant) => ExprKind::Construct(variant, operands),
             Form::Call(callee) => ExprKind::Call(
-                Call { callee, type_args: Vec::new(), args: operands.into_iter().map(Arg::Value).collect() }.into(),
+                Call {
+                    callee,
+                    type_args: Vec::new(),
+                    evidence: Vec::new(),
+                    args: operands.into_iter().map(Arg::Value).collect(),
+                }
+                .into(),
             ),
         };
         node(kind, self.types[production.result].clone())

@@ -12,8 +12,8 @@ impl Function {
 
     /// A call to this function from one with the same type parameters.
     pub fn called_with(&self, args: Vec<Expr>) -> Expr {
-        let type_args = (0..self.type_params.len() as u16).map(Type::Param).collect();
-        let call = Call { callee: self.name, type_args, args: args.into_iter().map(Arg::Value).collect() };
+        let (type_args, evidence) = (Type::parameters(self.type_params.len()), super::Evidence::identity(&self.bounds));
+        let call = Call { callee: self.name, type_args, evidence, args: args.into_iter().map(Arg::Value).collect() };
         Expr::new(ExprKind::Call(call.into()), self.result_type().clone(), Function::NAME_SITE)
     }
 }

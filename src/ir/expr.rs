@@ -21,6 +21,9 @@ pub struct Expr {
     pub site: Site,
     /// The user wrote this very node at its site, so a mutant may change it. False for desugaring's own nodes.
     pub written: bool,
+    /// It stands in a `Box::new`, which changes no value but needs `alloc`.
+    #[serde(skip)]
+    pub is_boxed: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -236,6 +239,8 @@ pub enum Step {
 pub struct Call {
     pub callee: Name,
     pub type_args: Vec<Type>,
+    /// One for each of the callee's bounds.
+    pub evidence: Vec<super::Evidence>,
     pub args: Vec<Arg>,
 }
 
@@ -294,6 +299,6 @@ pub enum Domain {
 impl Expr {
     /// A node that the user did not write.
     pub fn new(kind: ExprKind, ty: Type, site: Site) -> Expr {
-        Expr { kind, ty, site, written: false }
+        Expr { kind, ty, site, written: false, is_boxed: false }
     }
 }

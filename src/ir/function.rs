@@ -143,6 +143,7 @@ pub struct Function {
     pub origin: Origin,
     pub spelling: Spelling,
     pub type_params: Vec<Ustr>,
+    pub bounds: Vec<super::Bound>,
     pub params: Vec<Param>,
     /// What `result` names in `ensures`; the local right after the parameters.
     pub result: Local,
@@ -154,6 +155,7 @@ pub struct Function {
     pub measure: Option<Measure>,
     pub effects: Vec<Effect>,
     pub used_effects: Vec<EffectUse>,
+    pub summary: super::Summary,
     pub body: Body,
     pub ties: super::Ties,
     /// By site. Site 0 is the function's name; the contract's sites and locals come before the body's.

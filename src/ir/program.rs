@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::{DataType, Domain, Expr, ExprKind, Function, Type};
+use super::{DataType, Domain, Expr, ExprKind, Function, Impl, Trait, Type};
 use crate::threads;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub enum Marking {
 pub struct Program {
     functions: IndexMap<Name, Arc<Function>, FxBuildHasher>,
     types: FxHashMap<Name, Arc<DataType>>,
+    traits: FxHashMap<Name, Arc<Trait>>,
+    impls: IndexMap<Name, Arc<Impl>, FxBuildHasher>,
     cycles: FxHashMap<Name, Arc<[Name]>>,
     /// By abstract function.
     implementations: FxHashMap<Name, Vec<Name>>,
@@ -45,10 +47,14 @@ impl Program {
     pub fn new(
         functions: impl IntoIterator<Item = Arc<Function>>,
         types: impl IntoIterator<Item = Arc<DataType>>,
+        traits: impl IntoIterator<Item = Arc<Trait>>,
+        impls: impl IntoIterator<Item = Arc<Impl>>,
     ) -> Program {
         let mut program = Program {
             functions: functions.into_iter().map(|function| (function.name, function)).collect(),
             types: types.into_iter().map(|data| (data.name, data)).collect(),
+            traits: traits.into_iter().map(|declared| (declared.name, declared)).collect(),
+            impls: impls.into_iter().map(|implementation| (implementation.name, implementation)).collect(),
             cycles: FxHashMap::default(),
             implementations: FxHashMap::default(),
         };
@@ -65,6 +71,12 @@ impl Program {
         }
         program.find_cycles();
         program
+    }
+
+    /// With `functions` added, each in place of any that has its name.
+    pub fn with(&self, functions: impl IntoIterator<Item = Arc<Function>>) -> Program {
+        let all = self.functions().cloned().chain(functions);
+        Program::new(all, self.types().cloned(), self.traits.values().cloned(), self.impls().cloned())
     }
 
     fn find_cycles(&mut self) {
@@ -157,6 +169,18 @@ impl Program {
 
     pub fn implementations(&self, method: Name) -> &[Name] {
         self.implementations.get(&method).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn trait_named(&self, name: Name) -> &Trait {
+        &self.traits[&name]
+    }
+
+    pub fn implementation(&self, name: Name) -> &Impl {
+        &self.impls[&name]
+    }
+
+    pub fn impls(&self) -> impl Iterator<Item = &Arc<Impl>> {
+        self.impls.values()
     }
 
     pub fn data(&self, name: Name) -> &DataType {

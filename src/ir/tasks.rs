@@ -11,7 +11,7 @@ pub const TASKS: &str = "std/tasks";
 pub const RUNNING: u32 = 0;
 pub const FINISHED: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Intrinsic {
     Join,
     First,

@@ -33,6 +33,8 @@ pub struct Reliance {
 /// A call of the abstract `method`, whose first type argument is like `target`, runs this function.
 #[derive(Clone, Debug, Serialize)]
 pub struct Implementation {
+    /// The `Impl` that it stands in.
+    pub within: Name,
     pub method: Name,
     /// Mentions each of the function's type parameters.
     pub target: Type,

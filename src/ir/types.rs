@@ -83,6 +83,11 @@ impl Type {
         Type::Tuple(Arc::default())
     }
 
+    /// What a function with this many type parameters gives to a callee that has the same.
+    pub fn parameters(count: usize) -> Vec<Type> {
+        (0..count as u16).map(Type::Param).collect()
+    }
+
     pub fn is_unit(&self) -> bool {
         matches!(self, Type::Tuple(parts) if parts.is_empty())
     }

@@ -123,6 +123,8 @@ impl Nodes {
             effects,
             measure: _,
             used_effects: _,
+            bounds,
+            summary: _,
             body: _,
             ties,
             spans: _,
@@ -138,7 +140,19 @@ impl Nodes {
         let visible: Vec<_> =
             locals[..=result.index()].iter().chain(bound.map(|local| function.local(local))).collect();
         Node {
-            own: Digest::of(&(name, kind, origin, spelling, type_params, params, &visible, requires, ensures, effects)),
+            own: Digest::of(&(
+                name,
+                kind,
+                origin,
+                spelling,
+                type_params,
+                bounds,
+                params,
+                &visible,
+                requires,
+                ensures,
+                effects,
+            )),
             mentions: [
                 self.mentions(function.contract(), visible.iter().map(|local| &local.ty)),
                 self.relied_on(ties, first_of_body),

@@ -66,7 +66,7 @@ impl Emitter<'_> {
                 false => Arg::Value(function.read(param.local)),
             };
             let args = function.params[..self.program.function(callee).params.len()].iter().map(pass).collect();
-            let call = ExprKind::Call(Call { callee, type_args, args }.into());
+            let call = ExprKind::Call(Call { callee, type_args, evidence: Vec::new(), args }.into());
             function.body = Body::Code(Expr::new(call, function.result_type().clone(), Function::NAME_SITE));
         }
         let function = Rc::new(function);

@@ -191,7 +191,8 @@ impl<'a> Lowerer<'a> {
         let args = passed.collect();
         let declared = self.result_of(signature, &type_args);
         let ty = if signature.is_spec() && declared.is_integer() { Type::Exact } else { declared.clone() };
-        let (mut call, site) = (Call { callee: signature.name, type_args, args }, self.site(span));
+        let (mut call, site) =
+            (Call { callee: signature.name, type_args, evidence: Vec::new(), args }, self.site(span));
         if self.is_final() {
             self.resolve_call(&mut call, site)?;
         }

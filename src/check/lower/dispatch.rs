@@ -3,11 +3,14 @@
 use super::Lowerer;
 use crate::check::environment::{Definition, Meaning, Namespace};
 use crate::check::failure::{Outcome, advise, fail};
+use crate::check::infer::evidence::{Selector, Unmet};
 use crate::check::signature::Signature;
-use crate::check::traits::{Impl, PRELUDE_TRAITS, Role};
+use crate::check::traits::{PRELUDE_TRAITS, Role};
 use crate::check::types::is_generic;
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Arg, BinaryOp, Call, Expr, ExprKind, IntType, Name, Reliance, Site, Type};
+use crate::ir::{
+    Arg, BinaryOp, Bound, Call, Evidence, Expr, ExprKind, Impl, ImplId, IntType, Name, Reliance, Site, Type,
+};
 use crate::syntax::ast;
 use crate::threads::with_stack;
 
@@ -16,8 +19,7 @@ const MAX_IMPLS: u32 = 1000;
 
 impl<'a> Lowerer<'a> {
     fn has_bound(&self, position: u16, wanted: Name) -> bool {
-        let mut bounds = self.owner.bounds.iter().filter(|(bounded, _)| *bounded == position);
-        bounds.any(|(_, name)| self.environment.traits.lineage(*name).contains(&wanted))
+        self.owner.bounds.contains(&Bound::by_trait(position, wanted))
     }
 
     /// The one of `found`, each a method and its trait.
@@ -39,7 +41,7 @@ impl<'a> Lowerer<'a> {
             traits.methods_named(name.name).filter(|(_, of)| test(*of)).collect()
         };
         let is_own = |of| self.owner.role.of_trait().is_some_and(|own| traits.lineage(own).contains(&of));
-        let is_bound = |of| self.owner.bounds.iter().any(|(position, _)| self.has_bound(*position, of));
+        let is_bound = |of| self.owner.bounds.iter().any(|bound| bound.of_trait() == Some(of));
         let is_seen = |of| self.environment.sees_trait(self.module, of);
         let tiers: [&dyn Fn(Name) -> bool; 4] =
             [&is_own, &is_bound, &|of| is_seen(of) && of.module != PRELUDE_TRAITS, &is_seen];
@@ -184,7 +186,7 @@ impl<'a> Lowerer<'a> {
 
     /// A contract's integer has no type of its own, but a bound needs one: that of the argument in code, or `i64`.
     pub(super) fn fit_bounds(&self, signature: &Signature, type_args: &mut [Type], args: &[Arg]) {
-        for (position, _) in &signature.owner.bounds {
+        for Bound { param: position, .. } in &signature.owner.bounds {
             if matches!(type_args[usize::from(*position)], Type::Exact | Type::Natural) {
                 let widths = signature.params.iter().zip(args).filter_map(|(param, arg)| match arg {
                     Arg::Value(value) if param.ty == Type::Param(*position) => self.width(value),
@@ -203,6 +205,19 @@ impl<'a> Lowerer<'a> {
             return Ok(());
         };
         let mut bounds = &signature.owner.bounds;
+        let within = self.owner.within.map(|name| environment.traits.implementation(name));
+        let evidence = Selector::new(environment, &self.owner.bounds, within).all(bounds, &call.type_args);
+        call.evidence = match (evidence, environment.traits.declarer(call.callee)) {
+            (Ok(evidence), Some(_)) => match &evidence[0] {
+                Evidence::Impl(_, _, inner) => inner.to_vec(),
+                Evidence::Bound(_) => evidence,
+            },
+            (Ok(evidence), _) => evidence,
+            (Err(Unmet::Incoherent(of, ty)), _) => {
+                return fail(Code::Type, span, format!("{} would need two impls of `{of}`", self.describe(&ty)));
+            }
+            (Err(_), _) => Vec::new(),
+        };
         match environment.traits.declarer(call.callee) {
             Some(of)
                 if !matches!(call.type_args[0], Type::Param(_)) || self.own_impl(of, &call.type_args[0]).is_some() =>
@@ -227,8 +242,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => {}
         }
-        for (position, bound) in bounds {
-            self.rely(*bound, &call.type_args[usize::from(*position)], signature.is_spec(), site, &mut 0)?;
+        for (position, bound) in bounds.iter().filter_map(|bound| Some((bound.param, bound.of_trait()?))) {
+            self.rely(bound, &call.type_args[usize::from(position)], signature.is_spec(), site, &mut 0)?;
         }
         Ok(())
     }
@@ -288,8 +303,8 @@ impl<'a> Lowerer<'a> {
             }
             self.note_reliances(&methods, &type_args, false, site);
             self.note_reliances(&found.laws, &type_args, by_spec, site);
-            for (position, inner) in &found.bounds {
-                with_stack(|| self.rely(*inner, &type_args[usize::from(*position)], by_spec, site, count))?;
+            for (position, inner) in found.bounds.iter().filter_map(|bound| Some((bound.param, bound.of_trait()?))) {
+                with_stack(|| self.rely(inner, &type_args[usize::from(position)], by_spec, site, count))?;
             }
         }
         Ok(())
@@ -315,8 +330,8 @@ impl<'a> Lowerer<'a> {
             return;
         }
         let traits = &self.environment.traits;
-        for (position, bound) in self.owner.bounds.clone() {
-            for declared in traits.lineage(bound).iter().filter_map(|of| traits.declared.get(of)) {
+        for bound @ Bound { param: position, .. } in self.owner.bounds.clone() {
+            if let Some(declared) = bound.of_trait().and_then(|of| traits.declared.get(&of)) {
                 let names = [&declared.methods[..], &declared.laws].concat();
                 self.note_reliances(&names, &[Type::Param(position)], true, crate::ir::Function::NAME_SITE);
             }

@@ -364,7 +364,9 @@ impl Lowerer<'_> {
                 let mut args: Vec<Expr> = [value].into_iter().chain(checked).collect();
                 args.extend(extras.iter().map(|local| self.read(*local, span)));
                 let type_args = (0..self.type_params.len() as u16).map(Type::Param).collect();
-                let call = Call { callee: *contract, type_args, args: args.into_iter().map(Arg::Value).collect() };
+                let evidence = crate::ir::Evidence::identity(&self.owner.bounds);
+                let call =
+                    Call { callee: *contract, type_args, evidence, args: args.into_iter().map(Arg::Value).collect() };
                 let call = self.written(ExprKind::Call(call.into()), callable.result.clone(), span);
                 self.take_on(&callable.uses, call.site);
                 call

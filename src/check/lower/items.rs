@@ -33,8 +33,8 @@ pub fn function(environment: &Environment, signature: &Signature, written: &ast:
     let mut lowerer = Lowerer::entering(environment, signature, written);
     lowerer.rely_on_bounds();
     let target = signature.owner.own.clone();
-    lowerer.ties.implements =
-        signature.implements.zip(target).map(|(method, target)| Implementation { method, target });
+    lowerer.ties.implements = (signature.implements.zip(target).zip(signature.owner.within))
+        .map(|((method, target), within)| Implementation { within, method, target });
     let result = lowerer.declare_result(signature.result.as_ref().expect("signatures are settled first"));
     let (requires, ensures) = match lowerer.whole_contract(signature, written, result) {
         Ok(clauses) => clauses,
@@ -352,6 +352,8 @@ impl<'a> Lowerer<'a> {
             origin: Origin::User,
             spelling: self.spelling,
             type_params: self.type_params,
+            bounds: self.owner.bounds,
+            summary: Default::default(),
             params: Vec::new(),
             result,
             locals: self.locals,

@@ -87,8 +87,8 @@ impl Lowerer<'_> {
             return contract;
         }
         self.type_params = vec!["Self".into()];
-        let (type_params, bounds) = (self.type_params.clone(), vec![(0, of)]);
-        self.owner = Owner { type_params, bounds, own: Some(Type::Param(0)), role: Role::Declares(of) };
+        let (type_params, bounds) = (self.type_params.clone(), self.environment.traits.closed_bounds(0, of));
+        self.owner = Owner { type_params, bounds, own: Some(Type::Param(0)), role: Role::Declares(of), within: None };
         self.locals.iter_mut().zip(types).for_each(|(local, ty)| local.ty = ty.clone());
         let (first_own, reliances) = (self.locals.len(), self.ties.reliances.len());
         let contract = lower(self);
@@ -96,6 +96,7 @@ impl Lowerer<'_> {
         self.ties.reliances.truncate(reliances);
 
         let target = [own];
+        let given = self.owner.within.map(|name| self.environment.traits.implementation(name).own_evidence());
         for position in (0..types.len()).chain(first_own..self.locals.len()) {
             self.locals[position].ty = self.locals[position].ty.substitute(&target);
         }
@@ -105,6 +106,8 @@ impl Lowerer<'_> {
                 node.ty = node.ty.substitute(&target);
                 if let (ExprKind::Call(call), Ok(())) = (&mut node.kind, &outcome) {
                     call.type_args.iter_mut().for_each(|ty| *ty = ty.substitute(&target));
+                    let given = given.as_deref().unwrap_or_default();
+                    call.evidence.iter_mut().for_each(|each| *each = each.substitute(&target, given));
                     outcome = self.resolve_call(call, node.site);
                 }
             });

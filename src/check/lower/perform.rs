@@ -99,7 +99,7 @@ impl Lowerer<'_> {
             module: format!("{} {types:?} {result:?}", effect.module).into(),
             item: format!("{effect}.{}", written.operation.name).into(),
         };
-        let call = Call { callee: name, type_args: Vec::new(), args };
+        let call = Call { callee: name, type_args: Vec::new(), evidence: Vec::new(), args };
         let call = self.written(ExprKind::Call(call.into()), result.clone(), span);
         if self.is_final() {
             let path = format!("{OPERATION_PREFIX}{name}");

@@ -91,14 +91,14 @@ impl Lowerer<'_> {
     }
 
     fn needs_an_impl(&self, callee: Name) -> bool {
-        let has_bounds = |signature: &Signature| !signature.owner.bounds.is_empty();
+        let has_bounds = |signature: &Signature| signature.owner.bounds.iter().any(|bound| bound.of_trait().is_some());
         self.environment.traits.declarer(callee).is_some()
             || self.environment.signatures.get(&callee).is_some_and(has_bounds)
     }
 
     fn recursion(&mut self, scheme: &Scheme, on: Expr, start: Option<Expr>) -> Expr {
         let args = [on].into_iter().chain(start).map(Arg::Value).collect();
-        let call = Call { callee: scheme.name, type_args: Vec::new(), args };
+        let call = Call { callee: scheme.name, type_args: Vec::new(), evidence: Vec::new(), args };
         self.node(ExprKind::Call(call.into()), scheme.result.clone(), scheme.span)
     }
 
@@ -198,6 +198,8 @@ impl Lowerer<'_> {
             effects: Vec::new(),
             used_effects: Vec::new(),
             body: Body::Broken,
+            bounds: if is_generic { self.owner.bounds.clone() } else { Vec::new() },
+            summary: Default::default(),
             ties: Default::default(),
             spans: vec![scheme.span],
         };
@@ -212,7 +214,8 @@ impl Lowerer<'_> {
             }
             _ => {}
         });
-        let content = postcard::to_stdvec(&(&function.locals, &without_sites(&body))).expect("the IR serialises");
+        let content = postcard::to_stdvec(&(&function.locals, &function.bounds, &without_sites(&body)))
+            .expect("the IR serialises");
         function.name.module = format!("scheme {}", &blake3::hash(&content).to_hex()[..32]).into();
         body.rewrite(&mut |node| {
             if let ExprKind::Call(call) = &mut node.kind

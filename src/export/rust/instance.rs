@@ -129,7 +129,7 @@ fn validity(program: &Program, function: &mut Function, value: &Expr) -> Vec<Exp
     }
     facts.extend(program.invariants(&value.ty).iter().map(|&callee| {
         let type_args = value.ty.arguments().into_iter().cloned().collect();
-        let call = Call { callee, type_args, args: vec![Arg::Value(value.clone())] };
+        let call = Call { callee, type_args, evidence: Vec::new(), args: vec![Arg::Value(value.clone())] };
         Expr::new(ExprKind::Call(call.into()), Type::Bool, value.site)
     }));
     facts

@@ -62,6 +62,6 @@ impl Doubts {
             trimmed.ensures.retain(|clause| is_kept(function, clause.site));
             Arc::new(trimmed)
         };
-        Cow::Owned(Program::new(program.functions().map(trimmed), program.types().cloned()))
+        Cow::Owned(program.with(program.functions().map(trimmed)))
     }
 }

@@ -1,0 +1,3 @@
+//! What the source leaves unsaid: the impl that meets a bound.
+
+pub mod evidence;

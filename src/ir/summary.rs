@@ -1,0 +1,51 @@
+//! What a function's callers must heed besides its types and its contract. The validator checks each call against the
+//! callee's summary alone. What the source leaves out is inferred from the body, once, into the summary.
+
+use serde::Serialize;
+
+use super::{Effect, Intrinsic, Local, Name, Site};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Summary {
+    /// All that the row covers in the module where it is written, less what it denies.
+    pub allowed: Vec<Effect>,
+    pub denied: Vec<Effect>,
+    pub markers: Vec<MarkerBound>,
+    /// The parameters that are dead in the caller afterwards.
+    pub consumed: Vec<Local>,
+    /// What it may acquire, itself or through its callees.
+    pub resources: Vec<Resource>,
+    /// What it may do that gives equal arguments different results with no effect to show for it.
+    pub nondeterminism: Option<Intrinsic>,
+}
+
+/// A bound that needs no evidence, since a type's structure decides it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Marker {
+    /// It holds no value that moves.
+    Copy,
+    /// It holds no `Secret` or `Tainted` value, so code may compare it or hand it to a boundary.
+    Inspect,
+    /// It holds no token, so a boundary may make one.
+    Plain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct MarkerBound {
+    pub param: u16,
+    pub marker: Marker,
+    /// Where the body needs it; none if it is written.
+    pub inferred_at: Option<Site>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Resource {
+    pub name: Name,
+    pub priority: i64,
+}
+
+impl Summary {
+    pub fn has(&self, param: u16, marker: Marker) -> bool {
+        self.markers.iter().any(|bound| bound.param == param && bound.marker == marker)
+    }
+}
