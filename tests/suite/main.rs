@@ -33,6 +33,7 @@ mod prover;
 mod pty;
 mod repair;
 mod replay;
+mod revisions;
 mod run;
 mod sandbox;
 mod serve;
