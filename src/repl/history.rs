@@ -31,9 +31,10 @@ impl History {
         Config::builder().max_history_size(ENTRIES_KEPT).expect("the size is not zero").build()
     }
 
-    /// Adds an entry and writes it out at once, so that it outlives a crash.
-    pub fn add(&mut self, entry: &str) {
-        if let (Ok(true), Some(file)) = (self.entries.add(entry.trim_end()), &self.file) {
+    /// Adds entries and writes them out at once, so that they outlive a crash. That rewrites a file that is full.
+    pub fn add(&mut self, entries: &[String]) {
+        let added = entries.iter().filter(|entry| matches!(self.entries.add(entry.trim_end()), Ok(true))).count();
+        if let Some(file) = self.file.as_ref().filter(|_| added > 0) {
             let _ = file.parent().map(std::fs::create_dir_all);
             let _ = self.entries.append(file);
         }
@@ -53,8 +54,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let open = || History::open(Some(folder.path().join("new/history")));
         let (mut first, mut second) = (open(), open());
-        first.add("atom one()\n  body: 1;\n");
-        second.add("one()");
+        first.add(&["atom one()\n  body: 1;\n".into()]);
+        second.add(&["one()".into()]);
         assert_eq!(open().newest_first().collect::<Vec<_>>(), ["one()", "atom one()\n  body: 1;"]);
     }
 }

@@ -104,9 +104,10 @@ impl LineMode {
                 Err(ReadlineError::Eof) => pending.finish().into_iter().collect(),
                 Err(error) => return Err(io::Error::other(error)),
             };
+            self.desk.lock().history.add(&entries);
             for (position, entry) in entries.iter().enumerate() {
                 self.editor.add_history_entry(entry).map_err(io::Error::other)?;
-                self.desk.lock().history.add(entry);
+
                 let outcome = self.desk.lock().enter(entry);
                 // Pasted definitions get one run.
                 let goes_on = matches!(outcome, Outcome::Sent { defines: true })

@@ -105,7 +105,7 @@ impl App {
     }
 
     fn submit(&mut self, entries: Vec<String>) {
-        entries.iter().for_each(|entry| self.desk.history.add(entry));
+        self.desk.history.add(&entries);
         self.enter(entries);
     }
 
@@ -125,7 +125,7 @@ impl App {
         if self.work.is_some() {
             self.desk.session.cancel();
         } else if self.focus == Pane::Prompt && !self.prompt.is_empty() {
-            self.desk.history.add(&self.prompt.text());
+            self.desk.history.add(&[self.prompt.text()]);
             self.prompt.clear();
         } else if self.mode == Mode::Watch {
             // With nothing to cancel and nothing to lose, it ends a watch as it ends any other.

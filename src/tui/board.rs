@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::panes::list::{Entry, List};
+use super::panes::list::{Entry, List, Worded};
 use super::panes::source::Source;
 use super::panes::{Pane, counterexamples, effects, goals, survivors};
 use crate::session::Update;
@@ -25,6 +25,8 @@ pub struct Board {
     pinned: bool,
     /// Names are aligned as far as this leaves room.
     goals_width: usize,
+    headings: Worded<(usize, bool)>,
+    effect_rows: Worded<()>,
 }
 
 impl Board {
@@ -85,16 +87,18 @@ impl Board {
 
     pub fn rebuild(&mut self) {
         let report = &self.update.report;
-        let kept = self.list(Pane::Goals).selected().filter(|_| self.pinned).map(|entry| &*entry.key);
+        let kept = self.lists[Pane::Goals as usize].selected().filter(|_| self.pinned).map(|entry| &*entry.key);
         let entries = [
-            goals::entries(report, &self.unfolded, kept, self.goals_width),
-            counterexamples::entries(report),
-            survivors::entries(&self.settled),
-            effects::entries(report),
+            goals::entries(report, &self.unfolded, kept, self.goals_width, &mut self.headings),
+            counterexamples::entries(report).into_iter().map(Arc::new).collect(),
+            survivors::entries(&self.settled).into_iter().map(Arc::new).collect(),
+            effects::entries(report, &mut self.effect_rows),
         ];
         for (list, entries) in self.lists.iter_mut().zip(entries) {
             list.replace(entries, &self.filter);
         }
+        self.headings.forget_unlisted();
+        self.effect_rows.forget_unlisted();
     }
 
     pub fn fit_goals(&mut self, width: usize) {

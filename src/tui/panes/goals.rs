@@ -1,9 +1,11 @@
 //! The Goals pane: every item with its level and kill ratio, failures first. An item shows what is
 //! wrong with it, and its proved goals only when it is unfolded.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::list::Entry;
+use super::list::{Entry, Worded};
 use crate::repl::look::{Role, Row};
 use crate::session::report::{Diagnostic, Goal, GoalStatus, Item, Place, Report, Severity};
 use crate::tui::wording::{self, Mark};
@@ -13,9 +15,16 @@ const BESIDE_A_NAME: usize = 24;
 const LONGEST_ALIGNED_NAME: usize = 24;
 
 /// `kept` is the key of an entry that stays in view even if it is a proved goal.
-pub fn entries(report: &Report, unfolded: &FxHashSet<String>, kept: Option<&str>, width: usize) -> Vec<Entry> {
+pub fn entries(
+    report: &Report,
+    unfolded: &FxHashSet<String>,
+    kept: Option<&str>,
+    width: usize,
+    worded: &mut Worded<(usize, bool)>,
+) -> Vec<Arc<Entry>> {
     let mut messages: FxHashMap<(&str, &str), Vec<&Diagnostic>> = FxHashMap::default();
-    let names: FxHashSet<(&str, &str)> = report.items.iter().map(|item| (&*item.file, &*item.name)).collect();
+    let owners = if report.diagnostics.is_empty() { &[][..] } else { &report.items };
+    let names: FxHashSet<(&str, &str)> = owners.iter().map(|item| (&*item.file, &*item.name)).collect();
     let mut loose = Vec::new();
     for message in &report.diagnostics {
         match message.item.as_deref().map(|name| (&*message.file, name)).filter(|owner| names.contains(owner)) {
@@ -23,18 +32,19 @@ pub fn entries(report: &Report, unfolded: &FxHashSet<String>, kept: Option<&str>
             None => loose.push(loose_entry(message, loose.len())),
         }
     }
-    let mut items: Vec<&Item> = report.items.iter().map(|item| &**item).collect();
+    let mut items: Vec<&Arc<Item>> = report.items.iter().collect();
     items.sort_by_key(|item| (!item.fails, Mark::of_item(item)));
     let fits = |length: &usize| length + BESIDE_A_NAME <= width && *length <= LONGEST_ALIGNED_NAME;
     let name_width = items.iter().map(|item| item.name.len()).filter(fits).max().unwrap_or(0);
 
-    let (mut entries, warnings): (Vec<Entry>, Vec<Entry>) = loose.into_iter().partition(|entry| entry.failure);
+    let (mut entries, warnings): (Vec<_>, Vec<_>) = loose.into_iter().map(Arc::new).partition(|entry| entry.failure);
     for item in items {
         let messages = messages.remove(&(&*item.file, &*item.name)).unwrap_or_default();
         let details = details(item, &messages, unfolded.contains(&item.name), kept);
         let failure = item.fails && !details.iter().any(|entry| entry.failure);
-        entries.push(Entry { failure, ..Entry::of(item, "", item.place, vec![wording::item(item, name_width)]) });
-        entries.extend(details);
+        let heading = || Entry { failure, ..Entry::of(item, "", item.place, vec![wording::item(item, name_width)]) };
+        entries.push(worded.entry(item, (name_width, failure), heading));
+        entries.extend(details.into_iter().map(Arc::new));
     }
     entries.extend(warnings);
     entries

@@ -1,6 +1,9 @@
 //! A list of entries with a selection that keeps to its entry when the list is made again.
 
+use std::sync::Arc;
+
 use ratatui::layout::{Margin, Rect};
+use rustc_hash::FxHashMap;
 
 use crate::repl::look::{Role, Row};
 use crate::session::report::{Item, Place};
@@ -44,9 +47,24 @@ impl Entry {
     }
 }
 
+/// The entries of items, kept so that a save words only the items that it changed. `K` is all else that one shows.
+/// Each holds its item, so no other item can have that address.
+#[derive(Default)]
+pub struct Worded<K>(FxHashMap<(usize, K), (Arc<Item>, Arc<Entry>)>);
+
+impl<K: Eq + std::hash::Hash> Worded<K> {
+    pub fn entry(&mut self, item: &Arc<Item>, key: K, word: impl FnOnce() -> Entry) -> Arc<Entry> {
+        self.0.entry((Arc::as_ptr(item).addr(), key)).or_insert_with(|| (item.clone(), word().into())).1.clone()
+    }
+
+    pub fn forget_unlisted(&mut self) {
+        self.0.retain(|_, (_, entry)| Arc::strong_count(entry) > 1);
+    }
+}
+
 #[derive(Default)]
 pub struct List {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Arc<Entry>>,
     selected: usize,
     top: usize,
     /// Rows scrolled out of a selected entry that is taller than the pane, and how many could be.
@@ -58,7 +76,7 @@ pub struct List {
 
 impl List {
     /// Keeps the selection on its entry, or else in its item, or else where it was.
-    pub fn replace(&mut self, mut entries: Vec<Entry>, filter: &str) {
+    pub fn replace(&mut self, mut entries: Vec<Arc<Entry>>, filter: &str) {
         let filter = filter.to_lowercase();
         let has = |text: &str| text.to_lowercase().contains(&filter);
         entries.retain(|entry| filter.is_empty() || has(&entry.item) || entry.rows.iter().any(|row| has(&row.text())));
@@ -71,12 +89,12 @@ impl List {
     }
 
     pub fn selected(&self) -> Option<&Entry> {
-        self.entries.get(self.selected)
+        self.entries.get(self.selected).map(Arc::as_ref)
     }
 
     /// Selects the first entry that is wanted, and says whether there is one.
     pub fn select(&mut self, wanted: impl Fn(&Entry) -> bool) -> bool {
-        self.entries.iter().position(wanted).map(|index| self.go_to(index)).is_some()
+        self.entries.iter().position(|entry| wanted(entry)).map(|index| self.go_to(index)).is_some()
     }
 
     pub fn select_like(&mut self, other: &Entry) {
