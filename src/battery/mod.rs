@@ -1,7 +1,6 @@
 //! Judges a proved function's contract: whether it says anything, and how many wrong bodies it would accept.
 //! Whatever running can settle is settled by running; the provers get only what is left.
 
-mod candidates;
 mod mutants;
 mod probes;
 mod provers;
@@ -13,10 +12,9 @@ mod tests;
 mod trial;
 mod vacuity;
 mod variants;
-mod wording;
 
+pub use mutants::{code_children, mutant};
 pub use result::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
-pub use wording::Wording;
 
 use crate::ir::{EffectKind, Function, FunctionKind};
 use crate::ladder::{Context, Standing, Verdict};

@@ -5,7 +5,8 @@ use dashu_int::IBig;
 
 use super::{Change, Mutation, StandIn};
 use crate::eval::Value;
-use crate::ir::{Arg, BinaryOp, Body, Expr, ExprKind, Float, FloatOp, Function, Prim, Program, Site, Type};
+use crate::formula;
+use crate::ir::{Arg, BinaryOp, Expr, ExprKind, Float, FloatOp, Function, Prim, Program, Type};
 
 /// Of a larger body's changes, an even spread is kept.
 const MAX_CHANGES: usize = 120;
@@ -31,7 +32,8 @@ pub(super) fn mutations(program: &Program, function: &Function) -> Vec<Mutation>
     mutations
 }
 
-fn code_children(expr: &Expr) -> Vec<&Expr> {
+/// The children that run, without annotations.
+pub fn code_children(expr: &Expr) -> Vec<&Expr> {
     let mut children = Vec::new();
     match &expr.kind {
         ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => {}
@@ -152,29 +154,14 @@ fn stand_ins(program: &Program, function: &Function) -> Vec<StandIn> {
             .collect(),
         _ => vec![Value::zero(program, ty)],
     };
-    constants.retain(|value| constant(program, value, ty, &mut || Function::NAME_SITE).is_some());
+    // Code may not write a value of a sealed type or of a type parameter.
+    let is_open = |node: &Expr| match node.ty {
+        Type::Data(name, _) => !program.data(name).sealed,
+        _ => !matches!(node.ty, Type::Param(_)),
+    };
+    constants.retain(|value| formula::constant(program, value, ty).is_some_and(|it| it.descendants().all(is_open)));
     let parameters = function.params.iter().map(|param| param.local).filter(|local| function.local(*local).ty == *ty);
     constants.into_iter().map(StandIn::Constant).chain(parameters.map(StandIn::Variable)).collect()
-}
-
-/// None where code may not write the value: for a sealed type or a type parameter.
-fn constant(program: &Program, value: &Value, ty: &Type, site: &mut dyn FnMut() -> Site) -> Option<Expr> {
-    let kind = match (value, ty) {
-        (_, Type::Param(_)) => return None,
-        (_, Type::Data(name, _)) if program.data(*name).sealed => return None,
-        (Value::Bool(value), _) => ExprKind::Bool(*value),
-        (Value::Int(value), _) => ExprKind::Int(value.clone()),
-        (Value::Float(value), _) => ExprKind::Prim(Prim::Float(FloatOp::Constant(*value)), Vec::new()),
-        (Value::Seq(_), _) => ExprKind::Prim(Prim::Sequence, Vec::new()),
-        (Value::Map(_), _) => ExprKind::Prim(Prim::EmptyMap, Vec::new()),
-        (Value::Data(..), _) if ty.is_unit() => ExprKind::Block(Vec::new()),
-        (Value::Data(variant, fields), _) => {
-            let types = program.variants(ty).into_iter().nth(*variant as usize)?;
-            let fields = fields.iter().zip(&types).map(|(field, ty)| constant(program, field, ty, site));
-            ExprKind::Construct(*variant, fields.collect::<Option<_>>()?)
-        }
-    };
-    Some(Expr::new(kind, ty.clone(), site()))
 }
 
 /// Whether the mutant would be the body itself.
@@ -215,42 +202,42 @@ fn early_returns(function: &Function, body: &Expr, fallback: Option<&StandIn>) -
     found
 }
 
-pub(super) fn mutant(program: &Program, function: &Function, mutation: &Mutation) -> Function {
+pub fn mutant(program: &Program, function: &Function, mutation: &Mutation) -> Function {
     let mut mutant = function.clone();
-    if let Body::Code(mut body) = std::mem::replace(&mut mutant.body, Body::Broken) {
-        body.rewrite(&mut |expr| {
-            if expr.site == mutation.site {
-                apply(program, &mut mutant, expr, &mutation.change);
-            }
-        });
-        mutant.body = Body::Code(body);
-    }
+    let mut given = match &mutation.change {
+        Change::Body(stand_in) | Change::ReturnBefore(stand_in) => match stand_in {
+            StandIn::Constant(value) => formula::constant(program, value, function.result_type()),
+            StandIn::Variable(local) => Some(function.read(*local)),
+        },
+        _ => None,
+    };
+    given.iter_mut().for_each(|value| value.rewrite(&mut |node| node.site = mutant.add_site(mutation.site)));
+    mutant.rewrite_at(mutation.site, |expr| apply(expr, &mutation.change, given.clone()));
     mutant
 }
 
-fn apply(program: &Program, mutant: &mut Function, expr: &mut Expr, change: &Change) {
-    let (ty, like) = (mutant.result_type().clone(), expr.site);
-    let mut site = || mutant.add_site(like);
-    let mut value_of = |stand_in: &StandIn| match stand_in {
-        StandIn::Constant(value) => constant(program, value, &ty, &mut site),
-        StandIn::Variable(local) => Some(Expr::new(ExprKind::Local(*local), ty.clone(), site())),
-    };
+/// `given` is the value that the change returns, if it does.
+fn apply(expr: &mut Expr, change: &Change, given: Option<Expr>) {
     match (change, &mut expr.kind) {
+        (Change::Variable(local), kind) => *kind = ExprKind::Local(*local),
+        (Change::DropRight, ExprKind::Binary(_, left, _)) => expr.kind = left.kind.clone(),
+        (Change::ByOne(op), _) => {
+            let inner = Expr { site: Function::NAME_SITE, ..expr.clone() };
+            expr.kind = ExprKind::Binary(*op, inner.into(), Expr::exact(1).into());
+        }
         (Change::Operator(new), ExprKind::Binary(op, ..)) => *op = *new,
         (Change::Integer(value), kind) => *kind = ExprKind::Int(value.clone()),
         (Change::Float(value), kind) => *kind = ExprKind::Prim(Prim::Float(FloatOp::Constant(*value)), Vec::new()),
         (Change::Bool(value), kind) => *kind = ExprKind::Bool(*value),
         (Change::EmptyText, kind) => *kind = ExprKind::Text([].into()),
         (Change::DropOperator, ExprKind::Not(operand) | ExprKind::Negate(operand)) => *expr = (**operand).clone(),
-        (Change::DropStatement, _) => *expr = Expr::new(ExprKind::Block(Vec::new()), Type::unit(), like),
+        (Change::DropStatement, _) => *expr = Expr::new(ExprKind::Block(Vec::new()), Type::unit(), expr.site),
         (Change::Swap(..), ExprKind::Binary(_, left, right)) => std::mem::swap(left, right),
         (Change::Swap(first, second), ExprKind::Call(call)) => {
             call.args.swap(usize::from(*first), usize::from(*second))
         }
-        (Change::Body(stand_in), _) if let Some(value) = value_of(stand_in) => *expr = value,
-        (Change::ReturnBefore(stand_in), _) if let Some(value) = value_of(stand_in) => {
-            expr.kind = ExprKind::Return(Box::new(value));
-        }
+        (Change::Body(_), _) if let Some(value) = given => *expr = value,
+        (Change::ReturnBefore(_), kind) if let Some(value) = given => *kind = ExprKind::Return(value.into()),
         _ => {}
     }
 }

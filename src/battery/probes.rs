@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use super::provers::Provers;
 use super::samples::{Sample, Samples};
 use super::score::Differences;
-use super::{Suggestion, Witness, candidates, variants};
+use super::{Suggestion, Witness, variants};
 use crate::eval::Value;
+use crate::guess::postconditions;
 use crate::ir::{Expr, print};
 
 const PROBED_SAMPLES: usize = 12;
@@ -35,7 +36,7 @@ pub(super) fn suggestions(samples: &Samples, provers: &mut Provers, survivors: &
         return Vec::new();
     }
     let (program, function) = (provers.program, provers.function);
-    let mut offers: Vec<(Expr, Suggestion)> = (candidates::clauses(program, function).into_iter())
+    let mut offers: Vec<(Expr, Suggestion)> = (postconditions::clauses(program, function).into_iter())
         .filter_map(|clause| offer(clause, samples, survivors))
         .collect();
     let mut chosen: Vec<Suggestion> = Vec::new();

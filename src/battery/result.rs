@@ -89,6 +89,11 @@ pub enum Change {
     /// A `!` or a `-` is left out.
     DropOperator,
     DropStatement,
+    /// The right operand is left out, with its operator. This and the next two are tried only by repair.
+    DropRight,
+    /// One is added or subtracted.
+    ByOne(BinaryOp),
+    Variable(Local),
     /// Two arguments, or the two operands, change places.
     Swap(u16, u16),
     /// A `return` is put before the statement.

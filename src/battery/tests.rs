@@ -1,9 +1,10 @@
 //! Proved programs, and what the battery makes of their contracts.
 
-use super::{Battery, Judgement, Vacuity, Wording, mutants};
+use super::{Battery, Judgement, Vacuity, mutants};
 use crate::ir::{Expr, ExprKind, Type};
 use crate::ladder::{self, Context, EngineChoice, Options};
 use crate::prove::{Cancel, Solvers};
+use crate::report::wording::Wording;
 use crate::search::tests::Source;
 
 const OPTIONS: Options =
@@ -37,7 +38,7 @@ impl Judged {
 
     fn survivors(&self) -> Vec<String> {
         (self.wording().survivors(&self.battery).iter())
-            .map(|one| format!("{} → {}: {}", one.mutation.original, one.mutation.mutated, one.witness))
+            .map(|one| format!("{} → {}: {}", one.original, one.mutated, one.witness))
             .collect()
     }
 }
@@ -85,7 +86,7 @@ fn a_loose_contract_shows_its_survivors_and_how_to_kill_them() {
     assert_eq!(judged.battery.judgement(), Judgement::Weak);
     assert!(judged.survivors().contains(&"n > 9 → true: f(0) gives 9, not 0".into()), "{:#?}", judged.survivors());
     assert!(judged.battery.wrong_result.is_some());
-    let clauses: Vec<String> = judged.battery.suggestions.iter().map(|one| judged.wording().suggestion(one)).collect();
+    let clauses: Vec<String> = judged.battery.suggestions.iter().map(|one| judged.wording().clause(one)).collect();
     let tightened = judge(&text.replace("fx pure", &format!("{} fx pure", clauses.join(" "))));
     assert_eq!(tightened.survivors(), [""; 0], "{clauses:?}");
     assert_eq!(tightened.battery.judgement(), Judgement::Passes);

@@ -1,11 +1,11 @@
 //! Contracts whose proof is worth nothing. One run usually shows that a contract is not such; only a proof, or
 //! its very shape, shows that it is.
 
-use super::Vacuity;
 use super::provers::Provers;
 use super::samples::Samples;
-use super::variants::{self, node};
-use crate::ir::{Expr, ExprKind, Function, Local, Name, Site, Type};
+use super::{Vacuity, variants};
+use crate::formula::{informative_outputs, node, truth};
+use crate::ir::{ExprKind, Function, Local, Name, Site, Type};
 use crate::search::Generator;
 
 /// Nothing can call the function, or it cannot return.
@@ -24,7 +24,7 @@ pub(super) fn of_running(samples: &mut Samples, provers: &mut Provers) -> Option
     }
     // One that gives nothing back may well be meant to run for ever, as a server is.
     let may_not_return = samples.list.is_empty() && function.may_diverge() && variants::gives_something(function);
-    let never = || variants::promising(function, node(ExprKind::Bool(false), Type::Bool), false);
+    let never = || variants::promising(function, truth(false), false);
     (may_not_return && provers.prove_patiently(&never()).is_ok()).then_some(Vacuity::NeverReturns)
 }
 
@@ -50,7 +50,7 @@ fn empty_parameter(provers: &mut Provers) -> Local {
 }
 
 fn call_site(function: &Function, callee: Name) -> Site {
-    let mut nodes = function.code().into_iter().flat_map(Expr::descendants);
+    let mut nodes = function.code_nodes();
     let call = nodes.find(|node| matches!(&node.kind, ExprKind::Call(call) if call.callee == callee));
     call.map_or(Function::NAME_SITE, |call| call.site)
 }
@@ -58,7 +58,7 @@ fn call_site(function: &Function, callee: Name) -> Site {
 /// The `ens` asks nothing of the outputs.
 pub(super) fn of_ensures(samples: &mut Samples, provers: &mut Provers) -> Option<Vacuity> {
     let function = provers.function;
-    let outputs = variants::telling_outputs(function);
+    let outputs = informative_outputs(function);
     // Where returning at all is in doubt, an `ens` about the inputs says when it happens.
     if !function.may_diverge() && !function.ensures.iter().any(|clause| variants::mentions(&clause.expr, &outputs)) {
         return Some(Vacuity::IgnoresResult);

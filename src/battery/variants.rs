@@ -2,33 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::formula::{informative_outputs, node, truth};
 use crate::ir::{BinaryOp, Body, Clause, Expr, ExprKind, Function, Local, LocalInfo, Passing, Place, Site, Type};
-
-/// Builds an expression whose sites are set when it joins a function.
-pub(super) fn node(kind: ExprKind, ty: Type) -> Expr {
-    Expr::new(kind, ty, Function::NAME_SITE)
-}
-
-pub(super) fn relation(op: BinaryOp, left: Expr, right: Expr) -> Expr {
-    node(ExprKind::Binary(op, Box::new(left), Box::new(right)), Type::Bool)
-}
 
 pub(super) fn mentions(expr: &Expr, locals: &[Local]) -> bool {
     locals.iter().any(|local| expr.mentions(*local))
 }
 
-/// The outputs that can carry information.
-pub(super) fn telling_outputs(function: &Function) -> Vec<Local> {
-    function.outputs().filter(|local| !function.local(*local).ty.is_unit()).collect()
-}
-
 pub(super) fn gives_something(function: &Function) -> bool {
-    !telling_outputs(function).is_empty()
+    !informative_outputs(function).is_empty()
 }
 
 /// Whether each output has a clause that equates it with something of the inputs alone.
 pub(super) fn defines_outputs(function: &Function) -> bool {
-    let outputs = telling_outputs(function);
+    let outputs = informative_outputs(function);
     outputs.iter().all(|output| {
         let defines = |side: &Expr, other: &Expr| {
             matches!(side.kind, ExprKind::Local(local) if local == *output) && !mentions(other, &outputs)
@@ -57,7 +44,7 @@ pub(super) fn admits_one_result(function: &Function) -> Function {
     let (first, second) = (variant.allowed_outputs(), variant.allowed_outputs());
     for (first, second) in first.into_iter().zip(second) {
         let (first, second) = (variant.function.read(first), variant.function.read(second));
-        variant.assert(relation(BinaryOp::Eq, first, second));
+        variant.assert(first.with(BinaryOp::Eq, &second));
     }
     variant.finish_with_anything()
 }
@@ -66,7 +53,7 @@ pub(super) fn admits_one_result(function: &Function) -> Function {
 pub(super) fn admits_no_result(function: &Function) -> Function {
     let mut variant = Variant::of(function);
     variant.allowed_outputs();
-    variant.assert(node(ExprKind::Bool(false), Type::Bool));
+    variant.assert(truth(false));
     variant.finish_with_anything()
 }
 
@@ -74,7 +61,7 @@ pub(super) fn admits_no_result(function: &Function) -> Function {
 pub(super) fn admits_no_input(function: &Function, count: usize) -> Function {
     let mut variant = Variant::of(function);
     variant.function.requires.truncate(count);
-    variant.assert(node(ExprKind::Bool(false), Type::Bool));
+    variant.assert(truth(false));
     variant.finish_with_anything()
 }
 
@@ -125,7 +112,7 @@ impl Variant {
             self.add(ExprKind::Let(local, Box::new(node(ExprKind::Arbitrary, ty))));
             if self.function.params.get(output.index()).is_some_and(|param| param.passing == Passing::MutSlice) {
                 let [new, old] = [local, output].map(|local| self.function.read(local).length());
-                self.add(ExprKind::Assume(Box::new(relation(BinaryOp::Eq, new, old))));
+                self.add(ExprKind::Assume(Box::new(new.with(BinaryOp::Eq, &old))));
             }
             chosen.push(local);
         }

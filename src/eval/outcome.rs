@@ -16,6 +16,13 @@ pub struct Settings {
     pub trap_overflow: bool,
 }
 
+impl Settings {
+    /// With no annotations, and overflow a fault.
+    pub fn bare(fuel: u64) -> Settings {
+        Settings { fuel, annotations: false, trap_overflow: false }
+    }
+}
+
 /// The outside world, for a run that is meant to have its effects.
 pub trait Effects: Sync {
     /// Performs the boundary `function`, declared with `path`; it changes `&mut` arguments in place.

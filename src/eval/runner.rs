@@ -26,7 +26,7 @@ impl<'a> Runner<'a> {
         cancel: &'a dyn Fn() -> bool,
         proposer: Box<dyn Proposer>,
     ) -> Self {
-        let mut nodes = function.code().into_iter().flat_map(Expr::descendants);
+        let mut nodes = function.code_nodes();
         let assumes = nodes.any(|expr| matches!(expr.kind, ExprKind::Assume(_)));
         let types = program.example_types(function);
         Runner { settings, program, function, cancel, types, assumes, proposer }
@@ -154,7 +154,7 @@ pub fn broken_invariant(program: &Program, value: &Value, ty: &Type) -> Option<N
 
 fn decides(program: &Program, question: impl FnOnce(&mut Machine) -> Flow<bool>) -> bool {
     const FUEL: u64 = 1 << 28;
-    let settings = Settings { fuel: FUEL, annotations: false, trap_overflow: false };
+    let settings = Settings::bare(FUEL);
     question(&mut Machine::new(program, &nothing(), settings, &|| false)) == Ok(true)
 }
 

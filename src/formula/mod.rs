@@ -1,70 +1,26 @@
 //! Contract expressions as things to build, compare, rewrite and write out. No verdict rests on anything here:
 //! whatever comes of it is proved before it is used.
 
+mod build;
 pub mod explore;
 pub mod outlook;
 mod reading;
+mod simplify;
 mod spelling;
 mod sum;
-mod tidy;
 
 use std::hash::{Hash, Hasher};
 
 use dashu_int::IBig;
 
-use crate::ir::{BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Quantifier, Type};
+use crate::ir::{BinaryOp, Ending, Expr, ExprKind, Function, Local, Loop, Prim};
+pub use build::{
+    all_of, conjuncts, constant, element, fields, forall, implied, node, old, quantified, truth, unit, unknown,
+};
 pub use reading::{Bindings, Reader};
+pub use simplify::{not, opposite, tidy};
 pub use spelling::Speller;
 pub use sum::Sum;
-pub use tidy::{not, tidy};
-
-pub fn node(kind: ExprKind, ty: Type) -> Expr {
-    Expr::new(kind, ty, Function::NAME_SITE)
-}
-
-pub fn truth(value: bool) -> Expr {
-    node(ExprKind::Bool(value), Type::Bool)
-}
-
-/// A value that no contract can name. A formula that has one is never written.
-pub fn unknown(ty: &Type) -> Expr {
-    node(ExprKind::Arbitrary, ty.clone())
-}
-
-pub fn old(parameter: Local, ty: &Type) -> Expr {
-    node(ExprKind::Old(parameter), ty.clone())
-}
-
-pub fn element(sequence: &Expr, index: &Expr) -> Expr {
-    sequence.prim(Prim::Index, &[index], sequence.ty.element().cloned().unwrap_or(Type::Exact))
-}
-
-/// `variable` must be a local.
-pub fn quantified(quantifier: Quantifier, variable: &Expr, lo: &Expr, hi: &Expr, body: &Expr) -> Expr {
-    let (variable, domain) =
-        (variable.as_local().expect("a binder"), Domain::Range(lo.clone().into(), hi.clone().into()));
-    node(ExprKind::Quantify { quantifier, variable, domain, body: body.clone().into() }, Type::Bool)
-}
-
-pub fn forall(variable: &Expr, lo: &Expr, hi: &Expr, body: &Expr) -> Expr {
-    quantified(Quantifier::Forall, variable, lo, hi, body)
-}
-
-pub fn all_of(parts: &[Expr]) -> Expr {
-    parts.iter().cloned().reduce(|all, part| all.with(BinaryOp::And, &part)).unwrap_or(truth(true))
-}
-
-pub fn implied(guards: &[Expr], claim: &Expr) -> Expr {
-    if guards.is_empty() { claim.clone() } else { all_of(guards).with(BinaryOp::Implies, claim) }
-}
-
-pub fn conjuncts(expr: &Expr) -> Vec<Expr> {
-    match &expr.kind {
-        ExprKind::Binary(BinaryOp::And, left, right) => [conjuncts(left), conjuncts(right)].concat(),
-        ExprKind::Bool(true) => Vec::new(),
-        _ => vec![expr.clone()],
-    }
-}
 
 /// The operator and the operands of a comparison between integers.
 pub fn comparison(expr: &Expr) -> Option<(BinaryOp, &Expr, &Expr)> {
@@ -169,4 +125,23 @@ pub fn with_one_changed(expr: &Expr, replacements: &dyn Fn(&Expr) -> Vec<Expr>) 
         }
     }
     variants
+}
+
+pub fn as_bool(expr: &Expr) -> Option<bool> {
+    if let ExprKind::Bool(value) = expr.kind { Some(value) } else { None }
+}
+
+/// The result and the `&mut` parameters, but for those that are unit.
+pub fn informative_outputs(function: &Function) -> Vec<Local> {
+    function.outputs().filter(|local| !function.local(*local).ty.is_unit()).collect()
+}
+
+/// What the one `let` of `local` binds it to, if nothing changes it afterwards.
+pub fn sole_value(function: &Function, local: Local) -> Option<&Expr> {
+    let counts = |(_, looped): (_, &Loop)| matches!(looped.ending, Ending::Counter(counter) if counter.index == local);
+    let bound = function.code_nodes().find_map(|node| match &node.kind {
+        ExprKind::Let(bound, value) if *bound == local => Some(&**value),
+        _ => None,
+    });
+    bound.filter(|_| !function.changes(local) && !function.loops().any(counts))
 }

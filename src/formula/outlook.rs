@@ -3,7 +3,7 @@
 
 use super::{Bindings, Reader, conjuncts, not, unknown};
 use crate::formula;
-use crate::ir::{Arg, Expr, ExprKind, FunctionKind, Loop, Place, Prim, Step, Type};
+use crate::ir::{Arg, Expr, ExprKind, Loop, Place, Prim, Step, Type};
 
 const MOST_PATHS: usize = 24;
 
@@ -28,6 +28,8 @@ pub struct Outlook {
     /// The ways back to the head.
     pub turns: Vec<Path>,
     pub wants: Vec<Want>,
+    /// What the function gives, after each list of branches.
+    pub results: Vec<(Vec<Expr>, Expr)>,
     /// What the loop tests, in its condition and its body.
     pub tests: Vec<Expr>,
     /// From the function's start only: each operation that may fault, with a way to it.
@@ -196,12 +198,11 @@ impl Walk<'_> {
     fn leave(&mut self, path: &Path, result: Expr) {
         let function = self.reader.function;
         let mut bindings = path.bindings.clone();
+        self.outlook.results.push((path.guards.clone(), result.clone()));
         bindings.locals.insert(function.result, result);
-        for param in function.params.iter().filter(|param| !param.passing.is_mutable()) {
-            let mut places = function.code().into_iter().flat_map(Expr::descendants).flat_map(Expr::places);
-            if function.kind == FunctionKind::Code && places.any(|place| place.root == param.local) {
-                bindings.locals.insert(param.local, formula::old(param.local, &function.local(param.local).ty));
-            }
+        for param in function.params.iter().filter(|param| !param.passing.is_mutable() && function.changes(param.local))
+        {
+            bindings.locals.insert(param.local, formula::old(param.local, &function.local(param.local).ty));
         }
         function.ensures.iter().for_each(|clause| self.want(path, self.reader.value(&clause.expr, &bindings)));
     }
@@ -219,8 +220,7 @@ fn read_place(reader: Reader, path: &Path, place: &Place) -> Expr {
     place.steps.iter().fold(root, |whole, step| match step {
         Step::Index(_, index) => formula::element(&whole, &reader.value(index, &path.bindings)),
         Step::Field(field) => {
-            let ty = reader.program.variants(&whole.ty).first().and_then(|fields| fields.get(*field as usize).cloned());
-            formula::node(ExprKind::Field { of: whole.into(), variant: 0, field: *field }, ty.unwrap_or(Type::unit()))
+            formula::fields(reader.program, &whole).get(*field as usize).cloned().unwrap_or(unknown(&whole.ty))
         }
         Step::Range(..) => unknown(&whole.ty),
     })

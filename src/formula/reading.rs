@@ -4,10 +4,10 @@
 use rustc_hash::FxHashMap;
 use ustr::ustr;
 
-use super::tidy::simplify;
-use super::{element, quantified, rewritten, same, unknown};
+use super::simplify::simplify;
+use super::{element, quantified, rewritten, same, sole_value, unknown};
 use crate::ir::{
-    Arg, BinaryOp, Call, Domain, Ending, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Prim, Program,
+    Arg, BinaryOp, Call, Domain, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Origin, Prim, Program,
     Quantifier, Type,
 };
 
@@ -26,6 +26,8 @@ pub struct Reader<'a> {
     pub program: &'a Program,
     /// Made by `with_binders`.
     pub function: &'a Function,
+    /// Most casts change nothing, and only hide a value from the guesser.
+    pub keeps_casts: bool,
 }
 
 /// Whose expression is being read.
@@ -36,11 +38,14 @@ struct Within<'a> {
     depth: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(program: &'a Program, function: &'a Function) -> Self {
+        Reader { program, function, keeps_casts: false }
+    }
     /// The function with variables for quantifiers as its last locals.
     pub fn with_binders(function: &Function) -> Function {
         let mut extended = function.clone();
-        let bound = function.expressions().flat_map(Expr::descendants).filter_map(|node| match node.kind {
+        let bound = function.nodes().filter_map(|node| match node.kind {
             ExprKind::Quantify { variable, domain: Domain::Range(..), .. } => Some(variable.index()),
             _ => None,
         });
@@ -55,7 +60,7 @@ impl Reader<'_> {
             extended.add_local(LocalInfo { name: Some(ustr(&name)), ty: Type::Exact, ghost: true });
         }
         let element = ["x", "y", "element"].map(String::from).into_iter().find(is_free).map(|name| ustr(&name));
-        for node in function.expressions().flat_map(Expr::descendants) {
+        for node in function.nodes() {
             if let ExprKind::Count { element: counted, .. } = node.kind {
                 extended.locals[counted.index()].name = element;
             }
@@ -105,13 +110,68 @@ impl Reader<'_> {
         })
     }
 
+    /// Whether it can be written where just these variables are in scope.
+    pub fn can_write(&self, formula: &Expr, scope: &[Local]) -> bool {
+        let is_hidden = |bound: Local, body: &Expr| {
+            let name = self.function.local(bound).name;
+            name.is_none()
+                || scope
+                    .iter()
+                    .any(|local| *local != bound && self.function.local(*local).name == name && body.mentions(*local))
+        };
+        let under =
+            |bound: Local, body: &Expr| !is_hidden(bound, body) && self.can_write(body, &[scope, &[bound]].concat());
+        let own = match &formula.kind {
+            ExprKind::Local(local) | ExprKind::Old(local) => {
+                scope.contains(local) && self.function.local(*local).name.is_some()
+            }
+            ExprKind::Quantify { variable, domain: Domain::Range(lo, hi), body, .. } => {
+                return self.can_write(lo, scope) && self.can_write(hi, scope) && under(*variable, body);
+            }
+            ExprKind::Quantify { variable, body, .. } => {
+                return matches!(self.function.local(*variable).ty, Type::Int(_)) && under(*variable, body);
+            }
+            ExprKind::Count { sequence, element, predicate } => {
+                return self.can_write(sequence, scope) && under(*element, predicate);
+            }
+            ExprKind::Field { of, .. } => !matches!(&of.ty, Type::Data(name, _) if !self.program.data(*name).is_struct),
+            ExprKind::Prim(prim, _) => !matches!(
+                prim,
+                Prim::Push
+                    | Prim::DropLast
+                    | Prim::Insert
+                    | Prim::Remove
+                    | Prim::Swap
+                    | Prim::InsertKey
+                    | Prim::RemoveKey
+            ),
+            ExprKind::Call(call) => self.program.function(call.callee).origin != Origin::Generated,
+            ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Text(_) | ExprKind::Not(_) | ExprKind::Negate(_) => true,
+            ExprKind::Binary(..)
+            | ExprKind::Construct(..)
+            | ExprKind::Is(..)
+            | ExprKind::If(..)
+            | ExprKind::Cast(..) => true,
+            _ => false,
+        };
+        let mut all = own;
+        formula.each_child(&mut |child| all = all && self.can_write(child, scope));
+        all
+    }
+
     fn read(&self, expr: &Expr, bindings: &mut Bindings, within: Within) -> Expr {
         let ty = expr.ty.substitute(within.foreign.unwrap_or_default());
         let mut formula = match &expr.kind {
             ExprKind::Local(local) if let Some(value) = bindings.locals.get(local) => return value.clone(),
             ExprKind::Local(_) | ExprKind::Old(_) if within.foreign.is_some() => return unknown(&ty),
-            ExprKind::Local(local) if let Some(value) = self.temporary(*local) => return self.plain(value),
-            ExprKind::Cast(operand, _) | ExprKind::Conform(operand) => return self.read(operand, bindings, within),
+            ExprKind::Local(local)
+                if self.function.local(*local).name.is_none()
+                    && let Some(value) = sole_value(self.function, *local) =>
+            {
+                return self.plain(value);
+            }
+            ExprKind::Cast(operand, _) if !self.keeps_casts => return self.read(operand, bindings, within),
+            ExprKind::Conform(operand) => return self.read(operand, bindings, within),
             ExprKind::Block(parts) => {
                 let values: Vec<Expr> = parts.iter().map(|part| self.read(part, bindings, within)).collect();
                 return values.into_iter().next_back().unwrap_or_else(|| unknown(&ty));
@@ -163,22 +223,6 @@ impl Reader<'_> {
             _ => {}
         }
         expr
-    }
-
-    /// What an unnamed local is bound to, unless it counts a loop's turns or is assigned.
-    fn temporary(&self, local: Local) -> Option<&Expr> {
-        let nodes = || self.function.code().into_iter().flat_map(Expr::descendants);
-        let changes = |node: &Expr| match &node.kind {
-            ExprKind::Loop(looped) => matches!(looped.ending, Ending::Counter(counter) if counter.index == local),
-            _ => node.places().iter().any(|place| place.root == local),
-        };
-        if self.function.local(local).name.is_some() || nodes().any(changes) {
-            return None;
-        }
-        nodes().find_map(|node| match &node.kind {
-            ExprKind::Let(bound, value) if *bound == local => Some(&**value),
-            _ => None,
-        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::small;
 use crate::diagnostic::Sources;
-use crate::ir::{Domain, Expr, ExprKind, Function, Local, Origin, Prim, Program, Type, print};
+use crate::ir::{Expr, Function, Program, Type, print};
 
 /// From here on a number is written as the function writes it, or in groups of three.
 const LARGE: u128 = 10_000;
@@ -32,7 +32,7 @@ impl Speller<'_> {
             (node.written && !text.is_empty() && (is_word || text.starts_with('\''))).then(|| text.to_owned())
         };
         as_written(literal).or_else(|| {
-            let mut nodes = self.function.expressions().flat_map(Expr::descendants);
+            let mut nodes = self.function.nodes();
             let alike = || nodes.find_map(|node| as_written(node).filter(|_| node.as_int() == literal.as_int()));
             let mut types = self
                 .function
@@ -51,51 +51,6 @@ impl Speller<'_> {
                 .then(alike)
                 .map(|found| found.or_else(limit).unwrap_or_else(|| grouped(value)))
         })
-    }
-
-    /// Whether it can be written where just these variables are in scope.
-    pub fn can_write(&self, formula: &Expr, scope: &[Local]) -> bool {
-        let is_hidden = |bound: Local, body: &Expr| {
-            let name = self.function.local(bound).name;
-            name.is_none()
-                || scope
-                    .iter()
-                    .any(|local| *local != bound && self.function.local(*local).name == name && body.mentions(*local))
-        };
-        let under =
-            |bound: Local, body: &Expr| !is_hidden(bound, body) && self.can_write(body, &[scope, &[bound]].concat());
-        let own = match &formula.kind {
-            ExprKind::Local(local) | ExprKind::Old(local) => {
-                scope.contains(local) && self.function.local(*local).name.is_some()
-            }
-            ExprKind::Quantify { variable, domain: Domain::Range(lo, hi), body, .. } => {
-                return self.can_write(lo, scope) && self.can_write(hi, scope) && under(*variable, body);
-            }
-            ExprKind::Quantify { variable, body, .. } => {
-                return matches!(self.function.local(*variable).ty, Type::Int(_)) && under(*variable, body);
-            }
-            ExprKind::Count { sequence, element, predicate } => {
-                return self.can_write(sequence, scope) && under(*element, predicate);
-            }
-            ExprKind::Field { of, .. } => !matches!(&of.ty, Type::Data(name, _) if !self.program.data(*name).is_struct),
-            ExprKind::Prim(prim, _) => !matches!(
-                prim,
-                Prim::Push
-                    | Prim::DropLast
-                    | Prim::Insert
-                    | Prim::Remove
-                    | Prim::Swap
-                    | Prim::InsertKey
-                    | Prim::RemoveKey
-            ),
-            ExprKind::Call(call) => self.program.function(call.callee).origin != Origin::Generated,
-            ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Text(_) | ExprKind::Not(_) | ExprKind::Negate(_) => true,
-            ExprKind::Binary(..) | ExprKind::Construct(..) | ExprKind::Is(..) | ExprKind::If(..) => true,
-            _ => false,
-        };
-        let mut all = own;
-        formula.each_child(&mut |child| all = all && self.can_write(child, scope));
-        all
     }
 }
 

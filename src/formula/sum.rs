@@ -1,13 +1,15 @@
 //! An integer expression as a constant plus multiples of other things, and how a person would write one.
 
 use dashu_int::IBig;
+use indexmap::IndexMap;
 
-use super::{node, same, truth};
+use super::{fingerprint, node, truth};
 use crate::ir::{BinaryOp, BinaryOp::*, Expr, ExprKind, Type};
 
 #[derive(Clone, Default)]
 pub struct Sum {
-    pub terms: Vec<(Expr, IBig)>,
+    /// By fingerprint, in order of first mention. No factor is zero.
+    pub terms: IndexMap<u64, (Expr, IBig)>,
     pub constant: IBig,
 }
 
@@ -18,6 +20,11 @@ impl Sum {
 
     pub fn difference(left: &Expr, right: &Expr) -> Sum {
         Sum::of(left).plus(right, -1)
+    }
+
+    /// `left - right`, if that is a constant.
+    pub fn gap(left: &Expr, right: &Expr) -> Option<IBig> {
+        Some(Sum::difference(left, right)).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant)
     }
 
     pub fn plus(mut self, expr: &Expr, factor: impl Into<IBig>) -> Sum {
@@ -33,39 +40,36 @@ impl Sum {
             ExprKind::Binary(Mul, left, right) if let Some(scale) = right.as_int() => {
                 return self.plus(left, factor * scale);
             }
-            _ => match self.terms.iter_mut().find(|(term, _)| same(term, expr)) {
-                Some((_, known)) => *known += factor,
-                None => self.terms.push((expr.clone(), factor)),
-            },
+            _ => {
+                let key = fingerprint(expr);
+                let (_, known) = self.terms.entry(key).or_insert_with(|| (expr.clone(), IBig::ZERO));
+                *known += factor;
+                if known.is_zero() {
+                    self.terms.shift_remove(&key);
+                }
+            }
         }
-        self.terms.retain(|(_, factor)| !factor.is_zero());
         self
     }
 
     pub fn factor_of(&self, term: &Expr) -> IBig {
-        self.terms.iter().find(|(known, _)| same(known, term)).map_or(IBig::ZERO, |(_, factor)| factor.clone())
+        self.terms.get(&fingerprint(term)).map_or(IBig::ZERO, |(_, factor)| factor.clone())
     }
 
-    fn negated(&self) -> Sum {
-        Sum {
-            terms: self.terms.iter().map(|(term, factor)| (term.clone(), -factor)).collect(),
-            constant: -&self.constant,
-        }
+    fn negated(mut self) -> Sum {
+        self.terms.values_mut().for_each(|(_, factor)| *factor = -&*factor);
+        Sum { constant: -self.constant, ..self }
     }
 
     /// What is added comes before what is subtracted.
     pub fn expr(&self) -> Expr {
-        let mut parts: Vec<(bool, Expr)> = Vec::new();
-        for (term, factor) in &self.terms {
-            let magnitude = if *factor < IBig::ZERO { -factor } else { factor.clone() };
-            parts.push((*factor < IBig::ZERO, if magnitude.is_one() { term.clone() } else { scaled(magnitude, term) }));
-        }
+        let multiple = |(term, factor): &(Expr, IBig)| (*factor < IBig::ZERO, scaled(factor * factor.signum(), term));
+        let mut parts: Vec<(bool, Expr)> = self.terms.values().map(multiple).collect();
         if parts.is_empty() {
             return Expr::exact(self.constant.clone());
         }
         if !self.constant.is_zero() {
-            let is_negative = self.constant < IBig::ZERO;
-            parts.push((is_negative, Expr::exact(if is_negative { -&self.constant } else { self.constant.clone() })));
+            parts.push((self.constant < IBig::ZERO, Expr::exact(&self.constant * self.constant.signum())));
         }
         let (is_negative, first) = parts.remove(parts.iter().position(|(is_negative, _)| !is_negative).unwrap_or(0));
         let first = if is_negative { node(ExprKind::Negate(first.into()), Type::Exact) } else { first };
@@ -74,7 +78,7 @@ impl Sum {
 
     /// `self op 0`, with the first term on the left and no minus sign that can be avoided.
     pub fn compared(&self, op: BinaryOp) -> Expr {
-        let Some((_, leading)) = self.terms.first() else {
+        let Some((_, leading)) = self.terms.values().next() else {
             let order = self.constant.cmp(&IBig::ZERO);
             return truth(match op {
                 Lt => order.is_lt(),
@@ -86,9 +90,9 @@ impl Sum {
             });
         };
         if *leading < IBig::ZERO {
-            return self.negated().compared(mirrored(op));
+            return self.clone().negated().compared(mirrored(op));
         }
-        let (left, right): (Vec<_>, Vec<_>) = self.terms.iter().cloned().partition(|(_, factor)| *factor > IBig::ZERO);
+        let (left, right) = self.terms.clone().into_iter().partition(|(_, (_, factor))| *factor > IBig::ZERO);
         let (left, mut right) = (
             Sum { terms: left, constant: IBig::ZERO },
             Sum { terms: right, constant: self.constant.clone() }.negated(),
@@ -112,6 +116,7 @@ impl Sum {
 /// `2 * a * b` rather than `2 * (a * b)`.
 fn scaled(factor: IBig, term: &Expr) -> Expr {
     match &term.kind {
+        _ if factor.is_one() => term.clone(),
         ExprKind::Binary(Mul, left, right) => scaled(factor, left).with(Mul, right),
         _ => Expr::exact(factor).with(Mul, term),
     }

@@ -3,7 +3,7 @@
 use super::states::State;
 use crate::eval::{Runner, Value};
 use crate::formula::outlook::{Outlook, outlook};
-use crate::formula::{self, Reader, Speller, distinct, indexing, small};
+use crate::formula::{self, Reader, distinct, fields, indexing, small};
 use crate::ir::{BinaryOp, Domain, Ending, Expr, ExprKind, Function, Local, Loop, Prim, Site, Step, Type};
 
 const MOST_DOUBTS: usize = 6;
@@ -14,7 +14,6 @@ pub struct Head<'a> {
     pub reader: Reader<'a>,
     pub states: Vec<State>,
     pub outlook: Outlook,
-    speller: Speller<'a>,
     runner: &'a Runner<'a>,
     changed: Vec<Local>,
     /// Those of `changed` that may get another length.
@@ -24,7 +23,7 @@ pub struct Head<'a> {
 
 /// Those that nothing reads, but to copy them to another such. No proof needs a fact about one.
 fn idle_locals(function: &Function) -> Vec<Local> {
-    let nodes = || function.expressions().flat_map(Expr::descendants);
+    let nodes = || function.nodes();
     let mut uses = vec![0; function.locals.len()];
     for node in nodes() {
         if let ExprKind::Local(local) | ExprKind::Old(local) = node.kind {
@@ -48,8 +47,7 @@ fn idle_locals(function: &Function) -> Vec<Local> {
 }
 
 impl<'a> Head<'a> {
-    pub fn new(speller: Speller<'a>, runner: &'a Runner<'a>, site: Site, looped: &'a Loop, states: Vec<State>) -> Self {
-        let reader = Reader { program: speller.program, function: speller.function };
+    pub fn new(reader: Reader<'a>, runner: &'a Runner<'a>, site: Site, looped: &'a Loop, states: Vec<State>) -> Self {
         let (mut changed, mut resized) = (Vec::new(), Vec::new());
         if let Ending::Counter(counter) = looped.ending {
             changed.push(counter.index);
@@ -62,22 +60,12 @@ impl<'a> Head<'a> {
                 resized.extend((!keeps_length).then_some(place.root));
             }
         }
-        Head {
-            site,
-            looped,
-            reader,
-            states,
-            outlook: outlook(reader, Some(looped)),
-            speller,
-            runner,
-            changed,
-            resized,
-            idle: idle_locals(speller.function),
-        }
+        let (outlook, idle) = (outlook(reader, Some(looped)), idle_locals(reader.function));
+        Head { site, looped, reader, states, outlook, runner, changed, resized, idle }
     }
 
     pub fn can_write(&self, formula: &Expr) -> bool {
-        self.speller.can_write(formula, &self.looped.scope)
+        self.reader.can_write(formula, &self.looped.scope)
     }
 
     pub fn is_linear(&self) -> bool {
@@ -142,11 +130,7 @@ impl<'a> Head<'a> {
         found.retain(|variable| self.can_write(variable));
         let mut next = 0;
         while let Some(whole) = found.get(next).filter(|_| next < 40).cloned() {
-            for (field, ty) in (0..).zip(self.reader.program.variants(&whole.ty).into_iter().next().unwrap_or_default())
-            {
-                let part = formula::node(ExprKind::Field { of: whole.clone().into(), variant: 0, field }, ty);
-                found.extend(self.can_write(&part).then_some(part));
-            }
+            found.extend(fields(self.reader.program, &whole));
             next += 1;
         }
         found
@@ -156,18 +140,10 @@ impl<'a> Head<'a> {
     pub fn numbers(&self) -> Vec<Expr> {
         let (function, variables) = (self.reader.function, self.variables());
         let mut wholes = variables.clone();
-        let is_assigned = |local: &Local| {
-            function
-                .code()
-                .into_iter()
-                .flat_map(Expr::descendants)
-                .flat_map(Expr::places)
-                .any(|place| place.root == *local)
-        };
-        let assigned = function.params.iter().map(|param| param.local).filter(is_assigned);
+        let assigned = function.params.iter().map(|param| param.local).filter(|local| function.changes(*local));
         wholes.extend(assigned.map(|local| formula::old(local, &function.local(local).ty)));
         let mut numbers: Vec<Expr> = wholes.iter().filter(|whole| whole.ty.is_integer()).cloned().collect();
-        let nodes = function.expressions().flat_map(Expr::descendants);
+        let nodes = function.nodes();
         let cells = nodes
             .filter(|node| node.ty.is_integer() && indexing(node).is_some_and(|(_, index)| index.as_int().is_some()));
         numbers.extend(cells.map(|cell| self.reader.plain(cell)));

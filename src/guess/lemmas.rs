@@ -51,7 +51,7 @@ impl<'f> Shape<'f> {
     fn of(spec: &'f Function) -> Self {
         let params: Vec<Expr> = spec.params.iter().map(|param| spec.read(param.local)).collect();
         let is_passed_on = |position: &usize| {
-            spec.expressions().flat_map(Expr::descendants).all(|node| match &node.kind {
+            spec.nodes().all(|node| match &node.kind {
                 ExprKind::Call(call) if call.callee == spec.name => {
                     matches!(&call.args[*position], Arg::Value(arg) if arg.as_local() == params[*position].as_local())
                 }
@@ -224,7 +224,7 @@ impl<'f> Shape<'f> {
         };
         let mut all = Vec::new();
         let is_cut_in_front = |at: usize| {
-            self.spec.expressions().flat_map(Expr::descendants).any(|node| match &node.kind {
+            self.spec.nodes().any(|node| match &node.kind {
                 ExprKind::Prim(Prim::Slice | Prim::Window, operands) if operands[0].ty == self.params[at].ty => {
                     operands[1].as_int().is_none_or(|lo| !lo.is_zero())
                 }

@@ -3,9 +3,10 @@
 use dashu_int::IBig;
 
 use super::head::Head;
+use super::routine;
 use crate::eval::Value;
 use crate::formula::{comparison, distinct, size, tidy};
-use crate::ir::{BinaryOp::*, Expr, Type};
+use crate::ir::{BinaryOp::*, Expr, Function, Type};
 
 const MOST_PARTS: usize = 16;
 
@@ -66,4 +67,19 @@ pub fn falls(head: &Head, part: &Expr) -> bool {
 
 fn has_fallen([before, after]: &[IBig; 2]) -> bool {
     after < before && *before >= IBig::ZERO
+}
+
+/// For a recursive function: the routine ones, sums and pairs of parameters, and distances to `limits`.
+pub fn of_recursion(function: &Function, limits: &[Expr]) -> Vec<Vec<Expr>> {
+    let mut measures = routine::recursion_measures(function);
+    let extents: Vec<Expr> = function.params.iter().filter_map(|param| function.read(param.local).extent()).collect();
+    for (position, first) in extents.iter().enumerate() {
+        for second in &extents[..position] {
+            measures.extend([vec![second.with(Add, first)], vec![first.clone(), second.clone()]]);
+        }
+        measures.extend(limits.iter().map(|limit| vec![limit.with(Sub, first)]));
+    }
+    let shifted: Vec<Vec<Expr>> =
+        measures.iter().filter(|parts| parts.len() == 1).map(|parts| vec![parts[0].plus(1)]).collect();
+    measures.into_iter().chain(shifted).collect()
 }

@@ -2,7 +2,7 @@
 
 use dashu_int::IBig;
 
-use crate::formula::{distinct, node, not};
+use crate::formula::{distinct, node, not, sole_value};
 use crate::ir::{BinaryOp, BinaryOp::*, Ending, Expr, ExprKind, Function, Local, Loop, Prim, Program, Site, Type};
 
 /// More guesses for one loop would cost more than they find.
@@ -277,13 +277,4 @@ fn range(function: &Function, expr: &Expr) -> Option<[IBig; 2]> {
         _ => None,
     };
     of_form.or(of_type)
-}
-
-/// What a variable is bound to, if nothing changes it.
-fn sole_value(function: &Function, local: Local) -> Option<&Expr> {
-    let body = function.code().filter(|body| !body.descendants().any(|node| changes(node, local)))?;
-    body.descendants().find_map(|node| match &node.kind {
-        ExprKind::Let(bound, value) if *bound == local => Some(&**value),
-        _ => None,
-    })
 }

@@ -107,7 +107,7 @@ impl Log {
 /// What boundaries answer in one run. Each leans one way throughout, so that a loop that asks one runs for a while.
 fn answers(program: &Program, function: &Function, rng: &mut Rng) -> Vec<(Site, Value)> {
     let mut answers = Vec::new();
-    for node in function.code().into_iter().flat_map(Expr::descendants) {
+    for node in function.code_nodes() {
         if !matches!(&node.kind, ExprKind::Call(call) if program.function(call.callee).code().is_none()) {
             continue;
         }

@@ -1,9 +1,9 @@
 //! A fact to be tried at one moment of a function, as a variant in which it is an assertion.
 
 use super::Surroundings;
-use super::probe::{change_at, precede};
+use super::probe::precede;
 use crate::diagnostic::Span;
-use crate::ir::{Body, Clause, Expr, ExprKind, Function, GoalKind, Local, Obligation, Site, Type};
+use crate::ir::{Clause, Expr, ExprKind, Function, GoalKind, Local, Obligation, Site, Type};
 use crate::report::wording::Wording;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,15 +82,13 @@ impl Question {
     pub fn without(&self, sites: &[Site]) -> Question {
         let (mut function, is_kept) = (self.function.clone(), |clause: &Clause| !sites.contains(&clause.site));
         function.ensures.retain(is_kept);
-        if let Body::Code(body) = &mut function.body {
-            body.rewrite(&mut |node| {
-                if let ExprKind::Loop(looped) = &mut node.kind {
-                    looped.invariants.retain(is_kept);
-                } else if let ExprKind::Assert { clauses, .. } = &mut node.kind {
-                    clauses.retain(is_kept);
-                }
-            });
-        }
+        function.rewrite_code(|node| {
+            if let ExprKind::Loop(looped) = &mut node.kind {
+                looped.invariants.retain(is_kept);
+            } else if let ExprKind::Assert { clauses, .. } = &mut node.kind {
+                clauses.retain(is_kept);
+            }
+        });
         Question { function, clauses: self.clauses.clone(), moment: self.moment }
     }
 
@@ -108,8 +106,8 @@ impl Question {
         let assertion =
             || Expr::new(ExprKind::Assert { clauses: clauses(), by: None }, Type::unit(), Function::NAME_SITE);
         match self.moment {
-            Moment::Before(site) => change_at(&mut variant, site, |node| precede(node, assertion())),
-            Moment::Head(site) => change_at(&mut variant, site, |node| {
+            Moment::Before(site) => variant.rewrite_at(site, |node| precede(node, assertion())),
+            Moment::Head(site) => variant.rewrite_at(site, |node| {
                 if let ExprKind::Loop(looped) = &mut node.kind {
                     precede(&mut looped.condition, assertion());
                 }
@@ -124,7 +122,7 @@ impl Question {
     pub fn as_invariant(&self) -> Option<Function> {
         let Moment::Head(site) = self.moment else { return None };
         let mut variant = self.function.clone();
-        change_at(&mut variant, site, |node| {
+        variant.rewrite_at(site, |node| {
             if let ExprKind::Loop(looped) = &mut node.kind {
                 looped.invariants.extend(self.clauses.clone());
             }

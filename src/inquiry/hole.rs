@@ -3,11 +3,11 @@
 use ustr::Ustr;
 
 use crate::diagnostic::Span;
-use crate::ir::{Body, Expr, ExprKind, Function, GoalKind, Obligation, Type};
+use crate::ir::{Expr, ExprKind, Function, GoalKind, Obligation, Type};
 
 /// Each with its name, without the `?`.
 pub fn holes(function: &Function) -> impl Iterator<Item = (Ustr, &Expr)> {
-    function.code().into_iter().flat_map(Expr::descendants).filter_map(|node| match node.kind {
+    function.code_nodes().filter_map(|node| match node.kind {
         ExprKind::Hole { name, .. } => Some((name, node)),
         _ => None,
     })
@@ -42,21 +42,19 @@ pub fn may_depend_on(function: &Function, goal: Obligation, hole: &Expr) -> bool
         GoalKind::Postcondition => true,
         GoalKind::InvariantKept | GoalKind::Termination if ends_a_turn() => true,
         _ if !hole.places().is_empty() && shares_a_loop() => true,
-        _ => here.end <= there.end && !function.expressions().flat_map(Expr::descendants).any(is_apart),
+        _ => here.end <= there.end && !function.nodes().any(is_apart),
     }
 }
 
 /// The function without the runs that reach a hole.
 pub fn without_holes(function: &Function) -> Function {
     let mut variant = function.clone();
-    if let Body::Code(body) = &mut variant.body {
-        body.rewrite(&mut |node| {
-            if matches!(node.kind, ExprKind::Hole { .. }) {
-                let never = Expr::new(ExprKind::Bool(false), Type::Bool, node.site);
-                let stop = Expr::new(ExprKind::Assume(never.into()), Type::unit(), node.site);
-                node.kind = ExprKind::Block(vec![stop, Expr::new(ExprKind::Arbitrary, node.ty.clone(), node.site)]);
-            }
-        });
-    }
+    variant.rewrite_code(|node| {
+        if matches!(node.kind, ExprKind::Hole { .. }) {
+            let never = Expr::new(ExprKind::Bool(false), Type::Bool, node.site);
+            let stop = Expr::new(ExprKind::Assume(never.into()), Type::unit(), node.site);
+            node.kind = ExprKind::Block(vec![stop, Expr::new(ExprKind::Arbitrary, node.ty.clone(), node.site)]);
+        }
+    });
     variant
 }

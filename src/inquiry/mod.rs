@@ -2,19 +2,16 @@
 //! whether a fact holds somewhere, and what a run did line by line.
 
 mod ask;
-mod branching;
 mod facts;
-mod grammar;
 mod hole;
 mod probe;
 mod search;
 mod spell;
-mod terms;
 mod trace;
 
 pub use ask::{Moment, Question};
 pub use facts::Surroundings;
 pub use hole::{holes, may_depend_on, without_holes};
 pub use search::{Judgement, NotFound, Searcher};
-pub use spell::{condition, is_tight, promise};
+pub use spell::{condition, is_tight, operand, promise};
 pub use trace::{Step, trace};

@@ -1,11 +1,12 @@
 //! Looking at a run's variables anywhere in a function. A probe is a loop that never turns: the interpreter shows
 //! every loop's head to its observer, and so pays nothing for this on other runs.
 
-use crate::ir::{Body, Ending, Expr, ExprKind, Function, Loop, Site, Type};
+use crate::formula::truth;
+use crate::ir::{Ending, Expr, ExprKind, Function, Loop, Type};
 
 pub fn probe(number: u16) -> Expr {
     let node = |kind, ty| Expr::new(kind, ty, Function::NAME_SITE);
-    let (condition, body) = (node(ExprKind::Bool(false), Type::Bool), node(ExprKind::Block(Vec::new()), Type::unit()));
+    let (condition, body) = (truth(false), node(ExprKind::Block(Vec::new()), Type::unit()));
     let looped = Loop { number, invariants: Vec::new(), ending: Ending::Diverges, condition, body, scope: Vec::new() };
     node(ExprKind::Loop(looped.into()), Type::unit())
 }
@@ -14,14 +15,4 @@ pub fn probe(number: u16) -> Expr {
 pub fn precede(node: &mut Expr, first: Expr) {
     let (ty, own) = (node.ty.clone(), std::mem::replace(node, Expr::exact(0)));
     *node = Expr::new(ExprKind::Block(vec![first, own]), ty, Function::NAME_SITE);
-}
-
-pub fn change_at(function: &mut Function, site: Site, mut change: impl FnMut(&mut Expr)) {
-    if let Body::Code(body) = &mut function.body {
-        body.rewrite(&mut |node| {
-            if node.site == site {
-                change(node);
-            }
-        });
-    }
 }

@@ -5,11 +5,11 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::branching::{Cases, Set};
-use super::grammar::Grammar;
-use super::probe::{change_at, precede, probe};
-use super::terms::{Bank, Term, Values};
+use super::probe::{precede, probe};
 use crate::eval::{Inconclusive, Outcome, Runner, Settings, Value};
+use crate::guess::code::branching::{Cases, Set};
+use crate::guess::code::grammar::Grammar;
+use crate::guess::code::terms::{Bank, Term, Values};
 use crate::ir::{BinaryOp, Body, Expr, ExprKind, Function, Local, Param, Passing, Place, Program, Site, Type, print};
 use crate::report::wording::Wording;
 use crate::search::{self, Generator};
@@ -162,7 +162,7 @@ impl<'a> Searcher<'a> {
             return false;
         }
         let (mut probed, mut locals) = (self.function.clone(), None);
-        change_at(&mut probed, self.hole.site, |node| precede(node, probe(0)));
+        probed.rewrite_at(self.hole.site, |node| precede(node, probe(0)));
         let run = self.runner(&probed).observe(&inputs, &hints, &mut |head| {
             locals = (head.number == 0).then(|| head.locals.to_vec());
         });
@@ -210,7 +210,7 @@ impl<'a> Searcher<'a> {
     ) -> ControlFlow<Stop> {
         let states: Vec<Vec<Value>> =
             self.samples.iter().map(|sample| &sample.locals).chain(imagined).cloned().collect();
-        let settings = Settings { fuel: RUN_FUEL, annotations: false, trap_overflow: false };
+        let settings = Settings::bare(RUN_FUEL);
         let reader = search::runner(self.program, self.function, settings, self.cancel);
         let leaf_values =
             |leaf: &Expr| -> Values { states.iter().map(|state| reader.evaluate(leaf, state, state)).collect() };
@@ -280,7 +280,7 @@ impl<'a> Searcher<'a> {
             Some(root) => ExprKind::Assign(Place { root, steps: Vec::new() }, code.into()),
             None => code.kind,
         };
-        change_at(&mut self.variant, self.hole.site, |node| node.kind = kind.clone());
+        self.variant.rewrite_at(self.hole.site, |node| node.kind = kind.clone());
     }
 
     fn propose(&mut self, code: &Expr, target: Option<Local>) -> ControlFlow<Stop> {

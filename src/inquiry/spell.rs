@@ -1,21 +1,9 @@
 //! Facts that nobody wrote out, put together from the user's own text: a test that failed, a callee's promise.
 
 use crate::diagnostic::Span;
-use crate::ir::{Arg, BinaryOp, Call, Clause, Expr, ExprKind};
+use crate::formula::opposite;
+use crate::ir::{Arg, Call, Clause, Expr, ExprKind};
 use crate::report::wording::Wording;
-
-fn opposite(op: BinaryOp, operand: &Expr) -> Option<BinaryOp> {
-    match op {
-        BinaryOp::Eq => Some(BinaryOp::Ne),
-        BinaryOp::Ne => Some(BinaryOp::Eq),
-        _ if !operand.ty.is_integer() => None,
-        BinaryOp::Lt => Some(BinaryOp::Ge),
-        BinaryOp::Le => Some(BinaryOp::Gt),
-        BinaryOp::Gt => Some(BinaryOp::Le),
-        BinaryOp::Ge => Some(BinaryOp::Lt),
-        _ => None,
-    }
-}
 
 /// Whether `text` can stand where a variable did, without brackets.
 pub fn is_tight(text: &str) -> bool {

@@ -107,6 +107,14 @@ impl Function {
         }
     }
 
+    pub fn rewrite_at(&mut self, site: super::Site, mut change: impl FnMut(&mut Expr)) {
+        self.rewrite_code(|node| {
+            if node.site == site {
+                change(node);
+            }
+        });
+    }
+
     pub fn rewrite_loops(&mut self, mut change: impl FnMut(super::Site, &mut super::Loop)) {
         self.rewrite_code(|node| {
             if let ExprKind::Loop(looped) = &mut node.kind {

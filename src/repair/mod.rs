@@ -148,18 +148,17 @@ fn faults<'v>(function: &Function, verdict: &'v Verdict) -> Vec<&'v Counterexamp
     found.filter(is_real).collect()
 }
 
+fn unproved(verdict: &Verdict) -> impl Iterator<Item = Obligation> {
+    verdict.goals.iter().filter(|goal| !matches!(goal.outcome, Outcome::Proved(_))).map(|goal| goal.obligation)
+}
+
 fn is_wrong(version: &Version, verdict: &Verdict) -> bool {
     !faults(version.function(), verdict).is_empty()
 }
 
 /// `3 invariants`.
 fn counted(count: usize, thing: &str) -> String {
-    let ending = if count == 1 {
-        ""
-    } else if thing.ends_with(['h', 's']) {
-        "es"
-    } else {
-        "s"
-    };
+    let plural = if thing.ends_with(['h', 's']) { "es" } else { "s" };
+    let ending = if count == 1 { "" } else { plural };
     format!("{count} {thing}{ending}")
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Generator;
 use super::shrink::{Trial, rank, shrink};
 use crate::eval::{Counterexample, Inconclusive, Outcome, Run, Runner, Settings, Value, hints};
-use crate::ir::{Ending, Expr, ExprKind, Function, Obligation, Program, Site};
+use crate::ir::{Ending, ExprKind, Function, Obligation, Program, Site};
 
 pub struct Search<'a> {
     runner: Runner<'a>,
@@ -220,7 +220,7 @@ impl<'a> Search<'a> {
 
 fn has_annotations(function: &Function) -> bool {
     function.measure.is_some()
-        || function.code().into_iter().flat_map(Expr::descendants).any(|expr| match &expr.kind {
+        || function.code_nodes().any(|expr| match &expr.kind {
             ExprKind::Assert { .. } | ExprKind::Ghost(_) => true,
             ExprKind::Loop(looped) => !looped.invariants.is_empty() || matches!(looped.ending, Ending::Measure(_)),
             _ => false,

@@ -28,7 +28,7 @@ const OVERHEAD: u64 = 20;
 
 impl<'a> Generator<'a> {
     pub fn new(program: &'a Program, function: &'a Function, cancel: &'a dyn Fn() -> bool) -> Generator<'a> {
-        let settings = Settings { fuel: FUEL, annotations: false, trap_overflow: false };
+        let settings = Settings::bare(FUEL);
         let runner = runner(program, function, settings, cancel);
         let parameters: Vec<Local> = function.params.iter().map(|param| param.local).collect();
         let types = parameters.iter().map(|local| function.local(*local).ty.substitute(&runner.types)).collect();

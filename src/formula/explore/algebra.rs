@@ -1,13 +1,11 @@
 //! Rewrites that need no engine: the interpreter computes what has no unknown, and identities shorten the rest.
 //! Each keeps an expression's value wherever that is defined.
 
-use dashu_int::IBig;
-
-use super::linear::Linear;
-use super::unknowns::{Unknowns, as_bool};
+use super::unknowns::Unknowns;
 use crate::eval::{self, Value};
-use crate::formula::{node, truth};
-use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Program, Type};
+use crate::formula::simplify::identity;
+use crate::formula::{Sum, comparison, constant, node, size, truth};
+use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
 use crate::search;
 
 const FUEL: u64 = 2_000_000;
@@ -23,7 +21,7 @@ impl Unknowns<'_> {
                 _ => {}
             }
         }
-        let settings = eval::Settings { fuel: FUEL, annotations: false, trap_overflow: false };
+        let settings = eval::Settings::bare(FUEL);
         search::runner(self.program, &self.universe, settings, &|| false).evaluate(expr, &[], &[])
     }
 
@@ -34,9 +32,9 @@ impl Unknowns<'_> {
                 | ExprKind::Int(_)
                 | ExprKind::Text(_)
                 | ExprKind::Construct(..)
-                | ExprKind::Prim(Prim::Sequence, _)
+                | ExprKind::Prim(Prim::Sequence | Prim::Float(crate::ir::FloatOp::Constant(_)), _)
         );
-        if is_literal { None } else { written(self.program, &self.value(expr)?, &expr.ty) }
+        if is_literal { None } else { constant(self.program, &self.value(expr)?, &expr.ty) }
     }
 
     /// Rewrites every node.
@@ -59,91 +57,18 @@ impl Unknowns<'_> {
     }
 
     fn identity(&self, expr: &Expr) -> Option<Expr> {
-        use BinaryOp::*;
+        use BinaryOp::{Add, Mul, Sub};
+        let shared = || identity(expr, &|part| self.fold(part));
         match &expr.kind {
             ExprKind::Negate(_) | ExprKind::Binary(Add | Sub | Mul, ..) if expr.ty.is_integer() => {
-                Some(Linear::of(expr).expr())
+                Some(Sum::of(expr).expr())
             }
-            ExprKind::Binary(op @ (Eq | Ne | Lt | Le | Gt | Ge), left, right) if left.ty.is_integer() => {
-                let gap = Expr::exact(Linear::gap(left, right)?);
-                self.computed(&gap.with(*op, &Expr::exact(IBig::ZERO)))
+            _ if let Some((op, left, right)) = comparison(expr) => {
+                self.computed(&Expr::exact(Sum::gap(left, right)?).with(op, &Expr::exact(0)))
             }
-            ExprKind::Binary(op @ (And | Or | Implies | Eq | Ne), left, right) => self.connective(*op, left, right),
-            ExprKind::Not(operand) => negation(operand),
-            ExprKind::If(condition, then, otherwise) => match [condition, then, otherwise].map(|part| as_bool(part)) {
-                [Some(taken), ..] => Some(Expr::clone(if taken { then } else { otherwise })),
-                [_, Some(true), _] => Some(self.combine(condition, Or, otherwise)),
-                [_, Some(false), _] => Some(self.combine(&self.not(condition), And, otherwise)),
-                [_, _, Some(true)] => Some(self.combine(condition, Implies, then)),
-                [_, _, Some(false)] => Some(self.combine(condition, And, then)),
-                _ => None,
-            },
-            ExprKind::Is(of, variant) if let ExprKind::Construct(built, _) = of.kind => Some(truth(built == *variant)),
-            ExprKind::Field { of, variant, field } if let ExprKind::Construct(built, fields) = &of.kind => {
-                (built == variant).then(|| fields[*field as usize].clone())
-            }
-            ExprKind::Prim(prim, operands) => self.sequence_identity(*prim, operands, &expr.ty),
-            _ => None,
+            ExprKind::Not(_) => shared().filter(|pushed| size(pushed) < size(expr)),
+            ExprKind::Prim(prim, operands) => self.sequence_identity(*prim, operands, &expr.ty).or_else(shared),
+            _ => shared(),
         }
     }
-
-    fn connective(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Option<Expr> {
-        use BinaryOp::*;
-        Some(match (op, as_bool(left), as_bool(right)) {
-            (And, Some(false), _) | (And, _, Some(false)) => truth(false),
-            (Or, Some(true), _) | (Or | Implies, _, Some(true)) | (Implies, Some(false), _) => truth(true),
-            (And | Implies | Eq, Some(true), _) | (Or | Ne, Some(false), _) => right.clone(),
-            (And | Eq, _, Some(true)) | (Or | Ne, _, Some(false)) => left.clone(),
-            (Implies | Eq, _, Some(false)) | (Ne, _, Some(true)) => self.not(left),
-            (Eq, Some(false), _) | (Ne, Some(true), _) => self.not(right),
-            _ => return None,
-        })
-    }
-}
-
-fn negation(operand: &Expr) -> Option<Expr> {
-    use BinaryOp::*;
-    let (op, left, right) = match &operand.kind {
-        ExprKind::Not(inner) => return Some(Expr::clone(inner)),
-        ExprKind::Binary(op, left, right) => (op, left, right),
-        _ => return None,
-    };
-    let opposite = match op {
-        Eq => Ne,
-        Ne => Eq,
-        _ if !left.ty.is_integer() => return None,
-        Lt => Ge,
-        Le => Gt,
-        Gt => Le,
-        Ge => Lt,
-        _ => return None,
-    };
-    Some(left.with(opposite, right))
-}
-
-/// A value as the expression that builds it.
-pub fn written(program: &Program, value: &Value, ty: &Type) -> Option<Expr> {
-    let kind = match (value, ty) {
-        (Value::Bool(value), _) => ExprKind::Bool(*value),
-        (Value::Int(value), _) => return Some(Expr::exact(value.clone())),
-        (Value::Seq(_), Type::Str) => ExprKind::Text(value.as_bytes()?.into()),
-        (Value::Seq(elements), Type::Seq(element)) => {
-            let each = elements.iter().map(|value| written(program, value, element));
-            ExprKind::Prim(Prim::Sequence, each.collect::<Option<_>>()?)
-        }
-        (Value::Map(entries), Type::Map(keys, values)) => {
-            let empty = node(ExprKind::Prim(Prim::EmptyMap, Vec::new()), ty.clone());
-            return entries.iter().try_fold(empty, |map, (key, value)| {
-                let operands = vec![map, written(program, key, keys)?, written(program, value, values)?];
-                Some(node(ExprKind::Prim(Prim::InsertKey, operands), ty.clone()))
-            });
-        }
-        (Value::Data(variant, fields), _) => {
-            let types = program.variants(ty).into_iter().nth(*variant as usize)?;
-            let each = fields.iter().zip(&types).map(|(field, ty)| written(program, field, ty));
-            ExprKind::Construct(*variant, each.collect::<Option<_>>()?)
-        }
-        _ => return None,
-    };
-    Some(node(kind, ty.clone()))
 }

@@ -2,8 +2,8 @@
 //! for loop invariants and measures, and stops at a form that it does not know.
 
 use super::paths::{Ending, Path, PathEnd};
-use super::unknowns::{Scope, unit};
-use crate::formula::{fingerprint, node, truth};
+use super::unknowns::Scope;
+use crate::formula::{fingerprint, node, truth, unit};
 use crate::ir::BinaryOp::{And, Eq, Le, Ne, Or};
 use crate::ir::{
     self, Arg, BinaryOp, Expr, ExprKind, Function, FunctionKind, GoalKind, IntType, Loop, Prim, Site, Type,
@@ -291,11 +291,10 @@ impl<'a> Path<'a, '_> {
         if let ExprKind::Construct(_, fields) = &of.kind {
             return fields.clone();
         }
-        let types = self.unknowns.program.variants(&of.ty).swap_remove(variant as usize);
         if !matches!(of.ty, Type::Data(name, _) if !self.unknowns.program.data(name).is_struct) {
-            let field = |(field, ty)| node(ExprKind::Field { of: of.clone().into(), variant, field }, ty);
-            return (0..).zip(types).map(field).collect();
+            return crate::formula::fields(self.unknowns.program, of);
         }
+        let types = self.unknowns.program.variants(&of.ty).swap_remove(variant as usize);
         let key = (fingerprint(of), variant);
         if !self.opened.contains_key(&key) {
             let fields: Vec<Expr> = types.iter().map(|ty| self.invent("field", ty)).collect();

@@ -3,15 +3,14 @@
 
 mod algebra;
 mod execute;
-mod linear;
+mod minimise;
 mod paths;
 mod places;
 mod sequences;
-mod simplify;
 mod unknowns;
 
+pub use minimise::simplify;
 pub use paths::{Call, Ending, Limits, PathEnd, paths};
-pub use simplify::simplify;
 
 use crate::eval::Value;
 use crate::ir::{Function, Program, Site};

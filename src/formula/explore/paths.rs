@@ -4,9 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::execute::Exit;
-use super::unknowns::{Scope, Unknowns, as_bool};
+use super::unknowns::{Scope, Unknowns};
 use super::{Prover, Witness};
 use crate::eval::literal;
+use crate::formula::as_bool;
 use crate::ir::{BinaryOp, Expr, Function, GoalKind, Local, LocalInfo, Name, Obligation, Site, Type};
 
 pub struct Limits {

@@ -2,7 +2,7 @@
 
 use super::execute::Flow;
 use super::paths::Path;
-use super::unknowns::unit;
+use crate::formula::unit;
 use crate::ir::{Expr, Local, Place, Prim, Site, Step};
 
 /// A step of a place, with its indexes evaluated.

@@ -2,9 +2,8 @@
 
 use dashu_int::IBig;
 
-use super::linear::Linear;
 use super::unknowns::Unknowns;
-use crate::formula::node;
+use crate::formula::{Sum, node};
 use crate::ir::BinaryOp::{Add, Le, Lt, Sub};
 use crate::ir::{Expr, ExprKind, Prim, Type};
 
@@ -52,7 +51,6 @@ impl Unknowns<'_> {
     pub(super) fn sequence_identity(&self, prim: Prim, operands: &[Expr], ty: &Type) -> Option<Expr> {
         let last = |of| self.fold(self.length(of).plus(-1));
         match (prim, operands) {
-            (Prim::Len, [of]) => self.known_length(of),
             (Prim::Index | Prim::Element, [of, index]) => self.known_element(of, index),
             (Prim::Slice | Prim::Window, [of, lo, hi]) => self.known_window(of, lo, hi),
             (Prim::Concat, [left, right]) => match (elements(left), elements(right)) {
@@ -74,22 +72,12 @@ impl Unknowns<'_> {
         }
     }
 
-    fn known_length(&self, of: &Expr) -> Option<Expr> {
-        let ExprKind::Prim(prim, operands) = &of.kind else { return None };
-        match (prim, &operands[..]) {
-            (Prim::Sequence, _) => Some(Expr::exact(operands.len())),
-            (Prim::Concat, [left, right]) => Some(self.combine(&self.length(left), Add, &self.length(right))),
-            (Prim::Slice | Prim::Window, [_, lo, hi]) => Some(self.combine(hi, Sub, lo)),
-            _ => None,
-        }
-    }
-
     fn known_element(&self, of: &Expr, index: &Expr) -> Option<Expr> {
         let ExprKind::Prim(prim, operands) = &of.kind else { return None };
         match (prim, &operands[..]) {
             (Prim::Sequence, _) => operands.get(position(index)?).cloned(),
             (Prim::Slice | Prim::Window, [whole, lo, _]) => Some(self.element(whole, &self.combine(lo, Add, index))),
-            (Prim::Concat, [left, right]) => match Linear::gap(index, &self.length(left))? {
+            (Prim::Concat, [left, right]) => match Sum::gap(index, &self.length(left))? {
                 past if past < IBig::ZERO => Some(self.element(left, index)),
                 past => Some(self.element(right, &Expr::exact(past))),
             },
@@ -98,7 +86,7 @@ impl Unknowns<'_> {
     }
 
     fn known_window(&self, of: &Expr, lo: &Expr, hi: &Expr) -> Option<Expr> {
-        let meets = |left: &Expr, right: &Expr| Linear::gap(left, right) == Some(IBig::ZERO);
+        let meets = |left: &Expr, right: &Expr| Sum::gap(left, right) == Some(IBig::ZERO);
         if meets(lo, hi) && of.ty != Type::Str {
             return Some(listed(Vec::new(), &of.ty));
         } else if position(lo) == Some(0) && meets(hi, &self.length(of)) {
@@ -112,7 +100,7 @@ impl Unknowns<'_> {
             }
             (Prim::Concat, [left, right]) => {
                 let seam = self.length(left);
-                match (Linear::gap(lo, &seam), Linear::gap(hi, &seam)) {
+                match (Sum::gap(lo, &seam), Sum::gap(hi, &seam)) {
                     (_, Some(past)) if past <= IBig::ZERO => Some(self.window(left, lo, hi)),
                     (Some(past), _) if past >= IBig::ZERO => {
                         Some(self.window(right, &Expr::exact(past), &self.combine(hi, Sub, &seam)))

@@ -4,7 +4,7 @@ use ustr::Ustr;
 
 use super::{Prover, Witness};
 use crate::eval::literal;
-use crate::formula::{node, same, truth};
+use crate::formula::{as_bool, node, same, truth, unit};
 use crate::ir::{self, Clause, Expr, ExprKind, Function, Local, LocalInfo, Param, Passing, Program, Site, Type};
 
 const FACT_SITE: Site = Site(1);
@@ -179,12 +179,4 @@ impl<'a> Unknowns<'a> {
             ..self.universe.clone()
         }
     }
-}
-
-pub fn unit() -> Expr {
-    node(ExprKind::Construct(0, Vec::new()), Type::unit())
-}
-
-pub fn as_bool(expr: &Expr) -> Option<bool> {
-    if let ExprKind::Bool(value) = expr.kind { Some(value) } else { None }
 }

@@ -65,7 +65,7 @@ fn is_natural(value: &Expr) -> bool {
     let sum = Sum::of(value);
     let is_unsigned =
         |(term, factor): &(Expr, IBig)| *factor > IBig::ZERO && matches!(term.ty, Type::Int(int) if !int.signed);
-    sum.constant >= IBig::ZERO && sum.terms.iter().all(is_unsigned)
+    sum.constant >= IBig::ZERO && sum.terms.values().all(is_unsigned)
 }
 
 /// Z3's remainder is never negative; the language's has the dividend's sign.

@@ -2,7 +2,7 @@
 
 use crate::eval::Counterexample;
 use crate::formula::truth;
-use crate::ir::{Body, Clause, Expr, ExprKind, Function, GoalKind};
+use crate::ir::{Clause, ExprKind, Function, GoalKind};
 use crate::ladder::{self, Attempt, Patience};
 use crate::repair::version::Version;
 
@@ -20,8 +20,7 @@ pub(super) fn evades(before: &Version, broken: &[&Counterexample], after: &Versi
                 let Some(claim) = own.find(|claim| !matches!(claim.expr.kind, ExprKind::Bool(false))) else {
                     return false;
                 };
-                let Body::Code(body) = &mut variant.body else { return false };
-                body.rewrite(&mut |node| {
+                variant.rewrite_code(|node| {
                     if let ExprKind::Assert { clauses, .. } = &mut node.kind
                         && let Some(clause) = clauses.iter_mut().find(|clause| clause.site == claim.site)
                     {
@@ -36,6 +35,6 @@ pub(super) fn evades(before: &Version, broken: &[&Counterexample], after: &Versi
 }
 
 fn assertions(function: &Function) -> impl Iterator<Item = &Clause> {
-    let nodes = function.code().into_iter().flat_map(Expr::descendants);
+    let nodes = function.code_nodes();
     nodes.flat_map(|node| if let ExprKind::Assert { clauses, .. } = &node.kind { &clauses[..] } else { &[] })
 }

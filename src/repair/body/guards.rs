@@ -84,8 +84,7 @@ fn guards(version: &Version, node: &Expr, kind: GoalKind) -> Vec<Guard> {
         }
         (ExprKind::Call(call), GoalKind::Precondition { callee, clause }, _) => {
             let function = Reader::with_binders(version.function());
-            let (reader, speller) =
-                (Reader { program: version.program(), function: &function }, version.speller(&function));
+            let (reader, speller) = (Reader::new(version.program(), &function), version.speller(&function));
             let required =
                 reader.instance(&version.program().function(callee).requires[usize::from(clause)].expr, call, 0);
             vec![Guard { safe: speller.text(&required), risky: speller.text(&not(&required)) }]
@@ -130,7 +129,7 @@ fn guarded(version: &Version, node: &Expr, around: &[&Expr], guard: &Guard) -> V
 fn early_return(version: &Version, before: Site, condition: &str, value: &str) -> Patch {
     let statement = format!("if {condition} {{ {}; }}", format!("return {value}").trim_end());
     let splice = version.layout().add_statement(version.function().span(before).start as usize, &statement);
-    Patch { splices: vec![splice], summary: format!("adds `{statement}`"), node: None }
+    Patch { splices: vec![splice], summary: format!("adds `{statement}`"), mutation: None }
 }
 
 /// What might be given instead of a value of this type: its plainest values, and what the contract mentions.

@@ -11,8 +11,10 @@ use rustc_hash::FxHashSet;
 use super::layout::Splice;
 use super::version::Version;
 use super::{Findings, Kind, counted, faults, proof};
+use crate::battery::{self, Mutation};
 use crate::eval::{Counterexample, Inconclusive, Outcome, Settings, Value};
-use crate::ir::{Body, Expr, ExprKind, Function, Program, Site};
+use crate::inquiry;
+use crate::ir::{Expr, ExprKind, Function, Program, Site};
 use crate::ladder::Verdict;
 use crate::search::{self, Search};
 
@@ -27,13 +29,13 @@ struct Patch {
     splices: Vec<Splice>,
     summary: String,
     /// The same change to the checked function, where it is simple enough to make there.
-    node: Option<Expr>,
+    mutation: Option<Mutation>,
 }
 
 impl Patch {
     fn replacing(version: &Version, site: Site, text: String) -> Patch {
         let summary = format!("`{}` becomes `{}`", one_line(version.source(site)), one_line(&text));
-        Patch { splices: vec![Splice::over(version.function().span(site), text)], summary, node: None }
+        Patch { splices: vec![Splice::over(version.function().span(site), text)], summary, mutation: None }
     }
 }
 
@@ -69,8 +71,8 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     patches.retain(|patch| seen.insert(patch.splices.clone()));
     let mut hopeful: Vec<(usize, &Patch)> = Vec::new();
     for patch in patches.iter().take_while(|_| !is_cancelled()) {
-        let changed = match &patch.node {
-            Some(node) => evidence.changed_results(version, &with_node(function, node), true),
+        let changed = match &patch.mutation {
+            Some(slip) => evidence.changed_results(version, &battery::mutant(program, function, slip), true),
             None => (version.edited(&patch.splices).filter(|edited| !edited.declared.has_errors))
                 .and_then(|edited| evidence.changed_results(&edited, edited.function(), false)),
         };
@@ -88,11 +90,8 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     let before = findings.offers.len();
     findings.offers.extend(verified.take(MOST_OFFERS));
     if findings.offers.len() == before {
-        findings.tried.push(format!(
-            "{} to its body: {} survived its runs, and none proves",
-            counted(patches.len(), "small patch"),
-            hopeful.len()
-        ));
+        let (patches, hopeful) = (counted(patches.len(), "small patch"), hopeful.len());
+        findings.tried.push(format!("{patches} to its body: {hopeful} survived its runs, and none proves"));
     }
 }
 
@@ -129,30 +128,14 @@ fn outputs(outcome: Outcome) -> Option<Vec<Value>> {
     Some([vec![returned.result], returned.changed].concat())
 }
 
-fn with_node(function: &Function, node: &Expr) -> Function {
-    let mut variant = function.clone();
-    if let Body::Code(body) = &mut variant.body {
-        body.rewrite(&mut |old| {
-            if old.site == node.site {
-                *old = node.clone();
-            }
-        });
-    }
-    variant
-}
-
 /// Each node of the code that runs, with the nodes around it, outermost first. Annotations are left out.
 fn code(function: &Function) -> Vec<(&Expr, Vec<&Expr>)> {
     let (mut all, mut pending): (_, Vec<(&Expr, Vec<&Expr>)>) =
         (Vec::new(), function.code().map(|body| (body, Vec::new())).into_iter().collect());
     while let Some((node, around)) = pending.pop() {
-        let mut children = Vec::new();
-        match &node.kind {
-            ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => {}
-            ExprKind::Loop(looped) => children.extend([&looped.condition, &looped.body]),
-            _ => node.each_child(&mut |child| children.push(child)),
-        }
-        pending.extend(children.into_iter().rev().map(|child| (child, [&around[..], &[node]].concat())));
+        pending.extend(
+            battery::code_children(node).into_iter().rev().map(|child| (child, [&around[..], &[node]].concat())),
+        );
         all.push((node, around));
     }
     all
@@ -160,13 +143,7 @@ fn code(function: &Function) -> Vec<(&Expr, Vec<&Expr>)> {
 
 /// A node's text, in brackets unless it binds as tightly as a name.
 fn operand(version: &Version, node: &Expr) -> String {
-    let text = version.source(node.site);
-    let mut depth = 0;
-    let is_loose = text.chars().any(|letter| {
-        depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
-        depth == 0 && " +-*/%".contains(letter)
-    });
-    if is_loose { format!("({text})") } else { text.into() }
+    inquiry::operand(version.source(node.site))
 }
 
 /// `text`, a sum or something looser, made fit to stand where `node` does.

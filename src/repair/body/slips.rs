@@ -1,75 +1,64 @@
 //! Slips of the pen: the wrong operator or variable, operands the wrong way round, and being off by one.
 
 use super::{Patch, code, in_place_of, operand};
+use crate::battery::{Change, Mutation};
 use crate::ir::{Arg, BinaryOp, BinaryOp::*, Expr, ExprKind, Function, Local, Type};
-use crate::repair::layout::{Splice, spliced};
 use crate::repair::version::Version;
+use crate::report::wording::Wording;
 
 pub(super) fn patches(version: &Version) -> Vec<Patch> {
-    let mut patches = Vec::new();
-    for (node, around) in code(version.function()) {
-        let parent = around.last();
-        let mut add = |text: String, kind: ExprKind| {
-            patches
-                .push(Patch { node: Some(Expr { kind, ..node.clone() }), ..Patch::replacing(version, node.site, text) })
-        };
-        match &node.kind {
-            ExprKind::Binary(op, left, right) => {
-                for other in alternatives(*op) {
-                    with_operator(version, node, *other)
-                        .into_iter()
-                        .for_each(|text| add(text, ExprKind::Binary(*other, left.clone(), right.clone())));
+    let (function, mut patches) = (version.function(), Vec::new());
+    let wording = Wording::new(version.program(), function, &version.sources);
+    for (node, around) in code(function) {
+        for change in changes(version, node, &around) {
+            let mutation = Mutation { site: node.site, change };
+            let text = match (&mutation.change, &node.kind) {
+                (Change::ByOne(_), _) => in_place_of(version, node, around.last(), wording.mutated(&mutation)),
+                (Change::Swap(..), ExprKind::Binary(op, left, right)) => {
+                    format!("{} {} {}", operand(version, right), op.symbol(), operand(version, left))
                 }
-                if node.written && matches!(op, Sub | Div | Rem) && left.ty == right.ty {
-                    let text = format!("{} {} {}", operand(version, right), op.symbol(), operand(version, left));
-                    add(text, ExprKind::Binary(*op, right.clone(), left.clone()));
-                }
-                if node.written && matches!(op, Add | Sub) && right.as_int().is_some() {
-                    add(version.source(left.site).into(), left.kind.clone());
-                }
-            }
-            _ if !node.written => {}
-            ExprKind::Bool(value) => add((!value).to_string(), ExprKind::Bool(!value)),
-            ExprKind::Not(inner) | ExprKind::Negate(inner) => add(operand(version, inner), inner.kind.clone()),
-            ExprKind::Int(value) => {
-                let mut others = vec![value + 1, value - 1, 0.into(), 1.into()];
-                others.sort();
-                others.dedup();
-                others.retain(|other| other != value && matches!(node.ty, Type::Int(int) if int.contains(other)));
-                others.into_iter().for_each(|other| add(other.to_string(), ExprKind::Int(other)));
-            }
-            ExprKind::Local(own) => {
-                for other in namesakes(version.function(), &around, *own) {
-                    add(version.function().local(other).name.unwrap_or_default().to_string(), ExprKind::Local(other));
-                }
-            }
-            ExprKind::Call(call)
-                if let [Arg::Value(first), Arg::Value(second), ..] = &call.args[..]
-                    && first.ty == second.ty =>
-            {
-                let mut swapped = call.clone();
-                swapped.args.swap(0, 1);
-                let exchange = [(first, second), (second, first)]
-                    .map(|(to, from)| Splice::over(version.function().span(to.site), version.source(from.site)));
-                add(within(version, node, &exchange), ExprKind::Call(swapped));
-            }
-            _ => {}
-        }
-        let is_term = parent.is_some_and(|parent| matches!(parent.kind, ExprKind::Binary(Add | Sub, ..)));
-        let is_value = !matches!(
-            node.kind,
-            ExprKind::Int(_) | ExprKind::Block(_) | ExprKind::If(..) | ExprKind::Return(_) | ExprKind::Loop(_)
-        );
-        if node.written && matches!(node.ty, Type::Int(_)) && is_value && !is_term {
-            for op in [Add, Sub] {
-                let text =
-                    in_place_of(version, node, parent, format!("{} {} 1", version.source(node.site), op.symbol()));
-                let inner = Expr { site: Function::NAME_SITE, ..node.clone() };
-                add(text, ExprKind::Binary(op, inner.into(), Expr::exact(1).into()));
-            }
+                _ => wording.mutated(&mutation),
+            };
+            patches.push(Patch { mutation: Some(mutation), ..Patch::replacing(version, node.site, text) });
         }
     }
     patches
+}
+
+fn changes(version: &Version, node: &Expr, around: &[&Expr]) -> Vec<Change> {
+    let mut changes = match &node.kind {
+        ExprKind::Binary(op, left, right) => {
+            let gap =
+                version.function().span(left.site).end as usize..version.function().span(right.site).start as usize;
+            let is_spelt = version.text().get(gap).is_some_and(|gap| gap.contains(op.symbol()));
+            let fits = |other: &&BinaryOp| is_spelt && (left.ty.is_integer() || matches!(other, Eq | Ne | And | Or));
+            let swaps = node.written && matches!(op, Sub | Div | Rem) && left.ty == right.ty;
+            let drops = node.written && matches!(op, Add | Sub) && right.as_int().is_some();
+            let others = alternatives(*op).iter().filter(fits).map(|other| Change::Operator(*other));
+            others.chain(swaps.then_some(Change::Swap(0, 1))).chain(drops.then_some(Change::DropRight)).collect()
+        }
+        _ if !node.written => Vec::new(),
+        ExprKind::Bool(value) => vec![Change::Bool(!value)],
+        ExprKind::Not(_) | ExprKind::Negate(_) => vec![Change::DropOperator],
+        ExprKind::Int(value) => {
+            let others = std::collections::BTreeSet::from([value + 1, value - 1, 0.into(), 1.into()]).into_iter();
+            let fitting =
+                others.filter(|other| other != value && matches!(node.ty, Type::Int(int) if int.contains(other)));
+            fitting.map(Change::Integer).collect()
+        }
+        ExprKind::Local(own) => alike(version.function(), around, *own).into_iter().map(Change::Variable).collect(),
+        ExprKind::Call(call) if matches!(&call.args[..], [Arg::Value(a), Arg::Value(b), ..] if a.ty == b.ty) => {
+            vec![Change::Swap(0, 1)]
+        }
+        _ => Vec::new(),
+    };
+    use ExprKind::{Block, If, Int, Loop, Return};
+    let is_term = around.last().is_some_and(|parent| matches!(parent.kind, ExprKind::Binary(Add | Sub, ..)));
+    let is_value = !matches!(node.kind, Int(_) | Block(_) | If(..) | Return(_) | Loop(_));
+    if node.written && matches!(node.ty, Type::Int(_)) && is_value && !is_term {
+        changes.extend([Add, Sub].map(Change::ByOne));
+    }
+    changes
 }
 
 fn alternatives(op: BinaryOp) -> &'static [BinaryOp] {
@@ -96,40 +85,14 @@ fn alternatives(op: BinaryOp) -> &'static [BinaryOp] {
     }
 }
 
-/// The node's text with another operator. None where the operator was not written, or the operands are no integers.
-fn with_operator(version: &Version, node: &Expr, other: BinaryOp) -> Option<String> {
-    let ExprKind::Binary(op, left, right) = &node.kind else { return None };
-    let gap = version.function().span(left.site).end as usize..version.function().span(right.site).start as usize;
-    let at = gap.start + version.text().get(gap)?.find(op.symbol())?;
-    let fits = left.ty.is_integer() || matches!(other, Eq | Ne | And | Or);
-    fits.then(|| within(version, node, &[Splice { range: at..at + op.symbol().len(), text: other.symbol().into() }]))
-}
-
-/// The node's text after splices that lie inside it.
-fn within(version: &Version, node: &Expr, splices: &[Splice]) -> String {
-    let span = version.function().span(node.site).range();
-    spliced(&version.text()[..span.end], splices).split_off(span.start)
-}
-
 /// The other variables of a variable's type that are bound where it is read.
-fn namesakes(function: &Function, around: &[&Expr], own: Local) -> Vec<Local> {
+fn alike(function: &Function, around: &[&Expr], own: Local) -> Vec<Local> {
     let mut bound: Vec<Local> = function.params.iter().map(|param| param.local).collect();
-    for (outer, inner) in around.iter().zip(&around[1.min(around.len())..]) {
-        if let ExprKind::Block(statements) = &outer.kind {
-            let earlier = statements.iter().take_while(|statement| statement.site != inner.site);
-            bound.extend(
-                earlier.filter_map(
-                    |statement| if let ExprKind::Let(local, _) = statement.kind { Some(local) } else { None },
-                ),
-            );
-        }
-    }
-    if let Some(ExprKind::Block(statements)) = around.last().map(|parent| &parent.kind) {
-        bound.extend(
-            statements
-                .iter()
-                .filter_map(|statement| if let ExprKind::Let(local, _) = statement.kind { Some(local) } else { None }),
-        );
+    for (depth, outer) in around.iter().enumerate() {
+        let ExprKind::Block(statements) = &outer.kind else { continue };
+        let earlier =
+            statements.iter().take_while(|it| around.get(depth + 1).is_none_or(|inner| it.site != inner.site));
+        bound.extend(earlier.filter_map(|it| if let ExprKind::Let(local, _) = it.kind { Some(local) } else { None }));
     }
     let info = function.local(own);
     bound

@@ -6,7 +6,7 @@ use crate::formula::{Reader, distinct, implied, outlook};
 use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name};
 use crate::ladder::Standing;
 use crate::repair::counted;
-use crate::repair::layout::{Section, Splice};
+use crate::repair::layout::Splice;
 use crate::repair::version::Version;
 
 const MOST_CALLS: usize = 16;
@@ -19,27 +19,17 @@ pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Optio
 /// The spec functions that a proof of `function` can mention.
 fn specs(version: &Version, function: &Function) -> Vec<Name> {
     let program = version.program();
-    let mut reached: indexmap::IndexSet<Name> = program.dependencies(function).into_iter().collect();
-    let mut next = 0;
-    while let Some(callee) = reached.get_index(next).map(|name| program.function(*name)) {
-        reached.extend(if callee.is_spec() {
-            program.reached_by(callee)
-        } else {
-            callee.contract().flat_map(Expr::callees).collect()
-        });
-        next += 1;
-    }
+    let reached = program.closure(program.dependencies(function), |callee| match callee.is_spec() {
+        true => program.reached_by(callee),
+        false => callee.contract().flat_map(Expr::callees).collect(),
+    });
     reached.into_iter().filter(|name| program.function(*name).is_spec()).collect()
 }
 
 fn revealed<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
     let function = version.function();
-    let is_shown = |name: &Name| {
-        function
-            .expressions()
-            .flat_map(Expr::descendants)
-            .any(|node| matches!(node.kind, ExprKind::Reveal(shown) if shown == *name))
-    };
+    let is_shown =
+        |name: &Name| function.nodes().any(|node| matches!(node.kind, ExprKind::Reveal(shown) if shown == *name));
     let is_hidden =
         |name: &Name| version.program().function(*name).kind == FunctionKind::Spec { opaque: true } && !is_shown(name);
     let hidden: Vec<Name> = specs(version, function).into_iter().filter(is_hidden).collect();
@@ -115,26 +105,23 @@ fn call(function: &Function, lemma: &str, arguments: &[Local]) -> String {
 
 fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
     let (program, function) = (version.program(), Reader::with_binders(version.function()));
-    let (reader, speller) = (Reader { program, function: &function }, version.speller(&function));
+    let (reader, speller) = (Reader::new(program, &function), version.speller(&function));
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
     let is_recursive = |claim: &Expr| reader.unfolded(claim).callees().any(|callee| !program.cycle(callee).is_empty());
     let wants = outlook::outlook(reader, None).wants;
     let claims = wants.iter().map(|want| implied(&want.guards, &want.claim));
-    let claims = distinct(claims.filter(|claim| is_recursive(claim) && speller.can_write(claim, &params)));
+    let claims = distinct(claims.filter(|claim| is_recursive(claim) && reader.can_write(claim, &params)));
     if claims.is_empty() || function.kind != FunctionKind::Code || !function.type_params.is_empty() {
         return None;
     }
     let is_taken = |name: &String| version.checked.items.iter().any(|item| item.name.item == name.as_str());
-    let name = (1..)
-        .map(|number| {
-            format!("{}_lemma{}", function.name, if number == 1 { String::new() } else { number.to_string() })
-        })
-        .find(|name| !is_taken(name))?;
+    let suffixes = std::iter::once(String::new()).chain((2..).map(|number| number.to_string()));
+    let name = suffixes.map(|suffix| format!("{}_lemma{suffix}", function.name)).find(|name| !is_taken(name))?;
     let requires: Vec<Expr> = function
         .requires
         .iter()
         .map(|clause| reader.plain(&clause.expr))
-        .filter(|clause| speller.can_write(clause, &params))
+        .filter(|clause| reader.can_write(clause, &params))
         .collect();
     // A precondition helps only if the smaller instances meet it too.
     let found = [&[][..], &requires].into_iter().find_map(|requires| {
@@ -149,17 +136,10 @@ fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<
             format!("{}: {ty}", local.name.unwrap_or_default())
         };
         let layout = version.layout();
-        let clause = |section, formula: &Expr| {
-            format!(
-                "{}{} {}",
-                layout.step(),
-                if section == Section::Requires { "req" } else { "ens" },
-                speller.text(formula)
-            )
-        };
+        let clause = |keyword, formula: &Expr| format!("{}{keyword} {}", layout.step(), speller.text(formula));
         let mut lines = vec![format!("proof fn {name}({})", used.iter().map(typed).collect::<Vec<_>>().join(", "))];
-        lines.extend(requires.iter().map(|formula| clause(Section::Requires, formula)));
-        lines.extend(claims.iter().map(|formula| clause(Section::Ensures, formula)));
+        lines.extend(requires.iter().map(|formula| clause("req", formula)));
+        lines.extend(claims.iter().map(|formula| clause("ens", formula)));
         lines.extend(["{ }", "", ""].map(String::from));
         let lemma = Splice::at(version.declared.span.start as usize, lines.join(layout.newline()));
         let edited = version.edited(&[lemma, layout.add_first_statement(&call(&function, &name, &used))?])?;

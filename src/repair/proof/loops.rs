@@ -26,23 +26,11 @@ pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut V
     let is_cancelled = || version.is_cancelled();
     let mut states = states::observe(version.program(), &function, &is_cancelled);
     let seen: usize = states.values().map(Vec::len).sum();
-    let runner = search::runner(
-        version.program(),
-        &function,
-        Settings { fuel: FUEL, annotations: false, trap_overflow: false },
-        &is_cancelled,
-    );
-    let heads: Vec<Head> = (function.loops())
-        .map(|(node, looped)| {
-            Head::new(
-                version.speller(&function),
-                &runner,
-                node.site,
-                looped,
-                states.remove(&looped.number).unwrap_or_default(),
-            )
-        })
-        .collect();
+    let runner = search::runner(version.program(), &function, Settings::bare(FUEL), &is_cancelled);
+    let reader = Reader::new(version.program(), &function);
+    let mut states_at = |number| states.remove(&number).unwrap_or_default();
+    let heads = function.loops().map(|(node, it)| Head::new(reader, &runner, node.site, it, states_at(it.number)));
+    let heads: Vec<Head> = heads.collect();
     let mut bench = Workbench::new(&context, &function);
     let draft = Draft::new(bench.with_routine_guesses(&function));
     let mut search = Search::new(&mut bench, &heads, draft);
@@ -67,13 +55,8 @@ pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut V
         tally.inductive
     ));
     let line = |goal: &Obligation| version.sources.line(version.function().span(goal.site));
-    tried.extend(
-        tally
-            .open
-            .iter()
-            .take(3)
-            .map(|goal| format!("with them all, line {} stays unproved: {}", line(goal), wording.text(*goal))),
-    );
+    let stays = |goal| format!("with them all, line {} stays unproved: {}", line(goal), wording.text(*goal));
+    tried.extend(tally.open.iter().take(3).map(stays));
     None
 }
 

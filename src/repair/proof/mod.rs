@@ -9,9 +9,9 @@ mod search;
 mod sieve;
 
 use super::version::Version;
-use super::{Findings, Kind, Offer, is_wrong};
+use super::{Findings, Kind, Offer, is_wrong, unproved};
 use crate::ir::GoalKind;
-use crate::ladder::{self, Context, Options, Outcome, Standing, Verdict};
+use crate::ladder::{self, Context, Options, Standing, Verdict};
 
 /// How many times the usual budget a longer run gets.
 pub const LONGER: f64 = 8.0;
@@ -65,13 +65,10 @@ fn prove<'a>(
     patience: Patience,
     tried: &mut Vec<String>,
 ) -> Option<Proved<'a>> {
-    let unproved =
-        || verdict.iter().flat_map(|verdict| &verdict.goals).filter(|goal| !matches!(goal.outcome, Outcome::Proved(_)));
-    if let Some(goal) = unproved().find(|goal| matches!(goal.obligation.kind, GoalKind::Hole | GoalKind::Assumption)) {
-        tried.push(format!(
-            "nothing: no proof closes {}",
-            if goal.obligation.kind == GoalKind::Hole { "a hole" } else { "an `assume`" }
-        ));
+    let mut kinds = verdict.into_iter().flat_map(unproved).map(|goal| goal.kind);
+    if let Some(kind) = kinds.find(|kind| matches!(kind, GoalKind::Hole | GoalKind::Assumption)) {
+        let gap = if kind == GoalKind::Hole { "a hole" } else { "an `assume`" };
+        tried.push(format!("nothing: no proof closes {gap}"));
         return None;
     }
     if verdict.is_some_and(|verdict| is_wrong(version, verdict)) {

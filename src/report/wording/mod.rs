@@ -1,5 +1,6 @@
 //! Words a verdict from the source as it is now: what each goal claims, what went wrong, and the next move.
 
+mod battery;
 mod explanation;
 mod functions;
 mod machine;
@@ -252,10 +253,11 @@ pub fn one_line(source: &str) -> String {
     let code =
         source.lines().map(|line| if line.contains('"') { line } else { line.split("//").next().unwrap_or(line) });
     let text = code.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-    match text.char_indices().nth(MAX_QUOTE) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text,
-    }
+    cut_short(&text, MAX_QUOTE)
+}
+
+fn cut_short(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.into(), |(cut, _)| format!("{}…", &text[..cut]))
 }
 
 /// Whether an invariant is that of a prop's token.

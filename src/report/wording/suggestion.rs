@@ -41,12 +41,8 @@ impl Wording<'_> {
 
     /// Offers `condition` as a precondition if `parts` are about the inputs alone, and else as a test.
     fn guard(&self, condition: &str, parts: &[&Expr]) -> String {
-        let is_changed = |local| {
-            self.function
-                .expressions()
-                .flat_map(Expr::descendants)
-                .any(|node| node.places().iter().any(|place| place.root == local))
-        };
+        let is_changed =
+            |local| self.function.nodes().any(|node| node.places().iter().any(|place| place.root == local));
         let is_about_inputs = parts.iter().flat_map(|part| part.descendants()).all(|node| match &node.kind {
             ExprKind::Local(local) => local.index() < self.function.params.len() && !is_changed(*local),
             ExprKind::Call(_) => false,
@@ -107,7 +103,7 @@ impl Wording<'_> {
         let (_, op, left, right) = self.operands(site)?;
         let (first, second, whole) = (self.source(left.site), self.source(right.site), self.operation(node));
         let is_halved = |outer: &Expr| matches!(&outer.kind, ExprKind::Binary(BinaryOp::Div, sum, two) if sum.site == site && two.as_int() == Some(&2.into()));
-        if op == BinaryOp::Add && self.function.expressions().flat_map(Expr::descendants).any(is_halved) {
+        if op == BinaryOp::Add && self.function.nodes().any(is_halved) {
             return Some(format!("try `{first} + ({second} - {first}) / 2`"));
         }
         let condition = match op {
@@ -147,7 +143,7 @@ impl Wording<'_> {
     /// The prover unfolds such a function only so far, so it may allow a state that the definition rules out.
     fn recursive_spec_at(&self, site: Site) -> Option<Name> {
         let span = self.function.span(site);
-        let nodes = self.function.expressions().flat_map(Expr::descendants);
+        let nodes = self.function.nodes();
         let is_within = |node: &&Expr| span.range().contains(&(self.function.span(node.site).start as usize));
         nodes.filter(is_within).find_map(|node| match &node.kind {
             ExprKind::Call(call) if self.program.function(call.callee).is_spec() => {

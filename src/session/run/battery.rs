@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Earlier, Run, Subject, calls_without_body};
-use crate::battery::{self, Battery, Judgement, Wording};
+use crate::battery::{self, Battery, Judgement};
 use crate::ir::Function;
 use crate::ladder::Context;
 use crate::ladder::key::Keys;
+use crate::report::wording::Wording;
 use crate::session::places::place;
 use crate::session::project::Project;
 use crate::session::report::{self, BatteryState, Probe, Status};
@@ -105,9 +106,9 @@ impl Stage {
         let sources = &project.sources;
         let wording = Wording { program: &project.checked.program, sources, function };
         let survivors = wording.survivors(found).into_iter().map(|survivor| report::Survivor {
-            place: place(sources, survivor.mutation.span),
-            original: survivor.mutation.original,
-            mutated: survivor.mutation.mutated,
+            place: place(sources, survivor.span),
+            original: survivor.original,
+            mutated: survivor.mutated,
             witness: survivor.witness,
             suggestion: survivor.suggestion,
         });
@@ -119,7 +120,7 @@ impl Stage {
         let wrong = (found.wrong_result.iter().map(|witness| wording.witness(witness)))
             .map(|worded| Probe::WrongResult { call: worded.call, actual: worded.actual, accepted: worded.other });
         let clauses = (found.suggestions.iter())
-            .map(|suggestion| Probe::Clause { text: wording.suggestion(suggestion), kills: suggestion.kills.clone() });
+            .map(|suggestion| Probe::Clause { text: wording.clause(suggestion), kills: suggestion.kills.clone() });
         let fault = match found.judgement() {
             Judgement::Passes => None,
             Judgement::Weak => Some(Status::Weak),

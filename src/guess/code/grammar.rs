@@ -4,9 +4,10 @@
 use dashu_int::IBig;
 use indexmap::IndexSet;
 
-use crate::ir::{Arg, Call};
+use crate::formula::{fields, node};
 use crate::ir::{
-    BinaryOp, EffectKind, Expr, ExprKind, Function, FunctionKind, IntType, Local, Name, Prim, Program, Spelling, Type,
+    Arg, BinaryOp, Call, EffectKind, Expr, ExprKind, Function, FunctionKind, IntType, Local, Name, Prim, Program,
+    Spelling, Type,
 };
 
 const MAX_CONSTANTS: usize = 7;
@@ -39,10 +40,6 @@ pub struct Grammar {
     pub productions: Vec<Production>,
 }
 
-fn node(kind: ExprKind, ty: Type) -> Expr {
-    Expr::new(kind, ty, Function::NAME_SITE)
-}
-
 impl Grammar {
     pub fn new(program: &Program, function: &Function, scope: &[Local], wanted: &[Type]) -> Grammar {
         let mut grammar = Grammar::default();
@@ -60,7 +57,7 @@ impl Grammar {
         }
         grammar.add_calls(program, function);
 
-        let written = function.expressions().flat_map(Expr::descendants).filter_map(|node| node.as_int().cloned());
+        let written = function.nodes().filter_map(|node| node.as_int().cloned());
         let constants: IndexSet<IBig> = [0, 1, 2].map(IBig::from).into_iter().chain(written).collect();
         for ty in grammar.types.clone() {
             if let Type::Int(int) = ty {
@@ -91,15 +88,10 @@ impl Grammar {
     fn add_with_parts(&mut self, program: &Program, whole: Expr, length: &Type, depth: usize) {
         self.types.insert(whole.ty.clone());
         self.leaves.push(whole.clone());
-        let has_fields = match &whole.ty {
-            Type::Data(name, _) => program.data(*name).is_struct,
-            Type::Seq(_) | Type::Str => {
-                return self.add_with_parts(program, whole.prim(Prim::Len, &[], length.clone()), length, 0);
-            }
-            ty => matches!(ty, Type::Tuple(_)),
-        };
-        for (field, ty) in (0..).zip(program.variants(&whole.ty).concat()).filter(|_| has_fields && depth > 0) {
-            let part = node(ExprKind::Field { of: whole.clone().into(), variant: 0, field }, ty);
+        if whole.ty.element().is_some() {
+            self.add_with_parts(program, whole.prim(Prim::Len, &[], length.clone()), length, 0);
+        }
+        for part in fields(program, &whole).into_iter().filter(|_| depth > 0) {
             self.add_with_parts(program, part, length, depth - 1);
         }
     }
@@ -125,7 +117,7 @@ impl Grammar {
                 && callee.effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
                 && callee.name != function.name
                 && callee.locals[..=callee.result.index()].iter().all(|local| self.types.contains(&local.ty))
-                && super::holes(callee).next().is_none()
+                && !callee.code_nodes().any(|node| matches!(node.kind, ExprKind::Hole { .. }))
         };
         for callee in program.functions().filter(is_usable).take(MAX_CALLEES).collect::<Vec<_>>() {
             let params: Vec<&Type> = callee.params.iter().map(|param| &callee.local(param.local).ty).collect();

@@ -164,7 +164,7 @@ impl<'a> Bank<'a> {
             Form::Index => value(0)?.parts().get(usize::try_from(int(1)?).ok()?).cloned(),
             Form::Construct(variant) => Some(Value::data(variant, all()?)),
             Form::Call(callee) => {
-                let settings = Settings { fuel: CALL_FUEL, annotations: false, trap_overflow: false };
+                let settings = Settings::bare(CALL_FUEL);
                 let runner = search::runner(self.program, self.program.function(callee), settings, &|| false);
                 if let Outcome::Returned(returned) = runner.run(&all()?, &[]).outcome {
                     Some(returned.result)

@@ -1,17 +1,10 @@
 //! Puts a battery's findings into words, from the sources as they are now.
 
-use super::{Battery, Change, Mutation, StandIn, Suggestion, Vacuity, Witness};
-use crate::diagnostic::{Sources, Span};
+use super::Wording;
+use crate::battery::{Battery, Change, Mutation, StandIn, Suggestion, Vacuity, Witness};
+use crate::diagnostic::Span;
 use crate::eval::{Value, literal};
-use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Program, Site, Spelling};
-
-/// Words the battery of `function`.
-#[derive(Clone, Copy)]
-pub struct Wording<'a> {
-    pub program: &'a Program,
-    pub sources: &'a Sources,
-    pub function: &'a Function,
-}
+use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Site, Spelling};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WordedVacuity {
@@ -22,16 +15,11 @@ pub struct WordedVacuity {
 
 /// Both texts are on one line, and cut short if they are long.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WordedMutation {
+pub struct WordedSurvivor {
     /// Of `original`.
     pub span: Span,
     pub original: String,
     pub mutated: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WordedSurvivor {
-    pub mutation: WordedMutation,
     /// `cap(1) gives 0, not 1`.
     pub witness: String,
     /// A clause that is proved already and kills it.
@@ -51,7 +39,7 @@ const MAX_SNIPPET: usize = 80;
 impl Wording<'_> {
     pub fn vacuity(&self, vacuity: Vacuity) -> WordedVacuity {
         let (function, name) = (self.function, self.function.name);
-        let (req, ens) = self.keywords();
+        let [req, ens] = [self.keywords().requires, self.keywords().ensures].map(|word| word.trim_end_matches(':'));
         let promise = function.ensures.first().map_or(Function::NAME_SITE, |clause| clause.site);
         let say_more = format!("add an `{ens}` that only a right result meets");
         let (site, reason, suggestion) = match vacuity {
@@ -71,7 +59,10 @@ impl Wording<'_> {
             ),
             Vacuity::EmptyType(local) => (
                 Function::NAME_SITE,
-                format!("no value of `{}` meets its type's invariant, so nothing can call `{name}`", self.name(local)),
+                format!(
+                    "no value of `{}` meets its type's invariant, so nothing can call `{name}`",
+                    self.variable(local)
+                ),
                 "loosen the invariant".into(),
             ),
             Vacuity::NeverReturns => (
@@ -106,16 +97,18 @@ impl Wording<'_> {
                 let WordedWitness { call, actual, other } = self.witness(&survivor.witness);
                 let killer = battery.suggestions.iter().find(|suggestion| suggestion.kills.contains(&index));
                 WordedSurvivor {
-                    mutation: self.mutation(&survivor.mutation),
+                    span: self.function.span(survivor.mutation.site),
+                    original: self.snippet(survivor.mutation.site),
+                    mutated: brief(&self.mutated(&survivor.mutation)),
                     witness: format!("{call} gives {other}, not {actual}"),
-                    suggestion: killer.map(|suggestion| self.suggestion(suggestion)),
+                    suggestion: killer.map(|suggestion| self.clause(suggestion)),
                 }
             })
             .collect()
     }
 
     /// The whole clause, ready to paste.
-    pub fn suggestion(&self, suggestion: &Suggestion) -> String {
+    pub fn clause(&self, suggestion: &Suggestion) -> String {
         match self.function.spelling {
             Spelling::Thermite => format!("ens {}", suggestion.expression),
             Spelling::Mumei => format!("ensures: {};", suggestion.expression),
@@ -134,13 +127,17 @@ impl Wording<'_> {
         WordedWitness { call, actual: actual.join(" and "), other: other.join(" and ") }
     }
 
-    pub fn mutation(&self, mutation: &Mutation) -> WordedMutation {
+    /// The source that a mutant has in the place of the node that it changes. Empty if the change cannot be written.
+    pub fn mutated(&self, mutation: &Mutation) -> String {
         let span = self.function.span(mutation.site);
         let original = self.sources.snippet(span);
         let mut children = Vec::new();
         let node = self.function.find(mutation.site);
         node.inspect(|node| node.each_child(&mut |child| children.push(child)));
-        let mutated = match &mutation.change {
+        match &mutation.change {
+            Change::Variable(local) => self.variable(*local).into(),
+            Change::ByOne(op) => format!("{original} {} 1", op.symbol()),
+            Change::DropRight => self.sources.snippet(self.function.span(children[0].site)).into(),
             Change::Operator(op) => node.and_then(|node| self.with_operator(node, *op)).unwrap_or_default(),
             Change::Integer(value) => value.to_string(),
             Change::Float(value) => value.to_string(),
@@ -158,8 +155,7 @@ impl Wording<'_> {
             Change::Body(_) if self.function.result_type().is_unit() => "{ }".into(),
             Change::Body(value) if original.starts_with('{') => format!("{{ {} }}", self.stand_in(value)),
             Change::Body(value) => self.stand_in(value),
-        };
-        WordedMutation { span, original: one_line(original), mutated: one_line(&mutated) }
+        }
     }
 
     fn with_operator(&self, node: &Expr, new: BinaryOp) -> Option<String> {
@@ -192,18 +188,11 @@ impl Wording<'_> {
         Some(parts.concat())
     }
 
-    fn keywords(&self) -> (&'static str, &'static str) {
-        match self.function.spelling {
-            Spelling::Thermite => ("req", "ens"),
-            Spelling::Mumei => ("requires", "ensures"),
-        }
-    }
-
     fn snippet(&self, site: Site) -> String {
-        one_line(self.sources.snippet(self.function.span(site)))
+        brief(self.sources.snippet(self.function.span(site)))
     }
 
-    fn name(&self, local: Local) -> &str {
+    fn variable(&self, local: Local) -> &str {
         self.function.local(local).name.map_or("_", |name| name.as_str())
     }
 
@@ -211,28 +200,25 @@ impl Wording<'_> {
         let mut forwards =
             self.function.ties.parameters.iter().flat_map(|name| &self.program.function(*name).ties.forward);
         match forwards.any(|forward| forward.param == local) {
-            true => self.name(local).into(),
+            true => self.variable(local).into(),
             false => literal(self.program, value, &self.function.local(local).ty),
         }
     }
 
     fn output(&self, local: Local, value: &Value) -> String {
         let text = self.literal(local, value);
-        if local == self.function.result { text } else { format!("{} = {text}", self.name(local)) }
+        if local == self.function.result { text } else { format!("{} = {text}", self.variable(local)) }
     }
 
     fn stand_in(&self, stand_in: &StandIn) -> String {
         match stand_in {
             StandIn::Constant(value) => self.literal(self.function.result, value),
-            StandIn::Variable(local) => self.name(*local).into(),
+            StandIn::Variable(local) => self.variable(*local).into(),
         }
     }
 }
 
-fn one_line(text: &str) -> String {
-    let line = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(MAX_SNIPPET) {
-        Some((cut, _)) => format!("{}…", &line[..cut]),
-        None => line,
-    }
+/// On one line, and cut short if it is long.
+fn brief(text: &str) -> String {
+    super::cut_short(&super::one_line(text), MAX_SNIPPET)
 }

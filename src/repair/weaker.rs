@@ -1,15 +1,14 @@
 //! A precondition that excludes a fault. It changes what the function promises, so it must leave real inputs, and
 //! comes with the callers that could not meet it.
 
-mod conditions;
-
 use super::layout::Section;
 use super::version::Version;
-use super::{Findings, Kind, Offer, counted, faults, proof};
+use super::{Findings, Kind, Offer, counted, faults, proof, unproved};
 use crate::eval::{Settings, Value};
 use crate::formula::{Reader, all_of, size};
-use crate::ir::{Expr, GoalKind, Name};
-use crate::ladder::{Outcome, Verdict};
+use crate::guess::preconditions;
+use crate::ir::{Expr, GoalKind, Name, Obligation};
+use crate::ladder::Verdict;
 use crate::search::{self, Search};
 
 const MOST_ROUNDS: usize = 24;
@@ -29,18 +28,13 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     let is_cancelled = || version.is_cancelled();
     let mut search = Search::new(program, &function, version.setting.options.trap_overflow, &is_cancelled);
     search.quick();
-    let runner = search::runner(
-        program,
-        &function,
-        Settings { fuel: FUEL, annotations: false, trap_overflow: false },
-        &is_cancelled,
-    );
+    let runner = search::runner(program, &function, Settings::bare(FUEL), &is_cancelled);
     let allows = |formula: &Expr, inputs: &[Value]| runner.evaluate(formula, inputs, inputs) == Some(Value::Bool(true));
     let judged = |formula: Expr| Condition {
         allows: search.accepted().iter().map(|inputs| allows(&formula, inputs)).collect(),
         formula,
     };
-    let formulas = conditions::candidates(Reader { program, function: &function }, version.speller(&function), verdict);
+    let formulas = preconditions::candidates(Reader::new(program, &function), unproved(verdict));
     let mut conditions: Vec<Condition> = formulas.into_iter().map(judged).collect();
     let count = conditions.len();
 
@@ -53,13 +47,8 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
         let clause = layout.clause(Section::Requires, &text);
         let edited = version.edited(&[layout.add_to_contract(Section::Requires, &clause)]);
         let found = edited.as_ref().and_then(Version::verdict);
-        let more: Vec<Vec<Value>> = edited
-            .iter()
-            .zip(&found)
-            .flat_map(|(edited, found)| faults(edited.function(), found))
-            .map(|found| found.inputs().to_vec())
-            .filter(|inputs| !broken.contains(inputs))
-            .collect();
+        let faults = edited.iter().zip(&found).flat_map(|(edited, found)| faults(edited.function(), found));
+        let more: Vec<_> = faults.map(|found| found.inputs().to_vec()).filter(|new| !broken.contains(new)).collect();
         if !more.is_empty() {
             broken.extend(more);
         } else if let Some((edited, proof)) = edited.and_then(proof::completed) {
@@ -89,15 +78,10 @@ fn cover(
             let still_kept = kept.iter().zip(&condition.allows).filter(|(kept, allowed)| **kept && **allowed).count();
             let is_last_chance = chosen.len() + 1 == MOST_PARTS;
             let finishes = excluded == left.len();
-            (excluded > 0 && still_kept > (kept.len() / LEAST_SHARE).max(1) && (finishes || !is_last_chance)).then(
-                || {
-                    (
-                        still_kept + usize::from(finishes) * kept.len() / 4,
-                        excluded,
-                        std::cmp::Reverse((size(&condition.formula) > 24, position)),
-                    )
-                },
-            )
+            let is_usable =
+                excluded > 0 && still_kept > (kept.len() / LEAST_SHARE).max(1) && (finishes || !is_last_chance);
+            let simplicity = std::cmp::Reverse((size(&condition.formula) > 24, position));
+            is_usable.then_some((still_kept + usize::from(finishes) * kept.len() / 4, excluded, simplicity))
         };
         let (_, best) = conditions.iter().enumerate().filter_map(|entry| Some((merit(entry)?, entry.0))).max()?;
         left.retain(|inputs| allows(&conditions[best].formula, inputs));
@@ -115,10 +99,8 @@ fn cover(
 
 fn broken_callers(before: &Version, after: &Version) -> Vec<String> {
     let unmet = |version: &Version, caller: Name| {
-        let goals = version.verdict_of(caller).map(|verdict| verdict.goals).unwrap_or_default();
-        let is_own =
-            |kind: GoalKind| matches!(kind, GoalKind::Precondition { callee, .. } if callee == before.declared.name);
-        goals.iter().filter(|goal| is_own(goal.obligation.kind) && !matches!(goal.outcome, Outcome::Proved(_))).count()
+        let is_own = |goal: &Obligation| matches!(goal.kind, GoalKind::Precondition { callee, .. } if callee == before.declared.name);
+        version.verdict_of(caller).map_or(0, |verdict| unproved(&verdict).filter(is_own).count())
     };
     let callers = after.callers().filter(|caller| unmet(after, caller.name) > unmet(before, caller.name));
     callers.map(|caller| caller.name.to_string()).collect()

@@ -1,7 +1,7 @@
 //! Simplifies a formula where that makes it shorter, and otherwise leaves it as its author wrote it.
 
-use super::{Sum, comparison, forall, node, same, size, truth};
-use crate::ir::{BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
+use super::{Sum, as_bool, comparison, forall, node, same, size, truth};
+use crate::ir::{BinaryOp, BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
 
 pub fn tidy(mut expr: Expr) -> Expr {
     expr.rewrite(&mut simplify);
@@ -16,10 +16,7 @@ pub fn not(expr: &Expr) -> Expr {
         ExprKind::Binary(And, left, right) => not(left).with(Or, &not(right)),
         ExprKind::Binary(Or, left, right) => not(left).with(And, &not(right)),
         ExprKind::Binary(Implies, left, right) => left.with(And, &not(right)),
-        ExprKind::Binary(op @ (Eq | Ne | Lt | Le | Gt | Ge), left, right) => {
-            let opposites = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Le, Gt), (Gt, Le)];
-            left.with(opposites.iter().find(|pair| pair.0 == *op).map_or(*op, |pair| pair.1), right)
-        }
+        ExprKind::Binary(op, left, right) if let Some(op) = opposite(*op, left) => left.with(op, right),
         ExprKind::Quantify { quantifier, variable, domain, body } => {
             let quantifier = if *quantifier == Quantifier::Forall { Quantifier::Exists } else { Quantifier::Forall };
             node(
@@ -31,24 +28,30 @@ pub fn not(expr: &Expr) -> Expr {
     }
 }
 
+/// The comparison that holds of such operands just when `op` does not. An order has none on floats.
+pub fn opposite(op: BinaryOp, operand: &Expr) -> Option<BinaryOp> {
+    let pairs = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Le, Gt), (Gt, Le)];
+    let (_, other) = pairs.into_iter().find(|pair| pair.0 == op)?;
+    (operand.ty.is_integer() || matches!(op, Eq | Ne)).then_some(other)
+}
+
 /// Of one node whose children are tidy.
 pub(super) fn simplify(expr: &mut Expr) {
-    if let Some(simpler) = logic(expr).or_else(|| data(expr)).or_else(|| arithmetic(expr)) {
+    if let Some(simpler) = with_range_narrowed(expr).or_else(|| identity(expr, &tidy)).or_else(|| arithmetic(expr)) {
         *expr = simpler;
     }
 }
 
-fn as_bool(expr: &Expr) -> Option<bool> {
-    if let ExprKind::Bool(value) = expr.kind { Some(value) } else { None }
-}
-
-fn logic(expr: &Expr) -> Option<Expr> {
+/// Rewrites one node, keeping its value wherever it is defined. `fold` simplifies each node that this builds.
+pub(super) fn identity(expr: &Expr, fold: &dyn Fn(Expr) -> Expr) -> Option<Expr> {
     match &expr.kind {
         ExprKind::Not(operand) => Some(not(operand)),
         ExprKind::If(condition, then, otherwise) => match (as_bool(condition), as_bool(then), as_bool(otherwise)) {
             (Some(taken), ..) => Some(Expr::clone(if taken { then } else { otherwise })),
-            (_, Some(true), _) => Some(tidy(condition.with(Or, otherwise))),
-            (_, _, Some(false)) => Some(tidy(condition.with(And, then))),
+            (_, Some(true), _) => Some(fold(condition.with(Or, otherwise))),
+            (_, _, Some(false)) => Some(fold(condition.with(And, then))),
+            (_, Some(false), _) => Some(fold(not(condition).with(And, otherwise))),
+            (_, _, Some(true)) => Some(fold(condition.with(Implies, then))),
             _ => None,
         },
         ExprKind::Binary(op, left, right) => match (op, as_bool(left), as_bool(right)) {
@@ -61,27 +64,22 @@ fn logic(expr: &Expr) -> Option<Expr> {
             (Eq | Implies, ..) if same(left, right) => Some(truth(true)),
             _ => None,
         },
-        ExprKind::Quantify { .. } if let Some(narrower) = with_range_narrowed(expr) => Some(narrower),
+
         ExprKind::Quantify { quantifier, domain, body, .. } => {
             let is_forall = *quantifier == Quantifier::Forall;
             let is_empty = matches!(domain, Domain::Range(lo, hi) if same(lo, hi));
             (is_empty || as_bool(body) == Some(is_forall)).then(|| truth(is_forall))
         }
-        _ => None,
-    }
-}
 
-fn data(expr: &Expr) -> Option<Expr> {
-    match &expr.kind {
         ExprKind::Is(of, wanted) if let ExprKind::Construct(variant, _) = of.kind => Some(truth(variant == *wanted)),
         ExprKind::Field { of, variant, field } if let ExprKind::Construct(built, fields) = &of.kind => {
             fields.get(*field as usize).filter(|_| built == variant).cloned()
         }
         ExprKind::Prim(Prim::Len, operands) if let ExprKind::Prim(prim, parts) = &operands[0].kind => match prim {
             Prim::Sequence => Some(Expr::exact(parts.len())),
-            Prim::Push => Some(tidy(parts[0].length().plus(1))),
-            Prim::Concat => Some(tidy(parts[0].length().with(Add, &parts[1].length()))),
-            Prim::Slice => Some(tidy(parts[2].with(Sub, &parts[1]))),
+            Prim::Push => Some(fold(fold(parts[0].length()).plus(1))),
+            Prim::Concat => Some(fold(fold(parts[0].length()).with(Add, &fold(parts[1].length())))),
+            Prim::Slice | Prim::Window => Some(fold(parts[2].with(Sub, &parts[1]))),
             _ => None,
         },
         _ => None,
@@ -90,7 +88,7 @@ fn data(expr: &Expr) -> Option<Expr> {
 
 fn arithmetic(expr: &Expr) -> Option<Expr> {
     let normal = match &expr.kind {
-        ExprKind::Negate(_) | ExprKind::Binary(Add | Sub | Mul, ..) => Sum::of(expr).expr(),
+        ExprKind::Negate(_) | ExprKind::Binary(Add | Sub | Mul, ..) if expr.ty.is_integer() => Sum::of(expr).expr(),
         ExprKind::Binary(op @ (Div | Rem), left, right) => {
             let (dividend, divisor) = left.as_int().zip(right.as_int()).filter(|(_, divisor)| !divisor.is_zero())?;
             Expr::exact(if *op == Div { dividend / divisor } else { dividend % divisor })

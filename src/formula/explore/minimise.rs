@@ -1,11 +1,10 @@
 //! A simpler form of an expression under assumptions. Each part is tried against smaller ones, under the conditions
 //! that reach it, and the whole is given only if it is proved equal to the original.
 
-use super::algebra::written;
-use super::unknowns::{Unknowns, as_bool};
+use super::unknowns::Unknowns;
 use super::{Prover, Witness};
 use crate::eval::Value;
-use crate::formula::truth;
+use crate::formula::{as_bool, constant, truth};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Type};
 
 /// Past this many guesses, only identities are applied.
@@ -94,11 +93,11 @@ impl Simplifier<'_, '_, '_> {
         closed.rewrite(&mut |part| {
             let position = self.unknowns.free.iter().position(|free| part.as_local() == Some(*free));
             let value = position.and_then(|position| self.example.get(position));
-            if let Some(value) = value.and_then(|value| written(self.unknowns.program, value, &part.ty)) {
+            if let Some(value) = value.and_then(|value| constant(self.unknowns.program, value, &part.ty)) {
                 *part = value;
             }
         });
-        written(self.unknowns.program, &self.unknowns.value(&closed)?, &expr.ty)
+        constant(self.unknowns.program, &self.unknowns.value(&closed)?, &expr.ty)
     }
 
     fn is_equal(&mut self, candidate: &Expr, expr: &Expr) -> bool {

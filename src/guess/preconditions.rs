@@ -1,22 +1,21 @@
 //! Candidate preconditions: just what each faulting operation needs, and the usual simple claims about parameters.
 
-use crate::formula::{self, Reader, Speller, all_of, distinct, element, forall, implied, outlook, size, small, tidy};
-use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, Local, Prim, Type};
-use crate::ladder::{Outcome, Verdict};
+use crate::formula::{self, Reader, all_of, distinct, element, fields, forall, implied, outlook, size, small, tidy};
+use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, Local, Obligation, Prim, Type};
 
 const LARGEST: usize = 40;
 const ROUND_LIMITS: [i128; 7] =
     [1_000_000_000_000_000_000, 1_000_000_000_000, 1_000_000_000, 1_000_000, 10_000, 1000, 100];
 
 /// Of two that do equally well, the earlier is the better.
-pub fn candidates(reader: Reader, speller: Speller, verdict: &Verdict) -> Vec<Expr> {
+pub fn candidates(reader: Reader, unproved: impl Iterator<Item = Obligation>) -> Vec<Expr> {
     let function = reader.function;
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
     let outlook = outlook::outlook(reader, None);
     let mut found = Vec::new();
-    for goal in verdict.goals.iter().filter(|goal| !matches!(goal.outcome, Outcome::Proved(_))) {
-        for (path, node) in outlook.operations.iter().filter(|(_, node)| node.site == goal.obligation.site) {
-            let needs = needs(node, goal.obligation.kind, &|operand| reader.value(operand, &path.bindings));
+    for goal in unproved {
+        for (path, node) in outlook.operations.iter().filter(|(_, node)| node.site == goal.site) {
+            let needs = needs(node, goal.kind, &|operand| reader.value(operand, &path.bindings));
             found.extend(needs.iter().cloned());
             found.extend([all_of(&needs), implied(&path.guards, &all_of(&needs))]);
         }
@@ -25,7 +24,7 @@ pub fn candidates(reader: Reader, speller: Speller, verdict: &Verdict) -> Vec<Ex
     found.extend(outlook.wants.iter().flat_map(|want| [want.claim.clone(), implied(&want.guards, &want.claim)]));
     let is_usable = |formula: &Expr| {
         let is_on_entry = formula.descendants().all(|node| !matches!(node.kind, ExprKind::Old(_) | ExprKind::Bool(_)));
-        is_on_entry && size(formula) <= LARGEST && speller.can_write(formula, &params)
+        is_on_entry && size(formula) <= LARGEST && reader.can_write(formula, &params)
     };
     distinct(found.into_iter().map(tidy).filter(is_usable))
 }
@@ -58,13 +57,7 @@ fn needs(node: &Expr, kind: GoalKind, value: &dyn Fn(&Expr) -> Expr) -> Vec<Expr
 fn simple_claims(reader: Reader) -> Vec<Expr> {
     let (function, zero, k) = (reader.function, Expr::exact(0), reader.binder(0));
     let mut wholes: Vec<Expr> = function.params.iter().map(|param| function.read(param.local)).collect();
-    for whole in wholes.clone() {
-        let fields = (0..).zip(reader.program.variants(&whole.ty).into_iter().next().unwrap_or_default());
-        wholes.extend(
-            fields
-                .map(|(field, ty)| formula::node(ExprKind::Field { of: whole.clone().into(), variant: 0, field }, ty)),
-        );
-    }
+    wholes.extend(wholes.clone().iter().flat_map(|whole| fields(reader.program, whole)));
     let sequences: Vec<&Expr> = wholes.iter().filter(|whole| whole.ty.element().is_some()).collect();
     let numbers: Vec<Expr> = wholes
         .iter()
@@ -72,8 +65,7 @@ fn simple_claims(reader: Reader) -> Vec<Expr> {
         .cloned()
         .chain(sequences.iter().map(|whole| whole.length()))
         .collect();
-    let mut constants: Vec<i128> =
-        function.expressions().flat_map(Expr::descendants).filter_map(|node| small(node.as_int()?)).collect();
+    let mut constants: Vec<i128> = function.nodes().filter_map(|node| small(node.as_int()?)).collect();
     constants.sort_unstable_by(|a, b| b.cmp(a));
     let mut found = Vec::new();
     for (position, number) in numbers.iter().enumerate() {
