@@ -70,7 +70,8 @@ fn judge(samples: &mut Samples, provers: &mut Provers) -> Battery {
     }
     let wrong_result = probes::wrong_result(samples);
     let (mut battery, differences) = score::mutants(samples, provers, wrong_result.is_some());
-    battery.wrong_result = wrong_result.or_else(|| Some(battery.survivors.first()?.witness.clone()));
+    let mut witnesses = battery.survivors.iter().map(|survivor| &survivor.witness);
+    battery.wrong_result = wrong_result.or(witnesses.find(|witness| witness.calls.is_none()).cloned());
     battery.suggestions = probes::suggestions(samples, provers, &differences);
     battery
 }

@@ -26,13 +26,13 @@ pub(super) fn wrong_result(samples: &Samples) -> Option<Witness> {
     let determined = samples.list.iter().filter(|sample| sample.hints.is_empty()).take(PROBED_SAMPLES);
     determined.flat_map(|sample| (0..SEEDS).map(move |seed| (sample, seed))).find_map(|(sample, seed)| {
         let other = samples.runner.allowed_outputs(&sample.inputs, seed).filter(|other| *other != sample.outputs)?;
-        Some(Witness { inputs: sample.inputs.clone(), actual: sample.outputs.clone(), other })
+        Some(Witness { inputs: sample.inputs.clone(), actual: sample.outputs.clone(), other, calls: None })
     })
 }
 
 /// A few clauses that are proved already, each the one that kills most of the survivors that are left.
 pub(super) fn suggestions(samples: &Samples, provers: &mut Provers, survivors: &Differences) -> Vec<Suggestion> {
-    if survivors.is_empty() {
+    if survivors.iter().all(Vec::is_empty) {
         return Vec::new();
     }
     let (program, function) = (provers.program, provers.function);

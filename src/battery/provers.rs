@@ -44,9 +44,9 @@ impl<'a> Provers<'a> {
         self.answer(|context| ladder::attempt(context, variant, Patience::Full))
     }
 
-    pub fn behaves_the_same(&mut self, mutant: &Function) -> Answer {
+    pub fn behaves_the_same(&mut self, mutant: &Function, effects: bool) -> Answer {
         let function = self.function;
-        self.answer(|context| ladder::same_behaviour(context, function, mutant))
+        self.answer(|context| ladder::same_behaviour(context, function, mutant, effects))
     }
 
     /// Whether the contract admits only one result for each input.

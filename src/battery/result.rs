@@ -4,7 +4,7 @@
 use dashu_int::IBig;
 use serde::{Deserialize, Serialize};
 
-use crate::eval::Value;
+use crate::eval::{Performed, Value};
 use crate::ir::{BinaryOp, Local, Name, Site};
 use crate::trust::meets_floor;
 
@@ -17,6 +17,9 @@ pub struct Battery {
     pub faulting: u32,
     pub undecided: Vec<Mutation>,
     pub survivors: Vec<Survivor>,
+    /// How many of the survivors and the undecided give the body's own outputs, and so differ at most in what they
+    /// perform. No `ens` could kill one, so they do not make the contract weak.
+    pub effect_only: u32,
     /// Outputs that the contract accepts, though the body gives others.
     pub wrong_result: Option<Witness>,
     pub suggestions: Vec<Suggestion>,
@@ -43,9 +46,13 @@ impl Battery {
         self.killed + (self.survivors.len() + self.undecided.len()) as u32
     }
 
+    /// The scored mutants that an `ens` has killed or might kill.
+    pub fn killable(&self) -> u32 {
+        self.scored() - self.effect_only
+    }
+
     pub fn judgement(&self) -> Judgement {
-        let needs_no_score = self.scored() == 0 && (self.is_exact || self.is_for_effects);
-        let passes = needs_no_score || meets_floor(self.killed, self.scored() - self.killed);
+        let passes = self.is_exact || self.is_for_effects || meets_floor(self.killed, self.killable() - self.killed);
         match self.vacuity {
             Some(_) => Judgement::Vacuous,
             None if passes => Judgement::Passes,
@@ -70,6 +77,19 @@ pub enum Vacuity {
     NeverReturns,
     /// Nothing meets the `ens` of this function, which is called at the site or through it.
     ImpossibleCallee(Site, Name),
+}
+
+impl Vacuity {
+    /// Nothing satisfies the contract, as against its saying nothing: any body at all would be proved.
+    pub fn is_impossible(self) -> bool {
+        match self {
+            Vacuity::GivesNothing | Vacuity::IgnoresResult | Vacuity::Tautology => false,
+            Vacuity::Unsatisfiable(_)
+            | Vacuity::EmptyType(_)
+            | Vacuity::NeverReturns
+            | Vacuity::ImpossibleCallee(..) => true,
+        }
+    }
 }
 
 /// One small change to a body.
@@ -116,6 +136,8 @@ pub struct Witness {
     /// What the real body gives.
     pub actual: Vec<Value>,
     pub other: Vec<Value>,
+    /// Where the outputs are the same: the first call with effects that differs, the body's and then the mutant's.
+    pub calls: Option<[Option<Performed>; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::eval::{Inconclusive, Outcome, Returned, Runner, Settings, Value, hints};
+use crate::eval::{Inconclusive, Outcome, Performed, Returned, Runner, Settings, Value, hints};
 use crate::ir::{Function, Name, Program, Site};
 use crate::search::{self, Generator};
 
@@ -14,6 +14,7 @@ pub(super) struct Sample {
     pub hints: Vec<(Site, Value)>,
     /// The result, then each `&mut` parameter.
     pub outputs: Vec<Value>,
+    pub performed: Vec<Performed>,
     pub fuel_used: u64,
 }
 
@@ -145,7 +146,7 @@ impl<'a> Samples<'a> {
             Outcome::Returned(returned) => {
                 self.met_requires |= returned.certain;
                 let (hints, outputs) = (hints(&run.choices), outputs(returned));
-                return Some(Sample { inputs, hints, outputs, fuel_used: run.fuel_used });
+                return Some(Sample { inputs, hints, outputs, performed: run.performed, fuel_used: run.fuel_used });
             }
             Outcome::Inconclusive(Inconclusive::NoChoice(callee)) => drop(self.unanswered.insert(callee)),
             Outcome::Invalid(_) | Outcome::Rejected(_) | Outcome::Fault(_) | Outcome::Inconclusive(_) => {}

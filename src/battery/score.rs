@@ -3,7 +3,7 @@
 use super::provers::Provers;
 use super::samples::{Sample, Samples};
 use super::trial::{Record, Trial};
-use super::{Battery, Mutation, Survivor, mutants};
+use super::{Battery, Judgement, Mutation, Survivor, mutants, variants};
 use crate::eval::Value;
 use crate::ir::{Expr, Function};
 use crate::trust::meets_floor;
@@ -11,17 +11,19 @@ use crate::trust::meets_floor;
 /// For each survivor, some inputs with the outputs that it gives for them.
 pub(super) type Differences = Vec<Vec<(Sample, Vec<Value>)>>;
 
-/// How many mutants that never differ, and how many that do, go to the provers.
+/// How many mutants that never differ, and how many that do, go to the provers once the verdict is certain.
+/// While their answers could change it, all do.
 const MAX_SILENT: usize = 24;
 const MAX_DIFFERING: usize = 12;
-/// Of each, where the survivors past those limits make the contract weak by themselves. One answer may still kill many.
-const MAX_WHEN_LOST: usize = 3;
 
 struct Living {
     mutation: Mutation,
     mutant: Function,
     record: Record,
-    is_equivalent: bool,
+    was_questioned: bool,
+    /// Each of these is proved.
+    gives_the_same: bool,
+    performs_the_same: bool,
 }
 
 impl Living {
@@ -37,9 +39,9 @@ impl Living {
         !self.record.is_killed && !self.differs() && !self.record.is_in_doubt && self.record.has_faulted
     }
 
-    /// Running has shown nothing at all.
+    /// Nothing is known of its outputs.
     fn is_silent(&self) -> bool {
-        !(self.record.is_killed || self.differs() || self.is_faulting() || self.is_equivalent)
+        !(self.record.is_killed || self.differs() || self.is_faulting() || self.gives_the_same)
     }
 }
 
@@ -50,7 +52,9 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
     let mut living = Vec::new();
     for mutation in mutants::mutations(program, function) {
         let mutant = mutants::mutant(program, function, &mutation);
-        let mut one = Living { mutation, mutant, record: Record::default(), is_equivalent: false };
+        let (record, performs_the_same) = (Record::default(), !function.acts());
+        let mut one =
+            Living { mutation, mutant, record, was_questioned: false, gives_the_same: false, performs_the_same };
         one.trial(samples).hunt();
         if one.record.is_killed {
             battery.killed += 1
@@ -63,30 +67,41 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
     }
     let first_guess = samples.list.len();
     let is_loose = is_loose || living.iter().any(Living::differs);
-    let differing = living.iter().filter(|one| one.differs()).count();
-    let (all, beyond_reach) = (battery.killed as usize + living.len(), differing.saturating_sub(MAX_DIFFERING));
-    let is_lost = !meets_floor((all - beyond_reach) as u32, beyond_reach as u32);
-    let most = |usual: usize| if is_lost { MAX_WHEN_LOST } else { usual };
-    for one in living.iter_mut().filter(|one| one.is_silent()).take(most(MAX_SILENT)) {
-        one.trial(samples).run_from(first_guess);
-        question_silent(one, samples, provers, is_loose);
-    }
-    // A survivor's witness is true whatever else might kill it, so that is only worth a proof if the score needs it.
-    if !is_enough(battery.killed, &living) {
-        for one in living.iter_mut().filter(|one| one.differs()).take(most(MAX_DIFFERING)) {
-            let guesses = provers.prove(&one.mutant).err().unwrap_or_default();
-            one.trial(samples).run_on_guesses(guesses);
+    for silent in [true, false] {
+        // A survivor's witness is true whatever else might kill it, so that is only worth a proof if the score needs it.
+        let mut spare = match silent {
+            true => MAX_SILENT,
+            false if passes(battery.killed, &living, false) => 0,
+            false => MAX_DIFFERING,
+        };
+        let is_next = |one: &Living| !one.was_questioned && if silent { one.is_silent() } else { one.differs() };
+        while let Some(next) = living.iter().position(is_next).filter(|_| !provers.disturbed) {
+            if spare == 0 && passes(battery.killed, &living, false) == passes(battery.killed, &living, true) {
+                break;
+            }
+            spare = spare.saturating_sub(1);
+            let one = &mut living[next];
+            one.was_questioned = true;
+            if silent {
+                question_silent(one, samples, provers, is_loose);
+            } else {
+                let guesses = provers.prove(&one.mutant).err().unwrap_or_default();
+                one.trial(samples).run_on_guesses(guesses);
+            }
+            living.iter_mut().for_each(|one| one.trial(samples).run_from(first_guess));
         }
     }
-    let differences = tally(&mut battery, living, samples, first_guess);
-    battery.is_exact = battery.scored() == 0 && !is_loose && provers.is_exact();
+    let differences = tally(&mut battery, living, samples);
+    let may_be_exact = !is_loose || variants::defines_outputs(function);
+    battery.is_exact = battery.judgement() == Judgement::Weak && may_be_exact && provers.is_exact();
     (battery, differences)
 }
 
-fn is_enough(killed: u32, living: &[Living]) -> bool {
-    let killed = killed + living.iter().filter(|one| one.record.is_killed).count() as u32;
-    let others = living.iter().filter(|one| one.differs() || one.is_silent()).count() as u32;
-    meets_floor(killed, others)
+/// Whether the score meets the floor: as it stands, or `at_best` if the provers killed all that they have not seen.
+fn passes(killed: u32, living: &[Living], at_best: bool) -> bool {
+    let scored = || living.iter().filter(|one| one.record.is_killed || one.differs() || one.is_silent());
+    let dead = scored().filter(|one| one.record.is_killed || at_best && !one.was_questioned).count() as u32;
+    meets_floor(killed + dead, scored().count() as u32 - dead)
 }
 
 fn question_silent(one: &mut Living, samples: &mut Samples, provers: &mut Provers, is_loose: bool) {
@@ -96,30 +111,39 @@ fn question_silent(one: &mut Living, samples: &mut Samples, provers: &mut Prover
     let contract_first = recurses || function.loops().next().is_some();
     for by_contract in [contract_first, !contract_first] {
         if !one.is_silent() {
-            return;
+            break;
         }
-        let answer = if by_contract { provers.prove(&one.mutant) } else { provers.behaves_the_same(&one.mutant) };
+        let answer =
+            if by_contract { provers.prove(&one.mutant) } else { provers.behaves_the_same(&one.mutant, false) };
         match answer {
-            Ok(()) => one.is_equivalent = !by_contract || !is_loose && provers.is_exact(),
+            Ok(()) => one.gives_the_same = !by_contract || !is_loose && provers.is_exact(),
+            Err(guesses) => one.trial(samples).run_on_guesses(guesses),
+        }
+    }
+    if one.gives_the_same && !one.performs_the_same && one.record.performs_otherwise.is_none() {
+        match provers.behaves_the_same(&one.mutant, true) {
+            Ok(()) => one.performs_the_same = true,
             Err(guesses) => one.trial(samples).run_on_guesses(guesses),
         }
     }
 }
 
-fn tally(battery: &mut Battery, living: Vec<Living>, samples: &mut Samples, first_guess: usize) -> Differences {
+fn tally(battery: &mut Battery, living: Vec<Living>, samples: &mut Samples) -> Differences {
     let mut differences = Vec::new();
     for mut one in living {
-        let mut trial = one.trial(samples);
-        trial.run_from(first_guess);
-        match trial.witness() {
+        match one.trial(samples).witness() {
             _ if one.record.is_killed => battery.killed += 1,
             Some(witness) => {
+                battery.effect_only += u32::from(witness.calls.is_some() && !one.is_silent());
                 battery.survivors.push(Survivor { mutation: one.mutation, witness });
                 differences.push(one.record.differences);
             }
             None if one.is_faulting() => battery.faulting += 1,
-            None if one.is_equivalent => battery.equivalent += 1,
-            None => battery.undecided.push(one.mutation),
+            None if one.gives_the_same && one.performs_the_same => battery.equivalent += 1,
+            None => {
+                battery.effect_only += u32::from(one.gives_the_same);
+                battery.undecided.push(one.mutation);
+            }
         }
     }
     differences

@@ -15,6 +15,8 @@ pub(super) struct Record {
     pub is_killed: bool,
     /// Inputs on which it gives other outputs, which the contract accepts.
     pub differences: Vec<(Sample, Vec<Value>)>,
+    /// An input on which it gives the same outputs, but performs something else.
+    pub performs_otherwise: Option<Sample>,
     /// It faulted, or came back to the same state, where the function returns.
     pub has_faulted: bool,
     /// It ran out of fuel on this sample, where the function needed far less.
@@ -111,12 +113,12 @@ impl<'t, 'a> Trial<'t, 'a> {
         }
     }
 
-    /// Gives the mutant's outputs if they differ from the function's and the contract accepts them.
-    fn run(&mut self, sample: &Sample) -> Option<Vec<Value>> {
+    /// Says how the mutant differs, if it does and the contract accepts that.
+    fn run(&mut self, sample: &Sample) -> Option<Witness> {
         self.run_with(sample, 3 * sample.fuel_used + 400)
     }
 
-    fn run_with(&mut self, sample: &Sample, fuel: u64) -> Option<Vec<Value>> {
+    fn run_with(&mut self, sample: &Sample, fuel: u64) -> Option<Witness> {
         self.runner.settings.fuel = fuel;
         let run = self.runner.run(&sample.inputs, &sample.hints);
         self.record.fuel_used += run.fuel_used;
@@ -124,11 +126,21 @@ impl<'t, 'a> Trial<'t, 'a> {
         match run.outcome {
             Outcome::Returned(returned) => {
                 let (is_certain, outputs) = (returned.certain, outputs(returned));
+                let witness = |other, calls| {
+                    Some(Witness { inputs: sample.inputs.clone(), actual: sample.outputs.clone(), other, calls })
+                };
                 if outputs != sample.outputs && is_certain {
                     if self.record.differences.len() < MAX_DIFFERENCES {
                         self.record.differences.push((sample.clone(), outputs.clone()));
                     }
-                    return Some(outputs);
+                    return witness(outputs, None);
+                } else if outputs == sample.outputs && run.performed != sample.performed {
+                    self.record.performs_otherwise.get_or_insert_with(|| sample.clone());
+                    let shared = run.performed.iter().zip(&sample.performed).take_while(|(a, b)| a == b).count();
+                    return witness(
+                        outputs,
+                        Some([&sample.performed, &run.performed].map(|all| all.get(shared).cloned())),
+                    );
                 }
                 self.record.is_in_doubt |= outputs != sample.outputs;
             }
@@ -166,17 +178,21 @@ impl<'t, 'a> Trial<'t, 'a> {
 
     /// A small input on which the mutant differs, if there is any. Shrinking it may yet kill the mutant.
     pub fn witness(&mut self) -> Option<Witness> {
-        let (mut best, mut other) = self.record.differences.first()?.clone();
+        let first = self.record.differences.first().map(|(sample, _)| sample);
+        let mut best = first.or(self.record.performs_otherwise.as_ref())?.clone();
+        let mut witness = self.run_with(&best, ENDLESS_FACTOR * best.fuel_used + ENDLESS_FUEL)?;
         let mut tries = 0..SHRINK_TRIES;
         search::shrink(Value::data(0, best.inputs.clone()), &mut |candidate| {
             if tries.next().is_none() || self.record.is_killed {
                 return search::Trial::Stop;
             }
             let Some(sample) = self.samples.like(&best, candidate.parts().to_vec()) else { return search::Trial::Lost };
-            let Some(outputs) = self.run(&sample) else { return search::Trial::Lost };
-            (best, other) = (sample, outputs);
+            // Other outputs say more of the contract than other effects do.
+            let smaller = self.run(&sample).filter(|smaller| smaller.calls.is_none() || witness.calls.is_some());
+            let Some(smaller) = smaller else { return search::Trial::Lost };
+            (best, witness) = (sample, smaller);
             search::Trial::Kept(candidate.clone())
         });
-        Some(Witness { inputs: best.inputs, actual: best.outputs, other })
+        Some(witness)
     }
 }

@@ -28,7 +28,9 @@ mod value;
 
 pub use counterexample::{Counterexample, hints};
 pub use literal::literal;
-pub use outcome::{Choice, Effects, Evidence, Fault, Inconclusive, LoopHead, Outcome, Returned, Run, Settings};
+pub use outcome::{
+    Choice, Effects, Evidence, Fault, Inconclusive, LoopHead, Outcome, Performed, Returned, Run, Settings,
+};
 pub use quantify::only_compares;
 pub use runner::{Runner, broken_invariant, is_valid, meets_invariant};
 pub use sequence::Sequence;

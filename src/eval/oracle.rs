@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::machine::{Flow, Frame, Machine, Stop, Truth};
-use super::{Choice, Inconclusive, Value};
+use super::{Choice, Inconclusive, Performed, Value};
 use crate::ir::{Function, Local, Passing, Site, Type};
 
 pub(crate) struct Oracle<'a> {
@@ -15,6 +15,7 @@ pub(crate) struct Oracle<'a> {
     /// With zero, the simplest values are tried first.
     pub seed: u64,
     pub choices: Vec<Choice>,
+    pub performed: Vec<Performed>,
     /// What a function value has given: by the type of its result, and the value with its arguments.
     pub answers: FxHashMap<(Type, Vec<Value>), Value>,
     /// For each site, where its next hint may be.
@@ -28,6 +29,7 @@ impl Default for Oracle<'_> {
             hints: &[],
             seed: 0,
             choices: Vec::new(),
+            performed: Vec::new(),
             answers: FxHashMap::default(),
             cursors: FxHashMap::default(),
         }
@@ -67,6 +69,11 @@ impl Machine<'_> {
         let outputs: Vec<Local> = function.outputs().collect();
         self.effects_done += 1;
         self.charge(10 + self.oracle.choices.len() / 64)?;
+        if function.acts() {
+            let types = function.locals.iter().map(|local| local.ty.substitute(frame.types));
+            let arguments = self.stack[frame.parameters()].iter().cloned().zip(types).collect();
+            self.oracle.performed.push(Performed { callee: function.name, arguments });
+        }
         let hint = self.oracle.next_hint();
         let hint = hint.map(|hint| if outputs.len() == 1 { std::slice::from_ref(hint) } else { hint.parts() });
         let seed = self.oracle.seed_for(self.effects_done);

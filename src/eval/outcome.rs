@@ -35,6 +35,8 @@ pub struct Run {
     pub outcome: Outcome,
     /// What the oracle gave for each call that was not run, in order.
     pub choices: Vec<Choice>,
+    /// The calls with effects among those, which a real run would have made.
+    pub performed: Vec<Performed>,
     pub fuel_used: u64,
     /// The outcome depends on the body of another function that is known by its contract.
     pub ran_callees: bool,
@@ -146,6 +148,12 @@ pub struct Choice {
     /// The result; with `&mut` parameters, a tuple of the result and their last values.
     pub value: Value,
     pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Performed {
+    pub callee: Name,
+    pub arguments: Vec<(Value, Type)>,
 }
 
 /// The state of the function under test at the head of one of its loops, before the invariants are checked.

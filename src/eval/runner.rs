@@ -107,6 +107,7 @@ impl<'a> Runner<'a> {
             fuel_used: machine.fuel_used(),
             ran_callees: machine.ran_callees,
             choices: machine.oracle.choices,
+            performed: machine.oracle.performed,
         }
     }
 

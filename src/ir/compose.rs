@@ -95,6 +95,11 @@ impl Function {
         self.code().into_iter().flat_map(Expr::descendants)
     }
 
+    /// Whether its row lets it do something that can be seen from outside.
+    pub fn acts(&self) -> bool {
+        self.effects.iter().any(|effect| !matches!(effect.kind, super::EffectKind::Alloc | super::EffectKind::Diverge))
+    }
+
     /// Whether the body assigns, mutates or lends any part of `local`.
     pub fn changes(&self, local: Local) -> bool {
         self.code_nodes().flat_map(Expr::places).any(|place| place.root == local)

@@ -34,7 +34,8 @@ pub fn attempt(context: &Context, variant: &Function, patience: Patience) -> Att
 }
 
 /// That `mutant` gives what the proved `original` does, wherever it neither faults nor runs for ever.
-pub fn same_behaviour(context: &Context, original: &Function, mutant: &Function) -> Attempt {
+/// With `effects`, also that it makes the same calls with effects.
+pub fn same_behaviour(context: &Context, original: &Function, mutant: &Function, effects: bool) -> Attempt {
     let mut engines = Engines::new(context);
     let knowledge = knowledge::definitions(&mut engines, original);
     let mut known = std::borrow::Cow::Borrowed(original);
@@ -42,8 +43,9 @@ pub fn same_behaviour(context: &Context, original: &Function, mutant: &Function)
     let Some(goals) = vc::equivalence(&engines.setting(&knowledge), &known, mutant) else {
         return Attempt::Unproved(Vec::new());
     };
+    let wanted = goals.goals.iter().filter(|goal| effects || goal.obligation.kind != crate::ir::GoalKind::EffectState);
     let findings: Vec<Finding> =
-        goals.goals.iter().map(|goal| engines.settle(&goals.terms, &goal.cases, engines.brief())).collect();
+        wanted.map(|goal| engines.settle(&goals.terms, &goal.cases, engines.brief())).collect();
     conclude(&engines, findings.iter())
 }
 

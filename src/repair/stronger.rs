@@ -9,7 +9,7 @@ use crate::ladder::Standing;
 const MOST_OFFERS: usize = 2;
 
 pub fn is_wanted(battery: &Battery) -> bool {
-    battery.judgement() != Judgement::Passes || !battery.survivors.is_empty()
+    battery.judgement() != Judgement::Passes || battery.survivors.iter().any(|one| one.witness.calls.is_none())
 }
 
 pub fn offer(version: &Version, before: &Battery, findings: &mut Findings) {

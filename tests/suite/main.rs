@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that forge is linked once.
 
 mod audit;
+mod battery;
 mod bug_report;
 mod building;
 mod built_examples;

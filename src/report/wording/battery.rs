@@ -3,7 +3,7 @@
 use super::Wording;
 use crate::battery::{Battery, Change, Mutation, StandIn, Suggestion, Vacuity, Witness};
 use crate::diagnostic::Span;
-use crate::eval::{Value, literal};
+use crate::eval::{Performed, Value, literal};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Site, Spelling};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,7 +82,7 @@ impl Wording<'_> {
     /// Why a battery that is weak is so.
     pub fn weakness(&self, battery: &Battery) -> String {
         let (name, killed) = (self.function.name, battery.killed);
-        match battery.scored() {
+        match battery.killable() {
             0 => format!("no mutant of `{name}` gives another result, so nothing shows that its contract is strong"),
             scored => format!(
                 "the contract of `{name}` kills {killed} of {scored} mutants; it needs {}%",
@@ -100,11 +100,23 @@ impl Wording<'_> {
                     span: self.function.span(survivor.mutation.site),
                     original: self.snippet(survivor.mutation.site),
                     mutated: brief(&self.mutated(&survivor.mutation)),
-                    witness: format!("{call} gives {other}, not {actual}"),
+                    witness: match &survivor.witness.calls {
+                        None => format!("{call} gives {other}, not {actual}"),
+                        Some(calls) => {
+                            let [actual, other] = calls.each_ref().map(|call| self.performed(call.as_ref()));
+                            format!("{call} performs {other} where the body performs {actual}")
+                        }
+                    },
                     suggestion: killer.map(|suggestion| self.clause(suggestion)),
                 }
             })
             .collect()
+    }
+
+    fn performed(&self, call: Option<&Performed>) -> String {
+        let Some(Performed { callee, arguments }) = call else { return "nothing more".into() };
+        let arguments: Vec<String> = arguments.iter().map(|(value, ty)| literal(self.program, value, ty)).collect();
+        format!("{callee}({})", arguments.join(", "))
     }
 
     /// The whole clause, ready to paste.

@@ -12,7 +12,7 @@ use crate::report::wording::Wording;
 use crate::session::places::place;
 use crate::session::project::Project;
 use crate::session::report::{self, BatteryState, Probe, Status};
-use crate::session::{BatteryMode, Phase};
+use crate::session::{BatteryMode, Phase, Settings};
 
 const PURPOSE: &str = "battery";
 
@@ -89,6 +89,13 @@ impl Stage {
             Stage::Pending(last) => last.as_ref(),
             Stage::Done(found, _) => Some(found),
         }
+    }
+
+    /// Whether a fault that it found fails the item. Unless the user has chosen, a contract that nothing satisfies
+    /// does in both spellings.
+    pub fn gates(&self, settings: &Settings, function: &Function) -> bool {
+        let is_impossible = self.result().and_then(|found| found.vacuity).is_some_and(|why| why.is_impossible());
+        settings.battery_for(function.spelling) == BatteryMode::Gate || is_impossible && settings.battery.is_none()
     }
 
     pub fn time(&self) -> Duration {

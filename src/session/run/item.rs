@@ -5,9 +5,9 @@ use super::{Climbed, Run, Subject, goals};
 use crate::diagnostic::Sources;
 use crate::ir::{Body, Expr, ExprKind, Function, Intrinsic, Slag, Spelling};
 use crate::ladder::Standing;
+use crate::session::Overflow;
 use crate::session::places::place;
 use crate::session::report::{EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Level, Status, Trust};
-use crate::session::{BatteryMode, Overflow};
 use crate::{check, trust};
 
 pub fn trust(function: &Function) -> Option<Trust> {
@@ -93,7 +93,7 @@ impl Run<'_> {
         };
         let (sources, verdict) = (&self.project.sources, &climbed.verdict);
         let (battery, fault) = subject.battery.describe(self.project, function);
-        let gates = self.settings.battery_for(function.spelling) == BatteryMode::Gate;
+        let gates = subject.battery.gates(self.settings, function);
         let (status, level) = fault.filter(|_| gates).map_or(subject.standing(), |fault| (fault, None));
         let traps = self.settings.overflow == Overflow::Trap && function.code().is_some() && !function.is_spec();
         let trapping = traps.then(|| "an overflow stops the program".to_owned());

@@ -1,5 +1,6 @@
 //! Proves that a mutant behaves as the original does, by running the two in lockstep on the same unknowns:
-//! they enter each loop alike, go round it together and alike, and return the same.
+//! they enter each loop alike, go round it together and alike, and return the same. A second goal says that they
+//! make the same calls with effects, in the same order.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::state::{Entry, State};
 use super::{Checks, Executor, fresh_inputs};
-use crate::ir::{Body, Ending, ExprKind, Function, GoalKind, Local, Obligation, Site};
-use crate::vc::term::{Symbol, Term};
+use crate::ir::{Ending, ExprKind, Function, GoalKind, Local, Obligation, Site};
+use crate::vc::term::{Sort, Symbol, Term};
 use crate::vc::theory::{Instance, Theory};
 use crate::vc::{Goal, Goals};
 
@@ -23,6 +24,7 @@ enum Point {
 struct Arrival {
     point: Point,
     state: State,
+    /// The last is the history.
     values: Vec<Term>,
 }
 
@@ -32,6 +34,10 @@ pub struct Lockstep {
     heads: BTreeMap<u16, Vec<(Local, Term)>>,
     /// Equal calls give equal outputs. One with effects is told apart by its site.
     outputs: FxHashMap<(Instance, Option<Site>, usize), Symbol>,
+    /// For each callee with effects: the history after a call, from the history before it and the arguments.
+    histories: FxHashMap<Instance, Symbol>,
+    /// Past the locals of both functions: a number that stands for all the calls with effects so far.
+    history: u32,
     arrivals: Vec<Arrival>,
     is_mutant: bool,
     /// The mutant changes in a loop what the original does not.
@@ -40,30 +46,31 @@ pub struct Lockstep {
 
 pub fn equivalence(mut theory: Theory, mutant: &Function) -> Option<Goals> {
     let original = theory.subject;
+    let history = original.locals.len().max(mutant.locals.len()) as u32;
     let inputs = fresh_inputs(&mut theory, original);
-    let mut lockstep = run(&mut theory, original, &inputs, Lockstep::default());
+    let mut lockstep = run(&mut theory, original, &inputs, Lockstep { history, ..Lockstep::default() });
     let expected = std::mem::take(&mut lockstep.arrivals);
     let lockstep = run(&mut theory, &without_annotations(mutant), &inputs, Lockstep { is_mutant: true, ..lockstep });
 
-    let mut cases = Vec::new();
+    let (mut outputs, mut effects) = (Vec::new(), Vec::new());
     for (first, second) in expected.iter().flat_map(|first| lockstep.arrivals.iter().map(move |second| (first, second)))
     {
-        let claim = if first.point == second.point {
-            let alike: Vec<Term> = first.values.iter().zip(&second.values).map(|(a, b)| theory.same(*a, *b)).collect();
-            theory.terms.and(&alike)
+        let mut alike: Vec<Term> = if first.point == second.point {
+            first.values.iter().zip(&second.values).map(|(a, b)| theory.same(*a, *b)).collect()
         } else if matches!((first.point, second.point), (Point::Enters(_), _) | (_, Point::Enters(_))) {
             continue;
         } else {
-            theory.terms.bool(false)
+            vec![theory.terms.bool(false); 2]
         };
         let mut both = first.state.clone();
         both.trail.extend(second.state.trail.iter().filter(|entry| !first.state.trail.contains(entry)).cloned());
-        cases.push(both.case(claim));
+        effects.extend(alike.pop().map(|claim| both.case(claim)));
+        outputs.push(both.case(theory.terms.and(&alike)));
     }
-    let goal = Goal { obligation: Obligation { kind: GoalKind::Postcondition, site: Function::NAME_SITE }, cases };
+    let goal = |kind, cases| Goal { obligation: Obligation { kind, site: Function::NAME_SITE }, cases };
     (!lockstep.has_strayed).then_some(Goals {
         terms: theory.terms,
-        goals: vec![goal],
+        goals: vec![goal(GoalKind::Postcondition, outputs), goal(GoalKind::EffectState, effects)],
         exits: Vec::new(),
         guesses: Default::default(),
     })
@@ -72,31 +79,31 @@ pub fn equivalence(mut theory: Theory, mutant: &Function) -> Option<Goals> {
 /// The original's invariants and assertions need not hold of a mutant.
 fn without_annotations(mutant: &Function) -> Function {
     let mut bare = mutant.clone();
-    if let Body::Code(body) = &mut bare.body {
-        body.rewrite(&mut |node| match &mut node.kind {
-            ExprKind::Loop(looped) => {
-                looped.invariants.clear();
-                if let Ending::Measure(_) | Ending::Unstated = looped.ending {
-                    looped.ending = Ending::Diverges;
-                }
+    bare.rewrite_code(|node| match &mut node.kind {
+        ExprKind::Loop(looped) => {
+            looped.invariants.clear();
+            if let Ending::Measure(_) | Ending::Unstated = looped.ending {
+                looped.ending = Ending::Diverges;
             }
-            ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => {
-                node.kind = ExprKind::Block(Vec::new())
-            }
-            _ => {}
-        });
-    }
+        }
+        ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => node.kind = ExprKind::Block(Vec::new()),
+        _ => {}
+    });
     bare
 }
 
 fn run(theory: &mut Theory, function: &Function, inputs: &[Term], lockstep: Lockstep) -> Lockstep {
+    let (history, empty) = (Local(lockstep.history), theory.terms.int(0));
     let mut executor = Executor::new(theory, function, &[], inputs);
+    executor.state.locals.resize(history.index(), None);
+    executor.state.locals.push(Some(empty));
     (executor.checks, executor.lockstep) = (Checks::Assumed, Some(lockstep));
     executor.enter();
     let returns = function.code().map(|body| executor.run_body(body)).unwrap_or_default();
     if let Some(result) = executor.join(returns) {
         let changed = function.params.iter().filter(|param| param.passing.is_mutable());
-        let values = changed.map(|param| executor.state.get(param.local)).chain([result]).collect();
+        let values =
+            changed.map(|param| executor.state.get(param.local)).chain([result, executor.state.get(history)]).collect();
         executor.arrive(Point::Returns, executor.state.clone(), values);
     }
     executor.lockstep.unwrap_or_default()
@@ -113,7 +120,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn note_head(&mut self, number: u16, entry: State, mut changed: Vec<Local>) {
         let Some(lockstep) = self.lockstep.as_mut().filter(|_| !self.in_spec) else { return };
         changed.retain(|local| !self.frame.function.local(*local).ghost);
+        changed.push(Local(lockstep.history));
         if !lockstep.is_mutant {
+            self.state.set(Local(lockstep.history), self.theory.terms.fresh(Sort::Int));
             lockstep.heads.insert(number, changed.iter().map(|local| (*local, self.state.get(*local))).collect());
         }
         let head = lockstep.heads.get(&number).cloned().unwrap_or_default();
@@ -141,10 +150,16 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
     }
 
-    /// In lockstep, ties a call's outputs to its arguments.
+    /// In lockstep, ties a call's outputs to its arguments. One with effects has a `site`, and joins the history.
     pub(super) fn repeat_call(&mut self, instance: &Instance, site: Option<Site>, args: &[Term], outputs: &[Term]) {
         let Some(lockstep) = &mut self.lockstep else { return };
         let terms = &mut self.theory.terms;
+        if let Some(Some(history)) = self.state.locals.get_mut(lockstep.history as usize).filter(|_| site.is_some()) {
+            let given = [&[*history], args].concat();
+            let declare = || terms.declare(given.iter().map(|part| terms.sort(*part)).collect(), Sort::Int);
+            let symbol = *lockstep.histories.entry(instance.clone()).or_insert_with(declare);
+            *history = terms.apply(symbol, &given);
+        }
         for (position, output) in
             outputs.iter().enumerate().filter(|(position, output)| args.get(*position) != Some(output))
         {
