@@ -9,10 +9,10 @@ mod threads;
 #[doc(hidden)]
 pub mod diagnostic;
 
-mod syntax;
-
 #[doc(hidden)]
 pub mod ir;
+
+mod syntax;
 
 #[doc(hidden)]
 pub mod check;
@@ -35,6 +35,8 @@ mod guess;
 
 #[doc(hidden)]
 pub mod ladder;
+
+mod explore;
 
 mod battery;
 

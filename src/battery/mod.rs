@@ -13,7 +13,7 @@ mod trial;
 mod vacuity;
 mod variants;
 
-pub use mutants::{code_children, mutant};
+pub use mutants::{code_children, mutant, replacements};
 pub use result::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
 
 use crate::ir::{EffectKind, Function, FunctionKind};

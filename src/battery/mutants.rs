@@ -61,13 +61,15 @@ fn changes_of(expr: &Expr) -> Vec<Mutation> {
         ExprKind::Text(bytes) if !bytes.is_empty() => at(expr, vec![Change::EmptyText]),
         ExprKind::Not(_) | ExprKind::Negate(_) => at(expr, vec![Change::DropOperator]),
         ExprKind::Binary(op, left, right) => {
-            let mut changes: Vec<Change> = replacements(*op)
-                .iter()
-                .filter(|op| **op != BinaryOp::Rem || left.ty != Type::Float)
-                .map(|op| Change::Operator(*op))
-                .collect();
+            let others = replacements(*op)[0].iter().filter(|op| **op != BinaryOp::Rem || left.ty != Type::Float);
+            let mut changes: Vec<Change> = others.copied().map(Change::Operator).collect();
             let is_ordered = matches!(op, BinaryOp::Sub | BinaryOp::Div | BinaryOp::Rem);
-            if is_ordered && left.written && right.written && left.ty == right.ty && !is_operation(left) {
+            if is_ordered
+                && left.written
+                && right.written
+                && left.ty == right.ty
+                && !matches!(left.kind, ExprKind::Binary(..))
+            {
                 changes.push(Change::Swap(0, 1));
             }
             at(expr, changes)
@@ -95,10 +97,6 @@ fn changes_of(expr: &Expr) -> Vec<Mutation> {
     }
 }
 
-fn is_operation(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Binary(..))
-}
-
 fn may_drop(statement: &Expr, is_last: bool, block: &Type) -> bool {
     match statement.kind {
         ExprKind::Assign(..) | ExprKind::Mutate(..) | ExprKind::Call(_) => !is_last || block.is_unit(),
@@ -119,27 +117,29 @@ fn neighbours(value: &IBig, ty: &Type) -> Vec<Change> {
     others.into_iter().filter(fits).map(Change::Integer).collect()
 }
 
-fn replacements(op: BinaryOp) -> &'static [BinaryOp] {
+/// The operators that may stand in for `op`: those that the battery tries, and those that only repair does.
+pub fn replacements(op: BinaryOp) -> [&'static [BinaryOp]; 2] {
     use BinaryOp::*;
     match op {
-        Add => &[Sub],
-        Sub => &[Add],
-        Mul => &[Add, Div],
-        Div => &[Mul, Rem],
-        Rem => &[Div],
-        BitAnd | BitXor => &[BitOr],
-        BitOr => &[BitAnd],
-        Shl => &[Shr],
-        Shr => &[Shl],
-        Eq => &[Ne],
-        Ne => &[Eq],
-        Lt => &[Le, Gt],
-        Le => &[Lt, Ge],
-        Gt => &[Ge, Lt],
-        Ge => &[Gt, Le],
-        And => &[Or],
-        Or => &[And],
-        Implies => &[],
+        Add => [&[Sub], &[Mul]],
+        Sub => [&[Add], &[]],
+        Mul => [&[Add, Div], &[]],
+        Div => [&[Mul, Rem], &[]],
+        Rem => [&[Div], &[]],
+        BitAnd => [&[BitOr], &[BitXor]],
+        BitOr => [&[BitAnd], &[BitXor]],
+        BitXor => [&[BitOr], &[BitAnd]],
+        Shl => [&[Shr], &[]],
+        Shr => [&[Shl], &[]],
+        Eq => [&[Ne], &[Le, Ge]],
+        Ne => [&[Eq], &[Lt, Gt]],
+        Lt => [&[Le, Gt], &[Ge]],
+        Le => [&[Lt, Ge], &[Gt]],
+        Gt => [&[Ge, Lt], &[Le]],
+        Ge => [&[Gt, Le], &[Lt]],
+        And => [&[Or], &[]],
+        Or => [&[And], &[]],
+        Implies => [&[], &[]],
     }
 }
 

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::eval::{Inconclusive, Outcome, Performed, Returned, Runner, Settings, Value, hints};
+use crate::eval::{Inconclusive, Outcome, Performed, Runner, Settings, Value, hints};
 use crate::ir::{Function, Name, Program, Site};
 use crate::search::{self, Generator};
 
@@ -48,10 +48,6 @@ const RUN_FUEL: u64 = 4000;
 /// For a prover's guess, and for a function that is slow on every input.
 const LONG_RUN_FUEL: u64 = 400_000;
 const LONG_RUNS: usize = 4;
-
-pub(super) fn outputs(returned: Returned) -> Vec<Value> {
-    std::iter::once(returned.result).chain(returned.changed).collect()
-}
 
 impl<'a> Samples<'a> {
     pub fn new(
@@ -145,7 +141,7 @@ impl<'a> Samples<'a> {
         match run.outcome {
             Outcome::Returned(returned) => {
                 self.met_requires |= returned.certain;
-                let (hints, outputs) = (hints(&run.choices), outputs(returned));
+                let (hints, outputs) = (hints(&run.choices), returned.outputs());
                 return Some(Sample { inputs, hints, outputs, performed: run.performed, fuel_used: run.fuel_used });
             }
             Outcome::Inconclusive(Inconclusive::NoChoice(callee)) => drop(self.unanswered.insert(callee)),

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::Witness;
-use super::samples::{Sample, Samples, outputs};
+use super::samples::{Sample, Samples};
 use crate::eval::{Inconclusive, Outcome, Runner, Value};
 use crate::ir::{Expr, ExprKind, Function, GoalKind, Move, Obligation};
 use crate::search::{self, Generator};
@@ -125,7 +125,7 @@ impl<'t, 'a> Trial<'t, 'a> {
         self.samples.ran_callees |= run.ran_callees;
         match run.outcome {
             Outcome::Returned(returned) => {
-                let (is_certain, outputs) = (returned.certain, outputs(returned));
+                let (is_certain, outputs) = (returned.certain, returned.outputs());
                 let witness = |other, calls| {
                     Some(Witness { inputs: sample.inputs.clone(), actual: sample.outputs.clone(), other, calls })
                 };

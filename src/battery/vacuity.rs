@@ -4,7 +4,7 @@
 use super::provers::Provers;
 use super::samples::Samples;
 use super::{Vacuity, variants};
-use crate::formula::{informative_outputs, node, truth};
+use crate::formula::{informative_outputs, truth};
 use crate::ir::{ExprKind, Function, Local, Name, Site, Type};
 use crate::search::Generator;
 

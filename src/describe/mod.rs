@@ -12,7 +12,7 @@ pub use form::{Form, Wanted};
 use crate::check::type_name;
 use crate::diagnostic::{Sources, Span};
 use crate::eval::{Value, broken_invariant, literal};
-use crate::ir::{Expr, Function, Name, Program, Spelling, Type};
+use crate::ir::{Function, Name, Program, Spelling, Type};
 use crate::report::wording::one_line;
 
 #[derive(Clone, Copy)]
@@ -54,12 +54,11 @@ impl Describer<'_> {
     fn clause(&self, invariant: Name) -> String {
         let function = self.program.function(invariant);
         let (own, mut conditions) = (function.span(Function::NAME_SITE), Vec::<Span>::new());
-        let covers = |outer: &Span, inner: &Span| {
-            outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
-        };
-        let claims = function.expressions().flat_map(Expr::descendants);
-        for span in claims.filter(|node| node.written && node.ty == Type::Bool).map(|node| function.span(node.site)) {
-            if !covers(&own, &span) && !conditions.iter().any(|known| covers(known, &span)) {
+
+        for span in
+            function.nodes().filter(|node| node.written && node.ty == Type::Bool).map(|node| function.span(node.site))
+        {
+            if !own.covers(span) && !conditions.iter().any(|known| known.covers(span)) {
                 conditions.push(span);
             }
         }

@@ -1,49 +1,26 @@
 //! A message about a place in the source: what is wrong, where, and what to try.
 
-use super::Span;
+use super::{Span, named};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Error,
-    Warning,
-    Note,
-}
-
-impl Severity {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Note => "note",
-        }
+named! {
+    Severity {
+        Error = "error",
+        Warning = "warning",
+        Note = "note",
     }
 }
 
-/// The kind of a diagnostic. Scripts match on its name, so a name never changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Code {
-    Syntax,
-    Name,
-    Type,
-    Effect,
-    Ownership,
-    Contract,
-    Import,
-    Limit,
-}
-
-impl Code {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Code::Syntax => "syntax",
-            Code::Name => "name",
-            Code::Type => "type",
-            Code::Effect => "effect",
-            Code::Ownership => "ownership",
-            Code::Contract => "contract",
-            Code::Import => "import",
-            Code::Limit => "limit",
-        }
+named! {
+    /// The kind of a diagnostic. Scripts match on its name, so a name never changes.
+    Code {
+        Syntax = "syntax",
+        Name = "name",
+        Type = "type",
+        Effect = "effect",
+        Ownership = "ownership",
+        Contract = "contract",
+        Import = "import",
+        Limit = "limit",
     }
 }
 

@@ -16,6 +16,13 @@ pub struct Settings {
     pub trap_overflow: bool,
 }
 
+impl Returned {
+    /// The result, then each `&mut` parameter.
+    pub fn outputs(self) -> Vec<Value> {
+        std::iter::once(self.result).chain(self.changed).collect()
+    }
+}
+
 impl Settings {
     /// With no annotations, and overflow a fault.
     pub fn bare(fuel: u64) -> Settings {

@@ -2,24 +2,24 @@
 //! whatever comes of it is proved before it is used.
 
 mod build;
-pub mod explore;
+
 pub mod outlook;
 mod reading;
 mod simplify;
-mod spelling;
+
 mod sum;
 
 use std::hash::{Hash, Hasher};
 
 use dashu_int::IBig;
 
-use crate::ir::{BinaryOp, Ending, Expr, ExprKind, Function, Local, Loop, Prim};
+use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Loop, Prim};
 pub use build::{
     all_of, conjuncts, constant, element, fields, forall, implied, node, old, quantified, truth, unit, unknown,
 };
 pub use reading::{Bindings, Reader};
-pub use simplify::{not, opposite, tidy};
-pub use spelling::Speller;
+pub use simplify::{identity, not, opposite, tidy};
+
 pub use sum::Sum;
 
 /// The operator and the operands of a comparison between integers.
@@ -138,7 +138,7 @@ pub fn informative_outputs(function: &Function) -> Vec<Local> {
 
 /// What the one `let` of `local` binds it to, if nothing changes it afterwards.
 pub fn sole_value(function: &Function, local: Local) -> Option<&Expr> {
-    let counts = |(_, looped): (_, &Loop)| matches!(looped.ending, Ending::Counter(counter) if counter.index == local);
+    let counts = |(_, looped): (_, &Loop)| looped.counter() == Some(local);
     let bound = function.code_nodes().find_map(|node| match &node.kind {
         ExprKind::Let(bound, value) if *bound == local => Some(&**value),
         _ => None,

@@ -43,7 +43,7 @@ pub(super) fn simplify(expr: &mut Expr) {
 }
 
 /// Rewrites one node, keeping its value wherever it is defined. `fold` simplifies each node that this builds.
-pub(super) fn identity(expr: &Expr, fold: &dyn Fn(Expr) -> Expr) -> Option<Expr> {
+pub fn identity(expr: &Expr, fold: &dyn Fn(Expr) -> Expr) -> Option<Expr> {
     match &expr.kind {
         ExprKind::Not(operand) => Some(not(operand)),
         ExprKind::If(condition, then, otherwise) => match (as_bool(condition), as_bool(then), as_bool(otherwise)) {

@@ -4,7 +4,7 @@ use super::states::State;
 use crate::eval::{Runner, Value};
 use crate::formula::outlook::{Outlook, outlook};
 use crate::formula::{self, Reader, distinct, fields, indexing, small};
-use crate::ir::{BinaryOp, Domain, Ending, Expr, ExprKind, Function, Local, Loop, Prim, Site, Step, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Loop, Prim, Site, Step, Type};
 
 const MOST_DOUBTS: usize = 6;
 
@@ -31,11 +31,7 @@ fn idle_locals(function: &Function) -> Vec<Local> {
         }
         node.places().iter().for_each(|place| uses[place.root.index()] += 1);
     }
-    function.loops().for_each(|(_, looped)| {
-        if let Ending::Counter(counter) = looped.ending {
-            uses[counter.index.index()] += 1;
-        }
-    });
+    function.loops().filter_map(|(_, looped)| looped.counter()).for_each(|index| uses[index.index()] += 1);
     for node in nodes() {
         if let ExprKind::Let(copy, value) = &node.kind
             && let Some(original) = value.as_local().filter(|_| uses[copy.index()] == 0)
@@ -48,11 +44,8 @@ fn idle_locals(function: &Function) -> Vec<Local> {
 
 impl<'a> Head<'a> {
     pub fn new(reader: Reader<'a>, runner: &'a Runner<'a>, site: Site, looped: &'a Loop, states: Vec<State>) -> Self {
-        let (mut changed, mut resized) = (Vec::new(), Vec::new());
-        if let Ending::Counter(counter) = looped.ending {
-            changed.push(counter.index);
-        }
-        for node in looped.condition.descendants().chain(looped.body.descendants()) {
+        let (mut changed, mut resized) = (Vec::from_iter(looped.counter()), Vec::new());
+        for node in looped.nodes() {
             for place in node.places() {
                 let keeps_length = matches!(node.kind, ExprKind::Mutate(_, Prim::Swap, _))
                     || matches!(place.steps.first(), Some(Step::Index(..) | Step::Range(..)));
@@ -95,8 +88,7 @@ impl<'a> Head<'a> {
     /// doubt, and is tried on early turns first: a recursive spec function may be too slow to run on later ones.
     pub fn allows(&self, formula: &Expr) -> bool {
         let value = |state: &State| self.value(formula, &state.locals, state);
-        let is_endless =
-            formula.descendants().any(|node| matches!(node.kind, ExprKind::Quantify { domain: Domain::Type, .. }));
+        let is_endless = formula.ranges_over_a_type();
         if !is_endless && formula.callees().next().is_none() {
             return self.states.iter().all(|state| value(state) == Some(Value::Bool(true)));
         }

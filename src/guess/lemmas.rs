@@ -4,9 +4,10 @@
 use dashu_int::IBig;
 use ustr::ustr;
 
+use crate::formula::{element, forall, node};
 use crate::ir::{
-    Arg, BinaryOp::*, Body, Clause, Domain, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Name, Param,
-    Passing, Prim, Program, Quantifier, Type,
+    Arg, BinaryOp::*, Body, Clause, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Name, Param, Passing,
+    Prim, Program, Type,
 };
 use crate::vc::{Lemma, LemmaUse};
 
@@ -76,7 +77,7 @@ impl<'f> Shape<'f> {
 
     /// One more parameter, for a lemma that compares two calls. It takes the place of the function's result.
     fn extra(&self, ty: &Type) -> Expr {
-        Expr::new(ExprKind::Local(self.spec.result), ty.clone(), Function::NAME_SITE)
+        node(ExprKind::Local(self.spec.result), ty.clone())
     }
 
     fn lemma(
@@ -91,7 +92,7 @@ impl<'f> Shape<'f> {
         let mut statement = Function {
             name: Name { item: ustr(&format!("lemma about {}", self.spec.name)), ..self.spec.name },
             kind: FunctionKind::Lemma,
-            body: Body::Code(Expr::new(ExprKind::Block(Vec::new()), Type::unit(), Function::NAME_SITE)),
+            body: Body::Code(node(ExprKind::Block(Vec::new()), Type::unit())),
             ..self.spec.clone()
         };
         statement.locals.truncate(self.params.len());
@@ -117,7 +118,7 @@ impl<'f> Shape<'f> {
         let (requires, ensures) = (requires.iter().chain(given).map(&mut clause).collect(), vec![clause(&claim)]);
         (statement.requires, statement.ensures) = (requires, ensures);
         if self.spec.kind == (FunctionKind::Spec { opaque: true }) {
-            statement.body = Body::Code(Expr::new(ExprKind::Reveal(self.spec.name), Type::unit(), Function::NAME_SITE));
+            statement.body = Body::Code(node(ExprKind::Reveal(self.spec.name), Type::unit()));
         }
         Lemma {
             about: self.spec.name,
@@ -257,21 +258,12 @@ impl<'f> Shape<'f> {
     fn frames(&self) -> Vec<Alternatives> {
         let (Some(at), Some(end)) = (self.whole.first(), self.indexes.last()) else { return Vec::new() };
         let (sequence, end) = (&self.params[*at], &self.params[*end]);
-        let (other, variable) = (self.extra(&sequence.ty), Local(self.spec.result.0 + 2));
-        let index = Expr::new(ExprKind::Local(variable), Type::Exact, Function::NAME_SITE);
-        let element_type = sequence.ty.element().cloned().unwrap_or(Type::U8);
-        let [own, theirs] = [sequence, &other].map(|of| of.prim(Prim::Index, &[&index], element_type.clone()));
-        let domain = Domain::Range(Expr::exact(0).into(), end.clone().into());
-        let agree =
-            ExprKind::Quantify { quantifier: Quantifier::Forall, variable, domain, body: own.with(Eq, &theirs).into() };
-        let given = [end.with(Le, &other.length()), Expr::new(agree, Type::Bool, Function::NAME_SITE)];
+        let (other, index) =
+            (self.extra(&sequence.ty), node(ExprKind::Local(Local(self.spec.result.0 + 2)), Type::Exact));
+        let agree = element(sequence, &index).with(Eq, &element(&other, &index));
+        let given = [end.with(Le, &other.length()), forall(&index, &Expr::exact(0), end, &agree)];
         let (value, same) = (self.call(&[]), self.call(&[(*at, &other)]));
-        vec![vec![self.lemma(
-            Some(("other", &other)),
-            &given,
-            value.with(Eq, &same),
-            &[&value, &same],
-            LemmaUse::Always,
-        )]]
+        let claim = value.with(Eq, &same);
+        vec![vec![self.lemma(Some(("other", &other)), &given, claim, &[&value, &same], LemmaUse::Always)]]
     }
 }

@@ -1,6 +1,6 @@
 //! Candidate preconditions: just what each faulting operation needs, and the usual simple claims about parameters.
 
-use crate::formula::{self, Reader, all_of, distinct, element, fields, forall, implied, outlook, size, small, tidy};
+use crate::formula::{Reader, all_of, distinct, element, fields, forall, implied, outlook, size, small, tidy};
 use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, Local, Obligation, Prim, Type};
 
 const LARGEST: usize = 40;

@@ -18,18 +18,13 @@ struct Moving {
     steps: Vec<(Expr, bool)>,
 }
 
-fn nodes(looped: &Loop) -> impl Iterator<Item = &Expr> {
-    looped.condition.descendants().chain(looped.body.descendants())
-}
-
 fn changes(node: &Expr, local: Local) -> bool {
     node.places().iter().any(|place| place.root == local)
 }
 
 fn changed_locals(looped: &Loop) -> Vec<Local> {
-    let counter = if let Ending::Counter(counter) = &looped.ending { Some(counter.index) } else { None };
-    let assigned = looped.scope.iter().copied().filter(|local| nodes(looped).any(|node| changes(node, *local)));
-    assigned.chain(counter).collect()
+    let assigned = looped.scope.iter().copied().filter(|local| looped.nodes().any(|node| changes(node, *local)));
+    assigned.chain(looped.counter()).collect()
 }
 
 /// The same value as a contract expression at the loop's head, if it is simple enough to be one.
@@ -133,7 +128,7 @@ pub fn invariants(
 
 /// For each effect that the loop moves, that it is not in this state or that: those that hold leave where it can be.
 fn effect_states(program: &Program, function: &Function, looped: &Loop) -> Vec<Expr> {
-    let moved = nodes(looped).filter_map(|node| match &node.kind {
+    let moved = looped.nodes().filter_map(|node| match &node.kind {
         ExprKind::Transition(place, _) => Some(function.read(place.root)),
         _ => None,
     });
@@ -165,11 +160,8 @@ fn constant_start(function: &Function, site: Site, local: Local) -> Option<Expr>
 }
 
 fn steps(looped: &Loop, local: Local) -> Vec<(Expr, bool)> {
-    let mut steps = Vec::new();
-    if matches!(&looped.ending, Ending::Counter(counter) if counter.index == local) {
-        steps.push((Expr::exact(1), false));
-    }
-    for node in nodes(looped).filter(|node| changes(node, local)) {
+    let mut steps = Vec::from_iter((looped.counter() == Some(local)).then(|| (Expr::exact(1), false)));
+    for node in looped.nodes().filter(|node| changes(node, local)) {
         match &node.kind {
             ExprKind::Mutate(_, Prim::Push | Prim::Insert | Prim::InsertKey, _) => steps.push((Expr::exact(1), false)),
             ExprKind::Mutate(_, Prim::DropLast | Prim::Remove, _) => steps.push((Expr::exact(1), true)),
@@ -189,8 +181,7 @@ fn steps(looped: &Loop, local: Local) -> Vec<(Expr, bool)> {
 }
 
 fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
-    let is_counted = |local: Local| matches!(&looped.ending, Ending::Counter(counter) if counter.index == local);
-    let moving: Vec<&Moving> = moving.iter().filter(|variable| !is_counted(variable.local)).collect();
+    let moving: Vec<&Moving> = moving.iter().filter(|variable| looped.counter() != Some(variable.local)).collect();
     let mut guesses: Vec<Expr> =
         moving.iter().flat_map(|v| [v.start.with(Le, &v.now), v.now.with(Le, &v.start)]).collect();
     for (low, high) in compared(looped) {
@@ -204,7 +195,7 @@ fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
         guesses.extend([within.with(Or, &unmoved), just_past.with(Or, &unmoved), within, just_past]);
     }
     let contract = looped.invariants.iter().flat_map(|clause| clause.expr.descendants());
-    for node in nodes(looped).chain(contract) {
+    for node in looped.nodes().chain(contract) {
         let ExprKind::Prim(Prim::Index | Prim::Slice, operands) = &node.kind else { continue };
         let Some(len) = at_head(looped, &operands[0]).map(|sequence| sequence.length()) else { continue };
         let indexes = |variable: &&&Moving| {

@@ -3,6 +3,7 @@
 use super::Surroundings;
 use super::probe::precede;
 use crate::diagnostic::Span;
+use crate::formula::{node, truth};
 use crate::ir::{Clause, Expr, ExprKind, Function, GoalKind, Local, Obligation, Site, Type};
 use crate::report::wording::Wording;
 
@@ -19,7 +20,7 @@ impl Moment {
     /// Where a goal has to hold. None for one in the precondition.
     pub fn of(function: &Function, goal: Obligation) -> Option<Moment> {
         let span = function.span(goal.site);
-        let holds = |site: Site| function.span(site).start <= span.start && span.end <= function.span(site).end;
+        let holds = |site: Site| function.span(site).covers(span);
         if function.ensures.iter().any(|clause| holds(clause.site)) {
             return Some(Moment::Exit);
         }
@@ -94,17 +95,13 @@ impl Question {
 
     /// Whether `false` holds at the same moment.
     pub fn absurd(&self) -> Question {
-        let never = |clause: &Clause| Clause {
-            expr: Expr::new(ExprKind::Bool(false), Type::Bool, clause.site),
-            ..clause.clone()
-        };
-        Question { function: self.function.clone(), clauses: vec![never(&self.clauses[0])], moment: self.moment }
+        let never = Clause { expr: Expr { site: self.clauses[0].site, ..truth(false) }, ..self.clauses[0].clone() };
+        Question { function: self.function.clone(), clauses: vec![never], moment: self.moment }
     }
 
     pub fn asserted(&self) -> Function {
         let (mut variant, clauses) = (self.function.clone(), || self.clauses.clone());
-        let assertion =
-            || Expr::new(ExprKind::Assert { clauses: clauses(), by: None }, Type::unit(), Function::NAME_SITE);
+        let assertion = || node(ExprKind::Assert { clauses: clauses(), by: None }, Type::unit());
         match self.moment {
             Moment::Before(site) => variant.rewrite_at(site, |node| precede(node, assertion())),
             Moment::Head(site) => variant.rewrite_at(site, |node| {
@@ -122,11 +119,8 @@ impl Question {
     pub fn as_invariant(&self) -> Option<Function> {
         let Moment::Head(site) = self.moment else { return None };
         let mut variant = self.function.clone();
-        variant.rewrite_at(site, |node| {
-            if let ExprKind::Loop(looped) = &mut node.kind {
-                looped.invariants.extend(self.clauses.clone());
-            }
-        });
+        variant
+            .rewrite_loops(|at, looped| looped.invariants.extend(self.clauses.iter().filter(|_| at == site).cloned()));
         Some(variant)
     }
 }

@@ -2,7 +2,6 @@
 
 use ustr::Ustr;
 
-use crate::diagnostic::Span;
 use crate::ir::{Expr, ExprKind, Function, GoalKind, Obligation, Type};
 
 /// Each with its name, without the `?`.
@@ -13,30 +12,17 @@ pub fn holes(function: &Function) -> impl Iterator<Item = (Ustr, &Expr)> {
     })
 }
 
-fn holds(outer: Span, inner: Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
-}
-
 /// Whether a run can meet the goal after the hole. Later turns of a loop count if the hole can change variables.
 pub fn may_depend_on(function: &Function, goal: Obligation, hole: &Expr) -> bool {
     let (there, here) = (function.span(goal.site), function.span(hole.site));
+    let covers = |node: &Expr, span| function.span(node.site).covers(span);
     let is_apart = |node: &Expr| match &node.kind {
-        ExprKind::If(_, then, otherwise) => {
-            holds(function.span(then.site), here) && holds(function.span(otherwise.site), there)
-        }
+        ExprKind::If(_, then, otherwise) => covers(then, here) && covers(otherwise, there),
         _ => false,
     };
-    let ends_a_turn = || {
-        function.loops().any(|(node, looped)| {
-            let (whole, body) = (function.span(node.site), function.span(looped.body.site));
-            holds(whole, there) && !holds(body, there) && holds(body, here)
-        })
-    };
-    let shares_a_loop = || {
-        function
-            .loops()
-            .any(|(_, looped)| [here, there].iter().all(|span| holds(function.span(looped.body.site), *span)))
-    };
+    let loops = || function.loops().filter(|(_, looped)| covers(&looped.body, here));
+    let ends_a_turn = || loops().any(|(node, looped)| covers(node, there) && !covers(&looped.body, there));
+    let shares_a_loop = || loops().any(|(_, looped)| covers(&looped.body, there));
     match goal.kind {
         GoalKind::Hole | GoalKind::Assumption => false,
         GoalKind::Postcondition => true,

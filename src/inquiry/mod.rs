@@ -14,4 +14,4 @@ pub use facts::Surroundings;
 pub use hole::{holes, may_depend_on, without_holes};
 pub use search::{Judgement, NotFound, Searcher};
 pub use spell::{condition, is_tight, operand, promise};
-pub use trace::{Step, trace};
+pub use trace::trace;

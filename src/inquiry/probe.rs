@@ -1,11 +1,10 @@
 //! Looking at a run's variables anywhere in a function. A probe is a loop that never turns: the interpreter shows
 //! every loop's head to its observer, and so pays nothing for this on other runs.
 
-use crate::formula::truth;
+use crate::formula::{node, truth};
 use crate::ir::{Ending, Expr, ExprKind, Function, Loop, Type};
 
 pub fn probe(number: u16) -> Expr {
-    let node = |kind, ty| Expr::new(kind, ty, Function::NAME_SITE);
     let (condition, body) = (truth(false), node(ExprKind::Block(Vec::new()), Type::unit()));
     let looped = Loop { number, invariants: Vec::new(), ending: Ending::Diverges, condition, body, scope: Vec::new() };
     node(ExprKind::Loop(looped.into()), Type::unit())

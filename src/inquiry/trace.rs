@@ -5,26 +5,13 @@ use std::collections::VecDeque;
 use super::probe::{precede, probe};
 use super::spell;
 use crate::eval::{Outcome, Settings, Value, literal};
-use crate::ir::{Body, Ending, Expr, ExprKind, Function, Local, Site};
-use crate::report::wording::{Named, Wording};
+use crate::ir::{Body, Expr, ExprKind, Function, Local, Site};
+use crate::report::Step;
+use crate::report::wording::Wording;
 use crate::search;
 
 const FIRST_STEPS: usize = 20;
 const LAST_STEPS: usize = 40;
-
-pub struct Step {
-    /// Counts from 1, so a gap shows that steps were left out.
-    pub number: u64,
-    pub site: Site,
-    pub text: String,
-    pub values: Vec<Named>,
-}
-
-pub struct Trace {
-    /// Of a long run, the first and the last.
-    pub steps: Vec<Step>,
-    pub outcome: Outcome,
-}
 
 /// What it means that a probe was reached.
 struct Mark {
@@ -35,14 +22,14 @@ struct Mark {
     is_head: bool,
 }
 
-/// Calls, recursive ones too, are single steps.
+/// Calls, recursive ones too, are single steps. Of a long run, it gives the first steps and the last.
 pub fn trace(
     wording: Wording,
     inputs: &[Value],
     hints: &[(Site, Value)],
     settings: Settings,
     cancel: &dyn Fn() -> bool,
-) -> Trace {
+) -> (Vec<Step>, Outcome) {
     let mut probed = wording.function.clone();
     let mut marker = Marker { wording, marks: Vec::new() };
     if let Body::Code(body) = &mut probed.body {
@@ -70,9 +57,10 @@ pub fn trace(
             0 => format!("{} starts", mark.text),
             _ => format!("{} has done turn {turn}", mark.text),
         };
-        Step { number, site: mark.site, text, values: mark.shows.iter().zip(&values).filter_map(named).collect() }
+        let line = wording.sources.line(wording.function.span(mark.site));
+        Step { number, line, text, values: mark.shows.iter().zip(&values).filter_map(named).collect() }
     };
-    Trace { steps: first.into_iter().chain(last).map(step).collect(), outcome: run.outcome }
+    (first.into_iter().chain(last).map(step).collect(), run.outcome)
 }
 
 struct Marker<'a> {
@@ -117,8 +105,10 @@ impl Marker<'_> {
                 }
             }
             ExprKind::Loop(looped) => {
-                let counter = if let Ending::Counter(counter) = looped.ending { Some(counter.index) } else { None };
-                let shows = counter.into_iter().chain(changed.into_iter().filter(|local| looped.scope.contains(local)));
+                let shows = looped
+                    .counter()
+                    .into_iter()
+                    .chain(changed.into_iter().filter(|local| looped.scope.contains(local)));
                 let text = format!("loop#{}", looped.number);
                 looped.number = self.number(Mark { site: node.site, text, shows: shows.collect(), is_head: true });
             }

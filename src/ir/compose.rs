@@ -84,6 +84,25 @@ impl Expr {
     }
 }
 
+impl Call {
+    /// The arguments that are not lent.
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
+        self.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None })
+    }
+}
+
+impl super::Loop {
+    /// The index of a `for`.
+    pub fn counter(&self) -> Option<Local> {
+        if let super::Ending::Counter(counter) = self.ending { Some(counter.index) } else { None }
+    }
+
+    /// Every node of the condition and the body.
+    pub fn nodes(&self) -> impl Iterator<Item = &Expr> {
+        self.condition.descendants().chain(self.body.descendants())
+    }
+}
+
 impl Function {
     /// Every node of the contract, the measure and the body.
     pub fn nodes(&self) -> impl Iterator<Item = &Expr> {

@@ -2,8 +2,8 @@
 //! What the user wrote is shown from its span instead.
 
 use super::{
-    Arg, BinaryOp, Domain, Expr, ExprKind, FloatOp, Function, IntType, Local, Prim, Program, Quantifier, Spelling,
-    Type, VariantShape,
+    BinaryOp, Domain, Expr, ExprKind, FloatOp, Function, IntType, Local, Prim, Program, Quantifier, Spelling, Type,
+    VariantShape,
 };
 
 const CAST: u8 = 12;
@@ -138,11 +138,7 @@ impl Printer<'_> {
                 _ => format!("{{ {} }}", parts.iter().map(|part| self.within(part, 0)).collect::<Vec<_>>().join("; ")),
             },
             ExprKind::Let(local, value) => format!("let {} = {}", self.name(*local), self.within(value, 0)),
-            ExprKind::Call(call) => {
-                let values =
-                    call.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None });
-                format!("{}({})", call.callee, self.list(values))
-            }
+            ExprKind::Call(call) => format!("{}({})", call.callee, self.list(call.values())),
             ExprKind::Quantify { quantifier, variable, domain, body } => {
                 let word = if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
                 let over = match (domain, &self.function.local(*variable).ty) {

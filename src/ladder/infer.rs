@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Inferred;
 use super::engines::{Engines, Push};
-use crate::guess::{self, routine};
+use super::{Inferred, guesses};
+
 use crate::ir::{
     Body, Clause, Ending, Expr, ExprKind, Function, GoalKind, LocalInfo, Measure, Program, Site, Type, print,
 };
@@ -20,7 +20,7 @@ pub fn with_guessed_invariants(program: &Program, function: &Function) -> Functi
     body.rewrite(&mut |node| {
         let (site, mut statements) = (node.site, Vec::new());
         let ExprKind::Loop(looped) = &mut node.kind else { return };
-        let guesses = routine::invariants(program, function, site, looped, &mut |value| {
+        let guesses = guesses::invariants(program, function, site, looped, &mut |value| {
             let name = Some(format!("at_start({})", print::expression(program, function, value)).into());
             let snapshot = guessed.add_local(LocalInfo { name, ty: Type::Exact, ghost: true });
             let binding = Expr::new(ExprKind::Let(snapshot, value.clone().into()), Type::unit(), site);
@@ -104,7 +104,7 @@ pub fn measures(
             });
             (variant, measure)
         };
-        let variants = routine::measures(function, *site).into_iter().map(variant).collect();
+        let variants = guesses::measures(function, *site).into_iter().map(variant).collect();
         adopt(function, variants, &|goal_site| goal_site == *site);
     }
     if function.measure.is_none() && program.cycle(function.name).len() == 1 && !function.may_diverge() {
@@ -126,7 +126,7 @@ pub fn with_each_measure(program: &Program, function: &Function) -> Vec<Function
     }
 
     let measured = |parts| Function { measure: Some(Measure { site: Function::NAME_SITE, parts }), ..function.clone() };
-    routine::recursion_measures(function).into_iter().map(measured).collect()
+    guesses::recursion_measures(function).into_iter().map(measured).collect()
 }
 
 fn describe_measure(program: &Program, function: &Function, measure: &Measure) -> String {
@@ -143,7 +143,7 @@ pub fn induction(program: &Program, lemma: &Function) -> Inferred {
 pub fn lemmas(engines: &mut Engines, spec: &Function, mut knowledge: Knowledge) -> Vec<Arc<Lemma>> {
     let (context, inherited) = (engines.context, knowledge.lemmas.len());
     let is_cancelled = || context.cancel.is_cancelled();
-    for alternatives in guess::lemmas::about(context.program, spec) {
+    for alternatives in guesses::lemmas(context.program, spec) {
         let holds = |lemma: &Lemma| {
             let mut search = Search::new(context.program, &lemma.statement, false, &is_cancelled);
             search.quick();

@@ -5,6 +5,7 @@ mod argument;
 mod climb;
 mod context;
 mod engines;
+mod guesses;
 mod infer;
 pub mod key;
 mod knowledge;
@@ -26,4 +27,4 @@ pub use verdict::{Cost, GoalVerdict, Inferred, Outcome, Verdict};
 
 pub use crate::trust::Standing;
 pub use why::{Grounds, grounds};
-pub use workbench::{Workbench, with_prover};
+pub use workbench::{Prover, Witness, Workbench, with_prover};

@@ -1,8 +1,9 @@
-//! The ladder's provers and routine guesses, lent to repair, which tries many annotations on one function.
+//! The ladder's provers, lent to repair, which tries many annotations on one function, and to symbolic exploration.
+//! Neither can make a verdict from their answers.
 
 use super::engines::{Engines, Push};
 use super::{Context, Outcome, Standing, climb, infer, knowledge};
-use crate::formula::explore::{Prover, Witness};
+use crate::eval::Value;
 use crate::ir::{Function, GoalKind, Obligation, Program, Site};
 use crate::vc::term::Terms;
 use crate::vc::{Case, Goals, Knowledge, Scope};
@@ -46,14 +47,25 @@ impl<'a> Workbench<'a> {
     }
 }
 
+/// Answers claims about unknowns. Each is the one `ens` of a lemma, whose `req` are the facts.
+pub struct Prover<'a>(Engines<'a>);
+
+/// Whether some values make every fact true and the claim false.
+pub enum Witness {
+    /// The interpreter has run these.
+    Found(Vec<Value>),
+    Impossible,
+    Unknown,
+}
+
 /// Lends the engines to `work`. The error says why they gave no answer.
 pub fn with_prover<'a, T>(
     context: &'a Context<'a>,
-    work: impl FnOnce(&mut dyn Prover<'a>) -> Result<T, String>,
+    work: impl FnOnce(&mut Prover<'a>) -> Result<T, String>,
 ) -> Result<T, String> {
-    let mut engines = Engines::new(context);
-    let answer = work(&mut engines)?;
-    engines.disturbed.map_or(Ok(answer), Err)
+    let mut prover = Prover(Engines::new(context));
+    let answer = work(&mut prover)?;
+    prover.0.disturbed.map_or(Ok(answer), Err)
 }
 
 fn settles(engines: &mut Engines, lemma: &Function, push: Push, is_wanted: impl Fn(Obligation) -> bool) -> bool {
@@ -63,25 +75,28 @@ fn settles(engines: &mut Engines, lemma: &Function, push: Push, is_wanted: impl 
     goals.goals.iter().filter(|goal| is_wanted(goal.obligation)).all(|goal| engines.proves(&goals.terms, goal, push))
 }
 
-impl<'a> Prover<'a> for Engines<'a> {
-    fn program(&self) -> &'a Program {
-        self.context.program
+impl<'a> Prover<'a> {
+    pub fn program(&self) -> &'a Program {
+        self.0.context.program
     }
 
-    fn is_cancelled(&self) -> bool {
-        self.context.cancel.is_cancelled()
+    pub fn is_cancelled(&self) -> bool {
+        self.0.context.cancel.is_cancelled()
     }
 
-    fn suggests(&mut self, lemma: &Function, site: Site) -> bool {
-        settles(self, lemma, Push::Sift, |goal| goal == Obligation { kind: GoalKind::Postcondition, site })
+    /// A quick try at proving the claim at `site`, wherever it and the facts are well defined.
+    pub fn suggests(&mut self, lemma: &Function, site: Site) -> bool {
+        settles(&mut self.0, lemma, Push::Sift, |goal| goal == Obligation { kind: GoalKind::Postcondition, site })
     }
 
-    fn proves_claim(&mut self, lemma: &Function, site: Site) -> bool {
-        settles(self, lemma, self.brief(), |goal| goal.site == site)
+    /// That the claim at `site` is well defined and true, wherever the facts are.
+    pub fn proves_claim(&mut self, lemma: &Function, site: Site) -> bool {
+        let brief = self.0.brief();
+        settles(&mut self.0, lemma, brief, |goal| goal.site == site)
     }
 
-    fn against(&mut self, lemma: &Function) -> Witness {
-        let Some(verdict) = climb(self.context, lemma, &[]) else { return Witness::Unknown };
+    pub fn against(&mut self, lemma: &Function) -> Witness {
+        let Some(verdict) = climb(self.0.context, lemma, &[]) else { return Witness::Unknown };
         let own = verdict.goals.iter().find(|goal| goal.obligation.kind == GoalKind::Postcondition);
         match own.map(|goal| &goal.outcome) {
             _ if verdict.standing() == Standing::Proved => Witness::Impossible,

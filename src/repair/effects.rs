@@ -2,7 +2,7 @@
 
 use super::layout::{Section, Splice};
 use super::version::Version;
-use super::{Findings, Kind, Offer, proof};
+use super::{Findings, Offer, RepairKind, proof};
 use crate::check::Checked;
 use crate::diagnostic::Code;
 use crate::ir::{Effect, Function};
@@ -57,6 +57,6 @@ fn smallest_row(version: &Version) -> Option<Offer> {
     let newly_broken = edited.checked.items.iter().filter(|item| item.has_errors && !has_errors(version, item.name));
     Some(Offer {
         breaks: newly_broken.map(|item| item.name.to_string()).collect(),
-        ..edited.offer(Kind::Effects, summary + &more)
+        ..edited.offer(RepairKind::Effects, summary + &more)
     })
 }

@@ -9,8 +9,6 @@ mod stronger;
 mod version;
 mod weaker;
 
-use std::ops::Range;
-
 use crate::battery::Battery;
 use crate::check::{Checked, Declared};
 use crate::diagnostic::{FileId, Sources};
@@ -18,30 +16,8 @@ use crate::eval::{Counterexample, Evidence};
 use crate::ir::{Ending, Expr, Function, GoalKind, Obligation};
 use crate::ladder::{Options, Outcome, Standing, Verdict};
 use crate::prove::{Cancel, Solvers};
+use crate::report::repairs::{Offer, RepairKind};
 use version::Version;
-
-/// What an edit changes, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Proof,
-    Body,
-    Stronger,
-    Effects,
-    Weaker,
-}
-
-#[derive(Clone, Debug)]
-pub struct Offer {
-    pub kind: Kind,
-    pub summary: String,
-    /// The item's place in its file, and the text that goes there.
-    pub range: Range<usize>,
-    pub replacement: String,
-    /// The callers that are in order now and would not be.
-    pub breaks: Vec<String>,
-    /// It proves only with this solver budget, in seconds.
-    pub budget: Option<f64>,
-}
 
 #[derive(Debug, Default)]
 pub struct Findings {
@@ -55,7 +31,7 @@ pub struct Setting<'a> {
     pub options: &'a Options,
     pub solvers: &'a Solvers,
     pub cancel: &'a Cancel,
-    pub kinds: &'a [Kind],
+    pub kinds: &'a [RepairKind],
     /// Checks the project again with another text for one file.
     pub recheck: &'a (dyn Fn(FileId, &str) -> (Sources, Checked) + Sync),
 }
@@ -95,16 +71,16 @@ pub fn repair(setting: &Setting, subject: &Subject) -> Findings {
         findings.tried.push("nothing: it has an error in its source, which comes first".into());
         return findings;
     };
-    let wants = |kind: Kind| setting.kinds.contains(&kind) && !setting.cancel.is_cancelled();
-    if wants(Kind::Effects) {
+    let wants = |kind: RepairKind| setting.kinds.contains(&kind) && !setting.cancel.is_cancelled();
+    if wants(RepairKind::Effects) {
         effects::offer(&version, &mut findings);
     }
     match subject.verdict {
         Some(verdict) if is_wrong(&version, verdict) => {
-            if wants(Kind::Body) {
+            if wants(RepairKind::Body) {
                 body::offer(&version, verdict, &mut findings);
             }
-            if wants(Kind::Weaker) {
+            if wants(RepairKind::Weaker) {
                 weaker::offer(&version, verdict, &mut findings);
             }
             if findings.offers.is_empty() {
@@ -113,12 +89,12 @@ pub fn repair(setting: &Setting, subject: &Subject) -> Findings {
         }
         Some(verdict) if verdict.standing() == Standing::Proved => {
             if let Some(battery) =
-                subject.battery.filter(|battery| stronger::is_wanted(battery) && wants(Kind::Stronger))
+                subject.battery.filter(|battery| stronger::is_wanted(battery) && wants(RepairKind::Stronger))
             {
                 stronger::offer(&version, battery, &mut findings);
             }
         }
-        verdict if wants(Kind::Proof) && (verdict.is_some() || findings.offers.is_empty()) => {
+        verdict if wants(RepairKind::Proof) && (verdict.is_some() || findings.offers.is_empty()) => {
             proof::offer(&version, verdict, &mut findings)
         }
         _ => {}

@@ -2,7 +2,7 @@
 
 use super::layout::Section;
 use super::version::Version;
-use super::{Findings, Kind, counted};
+use super::{Findings, RepairKind, counted};
 use crate::battery::{self, Battery, Judgement};
 use crate::ladder::Standing;
 
@@ -26,7 +26,7 @@ pub fn offer(version: &Version, before: &Battery, findings: &mut Findings) {
             if after.survivors.is_empty() { "no survivor".into() } else { counted(after.survivors.len(), "survivor") };
         let summary =
             format!("kills {} of {} and leaves {left}", after.killed, counted(after.scored() as usize, "mutant"));
-        findings.offers.push(edited.offer(Kind::Stronger, summary));
+        findings.offers.push(edited.offer(RepairKind::Stronger, summary));
     }
     if judged.is_empty() {
         findings.tried.push("postconditions fitted to its runs: none is both proved and kills a survivor".into());

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::layout::{Layout, Splice, spliced};
-use super::{Kind, Offer, Setting, Subject};
+use super::{Offer, RepairKind, Setting, Subject};
 use crate::check::{Checked, Declared};
 use crate::diagnostic::Sources;
-use crate::formula::Speller;
 use crate::ir::{Expr, Function, Name, Program, Site};
 use crate::ladder::{self, Context, Standing, Verdict};
+use crate::report::wording::Wording;
 use crate::syntax::ast;
 
 #[derive(Clone)]
@@ -84,8 +84,8 @@ impl<'a> Version<'a> {
     }
 
     /// `function` is this one, or a variant with more locals.
-    pub fn speller<'s>(&'s self, function: &'s Function) -> Speller<'s> {
-        Speller { program: self.program(), function, sources: &self.sources }
+    pub fn wording<'s>(&'s self, function: &'s Function) -> Wording<'s> {
+        Wording::new(self.program(), function, &self.sources)
     }
 
     pub fn context(&self) -> Context<'_> {
@@ -119,10 +119,11 @@ impl<'a> Version<'a> {
         others.filter(move |item| self.program().get(item.name).is_some_and(|function| calls(function)))
     }
 
-    /// The edits that led to this version, which the caller has verified.
-    pub fn offer(&self, kind: Kind, summary: String) -> Offer {
+    /// The edits that led to this version, which the caller has verified. The session adds the number and the diff.
+    pub fn offer(&self, kind: RepairKind, summary: String) -> Offer {
         let (range, after) = self.origin.clone();
         let replacement = self.text()[range.start..self.text().len() - after].to_owned();
-        Offer { kind, summary, range, replacement, breaks: Vec::new(), budget: None }
+        let (number, diff, breaks) = Default::default();
+        Offer { number, kind, summary, diff, breaks, budget: None, applied: false, range, replacement }
     }
 }

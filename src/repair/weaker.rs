@@ -3,7 +3,7 @@
 
 use super::layout::Section;
 use super::version::Version;
-use super::{Findings, Kind, Offer, counted, faults, proof, unproved};
+use super::{Findings, Offer, RepairKind, counted, faults, proof, unproved};
 use crate::eval::{Settings, Value};
 use crate::formula::{Reader, all_of, size};
 use crate::guess::preconditions;
@@ -43,7 +43,7 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     for _ in (0..MOST_ROUNDS).take_while(|_| !is_cancelled()) {
         let Some(chosen) = cover(&conditions, &broken, &allows) else { break };
         let formula = all_of(&chosen.iter().map(|at| conditions[*at].formula.clone()).collect::<Vec<_>>());
-        let (layout, text) = (version.layout(), version.speller(&function).text(&formula));
+        let (layout, text) = (version.layout(), version.wording(&function).formula(&formula));
         let clause = layout.clause(Section::Requires, &text);
         let edited = version.edited(&[layout.add_to_contract(Section::Requires, &clause)]);
         let found = edited.as_ref().and_then(Version::verdict);
@@ -52,7 +52,7 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
         if !more.is_empty() {
             broken.extend(more);
         } else if let Some((edited, proof)) = edited.and_then(proof::completed) {
-            let offer = edited.offer(Kind::Weaker, format!("adds `{clause}`{proof}"));
+            let offer = edited.offer(RepairKind::Weaker, format!("adds `{clause}`{proof}"));
             return findings.offers.push(Offer { breaks: broken_callers(version, &edited), ..offer });
         } else {
             conditions.remove(chosen[chosen.len() - 1]);

@@ -18,6 +18,8 @@ pub mod wording;
 
 use std::sync::Arc;
 
+pub use crate::diagnostic::Severity;
+pub(crate) use crate::diagnostic::named;
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
 pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{
@@ -114,43 +116,6 @@ impl Report {
     }
 }
 
-/// Gives a plain enum its names, for people and for JSON alike.
-macro_rules! named {
-    ($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        pub enum $name {
-            $($(#[$note])* #[serde(rename = $text)] $variant,)*
-        }
-
-        impl $name {
-            pub const ALL: [$name; [$($text),*].len()] = [$($name::$variant),*];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $($name::$variant => $text,)*
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<$name, String> {
-                let found = $name::ALL.into_iter().find(|value| value.as_str() == text);
-                found.ok_or_else(|| format!("`{text}` is not one of {}", [$($text),*].join(", ")))
-            }
-        }
-    };
-}
-pub(crate) use named;
-
 named! {
     Level {
         /// Slag: taken on trust.
@@ -169,14 +134,6 @@ named! {
         EndToEnd = "end-to-end",
         /// Something is taken on trust.
         ToTheBoundary = "to-the-boundary",
-    }
-}
-
-named! {
-    Severity {
-        Error = "error",
-        Warning = "warning",
-        Note = "note",
     }
 }
 

@@ -1,6 +1,6 @@
 //! Spans and the checker's messages, turned into the lines and columns of a report.
 
-use super::{Diagnostic, Label, Place, Severity};
+use super::{Diagnostic, Label, Place};
 use crate::diagnostic::{self, Sources, Span};
 
 pub fn place(sources: &Sources, span: Span) -> Place {
@@ -18,15 +18,10 @@ pub fn at(sources: &Sources, span: Span, message: Diagnostic) -> Diagnostic {
 }
 
 pub fn diagnostic(sources: &Sources, said: &diagnostic::Diagnostic) -> Diagnostic {
-    let severity = match said.severity {
-        diagnostic::Severity::Error => Severity::Error,
-        diagnostic::Severity::Warning => Severity::Warning,
-        diagnostic::Severity::Note => Severity::Note,
-    };
     Diagnostic {
         item: said.item.clone(),
         labels: said.labels.iter().map(|each| label(sources, each.span, each.text.clone())).collect(),
         help: said.help.clone(),
-        ..at(sources, said.span, Diagnostic::new(severity, said.code.as_str(), &said.message))
+        ..at(sources, said.span, Diagnostic::new(said.severity, said.code.as_str(), &said.message))
     }
 }

@@ -9,8 +9,6 @@ mod machines;
 mod random;
 mod shrink;
 mod steer;
-#[cfg(test)]
-pub(crate) mod tests;
 
 pub use counterexamples::Search;
 pub use generate::{Generator, runner};

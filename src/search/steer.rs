@@ -11,9 +11,7 @@ use crate::eval::collections::{position_below, range_within};
 use crate::eval::machine::{Flow, Frame, Machine, Stop};
 use crate::eval::quantify::is_comparison;
 use crate::eval::valid::{field_type, in_range, type_arguments};
-use crate::ir::{
-    Arg, BinaryOp, Call, Clause, Domain, Expr, ExprKind, FloatOp, Function, Local, Prim, Quantifier, Type,
-};
+use crate::ir::{BinaryOp, Call, Clause, Domain, Expr, ExprKind, FloatOp, Function, Local, Prim, Quantifier, Type};
 
 struct Steering<'s> {
     frame: Frame<'s>,
@@ -371,8 +369,7 @@ impl Steerer<'_, '_, '_> {
 
     fn steer_call<'s>(&mut self, call: &'s Call, target: Value, s: &mut Steering<'s>) -> Flow<bool> {
         let callee = self.machine.callee(call.callee);
-        let passed: Vec<&Expr> =
-            call.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None }).collect();
+        let passed: Vec<&Expr> = call.values().collect();
         let before = passed.iter().map(|arg| self.machine.eval(arg, &s.frame)).collect::<Flow<Vec<Value>>>()?;
         let may_change = |arg: &Expr| {
             arg.descendants().any(|node| match node.kind {

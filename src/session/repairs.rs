@@ -3,21 +3,9 @@
 use std::time::Duration;
 
 use super::workspace::{Patched, Workspace};
-use crate::repair::Kind;
+
 use crate::repair::layout::{Splice, spliced};
 pub use crate::report::repairs::{Offer, Repair, RepairKind, Repairs};
-
-impl RepairKind {
-    pub(super) fn inner(self) -> Kind {
-        match self {
-            RepairKind::Proof => Kind::Proof,
-            RepairKind::Body => Kind::Body,
-            RepairKind::Stronger => Kind::Stronger,
-            RepairKind::Effects => Kind::Effects,
-            RepairKind::Weaker => Kind::Weaker,
-        }
-    }
-}
 
 /// What to look for.
 #[derive(Clone, Debug, PartialEq)]

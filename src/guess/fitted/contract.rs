@@ -3,7 +3,7 @@
 
 use crate::formula::{self, distinct, implied, not, quantified, replaced, rewritten, same, size, with_one_changed};
 use crate::guess::head::Head;
-use crate::ir::{Arg, BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
+use crate::ir::{BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
 
 const MOST_WANTS: usize = 24;
 const LARGEST_WANT: usize = 120;
@@ -146,11 +146,7 @@ fn accumulations(head: &Head, mut partial: Vec<Expr>, wholes: &[Expr]) -> Vec<Ex
         partial.extend(with_one_changed(whole, &moved));
         partial.push(rewritten(whole, &mut |part| moved(part).pop()));
         if let ExprKind::Call(call) = &whole.kind {
-            let constants = call
-                .args
-                .iter()
-                .filter_map(|arg| if let Arg::Value(value) = arg { value.as_int().map(|_| value) } else { None });
-            for constant in constants {
+            for constant in call.values().filter(|value| value.as_int().is_some()) {
                 let begun = starts.iter().filter(|(start, _)| same(start, constant));
                 partial.extend(begun.map(|(_, now)| {
                     rewritten(whole, &mut |part| {

@@ -8,8 +8,6 @@ mod interval;
 mod linear;
 mod refine;
 mod solver;
-#[cfg(test)]
-mod tests;
 
 pub use fallback::Fallback;
 

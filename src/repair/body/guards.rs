@@ -84,10 +84,10 @@ fn guards(version: &Version, node: &Expr, kind: GoalKind) -> Vec<Guard> {
         }
         (ExprKind::Call(call), GoalKind::Precondition { callee, clause }, _) => {
             let function = Reader::with_binders(version.function());
-            let (reader, speller) = (Reader::new(version.program(), &function), version.speller(&function));
+            let (reader, wording) = (Reader::new(version.program(), &function), version.wording(&function));
             let required =
                 reader.instance(&version.program().function(callee).requires[usize::from(clause)].expr, call, 0);
-            vec![Guard { safe: speller.text(&required), risky: speller.text(&not(&required)) }]
+            vec![Guard { safe: wording.formula(&required), risky: wording.formula(&not(&required)) }]
         }
         _ => Vec::new(),
     }

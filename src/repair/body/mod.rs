@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::layout::Splice;
 use super::version::Version;
-use super::{Findings, Kind, counted, faults, proof};
+use super::{Findings, RepairKind, counted, faults, proof};
 use crate::battery::{self, Mutation};
 use crate::eval::{Counterexample, Inconclusive, Outcome, Settings, Value};
 use crate::inquiry;
@@ -85,7 +85,7 @@ pub fn offer(version: &Version, verdict: &Verdict, findings: &mut Findings) {
     let verified = hopeful.iter().take(MOST_VERIFIED).filter_map(|(_, patch)| {
         let (edited, more) = proof::completed(version.edited(&patch.splices)?)?;
         let is_evasion = evasion::evades(version, &evidence.broken, &edited);
-        (!is_evasion).then(|| edited.offer(Kind::Body, format!("{}{more}", patch.summary)))
+        (!is_evasion).then(|| edited.offer(RepairKind::Body, format!("{}{more}", patch.summary)))
     });
     let before = findings.offers.len();
     findings.offers.extend(verified.take(MOST_OFFERS));
@@ -124,8 +124,7 @@ impl Evidence<'_> {
 }
 
 fn outputs(outcome: Outcome) -> Option<Vec<Value>> {
-    let Outcome::Returned(returned) = outcome else { return None };
-    Some([vec![returned.result], returned.changed].concat())
+    if let Outcome::Returned(returned) = outcome { Some(returned.outputs()) } else { None }
 }
 
 /// Each node of the code that runs, with the nodes around it, outermost first. Annotations are left out.

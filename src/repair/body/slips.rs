@@ -1,14 +1,13 @@
 //! Slips of the pen: the wrong operator or variable, operands the wrong way round, and being off by one.
 
 use super::{Patch, code, in_place_of, operand};
-use crate::battery::{Change, Mutation};
+use crate::battery::{Change, Mutation, replacements};
 use crate::ir::{Arg, BinaryOp, BinaryOp::*, Expr, ExprKind, Function, Local, Type};
 use crate::repair::version::Version;
-use crate::report::wording::Wording;
 
 pub(super) fn patches(version: &Version) -> Vec<Patch> {
     let (function, mut patches) = (version.function(), Vec::new());
-    let wording = Wording::new(version.program(), function, &version.sources);
+    let wording = version.wording(function);
     for (node, around) in code(function) {
         for change in changes(version, node, &around) {
             let mutation = Mutation { site: node.site, change };
@@ -34,7 +33,7 @@ fn changes(version: &Version, node: &Expr, around: &[&Expr]) -> Vec<Change> {
             let fits = |other: &&BinaryOp| is_spelt && (left.ty.is_integer() || matches!(other, Eq | Ne | And | Or));
             let swaps = node.written && matches!(op, Sub | Div | Rem) && left.ty == right.ty;
             let drops = node.written && matches!(op, Add | Sub) && right.as_int().is_some();
-            let others = alternatives(*op).iter().filter(fits).map(|other| Change::Operator(*other));
+            let others = replacements(*op).into_iter().flatten().filter(fits).map(|other| Change::Operator(*other));
             others.chain(swaps.then_some(Change::Swap(0, 1))).chain(drops.then_some(Change::DropRight)).collect()
         }
         _ if !node.written => Vec::new(),
@@ -59,30 +58,6 @@ fn changes(version: &Version, node: &Expr, around: &[&Expr]) -> Vec<Change> {
         changes.extend([Add, Sub].map(Change::ByOne));
     }
     changes
-}
-
-fn alternatives(op: BinaryOp) -> &'static [BinaryOp] {
-    match op {
-        Add => &[Sub, Mul],
-        Sub => &[Add],
-        Mul => &[Add, Div],
-        Div => &[Mul, Rem],
-        Rem => &[Div],
-        BitAnd => &[BitOr, BitXor],
-        BitOr => &[BitAnd, BitXor],
-        BitXor => &[BitOr, BitAnd],
-        Shl => &[Shr],
-        Shr => &[Shl],
-        Eq => &[Ne, Le, Ge],
-        Ne => &[Eq, Lt, Gt],
-        Lt => &[Le, Gt, Ge],
-        Le => &[Lt, Ge, Gt],
-        Gt => &[Ge, Lt, Le],
-        Ge => &[Gt, Le, Lt],
-        And => &[Or],
-        Or => &[And],
-        Implies => &[],
-    }
 }
 
 /// The other variables of a variable's type that are bound where it is read.

@@ -105,7 +105,7 @@ fn call(function: &Function, lemma: &str, arguments: &[Local]) -> String {
 
 fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
     let (program, function) = (version.program(), Reader::with_binders(version.function()));
-    let (reader, speller) = (Reader::new(program, &function), version.speller(&function));
+    let (reader, wording) = (Reader::new(program, &function), version.wording(&function));
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
     let is_recursive = |claim: &Expr| reader.unfolded(claim).callees().any(|callee| !program.cycle(callee).is_empty());
     let wants = outlook::outlook(reader, None).wants;
@@ -136,7 +136,7 @@ fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<
             format!("{}: {ty}", local.name.unwrap_or_default())
         };
         let layout = version.layout();
-        let clause = |keyword, formula: &Expr| format!("{}{keyword} {}", layout.step(), speller.text(formula));
+        let clause = |keyword, formula: &Expr| format!("{}{keyword} {}", layout.step(), wording.formula(formula));
         let mut lines = vec![format!("proof fn {name}({})", used.iter().map(typed).collect::<Vec<_>>().join(", "))];
         lines.extend(requires.iter().map(|formula| clause("req", formula)));
         lines.extend(claims.iter().map(|formula| clause("ens", formula)));

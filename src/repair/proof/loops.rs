@@ -13,7 +13,7 @@ use crate::ladder::Workbench;
 use crate::repair::counted;
 use crate::repair::layout::{Section, Splice};
 use crate::repair::version::Version;
-use crate::report::wording::Wording;
+
 use crate::search;
 use crate::syntax::ast;
 
@@ -46,7 +46,7 @@ pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut V
             .extend(found.is_none().then(|| "invariants that were proved one by one, but not once written out".into()));
         return found;
     }
-    let (tally, wording) = (search.tally, Wording::new(version.program(), version.function(), &version.sources));
+    let (tally, wording) = (search.tally, version.wording(version.function()));
     let horn = if tally.asked_horn { ", and Z3's Horn engine" } else { "" };
     tried.push(format!(
         "{} that fit {}, of which {} hold{horn}",
@@ -71,7 +71,7 @@ fn written<'a>(
     let (layout, mut splices) = (version.layout(), Vec::new());
     let (mut added, mut removed, mut measures) = (0, 0, 0);
     for head in heads {
-        let (looped, speller) = (syntax_of(version, head)?, version.speller(head.reader.function));
+        let (looped, wording) = (syntax_of(version, head)?, version.wording(head.reader.function));
         let own = draft.entries.iter().filter(|(site, entry)| {
             entry.loop_number == head.looped.number && entry.author >= least && chosen.contains(site)
         });
@@ -80,8 +80,10 @@ fn written<'a>(
             .filter(|formula| head.can_write(formula))
             .collect();
         formulas.sort_by_key(|formula| (has_quantifier(formula), size(formula)));
-        let mut clauses: Vec<String> =
-            merged(formulas).iter().map(|formula| layout.clause(Section::Invariant, &speller.text(formula))).collect();
+        let mut clauses: Vec<String> = merged(formulas)
+            .iter()
+            .map(|formula| layout.clause(Section::Invariant, &wording.formula(formula)))
+            .collect();
         added += clauses.len();
         for (number, clause) in (1..).zip(&looped.invariants) {
             let parts = head.looped.invariants.iter().filter(|part| part.number == number);
@@ -104,7 +106,7 @@ fn written<'a>(
         }
         let measure = draft.measures.get(&head.looped.number).filter(|(_, author)| *author >= least);
         if let Some((parts, _)) = measure {
-            let clause = layout.clause(Section::Measure, &speller.measure(parts));
+            let clause = layout.clause(Section::Measure, &wording.measure(parts));
             measures += 1;
             match &looped.measure {
                 Some(old) => splices.push(Splice::over(old.span, clause)),

@@ -9,7 +9,7 @@ mod search;
 mod sieve;
 
 use super::version::Version;
-use super::{Findings, Kind, Offer, is_wrong, unproved};
+use super::{Findings, Offer, RepairKind, is_wrong, unproved};
 use crate::ir::GoalKind;
 use crate::ladder::{self, Context, Options, Standing, Verdict};
 
@@ -32,7 +32,7 @@ struct Proved<'a> {
 
 pub fn offer(version: &Version, verdict: Option<&Verdict>, findings: &mut Findings) {
     if let Some(Proved { version, deeds }) = prove(version, verdict, Patience::Full, &mut findings.tried) {
-        return findings.offers.push(version.offer(Kind::Proof, deeds.join(", ")));
+        return findings.offers.push(version.offer(RepairKind::Proof, deeds.join(", ")));
     }
     if verdict.is_some_and(|verdict| matches!(verdict.standing(), Standing::Bounded(_) | Standing::Runtime)) {
         let setting = version.setting;
@@ -40,8 +40,8 @@ pub fn offer(version: &Version, verdict: Option<&Verdict>, findings: &mut Findin
         let context = Context::new(version.program(), &options, setting.solvers, setting.cancel);
         match ladder::climb(&context, version.function(), &[]).map(|verdict| verdict.standing()) {
             Some(Standing::Proved) => {
-                let offer =
-                    version.offer(Kind::Proof, format!("proves with a solver budget of {} seconds", options.budget));
+                let offer = version
+                    .offer(RepairKind::Proof, format!("proves with a solver budget of {} seconds", options.budget));
                 findings.offers.push(Offer { budget: Some(options.budget), ..offer });
             }
             _ => findings.tried.push(format!("a solver budget of {} seconds", options.budget)),

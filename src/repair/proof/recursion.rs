@@ -30,7 +30,7 @@ pub fn measured<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<(V
     let mut measures = measures::of_recursion(version.function(), &distinct(limits.map(Expr::exact)));
     measures.truncate(MOST_MEASURES);
     let found = measures.iter().take_while(|_| !version.is_cancelled()).find_map(|parts| {
-        let clause = layout.clause(Section::Measure, &version.speller(version.function()).measure(parts));
+        let clause = layout.clause(Section::Measure, &version.wording(version.function()).measure(parts));
         let splice = written
             .as_ref()
             .map_or_else(|| layout.add_to_contract(Section::Measure, &clause), |old| Splice::over(old.span, &clause));

@@ -58,12 +58,7 @@ impl<'a> Annotator<'a> {
     }
 
     pub fn diagnostic(&self, said: &Diagnostic) -> String {
-        let severity = match said.severity {
-            report::Severity::Error => Severity::Error,
-            report::Severity::Warning => Severity::Warning,
-            report::Severity::Note => Severity::Note,
-        };
-        let span = self.span(&said.file, said.place);
+        let (severity, span) = (said.severity, self.span(&said.file, said.place));
         if span.is_none() && said.labels.is_empty() {
             let word = paint(if said.is_error() { BAD.bold() } else { DOUBTFUL.bold() }, said.severity);
             let help = said.help.as_ref().map(|help| format!("  help: {}\n", terminal_safe(help)));

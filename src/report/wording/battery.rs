@@ -1,43 +1,35 @@
 //! Puts a battery's findings into words, from the sources as they are now.
 
 use super::Wording;
-use crate::battery::{Battery, Change, Mutation, StandIn, Suggestion, Vacuity, Witness};
+use crate::battery::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
 use crate::diagnostic::Span;
 use crate::eval::{Performed, Value, literal};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Site, Spelling};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WordedVacuity {
-    pub span: Span,
-    pub reason: String,
-    pub suggestion: String,
-}
-
-/// Both texts are on one line, and cut short if they are long.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WordedSurvivor {
-    /// Of `original`.
-    pub span: Span,
-    pub original: String,
-    pub mutated: String,
-    /// `cap(1) gives 0, not 1`.
-    pub witness: String,
-    /// A clause that is proved already and kills it.
-    pub suggestion: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WordedWitness {
-    pub call: String,
-    pub actual: String,
-    /// What the contract also accepts.
-    pub other: String,
-}
+use crate::report::places::place;
+use crate::report::{self, BatteryState, Probe};
 
 const MAX_SNIPPET: usize = 80;
 
 impl Wording<'_> {
-    pub fn vacuity(&self, vacuity: Vacuity) -> WordedVacuity {
+    pub(crate) fn battery(&self, found: &Battery, state: BatteryState) -> report::Battery {
+        let wrong = found.wrong_result.iter().map(|witness| self.witness(witness));
+        let wrong = wrong.map(|[call, actual, accepted]| Probe::WrongResult { call, actual, accepted });
+        let clause = |one: &Suggestion| Probe::Clause { text: self.clause(one), kills: one.kills.clone() };
+        let killer = |index| found.suggestions.iter().find(|suggestion| suggestion.kills.contains(&index));
+        report::Battery {
+            killed: found.killed,
+            equivalent: found.equivalent,
+            faulting: found.faulting,
+            undecided: found.undecided.len() as u32,
+            survivors: (0..).zip(&found.survivors).map(|(index, one)| self.survivor(one, killer(index))).collect(),
+            state,
+            vacuity: found.vacuity.map(|vacuity| self.vacuity(vacuity)),
+            weakness: (found.judgement() == Judgement::Weak).then(|| self.weakness(found)),
+            probes: wrong.chain(found.suggestions.iter().map(clause)).collect(),
+        }
+    }
+
+    fn vacuity(&self, vacuity: Vacuity) -> report::Vacuity {
         let (function, name) = (self.function, self.function.name);
         let [req, ens] = [self.keywords().requires, self.keywords().ensures].map(|word| word.trim_end_matches(':'));
         let promise = function.ensures.first().map_or(Function::NAME_SITE, |clause| clause.site);
@@ -76,11 +68,11 @@ impl Wording<'_> {
                 format!("correct what `{callee}` promises"),
             ),
         };
-        WordedVacuity { span: function.span(site), reason, suggestion }
+        report::Vacuity { place: place(self.sources, function.span(site)), reason, suggestion: Some(suggestion) }
     }
 
     /// Why a battery that is weak is so.
-    pub fn weakness(&self, battery: &Battery) -> String {
+    fn weakness(&self, battery: &Battery) -> String {
         let (name, killed) = (self.function.name, battery.killed);
         match battery.killable() {
             0 => format!("no mutant of `{name}` gives another result, so nothing shows that its contract is strong"),
@@ -91,26 +83,20 @@ impl Wording<'_> {
         }
     }
 
-    pub fn survivors(&self, battery: &Battery) -> Vec<WordedSurvivor> {
-        (battery.survivors.iter().enumerate())
-            .map(|(index, survivor)| {
-                let WordedWitness { call, actual, other } = self.witness(&survivor.witness);
-                let killer = battery.suggestions.iter().find(|suggestion| suggestion.kills.contains(&index));
-                WordedSurvivor {
-                    span: self.function.span(survivor.mutation.site),
-                    original: self.snippet(survivor.mutation.site),
-                    mutated: brief(&self.mutated(&survivor.mutation)),
-                    witness: match &survivor.witness.calls {
-                        None => format!("{call} gives {other}, not {actual}"),
-                        Some(calls) => {
-                            let [actual, other] = calls.each_ref().map(|call| self.performed(call.as_ref()));
-                            format!("{call} performs {other} where the body performs {actual}")
-                        }
-                    },
-                    suggestion: killer.map(|suggestion| self.clause(suggestion)),
-                }
-            })
-            .collect()
+    fn survivor(&self, Survivor { mutation, witness }: &Survivor, killer: Option<&Suggestion>) -> report::Survivor {
+        let [call, actual, other] = self.witness(witness);
+        let witness =
+            match witness.calls.as_ref().map(|calls| calls.each_ref().map(|call| self.performed(call.as_ref()))) {
+                None => format!("{call} gives {other}, not {actual}"),
+                Some([actual, other]) => format!("{call} performs {other} where the body performs {actual}"),
+            };
+        report::Survivor {
+            place: place(self.sources, self.function.span(mutation.site)),
+            original: self.snippet(mutation.site),
+            mutated: brief(&self.mutated(mutation)),
+            witness,
+            suggestion: killer.map(|suggestion| self.clause(suggestion)),
+        }
     }
 
     fn performed(&self, call: Option<&Performed>) -> String {
@@ -120,14 +106,15 @@ impl Wording<'_> {
     }
 
     /// The whole clause, ready to paste.
-    pub fn clause(&self, suggestion: &Suggestion) -> String {
+    fn clause(&self, suggestion: &Suggestion) -> String {
         match self.function.spelling {
             Spelling::Thermite => format!("ens {}", suggestion.expression),
             Spelling::Mumei => format!("ensures: {};", suggestion.expression),
         }
     }
 
-    pub fn witness(&self, witness: &Witness) -> WordedWitness {
+    /// The call, what the body gives, and what the contract also accepts.
+    fn witness(&self, witness: &Witness) -> [String; 3] {
         let inputs = self.function.params.iter().zip(&witness.inputs);
         let inputs: Vec<String> = inputs.map(|(param, value)| self.literal(param.local, value)).collect();
         // Only the outputs that differ are worth reading.
@@ -135,12 +122,11 @@ impl Wording<'_> {
         let (actual, other): (Vec<String>, Vec<String>) = (outputs.filter(|(_, (actual, other))| actual != other))
             .map(|(local, (actual, other))| (self.output(local, actual), self.output(local, other)))
             .unzip();
-        let call = format!("{}({})", self.function.name, inputs.join(", "));
-        WordedWitness { call, actual: actual.join(" and "), other: other.join(" and ") }
+        [format!("{}({})", self.function.name, inputs.join(", ")), actual.join(" and "), other.join(" and ")]
     }
 
     /// The source that a mutant has in the place of the node that it changes. Empty if the change cannot be written.
-    pub fn mutated(&self, mutation: &Mutation) -> String {
+    pub(crate) fn mutated(&self, mutation: &Mutation) -> String {
         let span = self.function.span(mutation.site);
         let original = self.sources.snippet(span);
         let mut children = Vec::new();

@@ -2,6 +2,7 @@
 
 mod battery;
 mod explanation;
+mod formulas;
 mod functions;
 mod machine;
 mod protocols;
@@ -69,12 +70,9 @@ impl<'a> Wording<'a> {
 
     /// What a refinement's goal is about.
     fn refined(&self, site: Site) -> String {
-        let is_result = |clause: &crate::ir::Clause| clause.site == site && clause.expr.mentions(self.function.result);
-        if self.function.ensures.iter().any(is_result) {
-            "the result".into()
-        } else {
-            self.source(site).trim_end_matches(';').into()
-        }
+        let mut own = self.function.ensures.iter().filter(|clause| clause.site == site);
+        let is_result = own.any(|clause| clause.expr.mentions(self.function.result));
+        if is_result { "the result".into() } else { self.source(site).trim_end_matches(';').into() }
     }
 
     /// A callee's precondition. A parameter of a named refinement type is followed by its condition.

@@ -41,10 +41,8 @@ impl Wording<'_> {
 
     /// Offers `condition` as a precondition if `parts` are about the inputs alone, and else as a test.
     fn guard(&self, condition: &str, parts: &[&Expr]) -> String {
-        let is_changed =
-            |local| self.function.nodes().any(|node| node.places().iter().any(|place| place.root == local));
         let is_about_inputs = parts.iter().flat_map(|part| part.descendants()).all(|node| match &node.kind {
-            ExprKind::Local(local) => local.index() < self.function.params.len() && !is_changed(*local),
+            ExprKind::Local(local) => local.index() < self.function.params.len() && !self.function.changes(*local),
             ExprKind::Call(_) => false,
             _ => true,
         });

@@ -8,7 +8,7 @@ use crate::inquiry;
 use crate::ir::{Function, FunctionKind, Machine, Site};
 use crate::ladder::{self, GoalVerdict};
 use crate::report::wording::Wording;
-use crate::session::report::{Insight, Step, Trace};
+use crate::session::report::{Insight, Trace};
 use crate::session::{Overflow, evaluate};
 use crate::syntax::{ast, parse_expression};
 
@@ -85,23 +85,17 @@ impl Inquirer<'_> {
         let (wording, sources) = (self.wording(function), &self.project.sources);
         let settings =
             eval::Settings { fuel: FUEL, annotations, trap_overflow: self.settings.overflow == Overflow::Trap };
-        let run = inquiry::trace(wording, inputs, hints, settings, &|| self.evaluator.cancel.is_cancelled());
-        let line = |site| sources.line(function.span(site));
-        let step = |step: inquiry::Step| Step {
-            number: step.number,
-            line: line(step.site),
-            text: step.text,
-            values: step.values.into_iter().collect(),
-        };
-        let (ending, site) = ending(wording, &run.outcome);
+        let (steps, outcome) =
+            inquiry::trace(wording, inputs, hints, settings, &|| self.evaluator.cancel.is_cancelled());
+        let (ending, site) = ending(wording, &outcome);
         Insight::Trace(Trace {
             call: wording.call(inputs),
             file: sources.path(function.span(Function::NAME_SITE).file).into(),
             inputs: wording.inputs(inputs).into_iter().collect(),
-            steps: run.steps.into_iter().map(step).collect(),
+            steps,
             ending,
-            ending_line: site.map(line),
-            fails: !matches!(run.outcome, Outcome::Returned(_)),
+            ending_line: site.map(|site| sources.line(function.span(site))),
+            fails: !matches!(outcome, Outcome::Returned(_)),
         })
     }
 }

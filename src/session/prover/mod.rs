@@ -11,7 +11,7 @@ use question::Question;
 use super::report::{Bindings, Diagnostic};
 use super::{Document, Snapshot, faults, places};
 use crate::check;
-use crate::formula::explore::{self, Ending, PathEnd};
+use crate::explore::{self, Ending, PathEnd};
 use crate::ir::{self, Function, GoalKind};
 use crate::ladder::{self, Context, GoalVerdict, Outcome, Standing, Verdict};
 use crate::prove::{Cancel, Engine};

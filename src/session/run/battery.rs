@@ -9,9 +9,9 @@ use crate::ir::Function;
 use crate::ladder::Context;
 use crate::ladder::key::Keys;
 use crate::report::wording::Wording;
-use crate::session::places::place;
+
 use crate::session::project::Project;
-use crate::session::report::{self, BatteryState, Probe, Status};
+use crate::session::report::{self, BatteryState, Status};
 use crate::session::{BatteryMode, Phase, Settings};
 
 const PURPOSE: &str = "battery";
@@ -110,40 +110,11 @@ impl Stage {
             Stage::Done(..) => BatteryState::Done,
         };
         let Some(found) = self.result() else { return (report::Battery { state, ..Default::default() }, None) };
-        let sources = &project.sources;
-        let wording = Wording { program: &project.checked.program, sources, function };
-        let survivors = wording.survivors(found).into_iter().map(|survivor| report::Survivor {
-            place: place(sources, survivor.span),
-            original: survivor.original,
-            mutated: survivor.mutated,
-            witness: survivor.witness,
-            suggestion: survivor.suggestion,
-        });
-        let vacuity = found.vacuity.map(|vacuity| wording.vacuity(vacuity)).map(|worded| report::Vacuity {
-            place: place(sources, worded.span),
-            reason: worded.reason,
-            suggestion: Some(worded.suggestion),
-        });
-        let wrong = (found.wrong_result.iter().map(|witness| wording.witness(witness)))
-            .map(|worded| Probe::WrongResult { call: worded.call, actual: worded.actual, accepted: worded.other });
-        let clauses = (found.suggestions.iter())
-            .map(|suggestion| Probe::Clause { text: wording.clause(suggestion), kills: suggestion.kills.clone() });
         let fault = match found.judgement() {
             Judgement::Passes => None,
             Judgement::Weak => Some(Status::Weak),
             Judgement::Vacuous => Some(Status::Vacuous),
         };
-        let described = report::Battery {
-            killed: found.killed,
-            equivalent: found.equivalent,
-            faulting: found.faulting,
-            undecided: found.undecided.len() as u32,
-            survivors: survivors.collect(),
-            state,
-            vacuity,
-            weakness: (fault == Some(Status::Weak)).then(|| wording.weakness(found)),
-            probes: wrong.chain(clauses).collect(),
-        };
-        (described, fault)
+        (Wording::new(&project.checked.program, function, &project.sources).battery(found, state), fault)
     }
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Run, Subject};
 use crate::diagnostic::FileId;
-use crate::repair::{self, Findings, Kind};
+use crate::repair::{self, Findings};
 use crate::session::Phase;
-use crate::session::repairs::{Offer, Repair, RepairKind, RepairRequest, Repairs};
+use crate::session::repairs::{Offer, Repair, RepairRequest, Repairs};
 use crate::session::report::{Diagnostic, Report, SCHEMA, Status};
 
 const CONTEXT_LINES: usize = 2;
@@ -35,15 +35,13 @@ impl Run<'_> {
             None => self.project.roots.contains(&subject.declared.name.module) && self.subject(subject).needs_repair(),
         };
         let asked: Vec<usize> = (0..self.subjects.len()).filter(|index| is_asked(&self.subjects[*index])).collect();
-        let (options, kinds): (_, Vec<Kind>) =
-            (self.settings.ladder(), request.kinds.iter().map(|kind| kind.inner()).collect());
+        let (options, kinds) = (self.settings.ladder(), &request.kinds);
         let (project, solvers, whole) = (self.project, &self.verifier.solvers, self.cancel);
         let subjects: Vec<repair::Subject> = self.subjects.iter().map(|subject| self.subject(subject)).collect();
         let recheck = |file: FileId, text: &str| project.with_text(file, text);
         let results = self.each(Phase::Repair, &asked, |index| {
             let cancel = whole.within(request.time);
-            let setting =
-                repair::Setting { options: &options, solvers, cancel: &cancel, kinds: &kinds, recheck: &recheck };
+            let setting = repair::Setting { options: &options, solvers, cancel: &cancel, kinds, recheck: &recheck };
             (repair::repair(&setting, &subjects[index]), cancel.is_cancelled())
         });
         let (ok, exit_status) = (report.ok, report.exit_status());
@@ -94,24 +92,11 @@ impl Run<'_> {
             name,
             file,
         };
-        for (number, found) in (earlier_offers + 1..).zip(findings.offers) {
-            let repair::Offer { kind, summary, range, replacement, breaks, budget } = found;
-            let kind = RepairKind::ALL.into_iter().find(|named| named.inner() == kind).expect("each kind has a name");
-            let mut offer = Offer {
-                number,
-                kind,
-                summary,
-                diff: String::new(),
-                breaks,
-                budget,
-                applied: false,
-                range,
-                replacement,
-            };
+        for (number, offer) in (earlier_offers + 1..).zip(findings.offers) {
             let after = item.text_after([&offer]);
             let diff = similar::TextDiff::from_lines(&*item.base, &after);
-            offer.diff = diff.unified_diff().context_radius(CONTEXT_LINES).header(&item.file, &item.file).to_string();
-            item.offers.push(offer);
+            let diff = diff.unified_diff().context_radius(CONTEXT_LINES).header(&item.file, &item.file).to_string();
+            item.offers.push(Offer { number, diff, ..offer });
         }
         item
     }

@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 use ustr::Ustr;
 
-use super::{Clause, Ident, Path, Pattern, Type};
+use super::{BinaryOp, Clause, Ident, Path, Pattern, Type};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -159,56 +159,6 @@ pub enum UnaryOp {
     Deref,
     Ref,
     RefMut,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Shl,
-    Shr,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    And,
-    Or,
-    /// `==>`, or an atom's `=>`.
-    Implies,
-}
-
-impl BinaryOp {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            BinaryOp::Add => "+",
-            BinaryOp::Sub => "-",
-            BinaryOp::Mul => "*",
-            BinaryOp::Div => "/",
-            BinaryOp::Rem => "%",
-            BinaryOp::BitAnd => "&",
-            BinaryOp::BitOr => "|",
-            BinaryOp::BitXor => "^",
-            BinaryOp::Shl => "<<",
-            BinaryOp::Shr => ">>",
-            BinaryOp::Eq => "==",
-            BinaryOp::Ne => "!=",
-            BinaryOp::Lt => "<",
-            BinaryOp::Le => "<=",
-            BinaryOp::Gt => ">",
-            BinaryOp::Ge => ">=",
-            BinaryOp::And => "&&",
-            BinaryOp::Or => "||",
-            BinaryOp::Implies => "==>",
-        }
-    }
 }
 
 /// `lo..hi` or `lo..=hi`, in an index or a `for`.

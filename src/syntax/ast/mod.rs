@@ -10,6 +10,7 @@ mod pattern;
 mod task;
 mod walk;
 
+pub use crate::ir::BinaryOp;
 pub use effect::*;
 pub use expr::*;
 pub use group::*;

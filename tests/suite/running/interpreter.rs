@@ -1,7 +1,7 @@
 use super::{SETTINGS, Source, ints, list};
-use crate::eval::{Effects, Evidence, Inconclusive, Outcome, Settings, Value, is_valid, literal};
-use crate::ir::{Function, Local, Type};
-use crate::search;
+use forge::eval::{Effects, Evidence, Inconclusive, Outcome, Settings, Value, is_valid, literal};
+use forge::ir::{Function, Local, Type};
+use forge::search;
 
 fn operation(ty: &str, body: &str, a: i128, b: i128) -> String {
     let text = format!("fn f(a: {ty}, b: {ty}) -> {ty} req true ens true fx pure {{ {body} }}");

@@ -4,7 +4,7 @@
 use dashu_int::IBig;
 use rustc_hash::FxHashMap;
 
-use crate::vc::term::{Op, Sort, SortInfo, Symbol, Term, Terms};
+use forge::vc::term::{Op, Sort, SortInfo, Symbol, Term, Terms};
 
 const SEQUENCE: Sort = Sort::Declared(0);
 const LIST: Sort = Sort::Declared(1);

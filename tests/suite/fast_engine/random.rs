@@ -1,13 +1,17 @@
 //! Whatever the engine proves of random formulas holds in many small worlds, and Z3 finds no model against it.
 //! `FORGE_RANDOM_QUERIES` sets how many are tried.
 
+use std::sync::LazyLock;
+
 use fastrand::Rng;
 
 use super::evaluate::{QUANTIFIED, World};
 use super::notation::Reader;
-use crate::prove::fast::{Effort, prove};
-use crate::prove::{Answer, Cancel, Request, Solvers};
-use crate::vc::term::Query;
+use forge::prove::fast::{Effort, prove};
+use forge::prove::{Answer, Cancel, Request, Solvers};
+use forge::vc::term::Query;
+
+static SOLVERS: LazyLock<Solvers> = LazyLock::new(|| Solvers::new(crate::sandbox::FORGE.into(), 1));
 
 const WORLDS: u64 = 300;
 
@@ -108,7 +112,7 @@ fn what_is_proved_is_true() {
         if prove(query, Effort::Full).is_ok() {
             assert!(!is_false, "seed {seed} is false: {formulas:#?}");
             let request = Request { rlimit: 1_000_000, observe: &[] };
-            let answer = Solvers::for_tests().solve(query, &request, &Cancel::new()).answer;
+            let answer = SOLVERS.solve(query, &request, &Cancel::new()).answer;
             // Z3 is only complete without products, bits and quantifiers.
             let may_give_up = writer.has_unknown_theory && matches!(answer, Answer::Unproved(_) | Answer::Spent);
             assert!(answer == Answer::Proved || may_give_up, "seed {seed} gives {answer:?}: {formulas:#?}");

@@ -1,26 +1,25 @@
 //! Small programs, and what running and searching them gives.
 
-mod running;
+mod interpreter;
 mod searching;
 
 use std::sync::Arc;
 
-use super::Search;
-use crate::check::{self, ModuleSource, NoImports};
-use crate::diagnostic::Sources;
-use crate::eval::{Counterexample, Outcome, Settings, Value, literal};
-use crate::ir::{Function, Name, Program};
-use crate::search;
+use forge::check::{self, ModuleSource, NoImports};
+use forge::diagnostic::Sources;
+use forge::eval::{Counterexample, Outcome, Settings, Value, literal};
+use forge::ir::{Function, Name, Program};
+use forge::search::{self, Search};
 
-pub(crate) struct Source {
-    pub sources: Sources,
-    pub program: Arc<Program>,
+struct Source {
+    sources: Sources,
+    program: Arc<Program>,
 }
 
 const SETTINGS: Settings = Settings { fuel: 100_000_000, annotations: true, trap_overflow: false };
 
 impl Source {
-    pub fn new(text: &str) -> Source {
+    fn new(text: &str) -> Source {
         let mut sources = Sources::new();
         let root = ModuleSource::new("test", sources.add("test.th", text));
         let checked = check::check(&mut sources, &[root], &mut NoImports);
@@ -28,7 +27,7 @@ impl Source {
         Source { sources, program: checked.program }
     }
 
-    pub fn function(&self, name: &str) -> &Function {
+    fn function(&self, name: &str) -> &Function {
         self.program.function(Name { module: "test".into(), item: name.into() })
     }
 

@@ -3,7 +3,7 @@
 
 use super::unknowns::Unknowns;
 use crate::eval::{self, Value};
-use crate::formula::simplify::identity;
+use crate::formula::identity;
 use crate::formula::{Sum, comparison, constant, node, size, truth};
 use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
 use crate::search;

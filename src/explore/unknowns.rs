@@ -2,10 +2,10 @@
 
 use ustr::Ustr;
 
-use super::{Prover, Witness};
 use crate::eval::literal;
 use crate::formula::{as_bool, node, same, truth, unit};
 use crate::ir::{self, Clause, Expr, ExprKind, Function, Local, LocalInfo, Param, Passing, Program, Site, Type};
+use crate::ladder::{Prover, Witness};
 
 const FACT_SITE: Site = Site(1);
 const CLAIM_SITE: Site = Site(2);
@@ -136,16 +136,16 @@ impl<'a> Unknowns<'a> {
         }
     }
 
-    pub fn suggests(&self, prover: &mut dyn Prover, claim: &Expr) -> bool {
+    pub fn suggests(&self, prover: &mut Prover, claim: &Expr) -> bool {
         as_bool(claim) == Some(true) || prover.suggests(&self.lemma(claim), CLAIM_SITE)
     }
 
-    pub fn proves(&self, prover: &mut dyn Prover, claim: &Expr) -> bool {
+    pub fn proves(&self, prover: &mut Prover, claim: &Expr) -> bool {
         prover.proves_claim(&self.lemma(claim), CLAIM_SITE)
     }
 
     /// Values of the unknowns that make every fact true.
-    pub fn example(&self, prover: &mut dyn Prover) -> Witness {
+    pub fn example(&self, prover: &mut Prover) -> Witness {
         prover.against(&self.lemma(&truth(false)))
     }
 

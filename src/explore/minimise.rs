@@ -2,10 +2,10 @@
 //! that reach it, and the whole is given only if it is proved equal to the original.
 
 use super::unknowns::Unknowns;
-use super::{Prover, Witness};
 use crate::eval::Value;
 use crate::formula::{as_bool, constant, truth};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Type};
+use crate::ladder::{Prover, Witness};
 
 /// Past this many guesses, only identities are applied.
 const MAX_GUESSES: u32 = 400;
@@ -17,7 +17,7 @@ pub struct Simplified {
 }
 
 /// `expr` belongs to the lemma `question`, whose `req` are the assumptions. The error says why there is no answer.
-pub fn simplify(prover: &mut dyn Prover, question: &Function, expr: &Expr) -> Result<Simplified, String> {
+pub fn simplify(prover: &mut Prover, question: &Function, expr: &Expr) -> Result<Simplified, String> {
     let (mut unknowns, mut scope) = Unknowns::of(prover.program(), question);
     let unreadable = "it has a part that is not a formula";
     for clause in &question.requires {
@@ -40,7 +40,7 @@ pub fn simplify(prover: &mut dyn Prover, question: &Function, expr: &Expr) -> Re
 
 struct Simplifier<'a, 'e, 'c> {
     unknowns: Unknowns<'a>,
-    prover: &'e mut dyn Prover<'c>,
+    prover: &'e mut Prover<'c>,
     /// Values of the unknowns that satisfy the assumptions, if some were found.
     example: Vec<Value>,
     guesses: u32,
@@ -110,7 +110,7 @@ impl Simplifier<'_, '_, '_> {
 
 impl Unknowns<'_> {
     /// That `simpler` is defined and equal to `original`, wherever that is defined.
-    fn may_replace(&mut self, prover: &mut dyn Prover, original: &Expr, simpler: &Expr) -> bool {
+    fn may_replace(&mut self, prover: &mut Prover, original: &Expr, simpler: &Expr) -> bool {
         // A fact is taken to be well defined, and this one says no more than that.
         self.facts.push(original.with(BinaryOp::Eq, original).with(BinaryOp::Or, &truth(true)));
         let is_equal = self.proves(prover, &simpler.with(BinaryOp::Eq, original));

@@ -1,6 +1,6 @@
 use super::{SETTINGS, Source, ints, list};
-use crate::eval::{Outcome, Value};
-use crate::search::{self, Search};
+use forge::eval::{Outcome, Value};
+use forge::search::{self, Search};
 
 fn breaks(text: &str) -> Vec<String> {
     Source::new(text).breaks("f")

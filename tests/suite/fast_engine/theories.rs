@@ -1,8 +1,8 @@
 //! Goals that the engine must prove, each with a false twin that it must pass on.
 
 use super::notation::Reader;
-use crate::prove::fast::{Effort, Fallback, prove};
-use crate::vc::term::Query;
+use forge::prove::fast::{Effort, Fallback, prove};
+use forge::vc::term::Query;
 
 fn attempt(hypotheses: &[&str], claim: &str, effort: Effort) -> Result<(), Fallback> {
     let mut reader = Reader::new();

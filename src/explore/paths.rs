@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::execute::Exit;
 use super::unknowns::{Scope, Unknowns};
-use super::{Prover, Witness};
 use crate::eval::literal;
 use crate::formula::as_bool;
 use crate::ir::{BinaryOp, Expr, Function, GoalKind, Local, LocalInfo, Name, Obligation, Site, Type};
+use crate::ladder::{Prover, Witness};
 
 pub struct Limits {
     /// Statements, calls and loop turns on one path.
@@ -67,7 +67,7 @@ pub struct Path<'a, 'e> {
     pub opened: FxHashMap<(u64, u32), Vec<Expr>>,
     /// Where each effect with states last moved to.
     pub effect_states: FxHashMap<Type, u32>,
-    prover: &'e mut dyn Prover<'a>,
+    prover: &'e mut Prover<'a>,
     limits: &'e Limits,
     script: Vec<Decision>,
     decided: usize,
@@ -81,7 +81,7 @@ pub struct Path<'a, 'e> {
     invented: u32,
 }
 
-pub fn paths<'a>(prover: &mut dyn Prover<'a>, call: &Call<'a>, limits: &Limits) -> Result<Vec<PathEnd>, String> {
+pub fn paths<'a>(prover: &mut Prover<'a>, call: &Call<'a>, limits: &Limits) -> Result<Vec<PathEnd>, String> {
     let program = prover.program();
     let (mut pending, mut ends, mut finished) = (vec![Vec::new()], Vec::new(), 0);
     while let Some(script) = pending.pop().filter(|_| !prover.is_cancelled()) {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use dashu_int::IBig;
 use dashu_int::ops::{DivEuclid, RemEuclid};
 
-use crate::vc::term::{Op, Sort, Term, Terms};
+use forge::vc::term::{Op, Sort, Term, Terms};
 
 /// Every quantifier of a random formula is guarded to lie in this range.
 pub const QUANTIFIED: std::ops::RangeInclusive<i32> = -1..=2;
