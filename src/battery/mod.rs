@@ -14,7 +14,7 @@ mod vacuity;
 mod variants;
 
 pub use mutants::{code_children, mutant, replacements};
-pub use result::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
+pub use result::{Battery, Change, Judgement, Mutation, Substitute, Suggestion, Survivor, Vacuity, Witness};
 
 use crate::ir::{EffectKind, Function, FunctionKind};
 use crate::ladder::{Context, Standing, Verdict};

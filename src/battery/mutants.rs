@@ -3,7 +3,7 @@
 
 use dashu_int::IBig;
 
-use super::{Change, Mutation, StandIn};
+use super::{Change, Mutation, Substitute};
 use crate::eval::Value;
 use crate::formula;
 use crate::ir::{Arg, BinaryOp, Expr, ExprKind, Float, FloatOp, Function, Prim, Program, Type};
@@ -25,10 +25,10 @@ pub(super) fn mutations(program: &Program, function: &Function) -> Vec<Mutation>
     changes.dedup();
     let kept = changes.len().min(MAX_CHANGES);
     let mut mutations: Vec<Mutation> = (0..kept).map(|at| changes[at * changes.len() / kept].clone()).collect();
-    let stand_ins = stand_ins(program, function);
-    mutations.extend(early_returns(function, body, stand_ins.first()));
-    let differing = stand_ins.into_iter().filter(|stand_in| !is_just(body, stand_in));
-    mutations.extend(differing.map(|stand_in| Mutation { site: body.site, change: Change::Body(stand_in) }));
+    let substitutes = substitutes(program, function);
+    mutations.extend(early_returns(function, body, substitutes.first()));
+    let differing = substitutes.into_iter().filter(|substitute| !is_just(body, substitute));
+    mutations.extend(differing.map(|substitute| Mutation { site: body.site, change: Change::Body(substitute) }));
     mutations
 }
 
@@ -144,7 +144,7 @@ pub fn replacements(op: BinaryOp) -> [&'static [BinaryOp]; 2] {
 }
 
 /// Constants of the result's type, then the parameters that have it.
-fn stand_ins(program: &Program, function: &Function) -> Vec<StandIn> {
+fn substitutes(program: &Program, function: &Function) -> Vec<Substitute> {
     let ty = function.result_type();
     let mut constants = match ty {
         Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
@@ -161,23 +161,23 @@ fn stand_ins(program: &Program, function: &Function) -> Vec<StandIn> {
     };
     constants.retain(|value| formula::constant(program, value, ty).is_some_and(|it| it.descendants().all(is_open)));
     let parameters = function.params.iter().map(|param| param.local).filter(|local| function.local(*local).ty == *ty);
-    constants.into_iter().map(StandIn::Constant).chain(parameters.map(StandIn::Variable)).collect()
+    constants.into_iter().map(Substitute::Constant).chain(parameters.map(Substitute::Variable)).collect()
 }
 
 /// Whether the mutant would be the body itself.
-fn is_just(body: &Expr, stand_in: &StandIn) -> bool {
-    match (&body.kind, stand_in) {
-        (ExprKind::Block(statements), _) => matches!(&statements[..], [only] if is_just(only, stand_in)),
-        (ExprKind::Local(local), StandIn::Variable(other)) => local == other,
-        (ExprKind::Int(value), StandIn::Constant(Value::Int(other))) => value == other,
-        (ExprKind::Bool(value), StandIn::Constant(Value::Bool(other))) => value == other,
+fn is_just(body: &Expr, substitute: &Substitute) -> bool {
+    match (&body.kind, substitute) {
+        (ExprKind::Block(statements), _) => matches!(&statements[..], [only] if is_just(only, substitute)),
+        (ExprKind::Local(local), Substitute::Variable(other)) => local == other,
+        (ExprKind::Int(value), Substitute::Constant(Value::Int(other))) => value == other,
+        (ExprKind::Bool(value), Substitute::Constant(Value::Bool(other))) => value == other,
         _ => false,
     }
 }
 
 /// Returns before a top-level statement, or before the last statement of a top-level loop. They give the variable
 /// that the body ends with where it is in scope, and otherwise `fallback`.
-fn early_returns(function: &Function, body: &Expr, fallback: Option<&StandIn>) -> Vec<Mutation> {
+fn early_returns(function: &Function, body: &Expr, fallback: Option<&Substitute>) -> Vec<Mutation> {
     let ExprKind::Block(statements) = &body.kind else { return Vec::new() };
     let last =
         statements.last().and_then(|last| if let ExprKind::Local(local) = last.kind { Some(local) } else { None });
@@ -193,9 +193,9 @@ fn early_returns(function: &Function, body: &Expr, fallback: Option<&StandIn>) -
             ExprKind::Assign(..) | ExprKind::Mutate(..) | ExprKind::If(..) if position > 0 => Some(statement),
             _ => None,
         };
-        let stand_in = in_scope.map(StandIn::Variable).or(fallback.cloned());
-        if let Some((before, stand_in)) = before.filter(|before| before.written).zip(stand_in) {
-            found.push(Mutation { site: before.site, change: Change::ReturnBefore(stand_in) });
+        let substitute = in_scope.map(Substitute::Variable).or(fallback.cloned());
+        if let Some((before, substitute)) = before.filter(|before| before.written).zip(substitute) {
+            found.push(Mutation { site: before.site, change: Change::ReturnBefore(substitute) });
         }
     }
     found.truncate(MAX_EARLY_RETURNS);
@@ -205,9 +205,9 @@ fn early_returns(function: &Function, body: &Expr, fallback: Option<&StandIn>) -
 pub fn mutant(program: &Program, function: &Function, mutation: &Mutation) -> Function {
     let mut mutant = function.clone();
     let mut given = match &mutation.change {
-        Change::Body(stand_in) | Change::ReturnBefore(stand_in) => match stand_in {
-            StandIn::Constant(value) => formula::constant(program, value, function.result_type()),
-            StandIn::Variable(local) => Some(function.read(*local)),
+        Change::Body(substitute) | Change::ReturnBefore(substitute) => match substitute {
+            Substitute::Constant(value) => formula::constant(program, value, function.result_type()),
+            Substitute::Variable(local) => Some(function.read(*local)),
         },
         _ => None,
     };

@@ -117,14 +117,14 @@ pub enum Change {
     /// Two arguments, or the two operands, change places.
     Swap(u16, u16),
     /// A `return` is put before the statement.
-    ReturnBefore(StandIn),
+    ReturnBefore(Substitute),
     /// The whole body is replaced.
-    Body(StandIn),
+    Body(Substitute),
 }
 
 /// What a mutant gives instead of the real result.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum StandIn {
+pub enum Substitute {
     Constant(Value),
     Variable(Local),
 }

@@ -16,7 +16,7 @@ pub(super) type Differences = Vec<Vec<(Sample, Vec<Value>)>>;
 const MAX_SILENT: usize = 24;
 const MAX_DIFFERING: usize = 12;
 
-struct Living {
+struct LiveMutant {
     mutation: Mutation,
     mutant: Function,
     record: Record,
@@ -26,7 +26,7 @@ struct Living {
     performs_the_same: bool,
 }
 
-impl Living {
+impl LiveMutant {
     fn trial<'t, 'a>(&'t mut self, samples: &'t mut Samples<'a>) -> Trial<'t, 'a> {
         Trial::new(samples, &self.mutant, &mut self.record)
     }
@@ -54,7 +54,7 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
         let mutant = mutants::mutant(program, function, &mutation);
         let (record, performs_the_same) = (Record::default(), !function.acts());
         let mut one =
-            Living { mutation, mutant, record, was_questioned: false, gives_the_same: false, performs_the_same };
+            LiveMutant { mutation, mutant, record, was_questioned: false, gives_the_same: false, performs_the_same };
         one.trial(samples).hunt();
         if one.record.is_killed {
             battery.killed += 1
@@ -66,7 +66,7 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
         }
     }
     let first_guess = samples.list.len();
-    let is_loose = is_loose || living.iter().any(Living::differs);
+    let is_loose = is_loose || living.iter().any(LiveMutant::differs);
     for silent in [true, false] {
         // A survivor's witness is true whatever else might kill it, so that is only worth a proof if the score needs it.
         let mut spare = match silent {
@@ -74,7 +74,7 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
             false if passes(battery.killed, &living, false) => 0,
             false => MAX_DIFFERING,
         };
-        let is_next = |one: &Living| !one.was_questioned && if silent { one.is_silent() } else { one.differs() };
+        let is_next = |one: &LiveMutant| !one.was_questioned && if silent { one.is_silent() } else { one.differs() };
         while let Some(next) = living.iter().position(is_next).filter(|_| !provers.disturbed) {
             if spare == 0 && passes(battery.killed, &living, false) == passes(battery.killed, &living, true) {
                 break;
@@ -98,13 +98,13 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
 }
 
 /// Whether the score meets the floor: as it stands, or `at_best` if the provers killed all that they have not seen.
-fn passes(killed: u32, living: &[Living], at_best: bool) -> bool {
+fn passes(killed: u32, living: &[LiveMutant], at_best: bool) -> bool {
     let scored = || living.iter().filter(|one| one.record.is_killed || one.differs() || one.is_silent());
     let dead = scored().filter(|one| one.record.is_killed || at_best && !one.was_questioned).count() as u32;
     meets_floor(killed + dead, scored().count() as u32 - dead)
 }
 
-fn question_silent(one: &mut Living, samples: &mut Samples, provers: &mut Provers, is_loose: bool) {
+fn question_silent(one: &mut LiveMutant, samples: &mut Samples, provers: &mut Provers, is_loose: bool) {
     let function = provers.function;
     let recurses = function.code().into_iter().flat_map(Expr::callees).any(|callee| callee == function.name);
     // Two loops are hard to compare, but the mutant may still prove the contract from the same annotations.
@@ -128,7 +128,7 @@ fn question_silent(one: &mut Living, samples: &mut Samples, provers: &mut Prover
     }
 }
 
-fn tally(battery: &mut Battery, living: Vec<Living>, samples: &mut Samples) -> Differences {
+fn tally(battery: &mut Battery, living: Vec<LiveMutant>, samples: &mut Samples) -> Differences {
     let mut differences = Vec::new();
     for mut one in living {
         match one.trial(samples).witness() {

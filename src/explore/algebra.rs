@@ -4,7 +4,7 @@
 use super::unknowns::Unknowns;
 use crate::eval::{self, Value};
 use crate::formula::identity;
-use crate::formula::{Sum, comparison, constant, node, size, truth};
+use crate::formula::{Linear, comparison, constant, node, size, truth};
 use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
 use crate::search;
 
@@ -61,10 +61,10 @@ impl Unknowns<'_> {
         let shared = || identity(expr, &|part| self.fold(part));
         match &expr.kind {
             ExprKind::Negate(_) | ExprKind::Binary(Add | Sub | Mul, ..) if expr.ty.is_integer() => {
-                Some(Sum::of(expr).expr())
+                Some(Linear::of(expr).expr())
             }
             _ if let Some((op, left, right)) = comparison(expr) => {
-                self.computed(&Expr::exact(Sum::gap(left, right)?).with(op, &Expr::exact(0)))
+                self.computed(&Expr::exact(Linear::gap(left, right)?).with(op, &Expr::exact(0)))
             }
             ExprKind::Not(_) => shared().filter(|pushed| size(pushed) < size(expr)),
             ExprKind::Prim(prim, operands) => self.sequence_identity(*prim, operands, &expr.ty).or_else(shared),

@@ -6,42 +6,43 @@ use crate::formula::unit;
 use crate::ir::{Expr, Local, Place, Prim, Site, Step};
 
 /// A step of a place, with its indexes evaluated.
-pub enum Turn {
+pub enum Projection {
     Field(u32),
     Index(Site, Expr),
     Range(Site, Expr, Expr),
 }
 
-pub struct Reached {
+pub struct ResolvedPlace {
     root: Local,
     /// Each value around the part, outermost first, with the turn taken in it.
-    around: Vec<(Expr, Turn)>,
+    around: Vec<(Expr, Projection)>,
     pub value: Expr,
 }
 
 impl Path<'_, '_> {
-    pub(super) fn turns(&mut self, place: &Place) -> Flow<Vec<Turn>> {
+    pub(super) fn turns(&mut self, place: &Place) -> Flow<Vec<Projection>> {
         let turn = |step: &Step| {
             Ok(match step {
-                Step::Field(field) => Turn::Field(*field),
-                Step::Index(site, index) => Turn::Index(*site, self.value(index)?),
-                Step::Range(site, lo, hi) => Turn::Range(*site, self.value(lo)?, self.value(hi)?),
+                Step::Field(field) => Projection::Field(*field),
+                Step::Index(site, index) => Projection::Index(*site, self.value(index)?),
+                Step::Range(site, lo, hi) => Projection::Range(*site, self.value(lo)?, self.value(hi)?),
             })
         };
         place.steps.iter().map(turn).collect()
     }
 
-    pub(super) fn walk(&mut self, root: Local, turns: Vec<Turn>) -> Flow<Reached> {
-        let mut reached = Reached { root, around: Vec::new(), value: self.read(&self.scope.function.read(root))? };
+    pub(super) fn walk(&mut self, root: Local, turns: Vec<Projection>) -> Flow<ResolvedPlace> {
+        let mut reached =
+            ResolvedPlace { root, around: Vec::new(), value: self.read(&self.scope.function.read(root))? };
         for turn in turns {
             let whole = reached.value;
             reached.value = match &turn {
-                Turn::Field(field) => self.fields(&whole, 0).swap_remove(*field as usize),
-                Turn::Index(site, index) => {
+                Projection::Field(field) => self.fields(&whole, 0).swap_remove(*field as usize),
+                Projection::Index(site, index) => {
                     let element = whole.ty.element().unwrap_or(&whole.ty).clone();
                     self.prim(Prim::Index, vec![whole.clone(), index.clone()], element, *site)?
                 }
-                Turn::Range(site, lo, hi) => {
+                Projection::Range(site, lo, hi) => {
                     self.prim(Prim::Slice, vec![whole.clone(), lo.clone(), hi.clone()], whole.ty.clone(), *site)?
                 }
             };
@@ -50,16 +51,16 @@ impl Path<'_, '_> {
         Ok(reached)
     }
 
-    pub(super) fn store(&mut self, reached: Reached, mut part: Expr, site: Site) -> Flow {
+    pub(super) fn store(&mut self, reached: ResolvedPlace, mut part: Expr, site: Site) -> Flow {
         for (whole, turn) in reached.around.into_iter().rev() {
             part = match turn {
-                Turn::Field(field) => {
+                Projection::Field(field) => {
                     let mut fields = self.fields(&whole, 0);
                     fields[field as usize] = part;
                     self.construct(whole.ty, 0, fields, site)?
                 }
-                Turn::Index(_, index) => self.unknowns.stored(&whole, &index, &part),
-                Turn::Range(_, lo, hi) => self.unknowns.spliced(&whole, &lo, &hi, &part),
+                Projection::Index(_, index) => self.unknowns.stored(&whole, &index, &part),
+                Projection::Range(_, lo, hi) => self.unknowns.spliced(&whole, &lo, &hi, &part),
             };
         }
         self.scope.locals[reached.root.index()] = Some(part);

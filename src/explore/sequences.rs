@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::unknowns::Unknowns;
-use crate::formula::{Sum, node};
+use crate::formula::{Linear, node};
 use crate::ir::BinaryOp::{Add, Le, Lt, Sub};
 use crate::ir::{Expr, ExprKind, Prim, Type};
 
@@ -77,7 +77,7 @@ impl Unknowns<'_> {
         match (prim, &operands[..]) {
             (Prim::Sequence, _) => operands.get(position(index)?).cloned(),
             (Prim::Slice | Prim::Window, [whole, lo, _]) => Some(self.element(whole, &self.combine(lo, Add, index))),
-            (Prim::Concat, [left, right]) => match Sum::gap(index, &self.length(left))? {
+            (Prim::Concat, [left, right]) => match Linear::gap(index, &self.length(left))? {
                 past if past < IBig::ZERO => Some(self.element(left, index)),
                 past => Some(self.element(right, &Expr::exact(past))),
             },
@@ -86,7 +86,7 @@ impl Unknowns<'_> {
     }
 
     fn known_window(&self, of: &Expr, lo: &Expr, hi: &Expr) -> Option<Expr> {
-        let meets = |left: &Expr, right: &Expr| Sum::gap(left, right) == Some(IBig::ZERO);
+        let meets = |left: &Expr, right: &Expr| Linear::gap(left, right) == Some(IBig::ZERO);
         if meets(lo, hi) && of.ty != Type::Str {
             return Some(listed(Vec::new(), &of.ty));
         } else if position(lo) == Some(0) && meets(hi, &self.length(of)) {
@@ -100,7 +100,7 @@ impl Unknowns<'_> {
             }
             (Prim::Concat, [left, right]) => {
                 let seam = self.length(left);
-                match (Sum::gap(lo, &seam), Sum::gap(hi, &seam)) {
+                match (Linear::gap(lo, &seam), Linear::gap(hi, &seam)) {
                     (_, Some(past)) if past <= IBig::ZERO => Some(self.window(left, lo, hi)),
                     (Some(past), _) if past >= IBig::ZERO => {
                         Some(self.window(right, &Expr::exact(past), &self.combine(hi, Sub, &seam)))

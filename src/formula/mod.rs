@@ -3,11 +3,11 @@
 
 mod build;
 
-pub mod outlook;
 mod reading;
 mod simplify;
+pub mod summary;
 
-mod sum;
+mod linear;
 
 use std::hash::{Hash, Hasher};
 
@@ -20,7 +20,7 @@ pub use build::{
 pub use reading::{Bindings, Reader};
 pub use simplify::{identity, not, opposite, tidy};
 
-pub use sum::Sum;
+pub use linear::Linear;
 
 /// The operator and the operands of a comparison between integers.
 pub fn comparison(expr: &Expr) -> Option<(BinaryOp, &Expr, &Expr)> {

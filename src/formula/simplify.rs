@@ -1,6 +1,6 @@
 //! Simplifies a formula where that makes it shorter, and otherwise leaves it as its author wrote it.
 
-use super::{Sum, as_bool, comparison, forall, node, same, size, truth};
+use super::{Linear, as_bool, comparison, forall, node, same, size, truth};
 use crate::ir::{BinaryOp, BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
 
 pub fn tidy(mut expr: Expr) -> Expr {
@@ -88,12 +88,12 @@ pub fn identity(expr: &Expr, fold: &dyn Fn(Expr) -> Expr) -> Option<Expr> {
 
 fn arithmetic(expr: &Expr) -> Option<Expr> {
     let normal = match &expr.kind {
-        ExprKind::Negate(_) | ExprKind::Binary(Add | Sub | Mul, ..) if expr.ty.is_integer() => Sum::of(expr).expr(),
+        ExprKind::Negate(_) | ExprKind::Binary(Add | Sub | Mul, ..) if expr.ty.is_integer() => Linear::of(expr).expr(),
         ExprKind::Binary(op @ (Div | Rem), left, right) => {
             let (dividend, divisor) = left.as_int().zip(right.as_int()).filter(|(_, divisor)| !divisor.is_zero())?;
             Expr::exact(if *op == Div { dividend / divisor } else { dividend % divisor })
         }
-        _ => comparison(expr).map(|(op, left, right)| Sum::difference(left, right).compared(op))?,
+        _ => comparison(expr).map(|(op, left, right)| Linear::difference(left, right).compared(op))?,
     };
     (size(&normal) < size(expr)).then_some(normal)
 }

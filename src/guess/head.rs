@@ -2,7 +2,7 @@
 
 use super::states::State;
 use crate::eval::{Runner, Value};
-use crate::formula::outlook::{Outlook, outlook};
+use crate::formula::summary::{Summary, summary};
 use crate::formula::{self, Reader, distinct, fields, indexing, small};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Loop, Prim, Site, Step, Type};
 
@@ -13,7 +13,7 @@ pub struct Head<'a> {
     pub looped: &'a Loop,
     pub reader: Reader<'a>,
     pub states: Vec<State>,
-    pub outlook: Outlook,
+    pub summary: Summary,
     runner: &'a Runner<'a>,
     changed: Vec<Local>,
     /// Those of `changed` that may get another length.
@@ -53,8 +53,8 @@ impl<'a> Head<'a> {
                 resized.extend((!keeps_length).then_some(place.root));
             }
         }
-        let (outlook, idle) = (outlook(reader, Some(looped)), idle_locals(reader.function));
-        Head { site, looped, reader, states, outlook, runner, changed, resized, idle }
+        let (summary, idle) = (summary(reader, Some(looped)), idle_locals(reader.function));
+        Head { site, looped, reader, states, summary, runner, changed, resized, idle }
     }
 
     pub fn can_write(&self, formula: &Expr) -> bool {
@@ -139,7 +139,7 @@ impl<'a> Head<'a> {
         let cells = nodes
             .filter(|node| node.ty.is_integer() && indexing(node).is_some_and(|(_, index)| index.as_int().is_some()));
         numbers.extend(cells.map(|cell| self.reader.plain(cell)));
-        let stored = self.outlook.turns.iter().flat_map(|turn| &turn.bindings.cells).map(|(cell, _)| cell);
+        let stored = self.summary.turns.iter().flat_map(|turn| &turn.bindings.cells).map(|(cell, _)| cell);
         numbers.extend(
             stored
                 .filter(|cell| cell.ty.is_integer() && indexing(cell).is_some_and(|(_, index)| !self.moves(index)))
@@ -153,9 +153,9 @@ impl<'a> Head<'a> {
     /// The changing integers that say how far the loop has come: those that it tests or indexes with.
     pub fn counters(&self) -> Vec<Expr> {
         let mut telling: Vec<Expr> = self.indexes();
-        telling.extend(self.outlook.tests.iter().take(1).cloned());
-        if self.outlook.tests.first().is_none_or(|condition| !self.moves(condition)) {
-            telling.extend(self.outlook.tests.iter().cloned());
+        telling.extend(self.summary.tests.iter().take(1).cloned());
+        if self.summary.tests.first().is_none_or(|condition| !self.moves(condition)) {
+            telling.extend(self.summary.tests.iter().cloned());
         }
         let is_counter = |number: &Expr| {
             self.moves(number)
@@ -167,12 +167,12 @@ impl<'a> Head<'a> {
 
     /// What a turn indexes with.
     pub fn indexes(&self) -> Vec<Expr> {
-        let turns = self.outlook.turns.iter();
+        let turns = self.summary.turns.iter();
         let touched = turns.flat_map(|turn| {
             let pairs = turn.bindings.cells.iter().chain(&turn.appended).flat_map(|(place, value)| [place, value]);
             pairs.chain(turn.bindings.locals.values())
         });
-        let nodes = touched.chain(&self.outlook.tests).flat_map(Expr::descendants);
+        let nodes = touched.chain(&self.summary.tests).flat_map(Expr::descendants);
         let mut indexes: Vec<Expr> = nodes.filter_map(indexing).map(|(_, index)| index.clone()).collect();
         for node in self.looped.body.descendants() {
             if let ExprKind::Mutate(_, Prim::Swap, operands) = &node.kind {

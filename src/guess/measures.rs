@@ -15,7 +15,7 @@ pub fn measures(head: &Head) -> Vec<Vec<Expr>> {
     let numbers = head.numbers();
     let moving: Vec<&Expr> = numbers.iter().filter(|number| head.moves(number)).collect();
     let mut parts = Vec::new();
-    for (_, left, right) in head.outlook.tests.iter().flat_map(Expr::descendants).filter_map(comparison) {
+    for (_, left, right) in head.summary.tests.iter().flat_map(Expr::descendants).filter_map(comparison) {
         parts.extend([right.with(Sub, left), left.with(Sub, right)].into_iter().flat_map(|gap| [gap.plus(1), gap]));
     }
     let limits: Vec<Expr> =

@@ -1,7 +1,7 @@
 //! Guesses at `ens` clauses that a function may meet: what each path of its body gives, and simple relations
 //! between its outputs and its inputs.
 
-use crate::formula::outlook::outlook;
+use crate::formula::summary::summary;
 use crate::formula::{Reader, fields, has_quantifier, implied, informative_outputs, node, not};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Origin, Prim, Program, Type};
 
@@ -77,7 +77,7 @@ fn by_path(program: &Program, function: &Function) -> Vec<Expr> {
     let Some(body) = function.code().filter(|_| !function.result_type().is_unit()) else { return Vec::new() };
     let extended = Reader::with_binders(function);
     let reader = Reader { keeps_casts: true, ..Reader::new(program, &extended) };
-    let (mut paths, mut clauses) = (outlook(reader, None).results, vec![(Vec::new(), reader.plain(body))]);
+    let (mut paths, mut clauses) = (summary(reader, None).results, vec![(Vec::new(), reader.plain(body))]);
     paths.reverse();
     while let Some((guards, value)) = paths.pop() {
         match &value.kind {

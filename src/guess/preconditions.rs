@@ -1,6 +1,6 @@
 //! Candidate preconditions: just what each faulting operation needs, and the usual simple claims about parameters.
 
-use crate::formula::{Reader, all_of, distinct, element, fields, forall, implied, outlook, size, small, tidy};
+use crate::formula::{Reader, all_of, distinct, element, fields, forall, implied, size, small, summary, tidy};
 use crate::ir::{BinaryOp::*, Expr, ExprKind, GoalKind, Local, Obligation, Prim, Type};
 
 const LARGEST: usize = 40;
@@ -11,17 +11,19 @@ const ROUND_LIMITS: [i128; 7] =
 pub fn candidates(reader: Reader, unproved: impl Iterator<Item = Obligation>) -> Vec<Expr> {
     let function = reader.function;
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
-    let outlook = outlook::outlook(reader, None);
+    let summary = summary::summary(reader, None);
     let mut found = Vec::new();
     for goal in unproved {
-        for (path, node) in outlook.operations.iter().filter(|(_, node)| node.site == goal.site) {
+        for (path, node) in summary.operations.iter().filter(|(_, node)| node.site == goal.site) {
             let needs = needs(node, goal.kind, &|operand| reader.value(operand, &path.bindings));
             found.extend(needs.iter().cloned());
             found.extend([all_of(&needs), implied(&path.guards, &all_of(&needs))]);
         }
     }
     found.extend(simple_claims(reader));
-    found.extend(outlook.wants.iter().flat_map(|want| [want.claim.clone(), implied(&want.guards, &want.claim)]));
+    found.extend(
+        summary.demands.iter().flat_map(|demand| [demand.claim.clone(), implied(&demand.guards, &demand.claim)]),
+    );
     let is_usable = |formula: &Expr| {
         let is_on_entry = formula.descendants().all(|node| !matches!(node.kind, ExprKind::Old(_) | ExprKind::Bool(_)));
         is_on_entry && size(formula) <= LARGEST && reader.can_write(formula, &params)

@@ -9,7 +9,7 @@ use crate::ir::{BinaryOp, BinaryOp::*, Ending, Expr, ExprKind, Function, Local, 
 const MAX_GUESSES: usize = 64;
 
 /// An integer that a loop changes: a variable, or a collection's length.
-struct Moving {
+struct LoopVariable {
     local: Local,
     now: Expr,
     /// Its value on entering the loop.
@@ -118,9 +118,9 @@ pub fn invariants(
     let moving = |local| {
         let now = function.read(local).extent().filter(|_| !matches!(function.local(local).ty, Type::Data(..)))?;
         let start = constant_start(function, site, local).unwrap_or_else(|| at_start(&now));
-        Some(Moving { local, now, start, steps: steps(looped, local) })
+        Some(LoopVariable { local, now, start, steps: steps(looped, local) })
     };
-    let moving: Vec<Moving> = changed_locals(looped).into_iter().filter_map(moving).collect();
+    let moving: Vec<LoopVariable> = changed_locals(looped).into_iter().filter_map(moving).collect();
     let guesses =
         [effect_states(program, function, looped), ranges(looped, &moving), accumulations(function, looped, &moving)];
     distinct(guesses.concat()).into_iter().take(MAX_GUESSES).collect()
@@ -180,8 +180,9 @@ fn steps(looped: &Loop, local: Local) -> Vec<(Expr, bool)> {
     steps
 }
 
-fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
-    let moving: Vec<&Moving> = moving.iter().filter(|variable| looped.counter() != Some(variable.local)).collect();
+fn ranges(looped: &Loop, moving: &[LoopVariable]) -> Vec<Expr> {
+    let moving: Vec<&LoopVariable> =
+        moving.iter().filter(|variable| looped.counter() != Some(variable.local)).collect();
     let mut guesses: Vec<Expr> =
         moving.iter().flat_map(|v| [v.start.with(Le, &v.now), v.now.with(Le, &v.start)]).collect();
     for (low, high) in compared(looped) {
@@ -198,7 +199,7 @@ fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
     for node in looped.nodes().chain(contract) {
         let ExprKind::Prim(Prim::Index | Prim::Slice, operands) = &node.kind else { continue };
         let Some(len) = at_head(looped, &operands[0]).map(|sequence| sequence.length()) else { continue };
-        let indexes = |variable: &&&Moving| {
+        let indexes = |variable: &&&LoopVariable| {
             variable.now.as_local().is_some() && operands[1..].iter().any(|i| i.mentions(variable.local))
         };
         guesses.extend(
@@ -209,7 +210,7 @@ fn ranges(looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
 }
 
 /// That a variable has moved by at most, at least or exactly its step for each step of a counter.
-fn accumulations(function: &Function, looped: &Loop, moving: &[Moving]) -> Vec<Expr> {
+fn accumulations(function: &Function, looped: &Loop, moving: &[LoopVariable]) -> Vec<Expr> {
     let is_unit_step = |(step, _): &(Expr, bool)| step.as_int() == Some(&IBig::ONE);
     let mut guesses = Vec::new();
     for counter in

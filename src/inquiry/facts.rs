@@ -16,7 +16,7 @@ pub struct Fact {
     reads: Vec<Local>,
 }
 
-pub struct Surroundings {
+pub struct LocalContext {
     /// The locals that a name reaches, in order of declaration.
     pub variables: Vec<Local>,
     pub facts: Vec<Fact>,
@@ -38,9 +38,9 @@ struct Walk<'a> {
     held: FxHashMap<Local, (Site, Vec<Local>)>,
 }
 
-impl Surroundings {
+impl LocalContext {
     /// Just before the node of the body at `target`; without one, on entry.
-    pub fn at(wording: Wording, target: Option<Site>) -> Surroundings {
+    pub fn at(wording: Wording, target: Option<Site>) -> LocalContext {
         let function = wording.function;
         let scope = function.params.iter().map(|param| param.local).collect();
         let mut walk = Walk { wording, target, scope, facts: Vec::new(), held: FxHashMap::default() };
@@ -55,7 +55,7 @@ impl Surroundings {
         };
         let variables: Vec<Local> = scope.iter().enumerate().filter(is_visible).map(|(_, local)| *local).collect();
         facts.retain(|fact| fact.reads.iter().all(|local| variables.contains(local)));
-        Surroundings { variables, facts }
+        LocalContext { variables, facts }
     }
 }
 

@@ -5,13 +5,13 @@ mod ask;
 mod facts;
 mod hole;
 mod probe;
-mod search;
 mod spell;
+mod synthesis;
 mod trace;
 
-pub use ask::{Moment, Question};
-pub use facts::Surroundings;
+pub use ask::{ProgramPoint, Question};
+pub use facts::LocalContext;
 pub use hole::{holes, may_depend_on, without_holes};
-pub use search::{Judgement, NotFound, Searcher};
 pub use spell::{condition, is_tight, operand, promise};
+pub use synthesis::{Judgement, NotFound, Synthesizer};
 pub use trace::trace;

@@ -14,7 +14,7 @@ use crate::ir::{Function, IntType, Program, Type};
 
 /// How the integers of one input relate; many faults and preconditions need them all to be alike.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Mood {
+enum Distribution {
     Small,
     Mixed,
     Extreme,
@@ -27,7 +27,7 @@ pub(super) struct Random<'a> {
     function: &'a Function,
     constants: &'a OnceCell<Constants>,
     pub rng: Rng,
-    mood: Mood,
+    distribution: Distribution,
     /// Small integers go up to about this.
     scale: i128,
     recent: [i128; 4],
@@ -44,14 +44,14 @@ impl<'a> Random<'a> {
         size: usize,
     ) -> Random<'a> {
         let mut rng = Rng::with_seed(seed);
-        let mood = match rng.u8(..10) {
-            0..3 => Mood::Small,
-            3..7 => Mood::Mixed,
-            7 => Mood::Extreme,
-            _ => Mood::Rising,
+        let distribution = match rng.u8(..10) {
+            0..3 => Distribution::Small,
+            3..7 => Distribution::Mixed,
+            7 => Distribution::Extreme,
+            _ => Distribution::Rising,
         };
         let (program, function) = (machine.program, machine.subject);
-        Random { program, function, constants, rng, mood, scale: size as i128 + 2, recent: [0; 4] }
+        Random { program, function, constants, rng, distribution, scale: size as i128 + 2, recent: [0; 4] }
     }
 
     pub fn one_in(&mut self, odds: u32) -> bool {
@@ -79,7 +79,11 @@ impl<'a> Random<'a> {
             Type::Int(ty) => self.integer(*ty),
             Type::Float => {
                 let constants = &self.constants().floats;
-                Value::Float(super::floats::random(&mut self.rng, constants, self.mood == Mood::Extreme))
+                Value::Float(super::floats::random(
+                    &mut self.rng,
+                    constants,
+                    self.distribution == Distribution::Extreme,
+                ))
             }
             Type::Param(_) => self.integer(IntType::U8),
             Type::Exact => self.integer(IntType::I64),
@@ -97,11 +101,11 @@ impl<'a> Random<'a> {
 
     fn integer(&mut self, ty: IntType) -> Value {
         let small = self.rng.i128(if ty.signed { -self.scale } else { 0 }..=self.scale);
-        let choice = match self.mood {
-            Mood::Small => self.below(7),
-            Mood::Mixed => self.below(16),
-            Mood::Extreme => 9 + self.below(5),
-            Mood::Rising => 16,
+        let choice = match self.distribution {
+            Distribution::Small => self.below(7),
+            Distribution::Mixed => self.below(16),
+            Distribution::Extreme => 9 + self.below(5),
+            Distribution::Rising => 16,
         };
         let value = match choice {
             0..5 => small,
@@ -135,7 +139,7 @@ impl<'a> Random<'a> {
             3 if length > 0 => elements = vec![elements[0].clone(); length],
             _ => {}
         }
-        if self.mood == Mood::Rising && self.rng.bool() {
+        if self.distribution == Distribution::Rising && self.rng.bool() {
             self.recent[0] = self.rng.i128(0..=self.recent[0].max(0));
         }
         Value::sequence(elements)

@@ -4,7 +4,7 @@
 use super::Reach;
 use super::equalities::gcd;
 use super::table::{Column, Table};
-use crate::formula::Sum;
+use crate::formula::Linear;
 use crate::ir::{BinaryOp, BinaryOp::*, Expr, Type};
 
 const NEAR: i128 = 2;
@@ -13,13 +13,13 @@ const LARGEST_MODULUS: i128 = 1 << 16;
 /// A sum of columns, and its value in each row.
 #[derive(Clone)]
 struct Combination {
-    sum: Sum,
+    sum: Linear,
     values: Vec<i128>,
 }
 
 impl Combination {
     fn of(column: &Column) -> Combination {
-        Combination { sum: Sum::of(&column.formula), values: column.values.clone() }
+        Combination { sum: Linear::of(&column.formula), values: column.values.clone() }
     }
 
     fn plus(&self, column: &Column, factor: i128) -> Combination {

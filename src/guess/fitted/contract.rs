@@ -5,21 +5,21 @@ use crate::formula::{self, distinct, implied, not, quantified, replaced, rewritt
 use crate::guess::head::Head;
 use crate::ir::{BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier, Type};
 
-const MOST_WANTS: usize = 24;
-const LARGEST_WANT: usize = 120;
+const MOST_DEMANDS: usize = 24;
+const LARGEST_DEMAND: usize = 120;
 
 pub fn generalised(head: &Head) -> Vec<Expr> {
     let counters = head.counters();
     let mut found = Vec::new();
-    let wants = wants(head);
-    for want in &wants {
-        found.push(want.clone());
+    let demands = demands(head);
+    for demand in &demands {
+        found.push(demand.clone());
         for counter in &counters {
             let progress = [counter.clone(), counter.plus(1), counter.plus(-1)];
             let variants = [
-                with_bound_replaced(head, want, &progress),
-                with_range_cut(want, &progress[..2]),
-                with_sequence_cut(head, want, counter),
+                with_bound_replaced(head, demand, &progress),
+                with_range_cut(demand, &progress[..2]),
+                with_sequence_cut(head, demand, counter),
             ]
             .concat();
             found.extend(variants);
@@ -33,25 +33,25 @@ pub fn generalised(head: &Head) -> Vec<Expr> {
 }
 
 /// Each claim alone and under the branches that lead to it, as written and with its spec functions spelt out.
-pub fn wants(head: &Head) -> Vec<Expr> {
-    let mut wants = Vec::new();
-    for want in &head.outlook.wants {
-        let guards: Vec<Expr> = want.guards.iter().filter(|guard| head.can_write(guard)).cloned().collect();
-        for claim in [vec![want.claim.clone()], formula::conjuncts(&head.reader.unfolded(&want.claim))].concat() {
-            wants.extend([implied(&guards, &claim), claim.clone()]);
+pub fn demands(head: &Head) -> Vec<Expr> {
+    let mut demands = Vec::new();
+    for demand in &head.summary.demands {
+        let guards: Vec<Expr> = demand.guards.iter().filter(|guard| head.can_write(guard)).cloned().collect();
+        for claim in [vec![demand.claim.clone()], formula::conjuncts(&head.reader.unfolded(&demand.claim))].concat() {
+            demands.extend([implied(&guards, &claim), claim.clone()]);
             if let ExprKind::Binary(Implies | Or, _, last) = &claim.kind {
-                wants.push(Expr::clone(last));
+                demands.push(Expr::clone(last));
             }
         }
     }
-    let wants = wants.into_iter().map(|want| head.abbreviated(&formula::tidy(want)));
-    let wants = wants.filter(|want| size(want) <= LARGEST_WANT && head.can_write(want));
-    distinct(wants).into_iter().take(MOST_WANTS).collect()
+    let demands = demands.into_iter().map(|demand| head.abbreviated(&formula::tidy(demand)));
+    let demands = demands.filter(|demand| size(demand) <= LARGEST_DEMAND && head.can_write(demand));
+    distinct(demands).into_iter().take(MOST_DEMANDS).collect()
 }
 
 /// A steady integer that the counter may be on its way to, replaced everywhere and in each one place.
-fn with_bound_replaced(head: &Head, want: &Expr, progress: &[Expr]) -> Vec<Expr> {
-    let is_tested = |part: &Expr| head.outlook.tests.iter().take(1).any(|test| formula::contains(test, part));
+fn with_bound_replaced(head: &Head, demand: &Expr, progress: &[Expr]) -> Vec<Expr> {
+    let is_tested = |part: &Expr| head.summary.tests.iter().take(1).any(|test| formula::contains(test, part));
     let is_bound = |part: &Expr| {
         let is_name = matches!(
             part.kind,
@@ -59,20 +59,20 @@ fn with_bound_replaced(head: &Head, want: &Expr, progress: &[Expr]) -> Vec<Expr>
         );
         part.ty.is_integer() && (is_name || is_tested(part)) && !head.moves(part) && head.can_write(part)
     };
-    let bounds = distinct(want.descendants().filter(|part| is_bound(part)).cloned());
+    let bounds = distinct(demand.descendants().filter(|part| is_bound(part)).cloned());
     let mut found: Vec<Expr> =
-        bounds.iter().flat_map(|bound| progress.iter().map(|done| replaced(want, bound, done))).collect();
-    found.extend(with_one_changed(want, &|part| if is_bound(part) { progress[..1].to_vec() } else { Vec::new() }));
+        bounds.iter().flat_map(|bound| progress.iter().map(|done| replaced(demand, bound, done))).collect();
+    found.extend(with_one_changed(demand, &|part| if is_bound(part) { progress[..1].to_vec() } else { Vec::new() }));
     // A loop that counts down has done what lies between its counter and its start.
     if let Some(start) = head.start(&progress[0]) {
         let done = [start.with(Sub, &progress[0]), progress[0].with(Sub, &start)];
-        found.extend(bounds.iter().flat_map(|bound| done.iter().map(|done| replaced(want, bound, done))));
+        found.extend(bounds.iter().flat_map(|bound| done.iter().map(|done| replaced(demand, bound, done))));
     }
     found
 }
 
-fn with_range_cut(want: &Expr, cuts: &[Expr]) -> Vec<Expr> {
-    with_one_changed(want, &|part| {
+fn with_range_cut(demand: &Expr, cuts: &[Expr]) -> Vec<Expr> {
+    with_one_changed(demand, &|part| {
         let ExprKind::Quantify { quantifier, variable, domain: Domain::Range(lo, hi), body } = &part.kind else {
             return Vec::new();
         };
@@ -103,9 +103,9 @@ fn is_spec_term(part: &Expr) -> bool {
 }
 
 /// A sequence that is used whole, cut at the counter.
-fn with_sequence_cut(head: &Head, want: &Expr, counter: &Expr) -> Vec<Expr> {
+fn with_sequence_cut(head: &Head, demand: &Expr, counter: &Expr) -> Vec<Expr> {
     let mut wholes: Vec<Expr> = Vec::new();
-    for part in want.descendants() {
+    for part in demand.descendants() {
         if is_spec_term(part)
             || matches!(part.kind, ExprKind::Prim(Prim::Contains | Prim::Permutation, _) | ExprKind::Binary(Eq, ..))
         {
@@ -120,7 +120,7 @@ fn with_sequence_cut(head: &Head, want: &Expr, counter: &Expr) -> Vec<Expr> {
     let mut found = Vec::new();
     for cut in cuts {
         let cut_each = |chosen: &[Expr]| {
-            rewritten(want, &mut |part| match &part.kind {
+            rewritten(demand, &mut |part| match &part.kind {
                 ExprKind::Prim(Prim::Index | Prim::Slice, _) => Some(part.clone()),
                 _ => chosen.iter().any(|whole| same(whole, part)).then(|| cut(part)),
             })

@@ -1,11 +1,11 @@
 //! Quantified invariants. Predicates about the element at `k` come from the contract, from what loops store and test,
-//! and from fitting; each is then tried over every stretch between two places that the loop knows.
+//! and from fitting; each is then tried over every segment between two places that the loop knows.
 
 use super::table::{Column, Table};
 use super::{Reach, bounds, contract, equalities};
 use crate::eval::Value;
 use crate::formula::{
-    self, Sum, comparison, conjuncts, distinct, element, forall, implied, indexing, not, replaced, same, small,
+    self, Linear, comparison, conjuncts, distinct, element, forall, implied, indexing, not, replaced, same, small,
 };
 use crate::guess::head::Head;
 use crate::ir::{BinaryOp::*, Domain, Expr, ExprKind, Prim, Quantifier};
@@ -26,14 +26,14 @@ struct Cut {
 }
 
 #[derive(Clone, Copy)]
-struct Stretch<'a>(&'a Cut, &'a Cut);
+struct Segment<'a>(&'a Cut, &'a Cut);
 
-impl Stretch<'_> {
+impl Segment<'_> {
     fn ends(&self) -> impl Iterator<Item = (i128, i128)> {
         self.0.values.iter().copied().zip(self.1.values.iter().copied())
     }
 
-    fn is_inside(&self, other: &Stretch) -> bool {
+    fn is_inside(&self, other: &Segment) -> bool {
         self.ends().zip(other.ends()).all(|((lo, hi), (from, to))| lo >= hi || (from <= lo && hi <= to))
     }
 
@@ -49,11 +49,11 @@ pub fn facts(head: &Head, reach: Reach, predicates: &mut Predicates) -> Vec<Expr
         return Vec::new();
     }
     let cuts = cuts(head, &sequences);
-    let pairs = cuts.iter().flat_map(|lo| cuts.iter().map(move |hi| Stretch(lo, hi)));
-    let is_telling = |stretch: &Stretch| {
-        stretch.ends().any(|(lo, hi)| hi - lo > 1) && stretch.ends().all(|(lo, hi)| lo >= 0 || lo >= hi)
+    let pairs = cuts.iter().flat_map(|lo| cuts.iter().map(move |hi| Segment(lo, hi)));
+    let is_telling = |segment: &Segment| {
+        segment.ends().any(|(lo, hi)| hi - lo > 1) && segment.ends().all(|(lo, hi)| lo >= 0 || lo >= hi)
     };
-    let stretches: Vec<Stretch> = pairs.filter(is_telling).collect();
+    let segments: Vec<Segment> = pairs.filter(is_telling).collect();
 
     let lasting = [from_contract(head), from_stores(head, &predicates.0)].concat();
     predicates.0 = distinct(lasting.into_iter().chain(predicates.0.drain(..)));
@@ -61,31 +61,31 @@ pub fn facts(head: &Head, reach: Reach, predicates: &mut Predicates) -> Vec<Expr
     for sequence in sequences.iter().filter(|sequence| head.moves(sequence)) {
         tried.extend(head.start(sequence).map(|start| at_binder(head, sequence).with(Eq, &at_binder(head, &start))));
         let main =
-            stretches.iter().filter(|stretch| stretch.0.formula.as_int().is_some() || !head.moves(&stretch.1.formula));
-        tried.extend(main.flat_map(|stretch| fitted(head, sequence, &sequences, *stretch, reach)));
+            segments.iter().filter(|segment| segment.0.formula.as_int().is_some() || !head.moves(&segment.1.formula));
+        tried.extend(main.flat_map(|segment| fitted(head, sequence, &sequences, *segment, reach)));
     }
     let wants_order = reach == Reach::Far || predicates.0.iter().any(formula::has_quantifier);
     let mut found: Vec<Expr> =
-        sequences.iter().filter(|_| wants_order).flat_map(|sequence| orders(head, sequence, &stretches)).collect();
+        sequences.iter().filter(|_| wants_order).flat_map(|sequence| orders(head, sequence, &segments)).collect();
     let can_write =
         |predicate: &Expr| head.can_write(&forall(&head.reader.binder(0), &Expr::exact(0), &Expr::exact(1), predicate));
     for predicate in distinct(tried).iter().filter(|predicate| can_write(predicate)).take(MOST_PREDICATES) {
         found.extend(
-            widest(&stretches, |stretch| head.allows(&stretch.forall(head, predicate)))
+            widest(&segments, |segment| head.allows(&segment.forall(head, predicate)))
                 .iter()
-                .map(|stretch| stretch.forall(head, predicate)),
+                .map(|segment| segment.forall(head, predicate)),
         );
     }
     found
 }
 
-/// The stretches for which something holds that lie in no other such.
-fn widest<'a>(stretches: &[Stretch<'a>], holds: impl Fn(&Stretch) -> bool) -> Vec<Stretch<'a>> {
-    let mut kept: Vec<Stretch> = Vec::new();
-    for stretch in stretches {
-        if !kept.iter().any(|wider| stretch.is_inside(wider)) && holds(stretch) {
-            kept.retain(|narrower| !narrower.is_inside(stretch));
-            kept.push(*stretch);
+/// The segments for which something holds that lie in no other such.
+fn widest<'a>(segments: &[Segment<'a>], holds: impl Fn(&Segment) -> bool) -> Vec<Segment<'a>> {
+    let mut kept: Vec<Segment> = Vec::new();
+    for segment in segments {
+        if !kept.iter().any(|wider| segment.is_inside(wider)) && holds(segment) {
+            kept.retain(|narrower| !narrower.is_inside(segment));
+            kept.push(*segment);
         }
     }
     kept
@@ -96,21 +96,21 @@ fn at_binder(head: &Head, sequence: &Expr) -> Expr {
 }
 
 fn cuts(head: &Head, sequences: &[Expr]) -> Vec<Cut> {
-    let (counters, wants) = (head.counters(), contract::wants(head));
+    let (counters, demands) = (head.counters(), contract::demands(head));
     let mut places = vec![Expr::exact(0)];
     places.extend(counters.iter().cloned());
-    for node in wants.iter().flat_map(Expr::descendants) {
+    for node in demands.iter().flat_map(Expr::descendants) {
         if let ExprKind::Quantify { domain: Domain::Range(lo, hi), .. } = &node.kind {
             places.extend([Expr::clone(hi), Expr::clone(lo)]);
         }
     }
-    let limits = head.outlook.tests.iter().take(1).flat_map(Expr::descendants).filter_map(comparison);
+    let limits = head.summary.tests.iter().take(1).flat_map(Expr::descendants).filter_map(comparison);
     places.extend(limits.flat_map(|(_, left, right)| [left, right]).filter(|side| !head.moves(side)).cloned());
     places.extend(sequences.iter().map(Expr::length));
     places.extend(counters.iter().filter_map(|counter| head.start(counter)));
     places.extend(head.indexes().into_iter().chain(counters).flat_map(|index| [index.plus(1), index]));
     // An inner loop works at, or up to, the place that the outer one has come to.
-    let stored = head.outlook.turns.iter().flat_map(|turn| &turn.bindings.cells).filter_map(|(cell, _)| indexing(cell));
+    let stored = head.summary.turns.iter().flat_map(|turn| &turn.bindings.cells).filter_map(|(cell, _)| indexing(cell));
     let outer = stored
         .map(|(_, index)| index.clone())
         .chain(head.counters().into_iter().filter_map(|counter| head.start(&counter)));
@@ -129,7 +129,7 @@ fn from_contract(head: &Head) -> Vec<Expr> {
     let reader = head.reader;
     let clauses = reader.function.contract().map(|clause| reader.unfolded(&reader.plain(clause)));
     let mut found = Vec::new();
-    for clause in contract::wants(head).into_iter().chain(clauses) {
+    for clause in contract::demands(head).into_iter().chain(clauses) {
         for node in clause.descendants() {
             if let ExprKind::Quantify { quantifier, variable, body, .. } = &node.kind
                 && reader.binder(0).as_local() == Some(*variable)
@@ -143,10 +143,10 @@ fn from_contract(head: &Head) -> Vec<Expr> {
 
 /// `formula` for the turn that had `index` at `k`, and where that is; `index` itself where it cannot be solved.
 fn at_turn_of(head: &Head, index: &Expr, formula: &Expr) -> Option<Expr> {
-    let (k, sum) = (head.reader.binder(0), Sum::of(index));
+    let (k, sum) = (head.reader.binder(0), Linear::of(index));
     let counter = head.counters().into_iter().find(|counter| formula::contains(index, counter))?;
     let value = match small(&sum.factor_of(&counter)) {
-        Some(sign @ (1 | -1)) => Sum::default().plus(&k, sign).plus(index, -sign).plus(&counter, 1).expr(),
+        Some(sign @ (1 | -1)) => Linear::default().plus(&k, sign).plus(index, -sign).plus(&counter, 1).expr(),
         _ => k,
     };
     Some(replaced(formula, &counter, &value))
@@ -154,7 +154,7 @@ fn at_turn_of(head: &Head, index: &Expr, formula: &Expr) -> Option<Expr> {
 
 fn from_stores(head: &Head, earlier: &[Expr]) -> Vec<Expr> {
     let (k, mut found) = (head.reader.binder(0), Vec::new());
-    for turn in &head.outlook.turns {
+    for turn in &head.summary.turns {
         let guards: Vec<Expr> = turn.guards.iter().filter(|guard| head.can_write(guard)).cloned().collect();
         for (cell, value) in &turn.bindings.cells {
             let Some((sequence, index)) = cell.descendants().filter_map(indexing).find(|(_, index)| head.moves(index))
@@ -198,9 +198,9 @@ fn from_stores(head: &Head, earlier: &[Expr]) -> Vec<Expr> {
 /// What the loop tests of one element may hold, one way or the other, of many.
 fn from_tests(head: &Head) -> Vec<Expr> {
     let (k, mut found) = (head.reader.binder(0), Vec::new());
-    let passed = head.outlook.turns.iter().map(|turn| formula::all_of(&turn.guards));
-    let compared = head.outlook.tests.iter().flat_map(Expr::descendants).filter(|part| comparison(part).is_some());
-    for test in distinct(head.outlook.tests.iter().chain(compared).cloned().chain(passed)) {
+    let passed = head.summary.turns.iter().map(|turn| formula::all_of(&turn.guards));
+    let compared = head.summary.tests.iter().flat_map(Expr::descendants).filter(|part| comparison(part).is_some());
+    for test in distinct(head.summary.tests.iter().chain(compared).cloned().chain(passed)) {
         let indexes = test.descendants().filter_map(indexing).map(|(_, index)| index.clone());
         for index in distinct(indexes.filter(|index| index.as_int().is_none())) {
             let general = [Some(replaced(&test, &index, &k)), at_turn_of(head, &index, &test)];
@@ -215,11 +215,11 @@ fn from_tests(head: &Head) -> Vec<Expr> {
     found
 }
 
-/// Equations and bounds for the elements of `sequence` in one stretch, against their places, their neighbours in
+/// Equations and bounds for the elements of `sequence` in one segment, against their places, their neighbours in
 /// other sequences, and the loop's integers.
-fn fitted(head: &Head, sequence: &Expr, sequences: &[Expr], stretch: Stretch, reach: Reach) -> Vec<Expr> {
+fn fitted(head: &Head, sequence: &Expr, sequences: &[Expr], segment: Segment, reach: Reach) -> Vec<Expr> {
     let places =
-        stretch.ends().enumerate().flat_map(|(state, (lo, hi))| (lo..hi).take(8).map(move |place| (state, place)));
+        segment.ends().enumerate().flat_map(|(state, (lo, hi))| (lo..hi).take(8).map(move |place| (state, place)));
     let rows: Vec<(usize, i128)> = places.take(MOST_ROWS).collect();
     let elements = |whole: &Expr, is_subject: bool| {
         let states = head.states.iter().take(rows.last()?.0 + 1);
@@ -261,14 +261,14 @@ fn fitted(head: &Head, sequence: &Expr, sequences: &[Expr], stretch: Stretch, re
     [equations, bounds::inequalities(&near, &constants, Reach::Near), bounds::congruences(&near), growth].concat()
 }
 
-type Shape<'a> = Box<dyn Fn(&Stretch) -> Expr + 'a>;
+type Shape<'a> = Box<dyn Fn(&Segment) -> Expr + 'a>;
 
-/// For a loop that rearranges a sequence: that a stretch is in order, perhaps but for one place, that one stretch
-/// lies below another, and that an element bounds a stretch.
-fn orders(head: &Head, sequence: &Expr, stretches: &[Stretch]) -> Vec<Expr> {
+/// For a loop that rearranges a sequence: that a segment is in order, perhaps but for one place, that one segment
+/// lies below another, and that an element bounds a segment.
+fn orders(head: &Head, sequence: &Expr, segments: &[Segment]) -> Vec<Expr> {
     let rearranges = head.looped.body.descendants().any(|node| matches!(node.kind, ExprKind::Mutate(_, Prim::Swap, _)))
         || head
-            .outlook
+            .summary
             .turns
             .iter()
             .flat_map(|turn| &turn.bindings.cells)
@@ -280,32 +280,32 @@ fn orders(head: &Head, sequence: &Expr, stretches: &[Stretch]) -> Vec<Expr> {
     let in_order = element(sequence, &k).with(Le, &element(sequence, &m));
     let (zero, length) = (Expr::exact(0), sequence.length());
     let mut shapes: Vec<Shape> = vec![
-        Box::new(|stretch| stretch.forall(head, &forall(&m, &k, &stretch.1.formula, &in_order))),
-        Box::new(|stretch| stretch.forall(head, &forall(&m, &k, &length, &in_order))),
-        Box::new(|stretch| {
+        Box::new(|segment| segment.forall(head, &forall(&m, &k, &segment.1.formula, &in_order))),
+        Box::new(|segment| segment.forall(head, &forall(&m, &k, &length, &in_order))),
+        Box::new(|segment| {
             forall(
                 &k,
                 &zero,
                 &length,
-                &forall(&m, &stretch.0.formula, &stretch.1.formula, &implied(&[k.with(Le, &m)], &in_order)),
+                &forall(&m, &segment.0.formula, &segment.1.formula, &implied(&[k.with(Le, &m)], &in_order)),
             )
         }),
     ];
     for index in &indexes {
         let (k, m, in_order) = (&k, &m, &in_order);
-        shapes.push(Box::new(move |stretch| {
-            stretch.forall(head, &forall(m, k, &stretch.1.formula, &implied(&[m.with(Ne, index)], in_order)))
+        shapes.push(Box::new(move |segment| {
+            segment.forall(head, &forall(m, k, &segment.1.formula, &implied(&[m.with(Ne, index)], in_order)))
         }));
         for op in [Le, Ge] {
-            shapes.push(Box::new(move |stretch| {
-                stretch.forall(head, &element(sequence, k).with(op, &element(sequence, index)))
+            shapes.push(Box::new(move |segment| {
+                segment.forall(head, &element(sequence, k).with(op, &element(sequence, index)))
             }));
         }
     }
     shapes
         .iter()
         .flat_map(|shape| {
-            widest(stretches, |stretch| head.allows(&shape(stretch))).into_iter().map(move |stretch| shape(&stretch))
+            widest(segments, |segment| head.allows(&shape(segment))).into_iter().map(move |segment| shape(&segment))
         })
         .collect()
 }

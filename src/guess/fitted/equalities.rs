@@ -2,7 +2,7 @@
 //! one. The elimination works modulo a prime, so numbers stay small, and fractions are recovered at the end.
 
 use super::table::Table;
-use crate::formula::Sum;
+use crate::formula::Linear;
 use crate::ir::{BinaryOp, Expr};
 
 const PRIME: u64 = (1 << 61) - 1;
@@ -89,7 +89,7 @@ fn equation(table: &Table, products: &[Product], factors: &[u64]) -> Option<Expr
     // The last subject that stands alone leads, as in `2 * total == i * i + i`.
     terms.reverse();
     terms.sort_by_key(|(product, _)| !(product.len() == 1 && is_about_subject(product)));
-    let sum = terms.iter().fold(Sum::default(), |sum, (product, (above, below))| {
+    let sum = terms.iter().fold(Linear::default(), |sum, (product, (above, below))| {
         let factors = product.iter().rev().map(|at| table.columns[*at].formula.clone());
         sum.plus(
             &factors.reduce(|all, factor| all.with(BinaryOp::Mul, &factor)).unwrap_or(Expr::exact(1)),

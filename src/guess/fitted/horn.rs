@@ -2,7 +2,7 @@
 
 use dashu_int::IBig;
 
-use crate::formula::{Sum, comparison, conjuncts, not, tidy, truth, unknown};
+use crate::formula::{Linear, comparison, conjuncts, not, tidy, truth, unknown};
 use crate::ir::{BinaryOp, BinaryOp::*, Expr, Type};
 use crate::prove::{Formula, Operator};
 
@@ -29,7 +29,7 @@ fn read(formula: &Formula, parameters: &[Expr]) -> Expr {
     let whole = match (operator, &operands[..]) {
         (Operator::Not, [operand]) => not(operand),
         (Operator::Ite, [condition, then, otherwise]) => condition.choose(then, otherwise),
-        (Operator::Sub, [operand]) => Sum::default().plus(operand, -1).expr(),
+        (Operator::Sub, [operand]) => Linear::default().plus(operand, -1).expr(),
         (Operator::Mod, [dividend, divisor]) => remainder(dividend, divisor),
         (Operator::Div, [dividend, divisor]) if is_natural(dividend) => dividend.with(Div, divisor),
         (Operator::Div, [dividend, divisor]) => dividend.with(Sub, &remainder(dividend, divisor)).with(Div, divisor),
@@ -45,7 +45,7 @@ fn read(formula: &Formula, parameters: &[Expr]) -> Expr {
         (Operator::Sub, _) => chain(Sub),
         (Operator::Mul, _) => chain(Mul),
     };
-    comparison(&whole).map_or(whole.clone(), |(op, left, right)| Sum::difference(left, right).compared(op))
+    comparison(&whole).map_or(whole.clone(), |(op, left, right)| Linear::difference(left, right).compared(op))
 }
 
 /// Whether a remainder is zero does not depend on how it rounds.
@@ -62,7 +62,7 @@ fn divisibility(formula: &Formula, parameters: &[Expr]) -> Option<Expr> {
 }
 
 fn is_natural(value: &Expr) -> bool {
-    let sum = Sum::of(value);
+    let sum = Linear::of(value);
     let is_unsigned =
         |(term, factor): &(Expr, IBig)| *factor > IBig::ZERO && matches!(term.ty, Type::Int(int) if !int.signed);
     sum.constant >= IBig::ZERO && sum.terms.values().all(is_unsigned)

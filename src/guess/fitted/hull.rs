@@ -2,7 +2,7 @@
 
 use super::equalities::gcd;
 use super::table::{Column, Table};
-use crate::formula::Sum;
+use crate::formula::Linear;
 use crate::ir::{BinaryOp, Expr};
 
 const LARGEST_FACTOR: i128 = 100;
@@ -22,7 +22,7 @@ pub fn inequalities(table: &Table) -> Vec<Expr> {
 fn between(first: &Column, second: &Column) -> Vec<Expr> {
     let rows = first.values.iter().copied().zip(second.values.iter().copied());
     let bound = |(a, b, limit): (i128, i128, i128)| {
-        let sum = Sum::default().plus(&first.formula, a).plus(&second.formula, b);
+        let sum = Linear::default().plus(&first.formula, a).plus(&second.formula, b);
         sum.plus(&Expr::exact(limit), -1).compared(BinaryOp::Le)
     };
     sides(rows.filter(|(x, y)| x.abs().max(y.abs()) < LARGEST_VALUE).collect()).into_iter().map(bound).collect()

@@ -14,13 +14,13 @@ pub fn facts(head: &Head, reach: Reach, claims: &[Expr]) -> Vec<Expr> {
     let mut guards: Vec<Expr> = head.has_turned().into_iter().collect();
     let mut claims: Vec<Expr> = claims.iter().filter(|claim| !has_quantifier(claim)).cloned().collect();
     if reach == Reach::Far {
-        let tests = head.outlook.tests.iter().flat_map(Expr::descendants).filter_map(comparison);
+        let tests = head.summary.tests.iter().flat_map(Expr::descendants).filter_map(comparison);
         let sides = tests.take(MOST_TESTS).flat_map(|(_, left, right)| [Le, Ge, Lt, Gt].map(|op| left.with(op, right)));
         guards.extend(sides.filter(|guard| head.can_write(guard)));
         let moving = head.numbers().into_iter().filter(|number| head.moves(number));
         claims.extend(moving.filter_map(|number| Some(number.with(Eq, &head.start(&number)?))));
-        for left in head.outlook.tests.iter().take(1).map(not) {
-            found.extend(contract::wants(head).iter().map(|want| implied(std::slice::from_ref(&left), want)));
+        for left in head.summary.tests.iter().take(1).map(not) {
+            found.extend(contract::demands(head).iter().map(|demand| implied(std::slice::from_ref(&left), demand)));
         }
     }
     // One that every run has kept may still end with a phase that no run has outlasted.
@@ -36,7 +36,7 @@ pub fn facts(head: &Head, reach: Reach, claims: &[Expr]) -> Vec<Expr> {
 /// `hi * hi > n`.
 fn assigned(head: &Head) -> Vec<Expr> {
     let mut found = Vec::new();
-    for turn in &head.outlook.turns {
+    for turn in &head.summary.turns {
         for variable in head.variables().iter().filter(|variable| variable.ty != Type::Bool) {
             let Some(value) = variable.as_local().and_then(|local| turn.bindings.locals.get(&local)) else { continue };
             let about = turn.guards.iter().filter(|guard| value.as_int().is_none() && formula::contains(guard, value));

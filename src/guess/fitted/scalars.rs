@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::table::{Column, Table};
 use super::{Reach, bounds, equalities, hull};
-use crate::formula::outlook::Path;
+use crate::formula::summary::Path;
 use crate::formula::{self, comparison, distinct, fingerprint, has_quantifier, implied, not};
 use crate::guess::head::Head;
 use crate::ir::{BinaryOp::*, Expr, ExprKind, Type};
@@ -38,7 +38,7 @@ pub fn facts(head: &Head, reach: Reach) -> Vec<Expr> {
         guards.extend(guards.first().map(not));
         let nameable =
             |turn: &Path| turn.guards.iter().filter(|guard| head.can_write(guard)).cloned().collect::<Vec<_>>();
-        let ways = head.outlook.turns.iter().map(nameable).filter(|way| way.len() > 1);
+        let ways = head.summary.turns.iter().map(nameable).filter(|way| way.len() > 1);
         guards.extend(ways.take(MOST_GUARDS).map(|way| formula::all_of(&way)));
         guards.extend(tests.iter().take(MOST_GUARDS).flat_map(|test| [test.clone(), not(test)]));
     }
@@ -72,8 +72,8 @@ fn fitted(table: &Table, constants: &[i128], reach: Reach, degree: usize) -> Vec
 
 /// The simple conditions that the loop tests, or that the code after it does, and its flags.
 fn tests(head: &Head) -> Vec<Expr> {
-    let wanted = head.outlook.wants.iter().flat_map(|want| want.guards.iter().chain([&want.claim]));
-    let wholes = head.outlook.tests.iter().chain(wanted).filter(|whole| !has_quantifier(whole));
+    let wanted = head.summary.demands.iter().flat_map(|demand| demand.guards.iter().chain([&demand.claim]));
+    let wholes = head.summary.tests.iter().chain(wanted).filter(|whole| !has_quantifier(whole));
     let is_simple = |node: &&Expr| comparison(node).is_some() || matches!(node.kind, ExprKind::Is(..));
     let mut tests: Vec<Expr> = head.variables().into_iter().filter(|variable| variable.ty == Type::Bool).collect();
     tests.extend(wholes.flat_map(Expr::descendants).filter(is_simple).cloned());

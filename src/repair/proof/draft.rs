@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::sieve::Chosen;
+use super::houdini::Chosen;
 use crate::formula::fingerprint;
 use crate::guess::fitted::Guess;
 use crate::ir::{Clause, Ending, Expr, Function, Measure, Site};

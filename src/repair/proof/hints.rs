@@ -2,7 +2,7 @@
 //! function needs of its parameters and is proved by induction.
 
 use super::{Proved, after};
-use crate::formula::{Reader, distinct, implied, outlook};
+use crate::formula::{Reader, distinct, implied, summary};
 use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name};
 use crate::ladder::Standing;
 use crate::repair::counted;
@@ -108,8 +108,8 @@ fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<
     let (reader, wording) = (Reader::new(program, &function), version.wording(&function));
     let params: Vec<Local> = function.params.iter().map(|param| param.local).collect();
     let is_recursive = |claim: &Expr| reader.unfolded(claim).callees().any(|callee| !program.cycle(callee).is_empty());
-    let wants = outlook::outlook(reader, None).wants;
-    let claims = wants.iter().map(|want| implied(&want.guards, &want.claim));
+    let demands = summary::summary(reader, None).demands;
+    let claims = demands.iter().map(|demand| implied(&demand.guards, &demand.claim));
     let claims = distinct(claims.filter(|claim| is_recursive(claim) && reader.can_write(claim, &params)));
     if claims.is_empty() || function.kind != FunctionKind::Code || !function.type_params.is_empty() {
         return None;

@@ -1,8 +1,8 @@
 //! Gives a function's loops the invariants and measures that a search finds, in its text.
 
 use super::draft::{Author, Draft};
+use super::houdini::Chosen;
 use super::search::Search;
-use super::sieve::Chosen;
 use super::{Patience, Proved};
 use crate::eval::Settings;
 use crate::formula::{Reader, has_quantifier, same, size};
@@ -46,17 +46,17 @@ pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut V
             .extend(found.is_none().then(|| "invariants that were proved one by one, but not once written out".into()));
         return found;
     }
-    let (tally, wording) = (search.tally, version.wording(version.function()));
-    let horn = if tally.asked_horn { ", and Z3's Horn engine" } else { "" };
+    let (stats, wording) = (search.stats, version.wording(version.function()));
+    let horn = if stats.asked_horn { ", and Z3's Horn engine" } else { "" };
     tried.push(format!(
         "{} that fit {}, of which {} hold{horn}",
-        counted(tally.guesses, "invariant"),
+        counted(stats.guesses, "invariant"),
         counted(seen, "real state"),
-        tally.inductive
+        stats.inductive
     ));
     let line = |goal: &Obligation| version.sources.line(version.function().span(goal.site));
     let stays = |goal| format!("with them all, line {} stays unproved: {}", line(goal), wording.text(*goal));
-    tried.extend(tally.open.iter().take(3).map(stays));
+    tried.extend(stats.open.iter().take(3).map(stays));
     None
 }
 

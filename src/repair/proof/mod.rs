@@ -2,11 +2,11 @@
 
 mod draft;
 mod hints;
+mod houdini;
 mod loops;
 mod needed;
 mod recursion;
 mod search;
-mod sieve;
 
 use super::version::Version;
 use super::{Findings, Offer, RepairKind, is_wrong, unproved};

@@ -2,34 +2,34 @@
 //! and then the short ones.
 
 use super::draft::Author;
+use super::houdini::{Chosen, Condition, Houdini, Strength};
 use super::search::Search;
-use super::sieve::{Chosen, Duty, Force, Sieve};
 use crate::ir::Site;
 
 impl Search<'_, '_> {
     /// After a successful `run`. The user's invariants that hold are all among them, and so are `given`, which
     /// must hold by themselves.
     pub fn needed(&mut self, given: &Chosen) -> Chosen {
-        let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
+        let houdini = Houdini::new(self.bench, &self.draft.function(&self.draft.alive));
         let entries = &self.draft.entries;
         let mut offered: Vec<Site> = entries.keys().copied().filter(|site| self.draft.alive.contains(site)).collect();
         offered.sort_by_key(|site| (entries[site].author, entries[site].guess.cost));
         let mut needed: Chosen = offered.iter().copied().filter(|site| entries[site].author == Author::User).collect();
         needed.extend(given);
         // Later goals first: what a postcondition needs often settles the overflows before it.
-        let mut pending: Vec<&Duty> = sieve
-            .duties
+        let mut pending: Vec<&Condition> = houdini
+            .conditions
             .iter()
-            .filter(|duty| duty.owner.is_none_or(|owner| needed.contains(&owner) && !given.contains(&owner)))
+            .filter(|condition| condition.owner.is_none_or(|owner| needed.contains(&owner) && !given.contains(&owner)))
             .collect();
-        while let Some(duty) = pending.pop() {
-            let usable: Chosen = duty.guesses().collect();
+        while let Some(condition) = pending.pop() {
+            let usable: Chosen = condition.guesses().collect();
             let rest: Vec<Site> =
                 offered.iter().copied().filter(|site| usable.contains(site) && !needed.contains(site)).collect();
-            let force = self.force_for(duty);
-            for site in sieve.support(self.bench, duty, &needed, &rest, force) {
+            let strength = self.strength_for(condition);
+            for site in houdini.support(self.bench, condition, &needed, &rest, strength) {
                 needed.insert(site);
-                pending.extend(sieve.duties.iter().filter(|duty| duty.owner == Some(site)));
+                pending.extend(houdini.conditions.iter().filter(|condition| condition.owner == Some(site)));
             }
         }
         for site in offered
@@ -39,25 +39,28 @@ impl Search<'_, '_> {
             .copied()
             .collect::<Vec<_>>()
         {
-            if needed.remove(&site) && !self.stands_without(&sieve, &needed, site) {
+            if needed.remove(&site) && !self.stands_without(&houdini, &needed, site) {
                 needed.insert(site);
             }
         }
         needed
     }
 
-    fn force_for(&self, duty: &Duty) -> Force {
-        match duty.owner {
+    fn strength_for(&self, condition: &Condition) -> Strength {
+        match condition.owner {
             Some(owner) => self.kept_with[&owner],
-            None => self.proved.get(&duty.obligation).copied().unwrap_or(Force::Glance),
+            None => self.proved.get(&condition.obligation).copied().unwrap_or(Strength::Glance),
         }
     }
 
-    fn stands_without(&mut self, sieve: &Sieve, kept: &Chosen, dropped: Site) -> bool {
-        let affected = sieve.duties.iter().filter(|duty| {
-            duty.owner.is_none_or(|owner| kept.contains(&owner) && !self.routine.contains(&owner))
-                && duty.guesses().any(|guess| guess == dropped)
+    fn stands_without(&mut self, houdini: &Houdini, kept: &Chosen, dropped: Site) -> bool {
+        let affected = houdini.conditions.iter().filter(|condition| {
+            condition.owner.is_none_or(|owner| kept.contains(&owner) && !self.routine.contains(&owner))
+                && condition.guesses().any(|guess| guess == dropped)
         });
-        affected.collect::<Vec<_>>().into_iter().all(|duty| sieve.holds(self.bench, duty, kept, self.force_for(duty)))
+        affected
+            .collect::<Vec<_>>()
+            .into_iter()
+            .all(|condition| houdini.holds(self.bench, condition, kept, self.strength_for(condition)))
     }
 }

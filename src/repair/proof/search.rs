@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Patience;
 use super::draft::{Author, Draft, Entry};
-use super::sieve::{Chosen, Force, Sieve};
+use super::houdini::{Chosen, Houdini, Strength};
 use crate::formula::{self, size};
 use crate::guess::fitted::{self, Guess, Predicates, Reach};
 use crate::guess::head::Head;
@@ -19,7 +19,7 @@ const HORN_EFFORTS: [u64; 2] = [200_000, 2_000_000];
 
 /// What a search went through, for when it finds nothing.
 #[derive(Default)]
-pub struct Tally {
+pub struct Statistics {
     pub guesses: usize,
     pub inductive: usize,
     pub asked_horn: bool,
@@ -31,11 +31,11 @@ pub struct Search<'a, 'b> {
     pub bench: &'b mut Workbench<'a>,
     pub heads: &'b [Head<'b>],
     pub draft: Draft,
-    pub tally: Tally,
+    pub stats: Statistics,
     /// The function's own goals that are proved, each with what that took.
-    pub proved: FxHashMap<Obligation, Force>,
+    pub proved: FxHashMap<Obligation, Strength>,
     /// What it last took, or would have, to prove each guess.
-    pub kept_with: FxHashMap<Site, Force>,
+    pub kept_with: FxHashMap<Site, Strength>,
     /// The guesses that hold without any of repair's.
     pub routine: Chosen,
     predicates: Predicates,
@@ -45,21 +45,21 @@ pub struct Search<'a, 'b> {
 
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(bench: &'b mut Workbench<'a>, heads: &'b [Head<'b>], draft: Draft) -> Self {
-        let (tally, proved, kept_with, routine, predicates, refuted) = Default::default();
-        Search { bench, heads, draft, tally, proved, kept_with, routine, predicates, refuted }
+        let (stats, proved, kept_with, routine, predicates, refuted) = Default::default();
+        Search { bench, heads, draft, stats, proved, kept_with, routine, predicates, refuted }
     }
 
     /// Whether every goal is proved under the draft's living guesses.
     pub(super) fn run(&mut self, patience: Patience) -> bool {
         self.refute_by_running();
-        self.keep_inductive(Force::Glance);
+        self.keep_inductive(Strength::Glance);
         self.routine = self.draft.alive.clone();
         let cancel = self.bench.context().cancel;
         let rounds: [&dyn Fn(&mut Self) -> bool; 5] = [
             &|search| search.guess(Reach::Near),
             &|search| search.ask_horn(HORN_EFFORTS[0]),
             &|search| search.guess(Reach::Far),
-            &|search| search.sift(Force::Full),
+            &|search| search.sift(Strength::Full),
             &|search| search.ask_horn(HORN_EFFORTS[1]),
         ];
         let rounds = if patience == Patience::Brief { &rounds[..2] } else { &rounds };
@@ -104,68 +104,74 @@ impl<'a, 'b> Search<'a, 'b> {
         for (head, guesses) in made {
             guesses.into_iter().for_each(|guess| _ = self.draft.add(head.looped.number, guess));
         }
-        self.sift(Force::Glance)
+        self.sift(Strength::Glance)
     }
 
     /// Adds the other guesses that hold together to the living.
-    fn keep_inductive(&mut self, force: Force) -> Sieve {
-        let force_for = |entry: &Entry| match entry.author {
-            Author::User => Force::Full,
-            Author::Ladder => Force::Glance,
-            Author::Repair if formula::has_quantifier(&entry.guess.formula) && force == Force::Full => Force::Narrowed,
+    fn keep_inductive(&mut self, strength: Strength) -> Houdini {
+        let strength_for = |entry: &Entry| match entry.author {
+            Author::User => Strength::Full,
+            Author::Ladder => Strength::Glance,
+            Author::Repair if formula::has_quantifier(&entry.guess.formula) && strength == Strength::Full => {
+                Strength::Narrowed
+            }
             // Few claims about a spec function survive the runs, and those that do are worth the effort.
-            Author::Repair if entry.guess.formula.callees().next().is_some() => Force::Full,
-            Author::Repair => force,
+            Author::Repair if entry.guess.formula.callees().next().is_some() => Strength::Full,
+            Author::Repair => strength,
         };
         let doubtful = self
             .draft
             .entries
             .iter()
             .filter(|(site, _)| !self.draft.alive.contains(site) && !self.refuted.contains(site));
-        let tried: FxHashMap<Site, Force> = doubtful.map(|(site, entry)| (*site, force_for(entry))).collect();
+        let tried: FxHashMap<Site, Strength> = doubtful.map(|(site, entry)| (*site, strength_for(entry))).collect();
         self.draft.alive.extend(tried.keys());
-        let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
-        sieve.sift(self.bench, &mut self.draft.alive, &tried);
+        let houdini = Houdini::new(self.bench, &self.draft.function(&self.draft.alive));
+        houdini.sift(self.bench, &mut self.draft.alive, &tried);
         self.kept_with.extend(tried);
-        sieve
+        houdini
     }
 
     /// Whether the guesses that hold together prove everything.
-    fn sift(&mut self, force: Force) -> bool {
-        let sieve = self.keep_inductive(force);
+    fn sift(&mut self, strength: Strength) -> bool {
+        let houdini = self.keep_inductive(strength);
         let own = |site: &&Site| self.draft.entries[*site].author == Author::Repair;
-        (self.tally.guesses, self.tally.inductive) =
+        (self.stats.guesses, self.stats.inductive) =
             (self.draft.entries.keys().filter(own).count(), self.draft.alive.iter().filter(own).count());
 
-        let mut goals: Vec<Obligation> =
-            sieve.duties.iter().filter(|duty| duty.owner.is_none()).map(|duty| duty.obligation).collect();
+        let mut goals: Vec<Obligation> = houdini
+            .conditions
+            .iter()
+            .filter(|condition| condition.owner.is_none())
+            .map(|condition| condition.obligation)
+            .collect();
         goals.dedup();
-        self.tally.open = goals.into_iter().filter(|goal| !self.prove(&sieve, *goal)).collect();
+        self.stats.open = goals.into_iter().filter(|goal| !self.prove(&houdini, *goal)).collect();
         for head in self.heads {
             let site = match &head.looped.ending {
                 Ending::Measure(measure) => measure.site,
                 Ending::Counter(_) | Ending::Unstated | Ending::Diverges => head.site,
             };
             let goal = Obligation { kind: GoalKind::Termination, site };
-            if self.tally.open.contains(&goal) && self.find_measure(head) {
-                self.tally.open.retain(|open| *open != goal);
+            if self.stats.open.contains(&goal) && self.find_measure(head) {
+                self.stats.open.retain(|open| *open != goal);
             }
         }
-        self.tally.open.is_empty()
+        self.stats.open.is_empty()
     }
 
-    fn prove(&mut self, sieve: &Sieve, goal: Obligation) -> bool {
+    fn prove(&mut self, houdini: &Houdini, goal: Obligation) -> bool {
         if self.proved.contains_key(&goal) {
             return true;
         }
-        let mut holds = |force: &Force| {
-            let mut duties = sieve.duties.iter().filter(|duty| duty.obligation == goal);
-            duties.all(|duty| sieve.holds(self.bench, duty, &self.draft.alive, *force))
+        let mut holds = |strength: &Strength| {
+            let mut conditions = houdini.conditions.iter().filter(|condition| condition.obligation == goal);
+            conditions.all(|condition| houdini.holds(self.bench, condition, &self.draft.alive, *strength))
         };
-        [Force::Glance, Force::Full, Force::Narrowed]
+        [Strength::Glance, Strength::Full, Strength::Narrowed]
             .into_iter()
             .find(&mut holds)
-            .inspect(|force| _ = self.proved.insert(goal, *force))
+            .inspect(|strength| _ = self.proved.insert(goal, *strength))
             .is_some()
     }
 
@@ -180,9 +186,9 @@ impl<'a, 'b> Search<'a, 'b> {
         let goal = Obligation { kind: GoalKind::Termination, site: head.site };
         for (parts, author) in Self::candidate_measures(head) {
             self.draft.measures.insert(head.looped.number, (parts, author));
-            let sieve = Sieve::new(self.bench, &self.draft.function(&self.draft.alive));
-            if self.prove(&sieve, goal) {
-                if self.proved[&goal] != Force::Glance {
+            let houdini = Houdini::new(self.bench, &self.draft.function(&self.draft.alive));
+            if self.prove(&houdini, goal) {
+                if self.proved[&goal] != Strength::Glance {
                     self.draft.measures.entry(head.looped.number).and_modify(|measure| measure.1 = Author::Repair);
                 }
                 return true;
@@ -195,7 +201,7 @@ impl<'a, 'b> Search<'a, 'b> {
     fn ask_horn(&mut self, rlimit: u64) -> bool {
         let is_unmeasured = |head: &&Head| {
             matches!(head.looped.ending, Ending::Unstated)
-                && self.tally.open.contains(&Obligation { kind: GoalKind::Termination, site: head.site })
+                && self.stats.open.contains(&Obligation { kind: GoalKind::Termination, site: head.site })
         };
         let hoped: Vec<(u16, _)> = (self.heads.iter().filter(is_unmeasured))
             .filter_map(|head| Some((head.looped.number, Self::candidate_measures(head).into_iter().next()?)))
@@ -211,17 +217,17 @@ impl<'a, 'b> Search<'a, 'b> {
         };
         let unknowns: Vec<Site> = self.heads.iter().zip(&parameters).filter_map(relation).collect();
         let with_unknowns: Chosen = self.draft.alive.iter().chain(&unknowns).copied().collect();
-        let mut sieve = Sieve::new(self.bench, &self.draft.function(&with_unknowns));
+        let mut houdini = Houdini::new(self.bench, &self.draft.function(&with_unknowns));
         self.draft.entries.retain(|site, _| !unknowns.contains(site));
         self.draft.measures = known;
-        self.tally.asked_horn = true;
+        self.stats.asked_horn = true;
 
-        let open = self.tally.open.clone();
+        let open = self.stats.open.clone();
         let is_about_ranges = open.iter().any(|goal| goal.kind == GoalKind::Overflow);
         // What is known already mostly spares it work, but can also lead it astray.
         let (all, none) = (self.draft.alive.clone(), Chosen::default());
         for (given, keeps_ranges) in [(&all, is_about_ranges), (&none, is_about_ranges), (&all, !is_about_ranges)] {
-            let Some(meanings) = sieve.solve(self.bench, given, &unknowns, &open, keeps_ranges, rlimit) else {
+            let Some(meanings) = houdini.solve(self.bench, given, &unknowns, &open, keeps_ranges, rlimit) else {
                 continue;
             };
             for ((head, meaning), parameters) in self.heads.iter().zip(&meanings).zip(&parameters) {
@@ -231,7 +237,7 @@ impl<'a, 'b> Search<'a, 'b> {
                     self.draft.add(head.looped.number, Guess { cost: size(&formula) + 6, formula });
                 }
             }
-            if self.sift(Force::Glance) {
+            if self.sift(Strength::Glance) {
                 return true;
             }
         }

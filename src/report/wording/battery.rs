@@ -1,7 +1,7 @@
 //! Puts a battery's findings into words, from the sources as they are now.
 
 use super::Wording;
-use crate::battery::{Battery, Change, Judgement, Mutation, StandIn, Suggestion, Survivor, Vacuity, Witness};
+use crate::battery::{Battery, Change, Judgement, Mutation, Substitute, Suggestion, Survivor, Vacuity, Witness};
 use crate::diagnostic::Span;
 use crate::eval::{Performed, Value, literal};
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Local, Site, Spelling};
@@ -149,10 +149,10 @@ impl Wording<'_> {
                 spans.and_then(|(first, second)| self.swapped(span, first, second)).unwrap_or_default()
             }
             Change::ReturnBefore(_) if self.function.result_type().is_unit() => format!("return; {original}"),
-            Change::ReturnBefore(value) => format!("return {}; {original}", self.stand_in(value)),
+            Change::ReturnBefore(value) => format!("return {}; {original}", self.substitute(value)),
             Change::Body(_) if self.function.result_type().is_unit() => "{ }".into(),
-            Change::Body(value) if original.starts_with('{') => format!("{{ {} }}", self.stand_in(value)),
-            Change::Body(value) => self.stand_in(value),
+            Change::Body(value) if original.starts_with('{') => format!("{{ {} }}", self.substitute(value)),
+            Change::Body(value) => self.substitute(value),
         }
     }
 
@@ -208,10 +208,10 @@ impl Wording<'_> {
         if local == self.function.result { text } else { format!("{} = {text}", self.variable(local)) }
     }
 
-    fn stand_in(&self, stand_in: &StandIn) -> String {
-        match stand_in {
-            StandIn::Constant(value) => self.literal(self.function.result, value),
-            StandIn::Variable(local) => self.variable(*local).into(),
+    fn substitute(&self, substitute: &Substitute) -> String {
+        match substitute {
+            Substitute::Constant(value) => self.literal(self.function.result, value),
+            Substitute::Variable(local) => self.variable(*local).into(),
         }
     }
 }

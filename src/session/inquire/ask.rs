@@ -3,7 +3,7 @@
 use super::{Answered, Inquirer, cancelled, usage};
 use crate::check::check_clause;
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::inquiry::{Moment, Question};
+use crate::inquiry::{ProgramPoint, Question};
 use crate::ir::{Function, GoalKind, Site, Spelling};
 use crate::ladder::{self, Context, GoalVerdict, Outcome};
 use crate::report::wording::{Wording, one_line};
@@ -17,9 +17,9 @@ const UNREACHED: &str = "no run reaches this point";
 
 impl Inquirer<'_> {
     pub fn ask(&self, address: &str, fact: &str) -> Answered<Insight> {
-        let (function, moment) = self.moment(address)?;
+        let (function, point) = self.point(address)?;
         let mut sources = self.project.sources.clone();
-        let question = self.question(&mut sources, function, moment, fact)?;
+        let question = self.question(&mut sources, function, point, fact)?;
         let mut answer = Answer {
             address: address.into(),
             fact: one_line(fact),
@@ -75,7 +75,7 @@ impl Inquirer<'_> {
                 None if asked.is_empty() => answer.explanation = Some(UNREACHED.into()),
                 None => {
                     (answer.truth, answer.state, answer.explanation) = (Truth::Proved, Bindings::default(), None);
-                    let doubts = verdict.goals.iter().filter(|goal| is_leaned_on(function, goal, moment, is_recursive));
+                    let doubts = verdict.goals.iter().filter(|goal| is_leaned_on(function, goal, point, is_recursive));
                     let named =
                         doubts.filter_map(|doubt| known.goals.iter().find(|goal| goal.obligation == doubt.obligation));
                     answer.given = named.map(|goal| format!("{}.{}", function.name, goal.address)).collect();
@@ -97,38 +97,44 @@ impl Inquirer<'_> {
         Ok(Insight::Ask(answer))
     }
 
-    fn moment(&self, address: &str) -> Answered<(&Function, Moment)> {
+    fn point(&self, address: &str) -> Answered<(&Function, ProgramPoint)> {
         let address = super::goal_address(self.project, address)?;
         let (function, rest) = self.function(&address)?;
         if function.is_spec() || function.kind == crate::ir::FunctionKind::Machine || function.code().is_none() {
             let help = "ask in a function that calls it, or evaluate an expression";
             return Err(usage(format!("`{}` has no code that is proved step by step", function.name), help));
         }
-        let moment = if rest.is_empty() {
-            Some(Moment::Exit)
+        let point = if rest.is_empty() {
+            Some(ProgramPoint::Exit)
         } else if let Some(line) = rest.strip_prefix(':') {
             let file = function.span(Function::NAME_SITE).file;
             let line = line.parse().ok().and_then(|line| self.project.sources.line_span(file, line));
-            line.and_then(|line| Moment::at_line(function, line))
+            line.and_then(|line| ProgramPoint::at_line(function, line))
         } else if let Some(number) = rest.strip_prefix(".loop#").and_then(|number| number.parse::<u16>().ok()) {
-            function.loops().find(|(_, looped)| looped.number == number).map(|(node, _)| Moment::Head(node.site))
+            function.loops().find(|(_, looped)| looped.number == number).map(|(node, _)| ProgramPoint::Head(node.site))
         } else {
-            Moment::of(function, self.goal(&address)?.1.obligation)
+            ProgramPoint::of(function, self.goal(&address)?.1.obligation)
         };
         let nowhere = || usage(format!("no statement of `{}` is at `{address}`", function.name), POINTS);
-        Ok((function, moment.ok_or_else(nowhere)?))
+        Ok((function, point.ok_or_else(nowhere)?))
     }
 
-    fn question(&self, sources: &mut Sources, function: &Function, moment: Moment, fact: &str) -> Answered<Question> {
+    fn question(
+        &self,
+        sources: &mut Sources,
+        function: &Function,
+        point: ProgramPoint,
+        fact: &str,
+    ) -> Answered<Question> {
         let parse = if function.spelling == Spelling::Mumei { parse_atom_expression } else { parse_expression };
-        let scope = moment.scope(self.wording(function));
+        let scope = point.scope(self.wording(function));
         let checked = parse(sources.add(Document::ENTRY, fact), fact)
             .and_then(|written| check_clause(&self.project.checked, function, &scope, &written));
         let refuse = |said: Vec<Diagnostic>| {
             evaluate::failed(sources, said.iter().map(|said| places::diagnostic(sources, said)).collect())
         };
         let (function, clauses) = checked.map_err(refuse)?;
-        Ok(Question { function, clauses, moment })
+        Ok(Question { function, clauses, point })
     }
 }
 
@@ -141,13 +147,13 @@ fn is_unreached(context: &Context, question: &Question) -> bool {
     })
 }
 
-/// Whether the prover takes the goal as a fact on the way to `moment`, though it is not proved.
-fn is_leaned_on(function: &Function, goal: &GoalVerdict, moment: Moment, is_recursive: bool) -> bool {
+/// Whether the prover takes the goal as a fact on the way to `point`, though it is not proved.
+fn is_leaned_on(function: &Function, goal: &GoalVerdict, point: ProgramPoint, is_recursive: bool) -> bool {
     match goal.obligation.kind {
         _ if matches!(goal.outcome, Outcome::Proved(_)) => false,
         GoalKind::Postcondition => is_recursive,
         GoalKind::InvariantEntry | GoalKind::InvariantKept | GoalKind::Assertion | GoalKind::Assumption => {
-            moment.may_follow(function, goal.obligation.site)
+            point.may_follow(function, goal.obligation.site)
         }
         // A run stops where any other goal breaks.
         _ => false,

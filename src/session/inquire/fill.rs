@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::address::{self, FoundHole, sound};
 use super::{Answered, Inquirer, cancelled, usage};
-use crate::inquiry::{Judgement, NotFound, Searcher, is_tight, without_holes};
+use crate::inquiry::{Judgement, NotFound, Synthesizer, is_tight, without_holes};
 use crate::ir::{Expr, ExprKind, Function, GoalKind, Spelling};
 use crate::ladder::{self, GoalVerdict, Outcome};
 use crate::session::project::Project;
@@ -171,7 +171,7 @@ impl Filler<'_> {
         }
         let limits = (settings.budget, settings.overflow == Overflow::Trap);
         let is_cancelled = || evaluator.cancel.is_cancelled();
-        let found = Searcher::search(wording, node, limits, &is_cancelled, &mut |code| self.judge(code));
+        let found = Synthesizer::search(wording, node, limits, &is_cancelled, &mut |code| self.judge(code));
         found.map_err(|NotFound { tried, nearest, is_blocked }| {
             let help = match nearest {
                 Some(code) => {

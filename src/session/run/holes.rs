@@ -2,7 +2,7 @@
 //! on one says so, instead of showing a state that only the missing code allows.
 
 use crate::check::type_name;
-use crate::inquiry::{Surroundings, holes, may_depend_on};
+use crate::inquiry::{LocalContext, holes, may_depend_on};
 use crate::ir::{GoalKind, Local};
 use crate::ladder::Verdict;
 use crate::report::wording::Wording;
@@ -25,7 +25,7 @@ pub fn describe(wording: Wording, verdict: &Verdict, goals: &mut [Goal]) {
                 goal.state = Bindings::default();
             }
         }
-        let Surroundings { variables, facts } = Surroundings::at(wording, Some(hole.site));
+        let LocalContext { variables, facts } = LocalContext::at(wording, Some(hole.site));
         let facts = facts.into_iter().map(|fact| match fact.until {
             Some((local, site)) => {
                 let line = wording.sources.line(function.span(site));

@@ -18,7 +18,7 @@ const MOST_NARROWINGS: usize = 40;
 const LARGEST_PLAIN: usize = 7;
 
 /// One case of one goal.
-pub struct Duty {
+pub struct Condition {
     pub obligation: Obligation,
     /// The guess that it establishes or keeps; None for one of the function's own goals.
     pub owner: Option<Site>,
@@ -27,7 +27,7 @@ pub struct Duty {
     claim: Term,
 }
 
-impl Duty {
+impl Condition {
     pub fn guesses(&self) -> impl Iterator<Item = Site> {
         self.facts.iter().filter_map(|(guess, _)| *guess)
     }
@@ -42,28 +42,28 @@ impl Duty {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Force {
+pub enum Strength {
     Glance,
     Full,
     /// Also with few quantified guesses at a time, since together they can swamp the engines.
     Narrowed,
 }
 
-pub struct Sieve {
+pub struct Houdini {
     terms: Terms,
-    pub duties: Vec<Duty>,
+    pub conditions: Vec<Condition>,
     relations: FxHashMap<Site, Symbol>,
     /// The guesses that are one short comparison.
     plain: Chosen,
     quantified: Chosen,
 }
 
-impl Sieve {
-    pub fn new(bench: &mut Workbench, draft: &Function) -> Sieve {
+impl Houdini {
+    pub fn new(bench: &mut Workbench, draft: &Function) -> Houdini {
         let Goals { mut terms, goals, guesses, .. } = bench.goals(draft);
         let switches: FxHashMap<Term, Site> = guesses.iter().map(|(site, guess)| (guess.off, *site)).collect();
         let mut split = FxHashMap::default();
-        let mut duties = Vec::new();
+        let mut conditions = Vec::new();
         for goal in goals.iter().filter(|goal| !matches!(goal.obligation.kind, GoalKind::Hole | GoalKind::Assumption)) {
             let is_invariant = matches!(goal.obligation.kind, GoalKind::InvariantEntry | GoalKind::InvariantKept);
             for case in &goal.cases {
@@ -72,7 +72,12 @@ impl Sieve {
                     .iter()
                     .map(|fact| *split.entry(*fact).or_insert_with(|| unswitched(&mut terms, *fact, &switches)));
                 let owner = is_invariant.then_some(goal.obligation.site);
-                duties.push(Duty { obligation: goal.obligation, owner, facts: facts.collect(), claim: case.claim });
+                conditions.push(Condition {
+                    obligation: goal.obligation,
+                    owner,
+                    facts: facts.collect(),
+                    claim: case.claim,
+                });
             }
         }
         let relations = guesses.iter().filter_map(|(site, guess)| Some((*site, guess.relation?))).collect();
@@ -81,46 +86,52 @@ impl Sieve {
             clauses.filter(|clause| wanted(&clause.expr)).map(|clause| clause.site).collect()
         };
         let plain = those(|formula| comparison(formula).is_some() && size(formula) <= LARGEST_PLAIN);
-        Sieve { terms, duties, relations, plain, quantified: those(has_quantifier) }
+        Houdini { terms, conditions, relations, plain, quantified: those(has_quantifier) }
     }
 
-    pub fn holds(&self, bench: &mut Workbench, duty: &Duty, chosen: &Chosen, force: Force) -> bool {
-        let case = Case { hypotheses: duty.hypotheses(chosen), claim: duty.claim, observed: Vec::new() };
-        match force {
-            Force::Glance => bench.holds_at_a_glance(&self.terms, &case),
-            Force::Full => bench.holds(&self.terms, &case),
-            Force::Narrowed => self.holds_narrowly(duty, chosen) || bench.holds_at_a_glance(&self.terms, &case),
+    pub fn holds(&self, bench: &mut Workbench, condition: &Condition, chosen: &Chosen, strength: Strength) -> bool {
+        let case = Case { hypotheses: condition.hypotheses(chosen), claim: condition.claim, observed: Vec::new() };
+        match strength {
+            Strength::Glance => bench.holds_at_a_glance(&self.terms, &case),
+            Strength::Full => bench.holds(&self.terms, &case),
+            Strength::Narrowed => self.holds_narrowly(condition, chosen) || bench.holds_at_a_glance(&self.terms, &case),
         }
     }
 
-    /// With the plain guesses, the duty's own, and one that has a quantifier.
-    fn holds_narrowly(&self, duty: &Duty, chosen: &Chosen) -> bool {
-        let few: Chosen =
-            chosen.iter().copied().filter(|guess| self.plain.contains(guess) || Some(*guess) == duty.owner).collect();
+    /// With the plain guesses, the condition's own, and one that has a quantifier.
+    fn holds_narrowly(&self, condition: &Condition, chosen: &Chosen) -> bool {
+        let few: Chosen = chosen
+            .iter()
+            .copied()
+            .filter(|guess| self.plain.contains(guess) || Some(*guess) == condition.owner)
+            .collect();
         let mut more: Vec<Site> =
-            duty.guesses().filter(|guess| chosen.contains(guess) && self.quantified.contains(guess)).collect();
+            condition.guesses().filter(|guess| chosen.contains(guess) && self.quantified.contains(guess)).collect();
         more.reverse();
         [None].into_iter().chain(more.into_iter().take(MOST_NARROWINGS).map(Some)).any(|more| {
-            let hypotheses = duty.hypotheses(&few.iter().copied().chain(more).collect());
+            let hypotheses = condition.hypotheses(&few.iter().copied().chain(more).collect());
             let effort = if more.is_none() { Effort::Full } else { Effort::Glance };
-            fast::prove(Query { terms: &self.terms, hypotheses: &hypotheses, claim: duty.claim }, effort).is_ok()
+            fast::prove(Query { terms: &self.terms, hypotheses: &hypotheses, claim: condition.claim }, effort).is_ok()
         })
     }
 
     /// Drops from `alive` each of `tried` that is not established and kept, until the rest are.
-    pub fn sift(&self, bench: &mut Workbench, alive: &mut Chosen, tried: &FxHashMap<Site, Force>) {
-        let mut pending: Vec<bool> =
-            self.duties.iter().map(|duty| duty.owner.is_some_and(|owner| tried.contains_key(&owner))).collect();
+    pub fn sift(&self, bench: &mut Workbench, alive: &mut Chosen, tried: &FxHashMap<Site, Strength>) {
+        let mut pending: Vec<bool> = self
+            .conditions
+            .iter()
+            .map(|condition| condition.owner.is_some_and(|owner| tried.contains_key(&owner)))
+            .collect();
         while pending.contains(&true) {
-            for (position, duty) in self.duties.iter().enumerate() {
+            for (position, condition) in self.conditions.iter().enumerate() {
                 let Some(owner) =
-                    duty.owner.filter(|owner| std::mem::take(&mut pending[position]) && alive.contains(owner))
+                    condition.owner.filter(|owner| std::mem::take(&mut pending[position]) && alive.contains(owner))
                 else {
                     continue;
                 };
-                if !self.holds(bench, duty, alive, tried[&owner]) {
+                if !self.holds(bench, condition, alive, tried[&owner]) {
                     alive.remove(&owner);
-                    for (is_pending, other) in pending.iter_mut().zip(&self.duties) {
+                    for (is_pending, other) in pending.iter_mut().zip(&self.conditions) {
                         *is_pending |= other.owner.is_some_and(|own| tried.contains_key(&own))
                             && other.guesses().any(|guess| guess == owner);
                     }
@@ -129,21 +140,21 @@ impl Sieve {
         }
     }
 
-    /// A subset of `offered` that with `given` proves the duty, with no guess to spare and as early in `offered` as
+    /// A subset of `offered` that with `given` proves the condition, with no guess to spare and as early in `offered` as
     /// can be. All of them together are taken to prove it.
     pub fn support(
         &self,
         bench: &mut Workbench,
-        duty: &Duty,
+        condition: &Condition,
         given: &Chosen,
         offered: &[Site],
-        force: Force,
+        strength: Strength,
     ) -> Vec<Site> {
         let (mut taken, mut rest) = (Vec::new(), offered);
         loop {
             let mut suffices = |count: usize| {
                 let chosen = given.iter().chain(&taken).chain(&rest[..count]).copied().collect();
-                self.holds(bench, duty, &chosen, force)
+                self.holds(bench, condition, &chosen, strength)
             };
             if rest.is_empty() || suffices(0) {
                 return taken;
@@ -171,10 +182,15 @@ impl Sieve {
         let relations: Vec<Symbol> =
             unknowns.iter().map(|site| self.relations.get(site).copied()).collect::<Option<_>>()?;
         let chosen: Chosen = alive.iter().chain(unknowns).copied().collect();
-        let is_rule =
-            |duty: &&Duty| duty.owner.map_or(wanted.contains(&duty.obligation), |owner| unknowns.contains(&owner));
-        let mut rules: Vec<(Vec<Term>, Term)> =
-            self.duties.iter().filter(is_rule).map(|duty| (duty.hypotheses(&chosen), duty.claim)).collect();
+        let is_rule = |condition: &&Condition| {
+            condition.owner.map_or(wanted.contains(&condition.obligation), |owner| unknowns.contains(&owner))
+        };
+        let mut rules: Vec<(Vec<Term>, Term)> = self
+            .conditions
+            .iter()
+            .filter(is_rule)
+            .map(|condition| (condition.hypotheses(&chosen), condition.claim))
+            .collect();
         for (hypotheses, claim) in &mut rules {
             // A relation's claim comes last, after the conditions for its arguments to be defined.
             let node = self.terms.node(*claim);

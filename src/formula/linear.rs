@@ -7,27 +7,27 @@ use super::{fingerprint, node, truth};
 use crate::ir::{BinaryOp, BinaryOp::*, Expr, ExprKind, Type};
 
 #[derive(Clone, Default)]
-pub struct Sum {
+pub struct Linear {
     /// By fingerprint, in order of first mention. No factor is zero.
     pub terms: IndexMap<u64, (Expr, IBig)>,
     pub constant: IBig,
 }
 
-impl Sum {
-    pub fn of(expr: &Expr) -> Sum {
-        Sum::default().plus(expr, 1)
+impl Linear {
+    pub fn of(expr: &Expr) -> Linear {
+        Linear::default().plus(expr, 1)
     }
 
-    pub fn difference(left: &Expr, right: &Expr) -> Sum {
-        Sum::of(left).plus(right, -1)
+    pub fn difference(left: &Expr, right: &Expr) -> Linear {
+        Linear::of(left).plus(right, -1)
     }
 
     /// `left - right`, if that is a constant.
     pub fn gap(left: &Expr, right: &Expr) -> Option<IBig> {
-        Some(Sum::difference(left, right)).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant)
+        Some(Linear::difference(left, right)).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant)
     }
 
-    pub fn plus(mut self, expr: &Expr, factor: impl Into<IBig>) -> Sum {
+    pub fn plus(mut self, expr: &Expr, factor: impl Into<IBig>) -> Linear {
         let factor = factor.into();
         match &expr.kind {
             ExprKind::Int(value) => self.constant += value * factor,
@@ -56,9 +56,9 @@ impl Sum {
         self.terms.get(&fingerprint(term)).map_or(IBig::ZERO, |(_, factor)| factor.clone())
     }
 
-    fn negated(mut self) -> Sum {
+    fn negated(mut self) -> Linear {
         self.terms.values_mut().for_each(|(_, factor)| *factor = -&*factor);
-        Sum { constant: -self.constant, ..self }
+        Linear { constant: -self.constant, ..self }
     }
 
     /// What is added comes before what is subtracted.
@@ -94,8 +94,8 @@ impl Sum {
         }
         let (left, right) = self.terms.clone().into_iter().partition(|(_, (_, factor))| *factor > IBig::ZERO);
         let (left, mut right) = (
-            Sum { terms: left, constant: IBig::ZERO },
-            Sum { terms: right, constant: self.constant.clone() }.negated(),
+            Linear { terms: left, constant: IBig::ZERO },
+            Linear { terms: right, constant: self.constant.clone() }.negated(),
         );
         let (step, other) = match op {
             Le => (1, Lt),

@@ -18,16 +18,16 @@ pub struct Path {
 }
 
 /// An assertion, a callee's precondition or a postcondition, and the branches that lead to it.
-pub struct Want {
+pub struct Demand {
     pub guards: Vec<Expr>,
     pub claim: Expr,
 }
 
 #[derive(Default)]
-pub struct Outlook {
+pub struct Summary {
     /// The ways back to the head.
     pub turns: Vec<Path>,
-    pub wants: Vec<Want>,
+    pub demands: Vec<Demand>,
     /// What the function gives, after each list of branches.
     pub results: Vec<(Vec<Expr>, Expr)>,
     /// What the loop tests, in its condition and its body.
@@ -37,14 +37,14 @@ pub struct Outlook {
 }
 
 /// From the head of a loop, or without one from the function's start.
-pub fn outlook(reader: Reader, from: Option<&Loop>) -> Outlook {
-    let mut walk = Walk { reader, from, outlook: Outlook::default(), jumps: Vec::new(), is_inside: false };
+pub fn summary(reader: Reader, from: Option<&Loop>) -> Summary {
+    let mut walk = Walk { reader, from, summary: Summary::default(), jumps: Vec::new(), is_inside: false };
     if let Some(body) = reader.function.code() {
         for (path, result) in walk.run(body, Path { has_begun: from.is_none(), ..Path::default() }) {
             walk.leave(&path, result);
         }
     }
-    walk.outlook
+    walk.summary
 }
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ struct Jumps {
 struct Walk<'a> {
     reader: Reader<'a>,
     from: Option<&'a Loop>,
-    outlook: Outlook,
+    summary: Summary,
     jumps: Vec<Jumps>,
     is_inside: bool,
 }
@@ -122,7 +122,7 @@ impl Walk<'_> {
                 Vec::new()
             }
             ExprKind::Assert { clauses, .. } => {
-                clauses.iter().for_each(|clause| self.want(&path, self.reader.value(&clause.expr, &path.bindings)));
+                clauses.iter().for_each(|clause| self.demand(&path, self.reader.value(&clause.expr, &path.bindings)));
                 vec![(path, nothing)]
             }
             ExprKind::Mutate(place, Prim::Push, operands) => {
@@ -161,7 +161,7 @@ impl Walk<'_> {
         let Jumps { breaks, continues } = self.jumps.pop().unwrap_or_default();
         self.is_inside = was_inside;
         if is_origin {
-            self.outlook.turns = [ends, continues].concat();
+            self.summary.turns = [ends, continues].concat();
             [vec![path], breaks].concat()
         } else if path.has_begun {
             vec![path]
@@ -171,7 +171,7 @@ impl Walk<'_> {
     }
 
     fn note_test(&mut self, test: &Expr) {
-        self.outlook.tests.extend(self.is_inside.then(|| test.clone()));
+        self.summary.tests.extend(self.is_inside.then(|| test.clone()));
     }
 
     fn note_operations(&mut self, expr: &Expr, path: &Path) {
@@ -179,7 +179,7 @@ impl Walk<'_> {
             if self.from.is_none()
                 && matches!(node.kind, ExprKind::Binary(..) | ExprKind::Negate(_) | ExprKind::Prim(..))
             {
-                self.outlook.operations.push((path.clone(), node.clone()));
+                self.summary.operations.push((path.clone(), node.clone()));
             }
             let ExprKind::Call(call) = &node.kind else { continue };
             let (reader, mut call) = (self.reader, (**call).clone());
@@ -190,7 +190,7 @@ impl Walk<'_> {
                 });
             }
             for clause in &reader.program.function(call.callee).requires {
-                self.want(path, reader.instance(&clause.expr, &call, 0));
+                self.demand(path, reader.instance(&clause.expr, &call, 0));
             }
         }
     }
@@ -198,19 +198,19 @@ impl Walk<'_> {
     fn leave(&mut self, path: &Path, result: Expr) {
         let function = self.reader.function;
         let mut bindings = path.bindings.clone();
-        self.outlook.results.push((path.guards.clone(), result.clone()));
+        self.summary.results.push((path.guards.clone(), result.clone()));
         bindings.locals.insert(function.result, result);
         for param in function.params.iter().filter(|param| !param.passing.is_mutable() && function.changes(param.local))
         {
             bindings.locals.insert(param.local, formula::old(param.local, &function.local(param.local).ty));
         }
-        function.ensures.iter().for_each(|clause| self.want(path, self.reader.value(&clause.expr, &bindings)));
+        function.ensures.iter().for_each(|clause| self.demand(path, self.reader.value(&clause.expr, &bindings)));
     }
 
-    fn want(&mut self, path: &Path, claim: Expr) {
+    fn demand(&mut self, path: &Path, claim: Expr) {
         if path.has_begun {
-            let each = conjuncts(&claim).into_iter().map(|claim| Want { guards: path.guards.clone(), claim });
-            self.outlook.wants.extend(each);
+            let each = conjuncts(&claim).into_iter().map(|claim| Demand { guards: path.guards.clone(), claim });
+            self.summary.demands.extend(each);
         }
     }
 }

@@ -60,7 +60,7 @@ enum Stop {
     Spent,
 }
 
-pub struct Searcher<'a> {
+pub struct Synthesizer<'a> {
     program: &'a Program,
     function: &'a Function,
     hole: &'a Expr,
@@ -77,7 +77,7 @@ pub struct Searcher<'a> {
     outcome: NotFound,
 }
 
-impl<'a> Searcher<'a> {
+impl<'a> Synthesizer<'a> {
     /// `budget` is in seconds. A hole that gives no value is filled with one assignment.
     pub fn search(
         wording: Wording<'a>,
@@ -90,7 +90,7 @@ impl<'a> Searcher<'a> {
         let ExprKind::Hole { scope, .. } = &hole.kind else { return Err(NotFound::default()) };
         let repeats = !program.cycle(function.name).is_empty()
             || function.loops().any(|(node, _)| node.descendants().any(|inner| inner.site == hole.site));
-        let mut searcher = Searcher {
+        let mut synthesizer = Synthesizer {
             variant: function.clone(),
             samples: Vec::new(),
             passes: (!repeats).then(FxHashMap::default),
@@ -104,23 +104,23 @@ impl<'a> Searcher<'a> {
             cancel,
             trap_overflow,
         };
-        let targets = searcher.targets();
+        let targets = synthesizer.targets();
         let wanted: Vec<Type> = targets.iter().map(|(_, ty)| ty.clone()).collect();
         let grammar = Grammar::new(program, function, scope, &wanted);
-        searcher.gather_samples();
+        synthesizer.gather_samples();
         // Behind another hole, anything would prove.
-        if searcher.samples.is_empty() && searcher.outcome.is_blocked {
-            return Err(searcher.outcome);
+        if synthesizer.samples.is_empty() && synthesizer.outcome.is_blocked {
+            return Err(synthesizer.outcome);
         }
-        let imagined = searcher.imagined_states(scope);
+        let imagined = synthesizer.imagined_states(scope);
         loop {
-            match searcher.round(&grammar, &targets, &imagined) {
+            match synthesizer.round(&grammar, &targets, &imagined) {
                 Break(Stop::Found(code)) => return Ok(code),
                 Break(Stop::NewSample) => {}
                 Break(Stop::Spent) | Continue(()) => break,
             }
         }
-        let is_blocked = searcher.outcome.is_blocked;
+        let is_blocked = synthesizer.outcome.is_blocked;
         let is_result = |side: &Expr| side.as_local() == Some(function.result);
         let stated = function.ensures.iter().filter_map(|clause| match &clause.expr.kind {
             ExprKind::Binary(BinaryOp::Eq, left, right) if is_result(left) => Some(wording.source(right.site)),
@@ -129,7 +129,7 @@ impl<'a> Searcher<'a> {
         });
         // Too large to enumerate, the contract's own formula may still be the code.
         let mut stated = stated.filter(|_| !cancel() && !is_blocked);
-        stated.find(|code| matches!((searcher.judge)(code), Judgement::Closes)).ok_or(searcher.outcome)
+        stated.find(|code| matches!((synthesizer.judge)(code), Judgement::Closes)).ok_or(synthesizer.outcome)
     }
 
     /// What the code may give a value to: the hole itself, or else each variable that can be assigned.
