@@ -414,23 +414,6 @@ impl<'a> Checker<'a> {
         (target.contract, target.function) = (lowered.contract, lowered.function.map(Arc::new));
         Ok(())
     }
-
-    /// Drops each reliance that a proof can do without and that is absent, or is itself proved from that proof.
-    pub(super) fn drop_circular_reliances(&mut self) {
-        let has_optional =
-            |entry: &Entry| entry.function.iter().flat_map(|each| &each.ties.reliances).any(|each| each.optional);
-        let users: Vec<usize> = (0..self.entries.len()).filter(|entry| has_optional(&self.entries[*entry])).collect();
-        if users.is_empty() {
-            return;
-        }
-        let program = self.program();
-        for entry in users {
-            let Some(function) = self.entries[entry].function.as_mut().map(Arc::make_mut) else { continue };
-            let cycle = program.cycle(function.name);
-            let is_usable = |name: Name| program.get(name).is_some() && !cycle.contains(&name);
-            function.ties.reliances.retain(|reliance| !reliance.optional || is_usable(reliance.name));
-        }
-    }
 }
 
 /// A trait's methods are told apart by their names alone, and have one contract for every `impl`.

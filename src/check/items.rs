@@ -80,10 +80,7 @@ pub fn check(loaded: &Loaded) -> Checked {
     checker.each(Checker::lower_prop);
     checker.each(Checker::refuse_forged_tokens);
     checker.refuse_conjured_tokens();
-    checker.refuse_circular_invariants();
     checker.prune();
-    checker.refuse_invariants_of_own_methods();
-    checker.drop_circular_reliances();
     checker.check_recursion();
     checker.check_resources();
     checker.check_ownership();

@@ -2,27 +2,41 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::environment::Environment;
 use super::failure::{Outcome, advise};
-use super::items::{Checker, Entry};
+use super::items::Checker;
 use super::lower::measure_prim;
-use super::types::{are_regular, is_generic};
+use super::types::are_regular;
 use crate::diagnostic::Code;
 use crate::ir::{
-    DataType, Domain, Expr, ExprKind, Function, FunctionKind, Local, Measure, Name, Origin, Program, Site, Spelling,
+    Circle, CircleKind, Expr, ExprKind, Function, FunctionKind, Local, Measure, Need, Node, Program, Site, Spelling,
     Type,
 };
 
 impl Checker<'_> {
     pub(super) fn check_recursion(&mut self) {
-        let program = self.program();
+        let mut program = self.program();
+        let mut circles = program.circles();
+        if circles.iter().any(|circle| circle.kind == CircleKind::Invariant) {
+            circles
+                .iter()
+                .filter(|it| it.kind == CircleKind::Invariant)
+                .for_each(|it| self.refuse_invariant(&program, it));
+            self.prune();
+            program = self.program();
+            circles = program.circles();
+        }
         let cycles: Vec<_> = (self.entries.iter())
             .map(|entry| {
                 let function = entry.function.as_ref()?;
-                let mut values = entry.body.generated.iter().filter(|made| made.name.is_function_value());
-                let admitted = values.try_for_each(|value| first_call_into_cycle(&program, value).map(drop));
+                let made = entry.interface.generated.iter().chain(&entry.body.generated);
+                let admitted = made.chain([function]).try_for_each(|own| {
+                    circles
+                        .iter()
+                        .filter(|circle| circle.item == own.name)
+                        .try_for_each(|circle| refuse(own, circle))?;
+                    first_call_into_cycle(&program, own).map(drop)
+                });
                 Some(admitted.and_then(|()| cycle_of(&self.environment, &program, function)))
             })
             .collect();
@@ -44,73 +58,48 @@ impl Checker<'_> {
         }
     }
 
-    /// "Every valid value" is defined by invariants, so an invariant that used it could define itself by its negation.
-    pub(super) fn refuse_circular_invariants(&mut self) {
-        let functions: FxHashMap<Name, &Arc<Function>> = (self.entries.iter())
-            .flat_map(|entry| entry.function.iter().chain(&entry.interface.generated).chain(&entry.body.generated))
-            .map(|function| (function.name, function))
-            .collect();
-        let environment = &self.environment;
-        let has_invariant = |name| environment.data.get(&name).is_some_and(|data| !data.invariants.is_empty());
-        let rests_on_invariants = |ty: &Type| is_generic(ty) || environment.find_data(ty, has_invariant).is_some();
-        let asks_for_validity = |function: &Function| {
-            function.expressions().flat_map(Expr::descendants).any(|expr| match &expr.kind {
-                ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
-                    rests_on_invariants(&function.local(*variable).ty)
-                }
-                ExprKind::Conform(_) => rests_on_invariants(&expr.ty),
-                _ => false,
-            })
-        };
-        let mut circular = Vec::new();
-        for data in environment.data.values() {
-            let mut pending = data.invariants.clone();
-            let mut seen = FxHashSet::default();
-            while let Some(name) = pending.pop() {
-                let Some(function) = functions.get(&name).filter(|_| seen.insert(name)) else { continue };
-                if asks_for_validity(function) {
-                    circular.push(data.name);
-                    break;
-                }
-                pending.extend(function.expressions().flat_map(Expr::callees));
-                pending.extend(function.ties.reliances.iter().filter(|each| !each.optional).map(|each| each.name));
-            }
-        }
-        for name in circular {
-            let message = format!("the invariant of `{name}` depends on which values satisfy an invariant");
-            self.refuse_type(
-                name,
-                message,
+    fn refuse_invariant(&mut self, program: &Program, Circle { item, path, .. }: &Circle) {
+        match path.iter().find(|name| !program.function(**name).is_spec()) {
+            Some(method) if program.function(*method).within().is_some() => self.refuse_type(
+                *item,
+                format!("the invariant of `{item}` calls `{method}`, whose proof depends on `{item}`"),
+                "state the invariant with a `spec fn`, or keep the method off this type",
+            ),
+            _ => self.refuse_type(
+                *item,
+                format!("the invariant of `{item}` depends on which values satisfy an invariant"),
                 "quantify over integers or a type without an invariant, and `match` instead of `unwrap`",
-            );
+            ),
         }
     }
+}
 
-    /// An invariant brings in the contracts of the methods that it calls, so their proofs cannot meet that invariant.
-    pub(super) fn refuse_invariants_of_own_methods(&mut self) {
-        let has_method = |entry: &Entry| entry.origin == Origin::User && entry.member.is_some();
-        if !self.entries.iter().any(has_method) {
-            return;
-        }
-        let program = self.program();
-        let circle = |data: &Arc<DataType>| {
-            let called = program.closure(data.invariants.clone(), |function| program.reached_by(function));
-            let leads_back = |method: &Name| {
-                let needed = program.closure([*method], |function| program.dependencies(function));
-                data.invariants.iter().any(|invariant| needed.contains(invariant))
-            };
-            let mut methods = called.into_iter().filter(|name| !program.function(*name).is_spec());
-            methods.find(leads_back).map(|method| (data.name, method))
-        };
-        let circular: Vec<(Name, Name)> = program.types().filter_map(circle).collect();
-        for (name, method) in &circular {
-            let message = format!("the invariant of `{name}` calls `{method}`, whose proof depends on `{name}`");
-            self.refuse_type(*name, message, "state the invariant with a `spec fn`, or keep the method off this type");
-        }
-        if !circular.is_empty() {
-            self.prune();
-        }
-    }
+fn called(function: &Function) -> String {
+    if function.name.is_function_value() { "this function value".into() } else { format!("`{}`", function.name) }
+}
+
+fn refuse(function: &Function, circle: &Circle) -> Outcome<()> {
+    let (called, through) = (called(function), circle.path[0]);
+    let (message, help) = match circle.kind {
+        CircleKind::Invariant => return Ok(()),
+        CircleKind::Evidence => (
+            format!("this relies on `{through}`, which leads back to {called}"),
+            "an `impl` cannot be handed to generic code before it is proved: call its methods directly here",
+        ),
+        CircleKind::Measure => (
+            format!("the measure of {called} calls `{through}`, which leads back to it"),
+            "state the measure with functions that end by themselves",
+        ),
+        CircleKind::Definition => (
+            format!("{called} calls `{through}`, which is proved from {called}"),
+            "let the spec function call itself instead of the method",
+        ),
+        CircleKind::Scheme => (
+            format!("the closure of this `{through}` leads back to {called}"),
+            "write the recursion with `match`, so that its end can be proved",
+        ),
+    };
+    advise(Code::Contract, function.span(circle.site), message, help)
 }
 
 struct Cycle {
@@ -119,49 +108,24 @@ struct Cycle {
     is_mutual: bool,
 }
 
-/// Refuses each way into a cycle that no measure could be checked on.
 fn first_call_into_cycle(program: &Program, function: &Function) -> Outcome<Option<Site>> {
-    let (name, members) = (function.name, program.cycle(function.name));
+    let members = program.cycle(function.name);
     if members.is_empty() {
         return Ok(None);
     }
-    let called = if name.is_function_value() { "this function value".into() } else { format!("`{name}`") };
-    if let Some(reliance) = function
-        .ties
-        .reliances
-        .iter()
-        .find(|reliance| members.contains(&reliance.name) && !reliance.name.is_function_value())
-    {
-        let message = format!("this relies on `{}`, which leads back to {called}", reliance.name);
-        let help = "an `impl` cannot be handed to generic code before it is proved: call its methods directly here";
-        return advise(Code::Contract, function.span(reliance.site), message, help);
+    let (called, mut first) = (called(function), None);
+    let is_passed = |on: Node| on.as_function().is_some_and(|name| members.contains(&name));
+    if program.edges_of(function).iter().any(|each| each.need == Need::Closure && is_passed(each.on)) {
+        let leads_back = |ty: &Type| ty.runner().is_some_and(|(runner, _)| members.contains(&runner));
+        first = function.ties.passed.iter().find(|passed| leads_back(&passed.ty)).map(|passed| passed.call);
     }
-    // What is inferred of a spec function assumes the contracts that it reaches, and serves in their proofs.
-    if function.is_spec()
-        && let Some(method) = members.iter().find(|member| program.function(**member).ties.implements.is_some())
-    {
-        let message = format!("`{name}` calls `{method}`, which is proved from `{name}`");
-        let help = "let the spec function call itself instead of the method";
-        return advise(Code::Contract, function.span(Function::NAME_SITE), message, help);
-    }
-    // A function value that leads back here is called by whatever it is passed to.
-    let mut first =
-        function.ties.reliances.iter().find(|reliance| members.contains(&reliance.name)).map(|reliance| reliance.site);
     for expr in function.expressions().flat_map(Expr::descendants) {
         let ExprKind::Call(call) = &expr.kind else { continue };
         if members.binary_search(&call.callee).is_err() {
             continue;
         }
         let span = function.span(expr.site);
-        if program.function(call.callee).origin == Origin::Generated {
-            let message = format!("the closure of this `{}` leads back to {called}", call.callee);
-            return advise(
-                Code::Contract,
-                span,
-                message,
-                "write the recursion with `match`, so that its end can be proved",
-            );
-        }
+
         if !are_regular(&call.type_args) {
             let message = format!("{called} recurses with ever larger type arguments");
             return advise(Code::Type, span, message, "pass the type parameters on unchanged");

@@ -5,7 +5,7 @@ use super::machine::{Flow, Frame, Machine, Stop};
 use super::places::Path;
 use super::{Evidence, Inconclusive, Value};
 use crate::ir::{
-    Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Intrinsic, Name, Origin, Param, Type,
+    Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Instance, Intrinsic, Name, Origin, Param,
 };
 
 /// For code. Spec functions are limited only by the memory for their stack.
@@ -16,16 +16,12 @@ impl<'a> Machine<'a> {
         if name == self.subject.name { self.subject } else { self.program.function(name) }
     }
 
-    pub(crate) fn type_arguments(call: &Call, frame: &Frame) -> Vec<Type> {
-        call.type_args.iter().map(|ty| ty.substitute(frame.types)).collect()
-    }
-
     #[inline(never)]
     pub(crate) fn call(&mut self, expr: &Expr, call: &Call, frame: &Frame) -> Flow<Value> {
         let base = self.stack.len();
         let callee = self.callee(call.callee);
         let result = if callee.is_spec() && !self.checks_recursion(callee, frame) && !self.is_subject(callee) {
-            (self.pass(call, frame)).and_then(|_| self.run_spec(callee, base, &Self::type_arguments(call, frame)))
+            (self.pass(call, frame)).and_then(|_| self.run_spec(callee, base, &frame.callee(call)))
         } else {
             self.call_with_contract(expr, call, callee, frame)
         };
@@ -65,9 +61,9 @@ impl<'a> Machine<'a> {
     fn call_with_contract(&mut self, expr: &Expr, call: &Call, callee: &Function, caller: &Frame) -> Flow<Value> {
         let base = self.stack.len();
         let lent = self.pass(call, caller)?;
-        let types = Self::type_arguments(call, caller);
+        let instance = caller.callee(call);
         if callee.is_spec() && self.has_negative_natural(callee, base) {
-            return Ok(self.undefined(callee, &types));
+            return Ok(self.undefined(callee, &instance.type_args));
         }
         if self.call_depth == MAX_CALL_DEPTH {
             return Err(self.halt(Inconclusive::Depth));
@@ -76,7 +72,7 @@ impl<'a> Machine<'a> {
             self.oracle.site = expr.site;
         }
         let checks_ensures = self.checks_ensures(callee, caller.function);
-        let frame = self.open_frame(callee, base, &types, |param| checks_ensures && reads_first(callee, param));
+        let frame = self.open_frame(callee, base, &instance, |param| checks_ensures && reads_first(callee, param));
         self.admit(expr, &frame, caller)?;
         if callee.kind == FunctionKind::Lemma {
             return Ok(Value::UNIT);
@@ -108,7 +104,7 @@ impl<'a> Machine<'a> {
         &mut self,
         function: &'f Function,
         base: usize,
-        types: &'f [Type],
+        Instance { type_args: types, evidence, .. }: &'f Instance,
         keeps: impl Fn(&Param) -> bool,
     ) -> Frame<'f> {
         let is_subject = self.is_subject(function);
@@ -120,7 +116,16 @@ impl<'a> Machine<'a> {
             self.stack.push(if kept { self.stack[base + param.local.index()].clone() } else { Value::UNIT });
         }
         let spec_mode = matches!(function.kind, FunctionKind::Spec { .. } | FunctionKind::Lemma);
-        Frame { function, base, types, spec_mode, annotated, measure: None, effects_before: self.effects_done }
+        Frame {
+            function,
+            base,
+            types,
+            evidence,
+            spec_mode,
+            annotated,
+            measure: None,
+            effects_before: self.effects_done,
+        }
     }
 
     /// The caller's goals: the callee's `req`, and that a recursion gets nearer its end.

@@ -1,4 +1,4 @@
-//! Calls of abstract functions, which go to the implementation or the function value that the types at hand select.
+//! Calls of abstract functions, which go to the implementation or the function value that the evidence names.
 
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::{Choice, Evidence, Inconclusive, Value};
@@ -7,13 +7,13 @@ use crate::ir::{GoalKind, Site};
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn dispatch(&mut self, frame: &Frame) -> Flow<Value> {
-        let Some((name, types)) = self.program.dispatch(frame.function.name, frame.types) else {
+        let Some(instance) = self.program.resolve(frame.function.name, frame.evidence) else {
             return self.make_up_value(frame);
         };
-        let (callee, base) = (self.callee(name), self.stack.len());
+        let (callee, base) = (self.callee(instance.name), self.stack.len());
         self.ran_callees = true;
         self.stack.extend_from_within(frame.base..frame.base + callee.params.len());
-        let inner = self.open_frame(callee, base, &types, |_| true);
+        let inner = self.open_frame(callee, base, &instance, |_| true);
         let result = self.nested(|machine| machine.finish_call(&inner, true));
         for changed in callee.outputs().skip(1) {
             self.stack.swap(frame.slot(changed), inner.slot(changed));

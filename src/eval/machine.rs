@@ -25,6 +25,7 @@ pub(crate) struct Frame<'f> {
     pub function: &'f Function,
     pub base: usize,
     pub types: &'f [Type],
+    pub evidence: &'f [crate::ir::Evidence],
     pub spec_mode: bool,
     /// Its `inv`, `dec`, `assert` and ghost code run.
     pub annotated: bool,
@@ -37,6 +38,11 @@ pub(crate) struct Frame<'f> {
 impl<'f> Frame<'f> {
     pub fn in_spec_mode(&self) -> Frame<'f> {
         Frame { spec_mode: true, ..*self }
+    }
+
+    /// The instance that a call in this frame runs.
+    pub fn callee(&self, call: &crate::ir::Call) -> crate::ir::Instance {
+        call.instance(self.types, self.evidence)
     }
 
     pub fn slot(&self, local: Local) -> usize {

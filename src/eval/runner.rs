@@ -7,13 +7,13 @@ use super::{Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Name, Program, Site, Type};
 
 /// The function may be a variant that is not in the program: calls to its name then go to the variant.
-/// Its type parameters run as `Program::example_types`.
+/// A generic one runs as `Program::example`.
 pub struct Runner<'a> {
     pub settings: Settings,
     pub(crate) program: &'a Program,
     pub(crate) function: &'a Function,
     pub(crate) cancel: &'a dyn Fn() -> bool,
-    pub(crate) types: Vec<Type>,
+    pub(crate) instance: crate::ir::Instance,
     assumes: bool,
     proposer: Box<dyn Proposer>,
 }
@@ -28,8 +28,8 @@ impl<'a> Runner<'a> {
     ) -> Self {
         let mut nodes = function.code_nodes();
         let assumes = nodes.any(|expr| matches!(expr.kind, ExprKind::Assume(_)));
-        let types = program.example_types(function);
-        Runner { settings, program, function, cancel, types, assumes, proposer }
+        let instance = program.example(function);
+        Runner { settings, program, function, cancel, instance, assumes, proposer }
     }
 
     pub(crate) fn machine(&self) -> Machine<'_> {
@@ -97,7 +97,7 @@ impl<'a> Runner<'a> {
 
     pub(crate) fn enter(&self, machine: &mut Machine, inputs: &[Value]) -> Frame<'_> {
         machine.stack.extend(inputs.iter().take(self.function.params.len()).cloned());
-        machine.open_frame(self.function, 0, &self.types, |_| true)
+        machine.open_frame(self.function, 0, &self.instance, |_| true)
     }
 
     fn complete(&self, mut machine: Machine, inputs: &[Value]) -> Run {
@@ -118,7 +118,8 @@ impl<'a> Runner<'a> {
         }
         let frame = self.enter(machine, inputs);
         for (position, (input, local)) in inputs.iter().zip(&function.locals).enumerate() {
-            let truth = machine.decide(|machine| machine.is_valid(input, &local.ty.substitute(&self.types)))?;
+            let truth =
+                machine.decide(|machine| machine.is_valid(input, &local.ty.substitute(&self.instance.type_args)))?;
             if !machine.relies_on(truth)? {
                 return Ok(Outcome::Invalid(position));
             }

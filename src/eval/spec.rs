@@ -5,7 +5,7 @@ use dashu_int::IBig;
 
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::{Inconclusive, Value};
-use crate::ir::{BinaryOp, Call, Expr, ExprKind, Function, GoalKind, Type};
+use crate::ir::{BinaryOp, Call, Evidence, Expr, ExprKind, Function, GoalKind, Instance, Type};
 
 /// How one level of a spec function's recursion ends.
 enum Level<'e> {
@@ -17,15 +17,25 @@ enum Level<'e> {
 fn own_call<'e>(expr: &'e Expr, function: &Function) -> Option<&'e Call> {
     let ExprKind::Call(call) = &expr.kind else { return None };
     let same_types = (0..).zip(&call.type_args).all(|(position, ty)| *ty == Type::Param(position));
-    (call.callee == function.name && same_types).then_some(call)
+    let same_impls = (0..).zip(&call.evidence).all(|(position, each)| *each == Evidence::Bound(position));
+    (call.callee == function.name && same_types && same_impls).then_some(call)
 }
 
 impl Machine<'_> {
     /// Runs `function` on the arguments that start at `base`, at the top of the stack.
-    pub(super) fn run_spec(&mut self, function: &Function, base: usize, types: &[Type]) -> Flow<Value> {
+    pub(super) fn run_spec(&mut self, function: &Function, base: usize, instance: &Instance) -> Flow<Value> {
+        let Instance { type_args: types, evidence, .. } = instance;
         let Some(body) = function.code() else { return Err(self.halt(Inconclusive::NoBody(function.name))) };
-        let frame =
-            Frame { function, base, types, spec_mode: true, annotated: false, measure: None, effects_before: 0 };
+        let frame = Frame {
+            function,
+            base,
+            types,
+            evidence,
+            spec_mode: true,
+            annotated: false,
+            measure: None,
+            effects_before: 0,
+        };
         let mut sum = IBig::ZERO;
         let last = loop {
             if self.has_negative_natural(function, base) {

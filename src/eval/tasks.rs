@@ -7,7 +7,7 @@ use std::thread::Scope;
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::scheduler::{Interrupt, Member, Scheduler};
 use super::{Effects, Inconclusive, Outcome, Settings, Value};
-use crate::ir::{Expr, ExprKind, FINISHED, Function, Intrinsic, Name, Program, RUNNING, Site, Type};
+use crate::ir::{Expr, ExprKind, FINISHED, Function, Instance, Intrinsic, Program, RUNNING, Site};
 
 /// What all the threads of a real run share.
 pub(super) struct Shared<'a> {
@@ -24,9 +24,9 @@ pub(super) struct Shared<'a> {
 /// A task that is ready for its thread.
 struct Job {
     member: Member,
-    function: Name,
+    instance: Instance,
     site: Site,
-    types: Vec<Type>,
+
     /// A copy of the frame that started it.
     frame: Vec<Value>,
 }
@@ -70,9 +70,9 @@ impl<'a> Shared<'a> {
         work(machine)
     }
 
-    fn perform<'s>(&'s self, scope: &'s Scope<'s, '_>, Job { member, function, site, types, frame }: Job) {
+    fn perform<'s>(&'s self, scope: &'s Scope<'s, '_>, Job { member, instance, site, frame }: Job) {
         let value = self.with_machine(scope, &member, |mut machine| {
-            let function = machine.callee(function);
+            let function = machine.callee(instance.name);
             let body = function.body.expr().into_iter().flat_map(Expr::descendants).find_map(|node| match &node.kind {
                 ExprKind::Start(body) if node.site == site => Some(body),
                 _ => None,
@@ -81,7 +81,8 @@ impl<'a> Shared<'a> {
             let frame = Frame {
                 function,
                 base: 0,
-                types: &types,
+                types: &instance.type_args,
+                evidence: &instance.evidence,
                 spec_mode: false,
                 annotated: false,
                 measure: None,
@@ -123,9 +124,12 @@ impl Machine<'_> {
         let copy = self.stack[frame.base..frame.first_values().end].to_vec();
         let job = Job {
             member: member.clone(),
-            function: frame.function.name,
             site: expr.site,
-            types: frame.types.into(),
+            instance: Instance {
+                name: frame.function.name,
+                type_args: frame.types.into(),
+                evidence: frame.evidence.into(),
+            },
             frame: copy,
         };
         if (thread.spawn)(job).is_err() {

@@ -4,7 +4,7 @@ use dashu_int::IBig;
 
 use super::machine::{Flow, Frame, Machine};
 use super::{Evidence, Value};
-use crate::ir::{GoalKind, IntType, Name, Program, Site, Type};
+use crate::ir::{GoalKind, Instance, IntType, Name, Program, Site, Type};
 
 pub(crate) fn field_type(program: &Program, ty: &Type, variant: u32, field: usize) -> Option<Type> {
     match ty {
@@ -83,7 +83,8 @@ impl Machine<'_> {
     pub(crate) fn meets(&mut self, invariant: Name, value: &Value, ty: &Type) -> Flow<bool> {
         let base = self.stack.len();
         self.stack.push(value.clone());
-        let answer = self.run_spec(self.program.function(invariant), base, type_arguments(ty));
+        let answer =
+            self.run_spec(self.program.function(invariant), base, &Instance::new(invariant, type_arguments(ty)));
         self.stack.truncate(base);
         Ok(matches!(answer?, Value::Bool(true)))
     }

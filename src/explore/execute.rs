@@ -322,26 +322,26 @@ impl<'a> Path<'a, '_> {
             lent.push((position, reached));
         }
         self.step(site)?;
-        let type_args: Vec<Type> = call.type_args.iter().map(|ty| self.instance(ty)).collect();
-        let mut scope = Scope::new(callee, type_args.clone(), args.clone());
+        let instance = call.instance(&self.scope.type_args, &self.scope.evidence);
+        let mut scope = Scope::of(callee, instance.clone(), args.clone());
         for (clause, requirement) in (0..).zip(&callee.requires) {
             let holds = self.unknowns.read(&requirement.expr, &mut scope).ok_or_else(|| self.unreadable(site))?;
             self.require(&self.unknowns.tidy(holds), GoalKind::Precondition { callee: call.callee, clause }, site)?;
         }
         let program = self.unknowns.program;
-        while matches!(scope.function.body, ir::Body::Abstract)
-            && let Some((name, types)) = program.dispatch(scope.function.name, &scope.type_args)
-        {
-            let target = program.function(name);
-            scope = Scope::new(target, types, args[..target.params.len()].to_vec());
+        if let Some(resolved) = program.resolve(call.callee, &scope.evidence) {
+            let target = program.function(resolved.name);
+            scope = Scope::of(target, resolved, args[..target.params.len()].to_vec());
         }
         // The library's mathematical functions are proved, and read better as calls.
         let is_users_method = scope.function.kind == FunctionKind::Mathematical
             && scope.function.origin == ir::Origin::User
             && scope.function.code().is_some();
         if scope.function.kind != FunctionKind::Code && !is_users_method {
+            let ir::Instance { name: callee_name, type_args, evidence } = instance;
             let ty = callee.result_type().substitute(&type_args);
-            let call = ir::Call { type_args, args: args.into_iter().map(Arg::Value).collect(), ..call.clone() };
+            let call =
+                ir::Call { callee: callee_name, type_args, evidence, args: args.into_iter().map(Arg::Value).collect() };
             return Ok(self.unknowns.fold(node(ExprKind::Call(call.into()), ty)));
         }
         let caller = std::mem::replace(&mut self.scope, scope);

@@ -15,6 +15,7 @@ const CLAIM_SITE: Site = Site(2);
 pub struct Scope<'a> {
     pub function: &'a Function,
     pub type_args: Vec<Type>,
+    pub evidence: Vec<crate::ir::Evidence>,
     pub locals: Vec<Option<Expr>>,
     /// The parameters on entry.
     pub entry: Vec<Expr>,
@@ -24,7 +25,11 @@ impl<'a> Scope<'a> {
     pub fn new(function: &'a Function, type_args: Vec<Type>, args: Vec<Expr>) -> Self {
         let mut locals: Vec<Option<Expr>> = args.iter().cloned().map(Some).collect();
         locals.resize(function.locals.len(), None);
-        Scope { function, type_args, locals, entry: args }
+        Scope { function, type_args, evidence: Vec::new(), locals, entry: args }
+    }
+
+    pub fn of(function: &'a Function, instance: crate::ir::Instance, args: Vec<Expr>) -> Self {
+        Scope { evidence: instance.evidence, ..Scope::new(function, instance.type_args, args) }
     }
 }
 
@@ -93,7 +98,7 @@ impl<'a> Unknowns<'a> {
             ExprKind::Quantify { variable, .. } | ExprKind::Count { element: variable, .. } => {
                 *variable = self.bind(*variable, scope);
             }
-            ExprKind::Call(call) => call.type_args.iter_mut().for_each(|ty| *ty = ty.substitute(&scope.type_args)),
+            ExprKind::Call(call) => call.substitute(&scope.type_args, &scope.evidence),
             ExprKind::Bool(_)
             | ExprKind::Int(_)
             | ExprKind::Text(_)

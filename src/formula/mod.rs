@@ -73,7 +73,7 @@ pub fn fingerprint(expr: &Expr) -> u64 {
             ExprKind::Is(_, variant) => variant.hash(hasher),
             ExprKind::Field { variant, field, .. } => (variant, field).hash(hasher),
             ExprKind::Cast(_, to) => to.hash(hasher),
-            ExprKind::Call(call) => (call.callee, &call.type_args).hash(hasher),
+            ExprKind::Call(call) => (call.callee, &call.type_args, &call.evidence).hash(hasher),
             ExprKind::Quantify { quantifier, variable, .. } => (*quantifier as u8, variable).hash(hasher),
             _ => {}
         }

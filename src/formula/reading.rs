@@ -34,7 +34,7 @@ pub struct Reader<'a> {
 #[derive(Clone, Copy)]
 struct Within<'a> {
     /// For another function than the reader's, its type arguments.
-    foreign: Option<&'a [Type]>,
+    foreign: Option<&'a Call>,
     depth: usize,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
             Arg::Place(_) => None,
         });
         let mut bindings = Bindings { locals: values.collect(), cells: Vec::new() };
-        self.read(expr, &mut bindings, Within { foreign: Some(&call.type_args), depth })
+        self.read(expr, &mut bindings, Within { foreign: Some(call), depth })
     }
 
     /// With `contains` and the spec functions that do not recurse spelt out, where no quantifier is around them.
@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&self, expr: &Expr, bindings: &mut Bindings, within: Within) -> Expr {
-        let ty = expr.ty.substitute(within.foreign.unwrap_or_default());
+        let ty = expr.ty.substitute(within.foreign.map_or(&[], |call| &call.type_args));
         let mut formula = match &expr.kind {
             ExprKind::Local(local) if let Some(value) = bindings.locals.get(local) => return value.clone(),
             ExprKind::Local(_) | ExprKind::Old(_) if within.foreign.is_some() => return unknown(&ty),
@@ -212,7 +212,7 @@ impl<'a> Reader<'a> {
             ExprKind::Prim(prim @ Prim::Element, _) => *prim = Prim::Index,
             ExprKind::Prim(prim @ Prim::Window, _) => *prim = Prim::Slice,
             ExprKind::Call(call) => {
-                call.type_args.iter_mut().for_each(|ty| *ty = ty.substitute(within.foreign.unwrap_or_default()));
+                within.foreign.into_iter().for_each(|outer| call.substitute(&outer.type_args, &outer.evidence));
                 let callee = self.program.function(call.callee);
                 if matches!(callee.kind, FunctionKind::Code | FunctionKind::Lemma) {
                     let promised = callee.ensures.iter().find_map(|clause| defining(&clause.expr, callee.result));

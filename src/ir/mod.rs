@@ -1,11 +1,15 @@
 //! The one typed, desugared tree for code and contracts, which `eval` runs and `vc` proves.
 //! Nodes carry a `Site` rather than a span, so a function's serialised form ignores layout and comments.
 
+mod circles;
 mod compose;
+mod dependency;
 mod effects;
 mod expr;
 mod float;
 mod function;
+mod graph;
+mod instance;
 mod machine;
 mod obligation;
 pub mod print;
@@ -13,10 +17,18 @@ mod program;
 mod summary;
 mod tasks;
 mod ties;
+mod totality;
 mod traits;
 mod types;
 mod values;
+mod view;
 mod walk;
+
+pub use circles::{Circle, CircleKind};
+pub use dependency::{Dependency, Need, Node, Part};
+pub use graph::{Graph, Nodes, components};
+pub use totality::{Breadth, Totality};
+pub use view::View;
 
 pub use effects::{Effect, EffectKind, EffectUse, Move, OPERATION_PREFIX};
 pub use expr::{Arg, BinaryOp, Call, Counter, Domain, Ending, Expr, ExprKind, Loop, Place, Prim, Quantifier, Step};

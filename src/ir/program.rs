@@ -1,16 +1,15 @@
-//! All the functions and types that passed the checker, and how they depend on each other.
+//! All the functions, types, traits and impls that passed the checker.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
-use petgraph::graph::{DiGraph, NodeIndex};
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::{DataType, Domain, Expr, ExprKind, Function, Impl, Trait, Type};
-use crate::threads;
+use super::{DataType, Expr, Function, Graph, Impl, Node, Totality, Trait, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
@@ -38,7 +37,8 @@ pub struct Program {
     types: FxHashMap<Name, Arc<DataType>>,
     traits: FxHashMap<Name, Arc<Trait>>,
     impls: IndexMap<Name, Arc<Impl>, FxBuildHasher>,
-    cycles: FxHashMap<Name, Arc<[Name]>>,
+    graph: OnceLock<Arc<Graph>>,
+    totalities: OnceLock<FxHashMap<Name, Totality>>,
     /// By abstract function.
     implementations: FxHashMap<Name, Vec<Name>>,
 }
@@ -55,8 +55,7 @@ impl Program {
             types: types.into_iter().map(|data| (data.name, data)).collect(),
             traits: traits.into_iter().map(|declared| (declared.name, declared)).collect(),
             impls: impls.into_iter().map(|implementation| (implementation.name, implementation)).collect(),
-            cycles: FxHashMap::default(),
-            implementations: FxHashMap::default(),
+            ..Program::default()
         };
         for function in program.functions.values() {
             if function.name.is_function_value() {
@@ -69,54 +68,108 @@ impl Program {
                 program.implementations.entry(implementation.method).or_default().push(function.name);
             }
         }
-        program.find_cycles();
+
         program
     }
 
     /// With `functions` added, each in place of any that has its name.
     pub fn with(&self, functions: impl IntoIterator<Item = Arc<Function>>) -> Program {
         let all = self.functions().cloned().chain(functions);
-        Program::new(all, self.types().cloned(), self.traits.values().cloned(), self.impls().cloned())
+        let program = Program::new(all, self.types().cloned(), self.traits().cloned(), self.impls().cloned());
+        if let Some(graph) = self.graph.get() {
+            program.graph.get_or_init(|| graph.revised(&program, &program.renamers(self, &program.changes(self))));
+        }
+        program
     }
 
-    fn find_cycles(&mut self) {
-        let mut calls = DiGraph::<Name, ()>::new();
-        for name in self.functions.keys() {
-            calls.add_node(*name);
-        }
-        let functions: Vec<_> = self.functions().collect();
-        let reached = threads::each_small(&functions, |function| self.reached_by(function));
-        for (caller, callees) in reached.into_iter().enumerate() {
-            for callee in callees {
-                if let Some(callee) = self.functions.get_index_of(&callee) {
-                    calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
-                }
-            }
-        }
-        // Kosaraju's, since it does not recurse on a long chain of calls.
-        for component in petgraph::algo::kosaraju_scc(&calls) {
-            if component.len() > 1 || calls.contains_edge(component[0], component[0]) {
-                let mut members: Vec<Name> = component.iter().map(|node| calls[*node]).collect();
-                members.sort();
-                let members: Arc<[Name]> = members.into();
-                self.cycles.extend(members.iter().map(|member| (*member, members.clone())));
-            }
-        }
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::of(self).into())
     }
 
-    /// The functions that evaluating `function` can lead to. To range over a type is to ask its invariants.
-    pub fn reached_by(&self, function: &Function) -> Vec<Name> {
-        let mut reached: Vec<Name> = function.ties.reliances.iter().map(|reliance| reliance.name).collect();
-        for expr in function.expressions().flat_map(Expr::descendants) {
-            match &expr.kind {
-                ExprKind::Call(call) => reached.push(call.callee),
-                ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
-                    reached.extend(self.invariants_within(&function.local(*variable).ty))
+    pub fn totality(&self, name: Name) -> Totality {
+        self.totalities().get(&name).copied().unwrap_or(Totality::PARTIAL)
+    }
+
+    fn totalities(&self) -> &FxHashMap<Name, Totality> {
+        self.totalities.get_or_init(|| self.find_totalities())
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
+        let types = self.types.keys().filter(|name| !name.is_function_value()).copied().map(Node::Type);
+        let traits = self.traits.keys().copied().map(Node::Trait).chain(self.impls.keys().copied().map(Node::Impl));
+        self.functions.keys().copied().map(Node::Function).chain(types).chain(traits)
+    }
+
+    /// Takes over from `earlier` what an edit has left alone in its graph, at a pointer comparison for each item.
+    /// Gives the nodes that may differ in themselves, their edges, their cycle or their totality.
+    pub fn revise(&self, earlier: &Program) -> Vec<Node> {
+        if earlier.functions.is_empty() {
+            return self.nodes().chain(earlier.nodes()).collect::<super::Nodes>().into_iter().collect();
+        }
+        let changes = self.changes(earlier);
+        let before = earlier.graph.get_or_init(|| Graph::of(earlier).into());
+        let now = self.graph.get_or_init(|| before.revised(self, &self.renamers(earlier, &changes)));
+        let mut found = super::Nodes::from_iter(changes);
+        if !Arc::ptr_eq(before, now) {
+            let cycle = |graph: &Graph, node: Node| node.as_function().map(|name| graph.cycle(name).len());
+            let differs = |node: &Node| {
+                before.dependencies(*node) != now.dependencies(*node)
+                    || cycle(before, *node) != Some(0) && node.as_function().is_some()
+                    || cycle(before, *node) != cycle(now, *node)
+            };
+            found.extend(self.nodes().filter(differs));
+        }
+        let known = self.totalities().keys().chain(earlier.totalities().keys());
+        found.extend(
+            known.filter(|name| self.totality(**name) != earlier.totality(**name)).map(|it| Node::Function(*it)),
+        );
+        found.into_iter().collect()
+    }
+
+    /// The nodes that only one of the two programs has, or that they do not share.
+    fn changes(&self, earlier: &Program) -> Vec<Node> {
+        let is_kept = |(position, (name, function)): &(usize, (&Name, &Arc<Function>))| {
+            let is_it = |then: &Arc<Function>| Arc::ptr_eq(then, function);
+            earlier.functions.get_index(*position).is_some_and(|(_, then)| is_it(then))
+                || earlier.get(**name).is_some_and(is_it)
+        };
+        let changed = self.functions.iter().enumerate().filter(|each| !is_kept(each));
+        let mut found: Vec<Node> = changed.map(|(_, (name, _))| Node::Function(*name)).collect();
+        let added = found.iter().filter_map(|node| node.as_function()).filter(|name| earlier.get(*name).is_none());
+        if earlier.functions.len() + added.count() != self.functions.len() {
+            found.extend(
+                earlier.functions.keys().filter(|name| self.get(**name).is_none()).map(|it| Node::Function(*it)),
+            );
+        }
+        let types = self.types.keys().chain(earlier.types.keys().filter(|name| !self.types.contains_key(name)));
+        let is_other = |name: &&Name| self.types.get(name).map(Arc::as_ptr) != earlier.types.get(name).map(Arc::as_ptr);
+        found.extend(types.filter(|name| !name.is_function_value()).filter(is_other).map(|name| Node::Type(*name)));
+        if self.traits != earlier.traits || !self.impls.iter().eq(&earlier.impls) {
+            let both = self.nodes().chain(earlier.nodes());
+            found.extend(both.filter(|node| matches!(node, Node::Trait(_) | Node::Impl(_))).collect::<super::Nodes>());
+        }
+        found
+    }
+
+    /// The nodes that may name other things than they did. A call's edges also turn on its callee's kind and impl.
+    fn renamers(&self, earlier: &Program, changes: &[Node]) -> Vec<Node> {
+        let outline = |function: &Function| (function.is_spec(), function.dispatching_bound(), function.within());
+        let graph = earlier.graph();
+        let mut found = super::Nodes::from_iter(changes.iter().copied());
+        for node in changes {
+            match node {
+                Node::Function(name)
+                    if self.get(*name).map(|it| outline(it)) != earlier.get(*name).map(|it| outline(it)) =>
+                {
+                    found.extend(graph.dependents(*node).iter().map(|(user, _)| *user));
                 }
-                _ => {}
+                Node::Trait(_) | Node::Impl(_) => {
+                    return found.into_iter().chain(self.nodes()).collect::<super::Nodes>().into_iter().collect();
+                }
+                Node::Function(_) | Node::Type(_) | Node::AnyType => {}
             }
         }
-        reached
+        found.into_iter().collect()
     }
 
     /// The functions `first`, and all that `next` leads to from them, nearest first.
@@ -131,14 +184,6 @@ impl Program {
             visited += 1;
         }
         found
-    }
-
-    /// Whether `claim`, or a function or invariant that it leads to, ranges over a whole type. A run only samples that.
-    pub fn is_only_sampled(&self, claim: &Expr) -> bool {
-        let reached = self.closure(claim.callees(), |function| self.reached_by(function));
-        let functions = reached.iter().filter_map(|name| self.get(*name));
-        claim.ranges_over_a_type()
-            || functions.flat_map(|function| function.expressions()).any(Expr::ranges_over_a_type)
     }
 
     /// The invariants of a type and of all its parts.
@@ -183,17 +228,28 @@ impl Program {
         self.impls.values()
     }
 
+    pub fn traits(&self) -> impl Iterator<Item = &Arc<Trait>> {
+        self.traits.values()
+    }
+
+    pub fn get_trait(&self, name: Name) -> Option<&Trait> {
+        self.traits.get(&name).map(|declared| &**declared)
+    }
+
+    pub fn get_impl(&self, name: Name) -> Option<&Impl> {
+        self.impls.get(&name).map(|implementation| &**implementation)
+    }
+
+    pub fn get_data(&self, name: Name) -> Option<&DataType> {
+        self.types.get(&name).map(|data| &**data)
+    }
+
     pub fn data(&self, name: Name) -> &DataType {
         &self.types[&name]
     }
 
     pub fn types(&self) -> impl Iterator<Item = &Arc<DataType>> {
         self.types.values()
-    }
-
-    /// The functions that can reach `name` and be reached from it; empty unless it is recursive.
-    pub fn cycle(&self, name: Name) -> &[Name] {
-        self.cycles.get(&name).map_or(&[], |members| members)
     }
 
     /// For each variant of a tuple or a data type, the types of its fields. Other types have no variants.
@@ -229,18 +285,9 @@ impl Program {
 
     /// The data types that `function` mentions, and those in their fields, in order of first mention.
     pub fn types_of(&self, function: &Function) -> Vec<Name> {
-        self.types_along(function, |_| {})
-    }
-
-    fn types_along(&self, function: &Function, mut visit: impl FnMut(&Expr)) -> Vec<Name> {
         let mut found = IndexSet::<Name, FxBuildHasher>::default();
-        for local in &function.locals {
-            self.collect_types(&local.ty, &mut found);
-        }
-        for expr in function.expressions().flat_map(Expr::descendants) {
-            expr.types().for_each(|ty| self.collect_types(ty, &mut found));
-            visit(expr);
-        }
+        let inner = function.expressions().flat_map(Expr::descendants).flat_map(Expr::types);
+        function.locals.iter().map(|local| &local.ty).chain(inner).for_each(|ty| self.collect_types(ty, &mut found));
         found.into_iter().collect()
     }
 
@@ -256,29 +303,5 @@ impl Program {
         for argument in ty.arguments() {
             self.collect_types(argument, found);
         }
-    }
-
-    /// Its dependencies, and theirs in turn. `function` is among them only if it recurses.
-    pub fn all_dependencies(&self, function: &Function) -> Vec<Name> {
-        let mut found: IndexSet<Name, FxBuildHasher> = self.dependencies(function).into_iter().collect();
-        let mut next = 0;
-        while let Some(name) = found.get_index(next) {
-            found.extend(self.dependencies(self.function(*name)));
-            next += 1;
-        }
-        found.into_iter().collect()
-    }
-
-    /// The functions that `function` calls or relies on, and the invariants of its types, in order of first mention.
-    pub fn dependencies(&self, function: &Function) -> Vec<Name> {
-        let mut found = IndexSet::<Name, FxBuildHasher>::default();
-        let types = self.types_along(function, |expr| {
-            if let ExprKind::Call(call) = &expr.kind {
-                found.insert(call.callee);
-            }
-        });
-        found.extend(function.ties.reliances.iter().map(|reliance| reliance.name));
-        found.extend(types.into_iter().flat_map(|name| &self.data(name).invariants));
-        found.into_iter().collect()
     }
 }

@@ -3,10 +3,7 @@
 
 use serde::Serialize;
 
-use super::{
-    BinaryOp, Body, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obligation, Origin, Program, Site,
-    Type,
-};
+use super::{EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obligation, Program, Site, Type};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Ties {
@@ -113,60 +110,6 @@ impl Type {
 }
 
 impl Program {
-    fn targets(&self, method: Name) -> impl Iterator<Item = (Name, &Type)> {
-        let each = self.implementations(method).iter();
-        each.filter_map(|name| Some((*name, &self.function(*name).ties.implements.as_ref()?.target)))
-    }
-
-    /// What a call of an abstract function runs, with its type arguments; none while that is not known.
-    pub fn dispatch(&self, method: Name, type_args: &[Type]) -> Option<(Name, Vec<Type>)> {
-        match &self.function(method).ties.forward {
-            Some(forward) => type_args.get(usize::from(forward.slot))?.runner(),
-            None => type_args.first()?.select(self.targets(method)),
-        }
-    }
-
-    /// The abstract methods that `function` may call on one of its type parameters.
-    fn needed_methods(&self, function: &Function, param: Type) -> Vec<Name> {
-        let reliances = function.ties.reliances.iter().filter(|reliance| reliance.type_args == [param.clone()]);
-        reliances
-            .map(|reliance| reliance.name)
-            .filter(|name| matches!(self.function(*name).body, Body::Abstract))
-            .collect()
-    }
-
-    /// Whether an overflow may stop some implementation of `method`. Any call in one is taken to overflow.
-    pub fn may_overflow(&self, method: Name) -> bool {
-        let is_risky = |node: &super::Expr| match &node.kind {
-            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem, ..)
-            | ExprKind::Negate(_) => matches!(node.ty, Type::Int(_)),
-            ExprKind::Call(call) => !self.get(call.callee).is_some_and(|callee| callee.is_spec()),
-            _ => false,
-        };
-        let own = self.implementations(method).iter().map(|name| self.function(*name));
-        own.filter(|function| function.origin == Origin::User)
-            .any(|function| function.code().is_some_and(|body| body.descendants().any(is_risky)))
-    }
-
-    pub fn has_bounds(&self, function: &Function) -> bool {
-        (0..function.type_params.len() as u16).any(|at| !self.needed_methods(function, Type::Param(at)).is_empty())
-    }
-
-    /// The types at which a generic function is run: the first of the user's that has the bounds, and else `u8`.
-    pub fn example_types(&self, function: &Function) -> Vec<Type> {
-        let example = |position| {
-            let methods = self.needed_methods(function, Type::Param(position));
-            let offered = methods.iter().flat_map(|method| self.targets(*method));
-            let mut offered = offered.filter(|(name, _)| {
-                let implementation = self.function(*name);
-                implementation.origin == Origin::User && implementation.type_params.is_empty()
-            });
-            let serves = |ty: &Type| methods.iter().all(|method| ty.select(self.targets(*method)).is_some());
-            offered.find(|(_, ty)| serves(ty)).map_or(Type::U8, |(_, ty)| ty.clone())
-        };
-        (0..function.type_params.len() as u16).map(example).collect()
-    }
-
     /// Whether the body of an implementation or a function value can stand as its definition: one formula in its parameters.
     pub fn is_formula(&self, function: &Function) -> bool {
         let is_plain = |node: &super::Expr| match &node.kind {

@@ -9,7 +9,7 @@ use ustr::Ustr;
 use super::{Body, Function, Name, Program, Type};
 
 /// Its methods and laws are generic in `Self`. Their bounds are `Self: this trait`, and then one for each ancestor.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Trait {
     pub name: Name,
     /// The traits that it extends, at any remove.
@@ -19,7 +19,7 @@ pub struct Trait {
 }
 
 /// Its methods and laws have its type parameters and bounds, and no others.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Impl {
     pub name: Name,
     pub of: Name,
@@ -132,6 +132,11 @@ impl Impl {
 }
 
 impl Function {
+    /// The impl of which it is a method.
+    pub fn within(&self) -> Option<Name> {
+        self.ties.implements.as_ref().map(|method| method.within)
+    }
+
     /// Of an abstract function: the position of the bound whose impl has the function that runs.
     pub fn dispatching_bound(&self) -> Option<usize> {
         let own = self.bounds.iter().position(|bound| bound.interface == Interface::Function(self.name));
@@ -146,7 +151,7 @@ impl Program {
             return None;
         };
         let name = match id {
-            ImplId::Declared(name) => self.implementation(*name).method(method)?,
+            ImplId::Declared(name) => self.get_impl(*name)?.method(method)?,
             ImplId::Closure(runner) => *runner,
         };
         Some(Instance { name, type_args: types.to_vec(), evidence: inner.to_vec() })

@@ -49,7 +49,7 @@ pub(super) fn rungs(context: &Context, function: &Function, earlier_inputs: &[Ve
     let search = Search::new(context.program, function, context.options.trap_overflow, &is_cancelled);
     let mut climb = Climb { engines: Engines::new(context), search, function };
     // A run needs some `impl`, whose false law would not be this function's fault.
-    if !context.program.has_bounds(function) {
+    if !function.has_trait_bounds() {
         climb.run(|search| {
             earlier_inputs.iter().for_each(|inputs| search.try_input(inputs.clone(), &[]));
             search.quick();

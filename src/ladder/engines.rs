@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::model::{self, Model};
 use super::{Context, Cost, EngineChoice};
-use crate::ir::Function;
+use crate::ir::{Function, View};
 use crate::prove::{Answer, Effort, Engine, Fallback, Request, fast};
 use crate::vc::term::{Term, Terms};
 use crate::vc::{self, Case, Goal, Goals, Knowledge, Scope, Setting};
@@ -59,14 +59,22 @@ impl<'a> Engines<'a> {
         Push::Steps(self.context.options.brief_steps())
     }
 
-    pub fn setting<'s>(&'s self, knowledge: &'s Knowledge) -> Setting<'s> {
-        Setting { program: self.context.program, knowledge, trap_overflow: self.context.options.trap_overflow }
+    pub fn setting<'s>(&self, view: &'s View<'s>, knowledge: &'s Knowledge) -> Setting<'s> {
+        Setting { view, knowledge, trap_overflow: self.context.options.trap_overflow }
     }
 
     /// None only when unrolling makes them too large.
     pub fn goals(&mut self, function: &Function, knowledge: &Knowledge, scope: Scope) -> Option<Goals> {
+        let program = self.context.program;
+        let unrolls = matches!(scope, Scope::UpTo(_)) && program.cycle(function.name).len() > 1;
+        self.has_read_callees |= unrolls;
+        let view = if unrolls { View::unrolling(program, function) } else { View::of(program, function) };
+        self.goals_in(&view, knowledge, scope)
+    }
+
+    pub fn goals_in(&mut self, view: &View, knowledge: &Knowledge, scope: Scope) -> Option<Goals> {
         let started = Instant::now();
-        let goals = vc::goals(&self.setting(knowledge), function, scope);
+        let goals = vc::goals(&self.setting(view, knowledge), scope);
         self.cost.goals += started.elapsed();
         goals
     }

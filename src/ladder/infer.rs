@@ -7,7 +7,8 @@ use super::engines::{Engines, Push};
 use super::{Inferred, guesses};
 
 use crate::ir::{
-    Body, Clause, Ending, Expr, ExprKind, Function, GoalKind, LocalInfo, Measure, Program, Site, Type, print,
+    Body, Breadth, Clause, Ending, Expr, ExprKind, Function, GoalKind, LocalInfo, Measure, Program, Site, Type, View,
+    print,
 };
 use crate::search::Search;
 use crate::vc::{Goal, Knowledge, Lemma, Scope};
@@ -148,8 +149,9 @@ pub fn lemmas(engines: &mut Engines, spec: &Function, mut knowledge: Knowledge) 
             let mut search = Search::new(context.program, &lemma.statement, false, &is_cancelled);
             search.quick();
             let mut knowledge = knowledge.clone();
-            knowledge.general.extend(lemma.is_general.then_some(lemma.statement.name));
-            let goals = (!search.found_any()).then(|| engines.goals(&lemma.statement, &knowledge, Scope::ByInduction));
+            knowledge.general.extend(lemma.is_general.then_some((lemma.statement.name, Breadth::AnyShape)));
+            let view = View::about(context.program, spec.name, &lemma.statement);
+            let goals = (!search.found_any()).then(|| engines.goals_in(&view, &knowledge, Scope::ByInduction));
             let brief = engines.brief();
             goals
                 .flatten()

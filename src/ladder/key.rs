@@ -1,13 +1,13 @@
-//! Cache keys: hashes of a function and of all that its verdict depends on. The IR has no spans,
-//! so comments and layout change no key. All of a program's keys take time linear in its size.
+//! Cache keys: hashes of a function and of all that its verdict depends on, along the edges of the dependency graph.
+//! The IR has no spans, so comments and layout change no key. After an edit only what depends on it is hashed again.
 
 use std::fmt;
+use std::sync::Arc;
 
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::ir::{Expr, ExprKind, Function, Name, Program, Type};
+use crate::ir::{self, Dependency, Expr, ExprKind, Function, Name, Need, Node, Nodes, Part, Program};
 use crate::threads;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -27,87 +27,151 @@ impl fmt::Display for Digest {
 }
 
 /// Each covers the definitions of the spec functions and types that it mentions, transitively.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Keys {
     /// What a caller may know: the signature, the contract and the effect row.
     pub contract: Digest,
-    /// The whole function, its callees' contracts, and the members and measures of its cycle.
+    /// Its `ir::View`: the whole function, its callees' contracts, and the members and measures of its cycle.
     pub proof: Digest,
     /// The whole of every function that a run of it can reach.
     pub run: Digest,
 }
 
-pub fn keys(program: &Program) -> FxHashMap<Name, Keys> {
-    let nodes = Nodes::of(program);
-    let contracts = seal(&nodes.outsides);
-    let runs = seal(&nodes.wholes);
-    let contracts_of = |mentions: &[usize]| mentions.iter().map(|&node| contracts[node]).collect::<Vec<_>>();
-    let cycle_of = |members: &[Name]| {
-        let each = members.iter().map(|member| {
-            let measure = &program.function(*member).measure;
-            let mentions = nodes.mentions(measure.iter().flat_map(|measure| &measure.parts), []);
-            (contracts[nodes.functions[member]], measure, contracts_of(&mentions))
-        });
-        Digest::of(&each.collect::<Vec<_>>())
-    };
-    let mut cycles = FxHashMap::<Name, Digest>::default();
-    let each = program.functions().enumerate().map(|(node, function)| {
-        let members = program.cycle(function.name);
-        let cycle = members.first().map(|first| *cycles.entry(*first).or_insert_with(|| cycle_of(members)));
-        let whole = &nodes.wholes[node];
-        let proof = Digest::of(&(whole.own, contracts_of(&whole.mentions), cycle));
-        (function.name, Keys { contract: contracts[node], proof, run: Digest::of(&(proof, runs[node])) })
-    });
-    each.collect()
-}
-
-/// A definition's own hash, and the nodes that it names, in order of first mention.
-#[derive(Clone)]
-struct Node {
-    own: Digest,
-    mentions: Vec<usize>,
-}
-
-/// The functions and then the types, each seen from outside and whole.
+/// The keys of one program.
 #[derive(Default)]
-struct Nodes {
-    functions: FxHashMap<Name, usize>,
-    types: FxHashMap<Name, usize>,
-    outsides: Vec<Node>,
-    wholes: Vec<Node>,
+pub struct Table {
+    program: Arc<Program>,
+    entries: FxHashMap<Node, Entry>,
 }
 
-impl Nodes {
-    fn of(program: &Program) -> Nodes {
-        let functions: FxHashMap<_, _> = program.functions().map(|function| function.name).zip(0..).collect();
-        let types = program.types().map(|data| data.name).zip(functions.len()..).collect();
-        let mut nodes = Nodes { functions, types, ..Nodes::default() };
-        let functions: Vec<_> = program.functions().collect();
-        let both = threads::each_small(&functions, |function| {
-            let mut mentions = nodes.mentions(function.expressions(), function.locals.iter().map(|local| &local.ty));
-            mentions.extend(nodes.relied_on(&function.ties, u32::MAX));
-            mentions.extend(program.implementations(function.name).iter().map(|name| nodes.functions[name]));
-            let whole = Node { own: Digest::of(function), mentions };
-            let mut outside = if function.shows_body() { whole.clone() } else { nodes.outside(function) };
-            // Where overflow traps, that decides whether generic code knows a method's laws.
-            if program.may_overflow(function.name) {
-                outside.own = Digest::of(&outside.own);
-            }
-            (outside, whole)
-        });
-        (nodes.outsides, nodes.wholes) = both.into_iter().unzip();
-        for data in program.types() {
-            let fields = data.variants.iter().flat_map(|variant| &variant.fields);
-            let mut mentions = nodes.mentions([], fields.map(|field| &field.ty));
-            mentions.extend(data.invariants.iter().map(|invariant| nodes.functions[invariant]));
-            let node = Node { own: Digest::of(data), mentions };
-            nodes.outsides.push(node.clone());
-            nodes.wholes.push(node);
-        }
-        nodes
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    own: Own,
+    keys: Keys,
+}
+
+/// The hashes of one node by itself.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Own {
+    outside: Digest,
+    whole: Digest,
+}
+
+pub fn keys(program: &Arc<Program>) -> Table {
+    Table::default().after(program)
+}
+
+impl std::ops::Index<&Name> for Table {
+    type Output = Keys;
+
+    fn index(&self, name: &Name) -> &Keys {
+        &self.entries[&Node::Function(*name)].keys
+    }
+}
+
+impl Table {
+    pub fn get(&self, name: &Name) -> Option<&Keys> {
+        self.entries.get(&Node::Function(*name)).map(|entry| &entry.keys)
     }
 
-    fn outside(&self, function: &Function) -> Node {
+    /// The keys of a later version of the program.
+    pub fn after(&self, program: &Arc<Program>) -> Table {
+        let suspects = program.revise(&self.program);
+        let mut table = Table { program: program.clone(), entries: self.entries.clone() };
+        let mut changed = Vec::new();
+        for (&node, own) in suspects.iter().zip(threads::each_small(&suspects, |node| Own::of(program, *node))) {
+            if table.entries.remove(&node).map(|entry| entry.own) != own {
+                changed.push(node);
+            }
+            let keys = self.entries.get(&node).map(|entry| entry.keys).unwrap_or_default();
+            table.entries.extend(own.map(|own| (node, Entry { own, keys })));
+        }
+        let mut stale = match self.entries.is_empty() {
+            true => changed.into_iter().collect(),
+            false => program.graph().reach_back(changed, |_, _| true),
+        };
+        stale.retain(|node| table.entries.contains_key(node));
+        table.seal(&stale, |from, each| program.shows(from, each), |own| own.outside, |keys| &mut keys.contract);
+        table.seal(&stale, |_, _| true, |own| own.whole, |keys| &mut keys.run);
+        let mut cycles = FxHashMap::<Name, Digest>::default();
+        for name in stale.iter().filter_map(|node| node.as_function()) {
+            let (node, members) = (Node::Function(name), program.cycle(name));
+            let cycle = members.first().map(|first| *cycles.entry(*first).or_insert_with(|| table.of_cycle(members)));
+            let proof =
+                Digest::of(&(table.entries[&node].own.whole, table.contracts(node, Dependency::supports), cycle));
+            table.entries.entry(node).and_modify(|entry| entry.keys.proof = proof);
+        }
+        table
+    }
+
+    fn contracts(&self, node: Node, follows: impl Fn(&Dependency) -> bool) -> Vec<Option<Digest>> {
+        let each = self.program.graph().dependencies(node).iter().filter(|each| follows(each));
+        each.map(|each| Some(self.entries.get(&each.on)?.keys.contract)).collect()
+    }
+
+    fn of_cycle(&self, members: &[Name]) -> Digest {
+        let each = members.iter().map(|member| {
+            let read = self.contracts(Node::Function(*member), |each| each.part == Part::Measure);
+            (self[member].contract, &self.program.function(*member).measure, read)
+        });
+        Digest::of(&each.collect::<Vec<_>>())
+    }
+
+    /// Gives each stale node a hash of itself and of all that it reaches, whatever the order of the nodes.
+    fn seal(
+        &mut self,
+        stale: &Nodes,
+        follows: impl Fn(Node, &Dependency) -> bool + Copy,
+        own: fn(Own) -> Digest,
+        key: fn(&mut Keys) -> &mut Digest,
+    ) {
+        let Table { program, entries } = self;
+        let graph = program.graph();
+        let next = |node: Node| graph.dependencies(node).iter().filter(move |it| follows(node, it)).map(|it| it.on);
+        let edges = (0..)
+            .zip(stale)
+            .flat_map(|(from, node)| next(*node).filter_map(move |on| Some((from, stale.get_index_of(&on)?))));
+        // A component comes after all that it reaches. Its own members count by their own hashes.
+        for component in ir::components(stale.len(), edges) {
+            let members = || component.iter().map(|member| stale[*member]);
+            members().for_each(|node| _ = entries.entry(node).and_modify(|it| *key(&mut it.keys) = own(it.own)));
+            let reached = members().chain(members().flat_map(next));
+            let mut parts: Vec<Digest> = reached.filter_map(|on| Some(*key(&mut entries.get_mut(&on)?.keys))).collect();
+            parts.sort_unstable();
+            let shared = Digest::of(&parts);
+            let sealed = |it: &Entry| if component.len() == 1 { shared } else { Digest::of(&(own(it.own), shared)) };
+            members().for_each(|node| _ = entries.entry(node).and_modify(|it| *key(&mut it.keys) = sealed(it)));
+        }
+    }
+}
+
+impl Own {
+    /// None if the program lacks the node.
+    fn of(program: &Program, node: Node) -> Option<Own> {
+        let digest = match node {
+            Node::Function(name) => return Some(Own::of_function(program, program.get(name)?)),
+            Node::Type(name) => Digest::of(program.get_data(name)?),
+            Node::Impl(name) => Digest::of(program.get_impl(name)?),
+            Node::Trait(name) => {
+                let impls = program.impls().filter(|each| each.of == name).map(|each| each.name);
+                Digest::of(&(program.get_trait(name)?, impls.collect::<Vec<_>>()))
+            }
+            Node::AnyType => return None,
+        };
+        Some(Own { outside: digest, whole: digest })
+    }
+
+    fn of_function(program: &Program, function: &Function) -> Own {
+        // These three follow from the rest of the program.
+        let (totality, cycle) = (program.totality(function.name), program.cycle(function.name));
+        let laws = |test: fn(Part) -> bool| -> Vec<Name> {
+            let edges = program.graph().dependencies(Node::Function(function.name)).iter();
+            edges.filter(|it| it.need == Need::Law && test(it.part)).filter_map(|it| it.on.as_function()).collect()
+        };
+        let whole = Digest::of(&(function, totality, cycle.first(), cycle.len(), laws(|_| true)));
+        if function.shows_body() {
+            return Own { outside: whole, whole };
+        }
         // Naming every field makes a new one a compile error here, rather than a stale proof.
         let Function {
             name,
@@ -115,18 +179,18 @@ impl Nodes {
             origin,
             spelling,
             type_params,
+            bounds,
             params,
             result,
             locals,
             requires,
             ensures,
             effects,
+            ties,
             measure: _,
             used_effects: _,
-            bounds,
             summary: _,
             body: _,
-            ties,
             spans: _,
         } = function;
         let bound = function.contract().flat_map(Expr::descendants).filter_map(|expr| match expr.kind {
@@ -135,86 +199,10 @@ impl Nodes {
             | ExprKind::Count { element: local, .. } => Some(local),
             _ => None,
         });
-        let first_of_body =
-            function.contract().flat_map(Expr::descendants).map(|expr| expr.site.0 + 1).max().unwrap_or(0);
         let visible: Vec<_> =
             locals[..=result.index()].iter().chain(bound.map(|local| function.local(local))).collect();
-        Node {
-            own: Digest::of(&(
-                name,
-                kind,
-                origin,
-                spelling,
-                type_params,
-                bounds,
-                params,
-                &visible,
-                requires,
-                ensures,
-                effects,
-            )),
-            mentions: [
-                self.mentions(function.contract(), visible.iter().map(|local| &local.ty)),
-                self.relied_on(ties, first_of_body),
-            ]
-            .concat(),
-        }
+        let signature = (name, kind, origin, spelling, type_params, bounds, params, visible, effects, &ties.forward);
+        let contract = (requires, ensures, function.is_law(), totality, laws(|part| part == Part::Contract));
+        Own { outside: Digest::of(&(signature, contract)), whole }
     }
-
-    /// Of the sites below `limit`.
-    fn relied_on(&self, ties: &crate::ir::Ties, limit: u32) -> Vec<usize> {
-        ties.reliances
-            .iter()
-            .filter(|reliance| reliance.site.0 < limit)
-            .map(|reliance| self.functions[&reliance.name])
-            .collect()
-    }
-
-    fn mentions<'a>(
-        &self,
-        expressions: impl IntoIterator<Item = &'a Expr>,
-        types: impl IntoIterator<Item = &'a Type>,
-    ) -> Vec<usize> {
-        let mut found = Vec::new();
-        types.into_iter().for_each(|ty| self.add_types(ty, &mut found));
-        for expr in expressions.into_iter().flat_map(Expr::descendants) {
-            expr.types().for_each(|ty| self.add_types(ty, &mut found));
-            match &expr.kind {
-                ExprKind::Call(call) => found.push(self.functions[&call.callee]),
-                ExprKind::Reveal(name) => found.push(self.functions[name]),
-                _ => {}
-            }
-        }
-        indexmap::IndexSet::<usize, rustc_hash::FxBuildHasher>::from_iter(found).into_iter().collect()
-    }
-
-    fn add_types(&self, ty: &Type, found: &mut Vec<usize>) {
-        if let Type::Data(name, _) = ty {
-            found.push(self.types[name]);
-        }
-        ty.arguments().into_iter().for_each(|argument| self.add_types(argument, found));
-    }
-}
-
-/// For each node, a hash of itself and of all that it reaches, whatever the order of the nodes.
-fn seal(nodes: &[Node]) -> Vec<Digest> {
-    let mut graph = DiGraph::<(), ()>::with_capacity(nodes.len(), nodes.len());
-    nodes.iter().for_each(|_| _ = graph.add_node(()));
-    for (from, node) in nodes.iter().enumerate() {
-        node.mentions.iter().for_each(|&to| _ = graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ()));
-    }
-    let mut sealed = vec![Digest::default(); nodes.len()];
-    // A component comes after all that it reaches. Its own members are still zero, and count by their `own`.
-    for component in petgraph::algo::kosaraju_scc(&graph) {
-        let members = || component.iter().map(|member| &nodes[member.index()]);
-        let reached = members().flat_map(|member| &member.mentions).map(|&node| sealed[node]);
-        let mut parts: Vec<Digest> = members().map(|member| member.own).chain(reached).collect();
-        parts.sort_unstable();
-        let shared = Digest::of(&parts);
-        for member in &component {
-            let own = nodes[member.index()].own;
-            sealed[member.index()] = if component.len() == 1 { shared } else { Digest::of(&(own, shared)) };
-        }
-    }
-    sealed
 }

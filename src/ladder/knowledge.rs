@@ -3,13 +3,12 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::engines::Engines;
 use super::proof::Proof;
 use super::{Inferred, infer};
-use crate::ir::{Expr, Function, FunctionKind, Name, Origin, Program};
+use crate::ir::{Breadth, Expr, Function, FunctionKind, Name, Origin, Program, View};
 use crate::vc::{Knowledge, Lemma};
 
 #[derive(Default)]
@@ -18,7 +17,7 @@ pub struct Library {
     ending: Memo<Option<Arc<Function>>>,
     lemmas: Memo<Vec<Arc<Lemma>>>,
     /// By the first member of the lemma's cycle.
-    general: Memo<bool>,
+    general: Memo<Option<Breadth>>,
 }
 
 /// Each answer comes with whatever disturbed the solver while it was worked out.
@@ -42,28 +41,9 @@ impl<T: Clone> Memo<T> {
 
 /// The recursive spec functions that a proof of `function` can mention, but for its own cycle.
 fn recursive_specs(program: &Program, function: &Function) -> Vec<Name> {
-    // A spec function's proof assumes no invariant, and following them could lead back to it.
-    let mut reached: IndexSet<Name, FxBuildHasher> =
-        if function.is_spec() { program.reached_by(function) } else { program.dependencies(function) }
-            .into_iter()
-            .collect();
-    let mut next = 0;
-    while let Some(name) = reached.get_index(next) {
-        let callee = program.function(*name);
-        if callee.shows_body() {
-            reached.extend(program.reached_by(callee));
-        } else {
-            let measure = callee.measure.iter().flat_map(|measure| &measure.parts);
-            reached.extend(callee.contract().chain(measure).flat_map(Expr::callees));
-        }
-        next += 1;
-    }
-    let is_wanted = |name: &Name| {
-        program.function(*name).is_spec()
-            && !program.cycle(*name).is_empty()
-            && !program.cycle(function.name).contains(name)
-    };
-    reached.into_iter().filter(is_wanted).collect()
+    let view = View::of(program, function);
+    let specs = view.assumed().filter(|each| each.is_spec()).map(|spec| spec.name);
+    specs.filter(|name| !program.cycle(*name).is_empty() && !view.is_in_cycle(*name)).collect()
 }
 
 pub fn definitions(engines: &mut Engines, function: &Function) -> Knowledge {
@@ -104,7 +84,7 @@ pub fn add_lemmas(engines: &mut Engines, function: &Function, knowledge: &mut Kn
     }
 }
 
-/// Finds out which of the `proof fn`s that `function` calls need no more of their arguments than a spec function does.
+/// Finds out which of the `proof fn`s that `function` calls hold for more values than code can hold.
 pub fn add_general(
     engines: &mut Engines,
     function: &Function,
@@ -112,22 +92,34 @@ pub fn add_general(
     inferred: &mut Vec<Inferred>,
 ) {
     let (context, program) = (engines.context, engines.context.program);
-    for name in program.reached_by(function) {
-        if program.function(name).kind != FunctionKind::Lemma || knowledge.general.contains(&name) {
+    let is_lemma = |name: &Name| program.function(*name).kind == FunctionKind::Lemma;
+    let called: indexmap::IndexSet<Name> = function.expressions().flat_map(Expr::callees).filter(is_lemma).collect();
+    for name in called {
+        if knowledge.general.contains_key(&name) {
             continue;
         }
         engines.has_read_callees = true;
         let members =
             Some(program.cycle(name)).filter(|cycle| !cycle.is_empty()).unwrap_or(std::slice::from_ref(&name));
-        let holds = context.library.general.get(engines, members[0], |engines| {
+        let holds = |engines: &mut Engines, breadth: Breadth| {
             members.iter().map(|member| program.function(*member)).all(|lemma| {
-                let known = Knowledge { general: members.iter().copied().collect(), ..definitions(engines, lemma) };
+                let general = members.iter().map(|member| (*member, breadth)).collect();
+                let known = Knowledge { general, ..definitions(engines, lemma) };
                 lemma.code().is_some() && Proof::knowing(engines, lemma, known, Vec::new()).is_complete()
             })
+        };
+        let has_lengths = |member: &Name| program.takes_collections(program.function(*member));
+        // Code in the cycle is proved only for the values that it can hold.
+        let broadest = context.library.general.get(engines, members[0], |engines| {
+            let tried = [Some(Breadth::AnyShape), members.iter().any(has_lengths).then_some(Breadth::AnyLength)];
+            tried.into_iter().flatten().find(|breadth| members.iter().all(is_lemma) && holds(engines, *breadth))
         });
-        if holds {
-            knowledge.general.extend(members);
-            let text = format!("`{name}` holds past the ranges of its parameters' types");
+        if let Some(breadth) = broadest {
+            knowledge.general.extend(members.iter().map(|member| (*member, breadth)));
+            let text = match breadth {
+                Breadth::AnyShape => format!("`{name}` holds past the ranges of its parameters' types"),
+                Breadth::AnyLength | Breadth::Held => format!("`{name}` holds for collections of any length"),
+            };
             inferred.push(Inferred { site: Function::NAME_SITE, text });
         }
     }

@@ -4,7 +4,7 @@ use super::engines::{Engines, Finding, Status};
 use super::proof::Proof;
 use super::{Context, infer, knowledge};
 use crate::eval::Value;
-use crate::ir::Function;
+use crate::ir::{Function, View};
 use crate::vc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,8 @@ pub fn same_behaviour(context: &Context, original: &Function, mutant: &Function,
     let knowledge = knowledge::definitions(&mut engines, original);
     let mut known = std::borrow::Cow::Borrowed(original);
     infer::loop_facts(&mut engines, &mut known, &knowledge, &mut Vec::new());
-    let Some(goals) = vc::equivalence(&engines.setting(&knowledge), &known, mutant) else {
+    let view = View::of_both(context.program, &known, mutant);
+    let Some(goals) = vc::equivalence(&engines.setting(&view, &knowledge), mutant) else {
         return Attempt::Unproved(Vec::new());
     };
     let wanted = goals.goals.iter().filter(|goal| effects || goal.obligation.kind != crate::ir::GoalKind::EffectState);

@@ -31,7 +31,8 @@ impl<'a> Generator<'a> {
         let settings = Settings::bare(FUEL);
         let runner = runner(program, function, settings, cancel);
         let parameters: Vec<Local> = function.params.iter().map(|param| param.local).collect();
-        let types = parameters.iter().map(|local| function.local(*local).ty.substitute(&runner.types)).collect();
+        let types =
+            parameters.iter().map(|local| function.local(*local).ty.substitute(&runner.instance.type_args)).collect();
         Generator { runner, constants: OnceCell::new(), types, parameters, made: 0, fuel_used: 0 }
     }
 
@@ -56,7 +57,7 @@ impl<'a> Generator<'a> {
         let mut random = Random::new(&machine, &self.constants, self.made, 4);
         let at = random.below(outputs.len());
         let Some(local) = function.outputs().nth(at) else { return varied };
-        let ty = function.local(local).ty.substitute(&self.runner.types);
+        let ty = function.local(local).ty.substitute(&self.runner.instance.type_args);
         random.vary(&mut varied[at], &ty, 4);
         let is_slice = function.params.get(local.index()).is_some_and(|param| param.passing == Passing::MutSlice);
         let keeps_length = !is_slice || varied[at].parts().len() == outputs[at].parts().len();

@@ -11,7 +11,9 @@ use crate::eval::collections::{position_below, range_within};
 use crate::eval::machine::{Flow, Frame, Machine, Stop};
 use crate::eval::quantify::is_comparison;
 use crate::eval::valid::{field_type, in_range, type_arguments};
-use crate::ir::{BinaryOp, Call, Clause, Domain, Expr, ExprKind, FloatOp, Function, Local, Prim, Quantifier, Type};
+use crate::ir::{
+    BinaryOp, Call, Clause, Domain, Expr, ExprKind, FloatOp, Function, Instance, Local, Prim, Quantifier, Type,
+};
 
 struct Steering<'s> {
     frame: Frame<'s>,
@@ -82,7 +84,13 @@ impl Steerer<'_, '_, '_> {
                 }
                 for &invariant in self.machine.program.invariants(ty) {
                     let (function, arguments) = (self.machine.program.function(invariant), std::slice::from_mut(value));
-                    self.steer_body(function, arguments, &[Local(0)], type_arguments(ty), Value::Bool(true))?;
+                    self.steer_body(
+                        function,
+                        arguments,
+                        &[Local(0)],
+                        &Instance::new(function.name, type_arguments(ty)),
+                        Value::Bool(true),
+                    )?;
                 }
                 Ok(())
             }
@@ -379,9 +387,7 @@ impl Steerer<'_, '_, '_> {
         };
         let free: Vec<Local> = (0..).zip(&passed).filter(|(_, arg)| may_change(arg)).map(|(at, _)| Local(at)).collect();
         let mut after = before.clone();
-        if free.is_empty()
-            || !self.steer_body(callee, &mut after, &free, &Machine::type_arguments(call, &s.frame), target)?
-        {
+        if free.is_empty() || !self.steer_body(callee, &mut after, &free, &s.frame.callee(call), target)? {
             return Ok(false);
         }
         for ((arg, before), after) in passed.into_iter().zip(before).zip(after) {
@@ -398,13 +404,13 @@ impl Steerer<'_, '_, '_> {
         function: &Function,
         arguments: &mut [Value],
         free: &[Local],
-        types: &[Type],
+        instance: &Instance,
         target: Value,
     ) -> Flow<bool> {
         let Some(body) = function.code().filter(|_| function.is_spec()) else { return Ok(false) };
         let base = self.machine.stack.len();
         self.machine.stack.extend_from_slice(arguments);
-        let frame = self.machine.open_frame(function, base, types, |_| true);
+        let frame = self.machine.open_frame(function, base, instance, |_| true);
         let steered =
             self.steer(body, target, &mut Steering { frame, free, aliases: Vec::new(), longest: USUAL_LONGEST });
         arguments.swap_with_slice(&mut self.machine.stack[frame.parameters()]);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::project::Project;
 use super::report::{Enforcement, Item, Level, Report, Scope, Status, Trust};
-use super::run::{Callers, assumptions, trust};
+use super::run::{assumptions, trust};
 use super::{Batch, Checks, Emit, Overflow, Settings};
 use crate::ir::Name;
 use crate::ladder::key;
@@ -136,10 +136,10 @@ impl Manifest {
         let items = named(project, report);
         let subjects: Vec<_> = items.iter().filter(|(_, item)| subject.is_none_or(|name| item.name == name)).collect();
         let order: FxHashMap<Name, usize> = subjects.iter().map(|(name, _)| *name).zip(0..).collect();
-        let callers = Callers::of(program);
+
         // None if it has nothing to do with the subjects.
         let users = |name: Name| {
-            let reached = callers.spread(&[name], 1).into_keys();
+            let reached = program.resting_on([name]);
             let mut users: Vec<(usize, Name)> = reached.filter_map(|user| Some((*order.get(&user)?, user))).collect();
             users.sort();
             let others = users.iter().filter(|(_, user)| *user != name).map(|(_, user)| user.to_string());

@@ -10,9 +10,9 @@ mod theory;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Expr, Function, Name, Program};
+use crate::ir::{Breadth, Expr, Function, Name, View};
 pub use address::addressed;
 pub use goal::{Case, Goal, Goals, Guess, Observed, Subject};
 pub use reason::Reason;
@@ -27,13 +27,13 @@ pub struct Knowledge {
     /// The recursive ones whose whole cycle is proved to end.
     pub ending: FxHashSet<Name>,
     pub lemmas: Vec<Arc<Lemma>>,
-    /// The `proof fn`s that hold, like spec functions, for naturals of any size and data without its invariants.
-    pub general: FxHashSet<Name>,
+    /// The `proof fn`s that are proved for more values than code can hold.
+    pub general: FxHashMap<Name, Breadth>,
 }
 
 impl Knowledge {
     pub fn learn(&mut self, lemma: Arc<Lemma>) {
-        self.general.extend(lemma.is_general.then_some(lemma.statement.name));
+        self.general.extend(lemma.is_general.then_some((lemma.statement.name, Breadth::AnyShape)));
         self.lemmas.push(lemma);
     }
 }
@@ -46,7 +46,7 @@ pub struct Lemma {
     /// Calls that together mention every parameter of `statement`.
     pub trigger: Vec<Expr>,
     pub usage: LemmaUse,
-    /// As for `Knowledge::general`; its statement then has a name of its own.
+    /// It holds for `Breadth::AnyShape`; its statement then has a name of its own.
     pub is_general: bool,
 }
 
@@ -73,22 +73,19 @@ pub enum Scope {
 }
 
 pub struct Setting<'a> {
-    pub program: &'a Program,
+    pub view: &'a View<'a>,
     pub knowledge: &'a Knowledge,
     pub trap_overflow: bool,
 }
 
-/// The goals of a function, which may be a variant of the program's function of that name.
-/// None when unrolling makes them too large.
-pub fn goals(setting: &Setting, function: &Function, scope: Scope) -> Option<Goals> {
+/// The goals of the view's subject. None when unrolling makes them too large.
+pub fn goals(setting: &Setting, scope: Scope) -> Option<Goals> {
     let fuel = if let Scope::UpTo(bound) = scope { bound.max(FUEL) } else { FUEL };
-    symbolic::goals(Theory::new(setting.program, setting.knowledge, function, fuel), scope, setting.trap_overflow)
+    symbolic::goals(Theory::new(setting, fuel), scope)
 }
 
-/// Goals that hold only if `mutant` gives what `original` does, wherever it neither faults nor runs for ever.
-/// `original` must be proved. None when the two are too unlike to compare.
-pub fn equivalence(setting: &Setting, original: &Function, mutant: &Function) -> Option<Goals> {
-    let mut theory = Theory::new(setting.program, setting.knowledge, original, FUEL);
-    theory.traps = setting.trap_overflow;
-    symbolic::equivalence(theory, mutant)
+/// Goals that hold only if `mutant` gives what the subject does, wherever it neither faults nor runs for ever.
+/// The subject must be proved. None when the two are too unlike to compare.
+pub fn equivalence(setting: &Setting, mutant: &Function) -> Option<Goals> {
+    symbolic::equivalence(Theory::new(setting, FUEL), mutant)
 }

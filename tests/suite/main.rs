@@ -10,6 +10,7 @@ mod check;
 mod client;
 mod concurrency;
 mod confinement;
+mod dependencies;
 mod described;
 mod doc;
 mod doctor;

@@ -1,13 +1,16 @@
 //! The programs in `tests/programs`, `examples` and `stdlib`. In the first, a line that ends in `//! refuted KIND`,
-//! `//! open KIND` or `//! fails KIND` (either) has such a goal, and every other goal is proved.
+//! `//! open KIND` or `//! fails KIND` (either) has such a goal, and every other goal is proved. A run that breaks a goal
+//! would hide a false proof of it, so the prover is also asked alone.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use forge::ladder::{self, Context, EngineChoice, Options};
+use forge::prove::{Cancel, Solvers};
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, finish, names};
+use crate::sandbox::{FORGE, Sandbox, finish, names};
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -25,6 +28,24 @@ fn errors(report: &Value) -> Vec<&Value> {
     report["diagnostics"].as_array().unwrap().iter().filter(|found| found["severity"] == "error").collect()
 }
 
+/// The lines and kinds of the goals that are left when nothing is run, in the functions that have one of `lines`.
+fn unproved_without_runs(text: &str, lines: &BTreeSet<u64>, trap_overflow: bool) -> BTreeSet<(u64, &'static str)> {
+    let (checked, solvers, cancel) = (crate::generated::checked(text), Solvers::new(FORGE.into(), 1), Cancel::new());
+    let options = Options { trap_overflow, budget: 0.1, bound: 2, engine: EngineChoice::Auto, fallback_on: None };
+    let (context, line) =
+        (Context::new(&checked.program, &options, &solvers, &cancel), |span| u64::from(checked.sources.line(span)));
+    let mut left = BTreeSet::new();
+    for function in checked.program.functions().filter(|it| it.origin == forge::ir::Origin::User && it.code().is_some())
+    {
+        if function.spans.iter().any(|span| lines.contains(&line(*span))) {
+            let argument = ladder::argument(&context, function);
+            let goals = argument.goals().map(|(_, goal)| goal.obligation).filter(|goal| !argument.proves(*goal));
+            left.extend(goals.map(|goal| (line(function.span(goal.site)), goal.kind.label())));
+        }
+    }
+    left
+}
+
 fn fails_as_marked(file: &str) {
     let path = project("tests/programs").join(file);
     let text = fs::read_to_string(&path).unwrap();
@@ -32,8 +53,17 @@ fn fails_as_marked(file: &str) {
         text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once("//! ")?.1.to_owned())));
     let expected: BTreeSet<(u64, String)> = marks.collect();
     assert!(!expected.is_empty());
+    let traps = text.contains("`--overflow trap`");
+    // A hole in dead code has no goal: the tree alone leaves it open.
+    let needs_a_run = |line: u64| text.lines().nth(line as usize - 1).unwrap().contains("only a run finds it");
+    let claims = || expected.iter().filter(|(line, mark)| mark != "open hole" && !needs_a_run(*line));
+    let left = unproved_without_runs(&text, &claims().map(|(line, _)| *line).collect(), traps);
+    let is_proved = |(line, mark): &&(u64, String)| !left.contains(&(*line, mark.split_once(' ').unwrap().1));
+    let proved: Vec<_> = claims().filter(is_proved).collect();
+    assert!(proved.is_empty(), "{file}: the prover alone proves {proved:?}");
     for engine in ["auto", "z3"] {
-        let report = check(&path, &format!("--battery off --engine {engine}"));
+        let overflow = if traps { "--overflow trap" } else { "" };
+        let report = check(&path, &format!("--battery off --engine {engine} {overflow}"));
         assert_eq!(errors(&report), [&Value::Null; 0]);
         let mark = |goal: &Value| {
             let [status, kind] = ["status", "kind"].map(|field| goal[field].as_str().unwrap());
@@ -65,7 +95,8 @@ programs! {
     control: "control.th",
     data: "data.th",
     desugaring: "desugaring.th",
-    floats: "floats.mm",
+    facts: "facts.th",
+floats: "floats.mm",
     functions: "functions.mm",
     integers: "integers.th",
     machines: "machines.th",
@@ -75,6 +106,8 @@ programs! {
     tasks: "tasks.mm",
     sums: "sums.th",
     traits: "traits.mm",
+trapping: "trapping.th",
+traps: "traps.th",
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Frame<'_, '_> {
         let mut more: Vec<String> =
             (guard == Guard::Stop).then(|| format!("&{}", self.quotation(expr.site))).into_iter().collect();
         more.extend(measure.map(|measure| format!("(&{}, &{measure})", self.check(GoalKind::Termination, expr.site))));
-        (self.emitter.name(&(call.callee, call.type_args.clone()), form), form, more)
+        (self.emitter.name(&call.instance(&[], &[]), form), form, more)
     }
 
     /// For each parameter, whether it takes a shared reference.
@@ -53,7 +53,7 @@ impl Frame<'_, '_> {
     }
 
     pub fn call(&mut self, expr: &Expr, call: &Call) -> String {
-        let callee = self.emitter.instance(&(call.callee, call.type_args.clone()));
+        let callee = self.emitter.instance(&call.instance(&[], &[]));
         if callee.is_spec() {
             return self.call_spec_from_code(expr, call);
         }
@@ -100,7 +100,7 @@ impl Frame<'_, '_> {
     }
 
     pub fn call_in_contract(&mut self, expr: &Expr, call: &Call) -> String {
-        let callee = self.emitter.instance(&(call.callee, call.type_args.clone()));
+        let callee = self.emitter.instance(&call.instance(&[], &[]));
         let is_native = matches!(callee.kind, FunctionKind::Code | FunctionKind::Mathematical);
         let borrowed = if is_native { self.takes_references(&callee) } else { Vec::new() };
         let arguments = values(call).enumerate().map(|(at, value)| {

@@ -18,7 +18,7 @@ pub fn parameter(function: &Function, position: usize) -> String {
 impl Emitter<'_> {
     fn entry(&mut self, name: Name) -> String {
         let ensures = self.checks_ensures(self.program.function(name));
-        self.name(&(name, Vec::new()), Form { guard: Guard::Reject, ensures, is_measured: false })
+        self.name(&super::Instance::new(name, &[]), Form { guard: Guard::Reject, ensures, is_measured: false })
     }
 
     pub fn library(mut self) -> Result<String, Refusal> {
@@ -28,7 +28,7 @@ impl Emitter<'_> {
 
     /// Each filter is a list of BPF instructions.
     pub fn program(mut self, entry: Name, sandbox: &Sandbox, filters: &[Vec<u64>]) -> Result<String, Refusal> {
-        let (called, function) = (self.entry(entry), self.instance(&(entry, Vec::new())));
+        let (called, function) = (self.entry(entry), self.instance(&super::Instance::new(entry, &[])));
         let filters_name = self.names.item("FILTERS");
         let main = Frame::new(&mut self, &function).main(&called, sandbox, &filters_name);
         let rows = |filter: &Vec<u64>| -> String {

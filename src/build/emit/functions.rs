@@ -46,9 +46,10 @@ impl Emitter<'_> {
         if let Some(known) = self.functions.get(&(instance.clone(), form)) {
             return known.clone();
         }
-        let stem = instance.1.iter().fold(instance.0.to_string(), |name, ty| format!("{name}_{}", mangled(ty)));
+        let stem =
+            instance.type_args.iter().fold(instance.name.to_string(), |name, ty| format!("{name}_{}", mangled(ty)));
         let suffix = match form {
-            Form::BODY if self.order.entries.contains(&instance.0) => "_body",
+            Form::BODY if self.order.entries.contains(&instance.name) => "_body",
             Form::BODY | Form { guard: Guard::Reject, .. } => "",
             Form { ensures: true, .. } => "_checked",
             Form { ensures: false, .. } => "_guarded",

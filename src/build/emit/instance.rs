@@ -2,9 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
 use super::{Emitter, Instance, MAX_INSTANCES};
 use crate::ir::{Arg, Body, Call, Expr, ExprKind, Function, Name, Param, Place, Prim, Program, Step};
 
@@ -20,23 +17,14 @@ pub fn expressions(function: &Function) -> impl Iterator<Item = &Expr> {
 
 /// The entries, and all that they call or rely on, nearest first.
 pub fn reachable(program: &Program, entries: &[Name]) -> Vec<Name> {
-    let mut found: IndexSet<Name, FxBuildHasher> = entries.iter().copied().collect();
-    let mut next = 0;
-    while let Some(function) = found.get_index(next).map(|name| program.function(*name)) {
-        found.extend(program.dependencies(function));
-        for expr in body(function).filter(|_| function.code().is_none()).into_iter().flat_map(Expr::descendants) {
-            found.extend(program.invariants_within(&expr.ty));
-            found.extend(if let ExprKind::Call(call) = &expr.kind { Some(call.callee) } else { None });
-        }
-        next += 1;
-    }
-    found.into_iter().collect()
+    program.reachable(entries.iter().copied())
 }
 
 impl Emitter<'_> {
-    pub(super) fn instance(&mut self, (name, types): &Instance) -> Rc<Function> {
+    pub(super) fn instance(&mut self, instance: &Instance) -> Rc<Function> {
+        let Instance { name, type_args: types, evidence } = instance;
         let known = self.instances.entry(*name).or_default();
-        if let Some(function) = known.get(types) {
+        if let Some(function) = known.get(instance) {
             return function.clone();
         }
         let mut function = Function::clone(self.program.function(*name));
@@ -49,7 +37,7 @@ impl Emitter<'_> {
         let mut specialise = |expr: &mut Expr| {
             expr.ty = expr.ty.substitute(types);
             if let ExprKind::Call(call) = &mut expr.kind {
-                call.type_args.iter_mut().for_each(|ty| *ty = ty.substitute(types));
+                call.substitute(types, evidence);
             }
             append_in_place(expr, is_proved);
         };
@@ -60,17 +48,17 @@ impl Emitter<'_> {
             Body::Boundary { .. } | Body::Abstract | Body::Broken => None,
         };
         clauses.chain(measure).chain(body).for_each(|root| root.rewrite(&mut specialise));
-        if let (Body::Abstract, Some((callee, type_args))) = (&function.body, self.program.dispatch(*name, types)) {
+        if let Some(Instance { name: callee, type_args, evidence }) = self.program.resolve(*name, evidence) {
             let pass = |param: &Param| match param.passing.is_mutable() {
                 true => Arg::Place(Place { root: param.local, steps: Vec::new() }),
                 false => Arg::Value(function.read(param.local)),
             };
             let args = function.params[..self.program.function(callee).params.len()].iter().map(pass).collect();
-            let call = ExprKind::Call(Call { callee, type_args, evidence: Vec::new(), args }.into());
+            let call = ExprKind::Call(Call { callee, type_args, evidence, args }.into());
             function.body = Body::Code(Expr::new(call, function.result_type().clone(), Function::NAME_SITE));
         }
         let function = Rc::new(function);
-        self.instances.entry(*name).or_default().insert(types.clone(), function.clone());
+        self.instances.entry(*name).or_default().insert(instance.clone(), function.clone());
         function
     }
 }

@@ -31,7 +31,7 @@ use self::functions::Form;
 use self::text::Names;
 use super::{Checks, Order, Refusal};
 use crate::diagnostic::{Sources, Span};
-use crate::ir::{Body, Function, Name, Origin, Program, Type};
+use crate::ir::{Body, Function, Instance, Name, Origin, Program, Type};
 
 pub use self::foreign::MARK as BOUNDARY_MARK;
 pub use self::instance::reachable;
@@ -42,9 +42,6 @@ pub use self::text::identifier;
 /// Only a recursion on ever larger types has so many.
 const MAX_INSTANCES: usize = 200;
 
-/// A function with its type arguments.
-type Instance = (Name, Vec<Type>);
-
 pub struct Emitter<'a> {
     program: &'a Program,
     sources: &'a Sources,
@@ -53,7 +50,7 @@ pub struct Emitter<'a> {
     hunts: bool,
     run_by_tasks: FxHashSet<Name>,
     names: Names,
-    instances: FxHashMap<Name, FxHashMap<Vec<Type>, Rc<Function>>>,
+    instances: FxHashMap<Name, FxHashMap<Instance, Rc<Function>>>,
     borrowed: FxHashMap<Name, Rc<[bool]>>,
     copied: FxHashMap<Type, bool>,
     functions: FxHashMap<(Instance, Form), String>,

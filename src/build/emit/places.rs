@@ -90,7 +90,8 @@ impl Frame<'_, '_> {
     pub fn invariants(&mut self, place: &str, ty: &Type, site: Site) -> String {
         let (view, mut checks) = (format!("rt::view({})", borrow("&", place.into())), String::new());
         for &invariant in self.emitter.program.invariants(ty) {
-            let holds = self.emitter.name(&(invariant, ty.arguments().into_iter().cloned().collect()), Form::BODY);
+            let arguments: Vec<Type> = ty.arguments().into_iter().cloned().collect();
+            let holds = self.emitter.name(&super::Instance::new(invariant, &arguments), Form::BODY);
             let (check, ty) = (self.check(GoalKind::TypeInvariant { invariant }, site), self.emitter.descriptor(ty));
             checks += &format!(
                 "if rt::hunt::refutes(|| {holds}({view})) {{\n{check}.fail(&[(\"the value\", {view}, {ty})]);\n}}\n"

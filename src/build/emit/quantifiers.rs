@@ -78,7 +78,7 @@ fn is_same(a: &Expr, b: &Expr) -> bool {
         (ExprKind::Prim(a, these), ExprKind::Prim(b, those)) => {
             checked(*a) == checked(*b) && these.len() == those.len()
         }
-        (ExprKind::Call(a), ExprKind::Call(b)) => a.callee == b.callee && a.type_args == b.type_args,
+        (ExprKind::Call(a), ExprKind::Call(b)) => a.instance(&[], &[]) == b.instance(&[], &[]),
         _ => false,
     });
     alike && a.descendants().count() == b.descendants().count()

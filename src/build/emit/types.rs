@@ -235,7 +235,7 @@ impl Emitter<'_> {
         }
         for &invariant in &data.invariants {
             let (function, holds) =
-                (self.program.function(invariant), self.name(&(invariant, arguments.into()), Form::BODY));
+                (self.program.function(invariant), self.name(&super::Instance::new(invariant, arguments), Form::BODY));
             let text = quoted(&Wording::new(self.program, function, self.sources).source(Function::NAME_SITE));
             let place = quoted(&self.place(function.span(Function::NAME_SITE)));
             invariants.push(format!("rt::Invariant {{ text: {text}, place: {place}, holds: {holds} }}"));

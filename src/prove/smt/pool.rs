@@ -25,7 +25,7 @@ struct Workers {
     lent: usize,
 }
 
-/// The wall-clock backstop: ten times what the budget usually takes, and some slack for a loaded machine.
+/// The backstop for work that Z3 does not count: ten times the processor time that the budget usually takes.
 fn patience(rlimit: u32) -> Duration {
     Duration::from_secs(5) + Duration::from_micros(2) * rlimit
 }

@@ -15,6 +15,9 @@ use crate::prove::{Answer, Cancel};
 /// How often a wait looks up to see whether it should go on.
 const TICK: Duration = Duration::from_millis(4);
 
+/// A worker that gets no processor time for this long is stuck, and not merely slow.
+const MAX_STALL: Duration = Duration::from_secs(120);
+
 /// Z3 ends the process with this status when it runs out of memory where it cannot recover.
 const Z3_OUT_OF_MEMORY: i32 = 101;
 
@@ -49,7 +52,9 @@ impl Worker {
     }
 
     pub fn ask(&mut self, job: Job<&Problem>, patience: Duration, cancel: &Cancel) -> Result<Outcome, Breakdown> {
-        let mut line = Line { worker: self, cancel, patience, waited: Duration::ZERO, hung_up: None };
+        let first = self.processor_time();
+        let mut line =
+            Line { worker: self, cancel, patience, first, last: first, stalled: Duration::ZERO, hung_up: None };
         let receipt = protocol::send(&mut line, &job).and_then(|()| protocol::receive::<u32>(&mut line));
         let while_idle = receipt.is_err();
         let outcome = receipt.and_then(|version| match version {
@@ -75,6 +80,18 @@ impl Worker {
                 None => failed(self.cause_of_death()),
             }
         })
+    }
+
+    /// What all its threads have used so far; zero once it is gone.
+    fn processor_time(&self) -> Duration {
+        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        // SAFETY: each call writes only to the live variable that it is given, and only if it succeeds.
+        unsafe {
+            if libc::clock_getcpuclockid(self.child.id() as libc::pid_t, &mut clock) == 0 {
+                libc::clock_gettime(clock, &mut time);
+            }
+        }
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
     }
 
     fn is_stopped(&self) -> bool {
@@ -116,8 +133,13 @@ enum HangUp {
 struct Line<'a> {
     worker: &'a Worker,
     cancel: &'a Cancel,
+    /// Of the worker's own processor time, so that a loaded machine gives the same answer.
     patience: Duration,
-    waited: Duration,
+    /// Its processor time at the start of the job, and when last looked at.
+    first: Duration,
+    last: Duration,
+    /// For how long it has used none at all.
+    stalled: Duration,
     hung_up: Option<HangUp>,
 }
 
@@ -130,12 +152,14 @@ impl Line<'_> {
                 done => return done,
             }
             // Time for which forge itself was suspended is not the worker's.
-            self.waited += start.elapsed().min(10 * TICK);
+            let (waited, now) = (start.elapsed().min(10 * TICK), self.worker.processor_time());
+            self.stalled = if now == self.last { self.stalled + waited } else { Duration::ZERO };
+            self.last = now;
             if self.cancel.is_cancelled() {
                 self.hung_up = Some(HangUp::Cancelled);
             } else if self.worker.is_stopped() {
                 self.hung_up = Some(HangUp::Stopped);
-            } else if self.waited > self.patience {
+            } else if now.saturating_sub(self.first) > self.patience || self.stalled > MAX_STALL {
                 self.hung_up = Some(HangUp::Overdue);
             }
         }

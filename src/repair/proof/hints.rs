@@ -3,7 +3,7 @@
 
 use super::{Proved, after};
 use crate::formula::{Reader, distinct, implied, summary};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name, View};
 use crate::ladder::Standing;
 use crate::repair::counted;
 use crate::repair::layout::Splice;
@@ -18,12 +18,8 @@ pub(super) fn prove<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Optio
 
 /// The spec functions that a proof of `function` can mention.
 fn specs(version: &Version, function: &Function) -> Vec<Name> {
-    let program = version.program();
-    let reached = program.closure(program.dependencies(function), |callee| match callee.is_spec() {
-        true => program.reached_by(callee),
-        false => callee.contract().flat_map(Expr::callees).collect(),
-    });
-    reached.into_iter().filter(|name| program.function(*name).is_spec()).collect()
+    let view = View::of(version.program(), function);
+    view.assumed().filter(|each| each.is_spec()).map(|spec| spec.name).collect()
 }
 
 fn revealed<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {

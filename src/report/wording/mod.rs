@@ -177,7 +177,7 @@ impl<'a> Wording<'a> {
         literal(
             self.program,
             value,
-            &self.function.local(local).ty.substitute(&self.program.example_types(self.function)),
+            &self.function.local(local).ty.substitute(&self.program.example(self.function).type_args),
         )
     }
 

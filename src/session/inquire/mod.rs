@@ -14,15 +14,14 @@ use std::sync::Arc;
 
 pub use address::goal_address;
 pub use machine::Walk;
-use rustc_hash::FxHashMap;
 
 use super::evaluate::Evaluator;
 use super::project::Project;
 use super::report::Diagnostic;
 use super::run::Verifier;
 use super::{Reply, Settings};
-use crate::ir::{Function, Name};
-use crate::ladder::key::{self, Keys};
+use crate::ir::Function;
+use crate::ladder::key;
 use crate::ladder::{Context, Options, Verdict};
 use crate::report::wording::Wording;
 
@@ -35,7 +34,7 @@ pub struct Inquirer<'a> {
     settings: &'a Settings,
     verifier: &'a Verifier,
     options: Options,
-    keys: OnceCell<FxHashMap<Name, Keys>>,
+    keys: OnceCell<key::Table>,
 }
 
 fn usage(message: String, help: impl Into<String>) -> Box<Reply> {

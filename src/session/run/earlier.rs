@@ -7,18 +7,19 @@ use rustc_hash::FxHashMap;
 
 use super::battery::Stage;
 use super::findings::Description;
-use super::{Callers, Climbed, Run, Surroundings};
+use super::{Climbed, Run, Surroundings};
 use crate::battery::Battery;
 use crate::diagnostic::{Sources, Span};
 use crate::eval::Value;
 use crate::ir::{Name, Program};
 use crate::ladder::Outcome;
-use crate::ladder::key::Keys;
+use crate::ladder::key::{self, Keys};
 
 #[derive(Default)]
 pub struct Earlier {
     sources: Sources,
     program: Arc<Program>,
+    pub keys: Arc<key::Table>,
     surroundings: Surroundings,
     known: FxHashMap<Name, Known>,
 }
@@ -64,7 +65,7 @@ impl Run<'_> {
             earlier.program.get(function.name).is_none_or(|then| !texts.are_in_place(&then.spans, &function.spans))
         });
         let moved: Vec<Name> = moved.map(|function| function.name).collect();
-        let outdated = Callers::of(program).spread(&moved, 1);
+        let outdated: rustc_hash::FxHashSet<Name> = program.resting_on(moved).collect();
         for subject in &mut self.subjects {
             let (declared, Some((_, keys))) = (subject.declared, subject.function) else { continue };
             let Some(known) = earlier.known.get(&declared.name).filter(|known| known.is_final && known.keys == keys)
@@ -74,7 +75,7 @@ impl Run<'_> {
             subject.climbed = Some(Climbed { cached: true, ..known.climbed.clone() });
             subject.battery = known.battery.recalled();
             subject.is_carried = true;
-            let is_in_place = !outdated.contains_key(&declared.name)
+            let is_in_place = !outdated.contains(&declared.name)
                 && texts.are_in_place(&known.spans, &[declared.span, declared.name_span]);
             subject.description = known.description.clone().filter(|_| is_in_place);
         }
@@ -108,7 +109,13 @@ impl Run<'_> {
             }
         }
         let (sources, program) = (self.project.sources.clone(), self.project.checked.program.clone());
-        let next = Arc::new(Earlier { sources, program, surroundings: self.surroundings.clone(), known });
+        let next = Arc::new(Earlier {
+            sources,
+            program,
+            keys: self.keys.clone(),
+            surroundings: self.surroundings.clone(),
+            known,
+        });
         // The one before is freed once the lock is let go.
         let _before = std::mem::replace(&mut *self.verifier.earlier(), next);
     }

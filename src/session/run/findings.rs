@@ -6,10 +6,11 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::battery::Stage;
-use super::{Callers, Run, Subject, Surroundings, trust};
+use super::{Run, Subject, Surroundings};
 use crate::build::sandbox::Sandbox;
 use crate::ir::Name;
 use crate::ladder::key::Digest;
+use crate::ladder::{Support, Supports};
 use crate::session::building::enforcement;
 use crate::session::project::Project;
 use crate::session::report::{Diagnostic, Item, Level, Report, Scope, Severity, Stats, Status, Timings};
@@ -39,15 +40,7 @@ pub struct Description {
 }
 
 /// The lowest of what an item rests on, and the names of all.
-type Footing = Option<(Support, Arc<[String]>)>;
-
-/// An item that others can rest on.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Support {
-    /// With the level that it reached.
-    Unproved(Option<Level>),
-    Trusted,
-}
+type Footing = Option<(Support<Option<Level>>, Arc<[String]>)>;
 
 pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
@@ -56,24 +49,17 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
 impl Run<'_> {
     pub fn findings(&mut self) -> Findings {
         let supports = self.supports();
-        let names: Vec<Name> = supports.iter().map(|(_, name)| *name).collect();
-        let callers = (!supports.is_empty()).then(|| Callers::of(&self.project.checked.program));
-        // One more than is shown, since an item that is a support reaches itself.
-        let reached =
-            callers.as_ref().map(|callers| callers.spread(&names, Item::MAX_RESTS_ON + 1)).unwrap_or_default();
         let mut lists = FxHashMap::<Vec<usize>, Arc<[String]>>::default();
         let mut undescribed = Vec::new();
         for (index, subject) in self.subjects.iter().enumerate().filter(|(_, subject)| subject.in_shard) {
-            let own = subject.declared.name;
-            let others = reached.get(&own).into_iter().flatten().copied().filter(|&index| names[index] != own);
-            let others: Vec<usize> = others.take(Item::MAX_RESTS_ON).collect();
+            let others = supports.under(subject.declared.name);
             // An operation of an effect is a function for each list of types that it is given.
             let list = |others: &Vec<usize>| {
                 let mut seen = rustc_hash::FxHashSet::default();
                 let is_new = |name: &Name| !name.item.contains('.') || seen.insert(name.item);
-                others.iter().map(|&index| names[index]).filter(is_new).map(|name| name.to_string()).collect()
+                others.iter().map(|&index| supports.all[index].1).filter(is_new).map(|name| name.to_string()).collect()
             };
-            let lowest = others.first().map(|&first| supports[first].0);
+            let lowest = others.first().map(|&first| supports.all[first].0);
             let footing = lowest.map(|lowest| (lowest, lists.entry(others).or_insert_with_key(list).clone()));
             if subject.description.as_ref().is_none_or(|description| description.footing != footing) {
                 undescribed.push((index, footing));
@@ -93,9 +79,7 @@ impl Run<'_> {
             fingerprints.push(description.fingerprint);
         }
         let is_trusted = |item: &Arc<Item>| item.status == Status::Trusted;
-        let mut trusted = supports.iter().filter(|(support, _)| *support == Support::Trusted);
-        let is_used = |name: Name| callers.as_ref().is_some_and(|callers| self.is_used(callers, name));
-        let has_trust = items.iter().any(is_trusted) || trusted.any(|(_, name)| is_used(*name));
+        let has_trust = items.iter().any(is_trusted) || self.rests_on_trust(&supports);
         let cached_items = items.iter().filter(|item| item.cached).count() as u32;
         let report = Report {
             ok: !items.iter().any(|item| item.fails) && !diagnostics.iter().any(Diagnostic::is_error),
@@ -143,23 +127,17 @@ impl Run<'_> {
         Description { fingerprint: self.fingerprint(subject, &item), item: Arc::new(item), diagnostics, footing }
     }
 
-    /// The lowest first, and then in an order that does not depend on the source's.
-    fn supports(&self) -> Vec<(Support, Name)> {
+    fn supports(&self) -> Supports<Option<Level>> {
         let unproved = self.subjects.iter().filter_map(|subject| match subject.standing() {
             (Status::Proved | Status::Trusted, _) => None,
-            (_, level) => Some((Support::Unproved(level), subject.declared.name)),
+            (_, level) => Some((level, subject.declared.name)),
         });
-        let trusted = self.project.checked.program.functions().filter(|function| trust(function).is_some());
-        let mut supports: Vec<_> = unproved.chain(trusted.map(|function| (Support::Trusted, function.name))).collect();
-        let mut seen = rustc_hash::FxHashSet::default();
-        supports.sort_by_key(|(support, name)| (*support, name.item, name.module));
-        supports.retain(|(_, name)| seen.insert(*name));
-        supports
+        Supports::of(&self.project.checked.program, unproved, Item::MAX_RESTS_ON)
     }
 
-    fn is_used(&self, callers: &Callers, name: Name) -> bool {
-        let users = callers.spread(&[name], 1);
-        self.subjects.iter().any(|subject| subject.in_shard && users.contains_key(&subject.declared.name))
+    fn rests_on_trust(&self, supports: &Supports<Option<Level>>) -> bool {
+        let users: rustc_hash::FxHashSet<Name> = self.project.checked.program.resting_on(supports.trusted()).collect();
+        self.subjects.iter().any(|subject| subject.in_shard && users.contains(&subject.declared.name))
     }
 
     fn disturbance(&self, subject: &Subject) -> Option<Diagnostic> {

@@ -3,7 +3,7 @@
 use super::findings::milliseconds;
 use super::{Climbed, Run, Subject, goals};
 use crate::diagnostic::Sources;
-use crate::ir::{Body, Expr, ExprKind, Function, Intrinsic, Slag, Spelling};
+use crate::ir::{Body, Expr, ExprKind, Function, Slag, Spelling};
 use crate::ladder::Standing;
 use crate::session::Overflow;
 use crate::session::places::place;
@@ -16,8 +16,7 @@ pub fn trust(function: &Function) -> Option<Trust> {
             let Slag { reason, owner, review } = slag.clone();
             Some(Trust::Slag { reason, owner, review })
         }
-        // Tasks and channels are part of the language.
-        Body::Boundary { .. } if Intrinsic::of(function.name).is_some() => None,
+        Body::Boundary { .. } if !crate::ladder::is_trusted(function) => None,
         Body::Boundary { path } => Some(Trust::Boundary { path: path.clone() }),
         Body::Code(_) | Body::Abstract | Body::Broken => None,
     }

@@ -11,7 +11,6 @@ mod machines;
 mod repair;
 mod results;
 mod single;
-mod support;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -22,7 +21,6 @@ pub use goals::counterexample;
 pub use item::{assumptions, trust};
 pub use machines::unused;
 use results::Results;
-pub use support::Callers;
 
 use super::cache::Cache;
 use super::project::Project;
@@ -114,6 +112,7 @@ pub struct Run<'a> {
     progress: &'a (dyn Fn(Progress) + Sync),
     surroundings: Surroundings,
     earlier: Arc<Earlier>,
+    keys: Arc<key::Table>,
     results: Results<'a>,
     subjects: Vec<Subject<'a>>,
     queries_before: u64,
@@ -131,7 +130,8 @@ impl<'a> Run<'a> {
     ) -> Run<'a> {
         let started = Instant::now();
         let program = &project.checked.program;
-        let keys = key::keys(program);
+        let earlier = verifier.earlier().clone();
+        let keys = Arc::new(earlier.keys.after(program));
         let subject = |declared: &'a Declared| Subject {
             declared,
             function: (program.get(declared.name))
@@ -151,9 +151,10 @@ impl<'a> Run<'a> {
                 bindings: builder.and_then(|builder| builder.bindings().ok()).unwrap_or_default(),
                 has_landlock: builder.is_some_and(|builder| builder.has_landlock()),
             },
-            earlier: verifier.earlier().clone(),
+            earlier,
             subjects: project.checked.items.iter().filter(|item| item.kind.is_function()).map(subject).collect(),
             results: Results::new(&verifier.cache, &settings.ladder()),
+            keys: keys.clone(),
             queries_before: verifier.solvers.queries(),
             ladder_time: started.elapsed(),
             battery_time: Duration::ZERO,

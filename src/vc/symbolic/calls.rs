@@ -5,11 +5,11 @@ use super::state::State;
 use super::subsumption::Subsuming;
 use super::{Checks, Executor, Flow, Frame, Reading};
 use crate::ir::{
-    Arg, Call, EffectKind, ExprKind, Function, FunctionKind, GoalKind, Local, Measure, Name, Obligation, Param,
-    Passing, Site, Type,
+    Arg, Breadth, Call, EffectKind, Expr, ExprKind, Function, FunctionKind, GoalKind, Instance, Local, Measure, Name,
+    Obligation, Passing, Site, Type,
 };
 use crate::vc::term::Term;
-use crate::vc::theory::Instance;
+
 use crate::vc::{Reason, Scope, Subject};
 
 /// What stands for a call within a spec function's cycle.
@@ -33,38 +33,25 @@ enum Passed {
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn call(&mut self, call: &Call, site: Site) -> Flow {
-        let type_args: Vec<Type> = call.type_args.iter().map(|ty| self.instantiate(ty)).collect();
+        let written = call.instance(&self.frame.instance.type_args, &self.frame.instance.evidence);
         // A function value is called through the contract of the parameter that holds it.
-        let implementation =
-            self.theory.program.dispatch(call.callee, &type_args).filter(|(name, _)| !name.is_function_value());
-        let (name, type_args) = implementation.unwrap_or((call.callee, type_args));
-        let (callee, instance) = (self.theory.function(name), Instance { name, type_args });
-        let (args, lent) = match callee.kind {
-            FunctionKind::Lemma => (self.lemma_arguments(call, callee, &instance)?, Vec::new()),
-            FunctionKind::Code | FunctionKind::Machine | FunctionKind::Mathematical | FunctionKind::Spec { .. } => {
-                self.arguments(call)?
-            }
-        };
+        let instance = self.theory.view.resolve(&written).filter(|it| !it.name.is_function_value()).unwrap_or(written);
+        let callee = self.theory.function(instance.name);
+        let (args, lent) = self.arguments(call, callee, &instance)?;
         if callee.is_spec() {
             return Some(self.call_spec(callee, &instance, &args, site));
         }
-
-        let reading = Reading::new(callee, &instance.type_args, &args);
-        if self.frame.function.is_law() && matches!(self.checks, Checks::Proved) {
-            // A law speaks only of where its methods are defined.
-            let admitted = reading.admits(self.theory);
-            self.assume(admitted);
-            if self.theory.program.is_formula(callee) {
-                let defined = reading.body(self.theory).defined;
-                self.assume(defined);
-            }
-        } else if !matches!(self.checks, Checks::Ignored) {
+        let reading = Reading::new(callee, &instance, &args);
+        if self.frame.function.is_law() && matches!(self.checks, Checks::Proved | Checks::Stated) {
+            self.assume_defined(&reading, &instance, &args);
+        } else if !self.checks.are_off() {
+            self.check_lengths(callee, &instance, &args, site);
             for (clause, requirement) in (0..).zip(&callee.requires) {
                 let holds = reading.value(self.theory, &requirement.expr);
                 self.check(GoalKind::Precondition { callee: call.callee, clause }, site, holds);
             }
             self.check_descent(callee, &instance, &args, site);
-            self.subsume(site, &instance, &args);
+            self.subsume(call, site, &instance, &args);
             self.notice_call(call, &args);
         }
         // A contract reaches code only through the body of a method that is a formula.
@@ -83,31 +70,61 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         Some(result)
     }
 
-    fn lemma_arguments(&mut self, call: &Call, lemma: &Function, instance: &Instance) -> Option<Vec<Term>> {
-        // The checker takes this function's own parameters to be valid, which a general lemma's are not.
-        let doubts_all = self.theory.knowledge.general.contains(&self.frame.function.name);
-        let pass = |(param, arg): (&Param, &Arg)| {
-            let Arg::Value(arg) = arg else { unreachable!("nothing is lent to a lemma") };
-            let operand = if let ExprKind::Conform(operand) = &arg.kind { Some(&**operand) } else { None };
-            let value = self.value(operand.unwrap_or(arg))?;
-            if doubts_all || operand.is_some() {
-                let ty = lemma.local(param.local).ty.substitute(&instance.type_args);
-                let accepted = self.theory.accepted(lemma.name, value, &ty);
+    /// A law speaks only of the arguments that its methods admit, and on which they return.
+    fn assume_defined(&mut self, reading: &Reading<'f>, method: &Instance, args: &[Term]) {
+        let premises = [reading.admits(self.theory), self.theory.returns(method, args)];
+        premises.into_iter().for_each(|premise| self.assume(premise));
+        // There the method's own goals rule out a fault, so it has its body's value.
+        let view = self.theory.view;
+        if matches!(self.checks, Checks::Proved) && view.is_formula(method.name) && view.may_assume(method) {
+            let (call, body) = (self.theory.apply_spec(method, args, 0), reading.body(self.theory));
+            let equal = self.theory.terms.eq(call, body.value);
+            self.assume(equal);
+        }
+    }
+
+    /// An argument, with the goal that the callee is proved for it wherever that is not plain.
+    fn argument(&mut self, arg: &Expr, callee: &Function, ty: impl FnOnce() -> Type) -> Flow {
+        let operand = if let ExprKind::Conform(operand) = &arg.kind { Some(&**operand) } else { None };
+        let value = self.value(operand.unwrap_or(arg))?;
+        let is_lemma = callee.kind == FunctionKind::Lemma;
+        // The checker takes this function's variables, and the results of code, to be values that code holds.
+        let is_doubted = is_lemma
+            && (self.theory.takes(self.frame.function).max(self.breadth()) != Breadth::Held
+                || arg.callees().any(|inner| !self.theory.function(inner).is_spec()));
+        if operand.is_some() || is_doubted {
+            let valid = self.theory.valid_as(value, &ty(), self.theory.takes(callee));
+            match is_lemma {
                 // Never a fact: less is asked once the lemma is found to be general.
-                self.demand(Obligation { kind: GoalKind::Conforms, site: arg.site }, accepted);
+                true => _ = self.demand(Obligation { kind: GoalKind::Conforms, site: arg.site }, valid),
+                false => self.check(GoalKind::Conforms, arg.site, valid),
             }
-            Some(value)
-        };
-        lemma.params.iter().zip(&call.args).map(pass).collect()
+        }
+        Some(value)
+    }
+
+    /// Code that is proved for collections of any length must show that they fit before it calls code that is not.
+    fn check_lengths(&mut self, callee: &Function, instance: &Instance, args: &[Term], site: Site) {
+        if !self.in_spec && self.breadth() > self.theory.takes(callee) {
+            for (param, arg) in callee.params.iter().zip(args) {
+                let ty = callee.local(param.local).ty.substitute(&instance.type_args);
+                if self.theory.view.may_hold_collections(&ty) {
+                    let fits = self.theory.valid(*arg, &ty);
+                    self.check(GoalKind::Conforms, site, fits);
+                }
+            }
+        }
     }
 
     /// The arguments' values, and the places among them.
-    fn arguments(&mut self, call: &Call) -> Option<(Vec<Term>, Vec<Lent>)> {
-        let pass = |arg: &Arg| match arg {
-            Arg::Value(value) => self.value(value).map(Passed::Value),
+    fn arguments(&mut self, call: &Call, callee: &Function, instance: &Instance) -> Option<(Vec<Term>, Vec<Lent>)> {
+        let pass = |(arg, local): (&Arg, &crate::ir::LocalInfo)| match arg {
+            Arg::Value(value) => {
+                self.argument(value, callee, || local.ty.substitute(&instance.type_args)).map(Passed::Value)
+            }
             Arg::Place(place) => self.turns(place).map(|turns| Passed::Place(place.root, turns)),
         };
-        let passed: Vec<Passed> = call.args.iter().map(pass).collect::<Option<_>>()?;
+        let passed: Vec<Passed> = call.args.iter().zip(&callee.locals).map(pass).collect::<Option<_>>()?;
         let (mut args, mut lent) = (Vec::new(), Vec::new());
         for (position, arg) in passed.into_iter().enumerate() {
             match arg {
@@ -123,14 +140,14 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     fn call_spec(&mut self, callee: &Function, instance: &Instance, args: &[Term], site: Site) -> Term {
-        let program = self.theory.program;
+        let view = self.theory.view;
         let mut fuel_left = self.theory.fuel;
         match &mut self.recursion {
-            Recursion::Fuelled { name, fuel, calls } if program.cycle(*name).contains(&callee.name) => {
+            Recursion::Fuelled { name, fuel, calls } if view.cycle(*name).contains(&callee.name) => {
                 calls.extend((*name == callee.name).then(|| args.to_vec()));
                 fuel_left = *fuel;
             }
-            Recursion::Excluded if program.cycle(self.frame.function.name).contains(&callee.name) => {
+            Recursion::Excluded if view.cycle(self.frame.function.name).contains(&callee.name) => {
                 let never = self.theory.terms.bool(false);
                 self.demand(Obligation { kind: GoalKind::Termination, site }, never);
                 return self.theory.fresh(&callee.result_type().substitute(&instance.type_args));
@@ -142,29 +159,29 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     fn check_descent(&mut self, callee: &Function, instance: &Instance, args: &[Term], site: Site) {
-        if matches!(self.checks, Checks::Ignored) || !self.must_end(callee.name) {
+        if self.checks.are_off() || !self.must_end(callee.name) {
             return;
         }
-        let descends = self.descends(callee, &instance.type_args, args);
+        let descends = self.descends(callee, instance, args);
         // Never a fact: without a measure it is false, and what followed from that would outlast an inferred one.
         self.demand(Obligation { kind: GoalKind::Termination, site }, descends);
     }
 
     /// That `callee`'s measure at `args` is below this function's on entry.
-    pub(super) fn descends(&mut self, callee: &Function, type_args: &[Type], args: &[Term]) -> Term {
-        let (caller, own_args, entry) = match &self.subsuming {
+    pub(super) fn descends(&mut self, callee: &Function, instance: &Instance, args: &[Term]) -> Term {
+        let caller = match &self.subsuming {
             Subsuming::Calling(given) => given.passer.clone(),
-            Subsuming::No | Subsuming::Watching(..) => {
-                (self.frame.function, self.frame.type_args.clone(), self.frame.entry.clone())
-            }
+            Subsuming::No | Subsuming::Watching(..) => self.on_entry(),
         };
-        let readings =
-            [(caller, Reading::new(caller, &own_args, &entry)), (callee, Reading::new(callee, type_args, args))];
-        let [before, after] = readings.map(|(function, reading)| {
-            let parts = function.measure.iter().flat_map(|measure| &measure.parts);
+        let [before, after] = [caller, Reading::new(callee, instance, args)].map(|reading| {
+            let parts = reading.function.measure.iter().flat_map(|measure| &measure.parts);
             parts.map(|part| reading.value(self.theory, part)).collect::<Vec<Term>>()
         });
         self.falls(&before, &after)
+    }
+
+    pub(super) fn on_entry(&self) -> Reading<'f> {
+        Reading::new(self.frame.function, &self.frame.instance, &self.frame.entry)
     }
 
     pub(super) fn measure(&mut self, measure: &Measure) -> Vec<Term> {
@@ -189,6 +206,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         args: &[Term],
         site: Site,
     ) -> (Term, Vec<Term>) {
+        self.theory.view.callee(callee.name);
         let mut params = args.to_vec();
         for (position, param) in callee.params.iter().enumerate().filter(|(_, param)| param.passing.is_mutable()) {
             let ty = callee.local(param.local).ty.substitute(&instance.type_args);
@@ -202,10 +220,15 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 self.theory.fresh(&result_type)
             }
         };
-        self.assume_valid(result, &result_type);
+        if callee.kind == FunctionKind::Mathematical && callee.ties.forward.is_none() {
+            let returns = self.theory.returns(instance, args);
+            self.learn(returns, Reason::Types);
+        }
+        let breadth = self.breadth().min(self.theory.view.totality(callee).makes);
+        let valid = self.theory.valid_as(result, &result_type, breadth);
+        self.learn(valid, Reason::Types);
         self.observe(Subject::Call(site), result, result_type);
-
-        let reading = Reading::new(callee, &instance.type_args, args).leaving(&params).returning(result);
+        let reading = Reading::new(callee, instance, args).leaving(&params).returning(result);
         for (clause, promise) in callee.ensures.iter().enumerate() {
             let holds = reading.value(self.theory, &promise.expr);
             self.learn(holds, Reason::Promise { call: site, clause });
@@ -228,7 +251,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     /// Within a bound, a recursive call's contract is not yet a fact: its arguments may be outside the bound.
     fn unrolls(&self, callee: &Function) -> bool {
-        callee.code().is_some() && self.theory.program.cycle(self.theory.subject.name).contains(&callee.name)
+        callee.code().is_some() && self.theory.view.is_in_cycle(callee.name)
     }
 
     fn unroll_call(
@@ -241,12 +264,12 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         if self.depth >= bound || self.has_overgrown() {
             return None;
         }
-        let caller = std::mem::replace(&mut self.frame, Frame::new(callee, &instance.type_args, args));
+        let caller = std::mem::replace(&mut self.frame, Frame::new(callee, instance, args));
         let locals = std::mem::replace(&mut self.state.locals, State::new(callee, args).locals);
         let checks = if callee.name == self.theory.subject.name { Checks::Proved } else { Checks::Assumed };
         self.depth += 1;
         let (result, _) = self.with_checks(checks, |executor| {
-            let returns = executor.run_body(callee.code()?);
+            let returns = executor.run_body(executor.theory.view.body(callee.name)?);
             let result = executor.join(returns)?;
             executor.leave(result);
             Some(result)

@@ -1,7 +1,7 @@
 //! Operations on sequences and maps, with their `bounds` goals.
 
 use super::Executor;
-use crate::ir::{GoalKind, Prim, Site, Type};
+use crate::ir::{Breadth, GoalKind, Prim, Site, Type};
 use crate::vc::term::Term;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
@@ -11,14 +11,18 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             self.check(GoalKind::Bounds, site, allowed);
         }
         let result = self.operate(prim, operands, ty);
-        if !self.in_spec && matches!(prim, Prim::Concat | Prim::Push | Prim::Insert | Prim::InsertKey) {
-            // Running out of memory stops the program.
+        if !self.in_spec && prim.grows() && self.breadth() == Breadth::Held {
+            // Running out of memory stops the program, which `Totality::may_exhaust` records.
             let fits = self.theory.fits_in_memory(result);
             self.assume(fits);
         }
         if !self.in_spec && prim == Prim::Len {
             let fits = self.theory.fits_in_memory(operands[0]);
-            self.assume(fits);
+            if self.breadth() == Breadth::Held {
+                self.assume(fits)
+            } else {
+                self.check(GoalKind::Conforms, site, fits)
+            }
             return result;
         }
         if matches!(prim, Prim::Index | Prim::Element | Prim::Last | Prim::Lookup) {

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::state::{Entry, State};
 use super::{Checks, Executor, fresh_inputs};
-use crate::ir::{Ending, ExprKind, Function, GoalKind, Local, Obligation, Site};
+use crate::ir::{Ending, ExprKind, Function, GoalKind, Instance, Local, Obligation, Site};
 use crate::vc::term::{Sort, Symbol, Term};
-use crate::vc::theory::{Instance, Theory};
+use crate::vc::theory::Theory;
 use crate::vc::{Goal, Goals};
 
 /// A point at which the two runs are compared.
@@ -94,7 +94,7 @@ fn without_annotations(mutant: &Function) -> Function {
 
 fn run(theory: &mut Theory, function: &Function, inputs: &[Term], lockstep: Lockstep) -> Lockstep {
     let (history, empty) = (Local(lockstep.history), theory.terms.int(0));
-    let mut executor = Executor::new(theory, function, &[], inputs);
+    let mut executor = Executor::new(theory, function, &function.generic_instance(), inputs);
     executor.state.locals.resize(history.index(), None);
     executor.state.locals.push(Some(empty));
     (executor.checks, executor.lockstep) = (Checks::Assumed, Some(lockstep));

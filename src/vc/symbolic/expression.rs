@@ -113,7 +113,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
             ExprKind::Reveal(_) => self.theory.unit(),
             ExprKind::Quantify { quantifier, variable, domain, body } => {
-                self.quantify(*quantifier, *variable, domain, body, site)?
+                self.quantify(*quantifier, *variable, domain, body)?
             }
             ExprKind::Count { sequence, element, predicate } => self.count(sequence, *element, predicate)?,
             ExprKind::Conform(operand) => {
@@ -152,7 +152,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let sort = self.theory.sort(ty);
         let built = self.theory.terms.construct(sort, variant, fields);
         if !self.in_spec {
-            for (invariant, holds) in self.theory.program.invariants(ty).iter().zip(self.theory.invariants(built, ty)) {
+            for (invariant, holds) in self.theory.view.invariants(ty).iter().zip(self.theory.invariants(built, ty)) {
                 self.check(GoalKind::TypeInvariant { invariant: *invariant }, site, holds);
             }
         }

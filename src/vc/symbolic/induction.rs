@@ -5,12 +5,11 @@ use super::{Executor, Reading};
 use crate::ir::{Arg, Expr, ExprKind, FunctionKind, Type};
 use crate::vc::Reason;
 use crate::vc::term::Term;
-use crate::vc::theory::Instance;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn assume_induction_hypotheses(&mut self) {
         let lemma = self.frame.function;
-        let is_alone = self.theory.program.cycle(lemma.name).len() <= 1;
+        let is_alone = self.theory.view.cycle(lemma.name).len() <= 1;
         if lemma.kind != FunctionKind::Lemma || !lemma.result_type().is_unit() || !is_alone {
             return;
         }
@@ -19,8 +18,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             instances = self.one_step_smaller();
         }
         for args in instances {
-            let (smaller, unit) = (self.descends(lemma, &[], &args), self.theory.unit());
-            let statement = Reading::new(lemma, &[], &args).returning(unit).contract(self.theory);
+            let own = self.frame.instance.clone();
+            let smaller = self.descends(lemma, &own, &args);
+            let statement = Reading::new(lemma, &own, &args).returning(self.theory.unit()).statement(self.theory);
             let hypothesis = self.theory.terms.implies(smaller, statement);
             self.learn(hypothesis, Reason::Induction);
         }
@@ -44,7 +44,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             if !callee.is_spec() || callee.code().is_none() {
                 continue;
             }
-            let instance = Instance { name: call.callee, type_args: call.type_args.clone() };
+            let instance = call.instance(&[], &[]);
             let args: Vec<Term> = positions.iter().map(|position| entry[*position]).collect();
             for recursion in self.theory.unfold(&instance, &args, self.theory.fuel).recursions {
                 let (mut changed, mut in_step) = (entry.clone(), entry.clone());
@@ -89,7 +89,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             return vec![theory.slice(value, one, len), theory.slice(value, zero, last)];
         }
         let mut children = Vec::new();
-        for (variant, fields) in (0..).zip(theory.program.variants(ty)) {
+        for (variant, fields) in (0..).zip(theory.view.variants(ty)) {
             for (field, _) in (0..).zip(&fields).filter(|(_, field_type)| *field_type == ty) {
                 children.push(theory.terms.field(value, variant, field));
             }

@@ -213,7 +213,7 @@ fn untouched(theory: &mut Theory, before: Term, now: Term, ty: &Type, paths: &[&
             untouched(theory, before, now, element_type, &below(Part::Element))
         }));
     }
-    for (field, field_type) in (0..).zip(theory.program.variants(ty).first().into_iter().flatten()) {
+    for (field, field_type) in (0..).zip(theory.view.variants(ty).first().into_iter().flatten()) {
         let [before, now] = [before, now].map(|whole| theory.terms.field(whole, 0, field));
         parts.push(untouched(theory, before, now, field_type, &below(Part::Field(field))));
     }

@@ -25,7 +25,9 @@ use rustc_hash::FxBuildHasher;
 use super::term::Term;
 use super::theory::Theory;
 use super::{Case, Goal, Goals, Guess, Observed, Reason, Scope, Subject};
-use crate::ir::{Clause, Expr, Function, FunctionKind, GoalKind, Local, Name, Obligation, Site, Type};
+use crate::ir::{
+    Breadth, Clause, Expr, Function, FunctionKind, GoalKind, Instance, Local, Name, Obligation, Site, Type,
+};
 pub use equivalence::equivalence;
 pub use reading::{Reading, Unfolding};
 use state::{Entry, State};
@@ -45,14 +47,22 @@ enum Checks {
     Assumed,
     /// Nothing: the expression is only being read.
     Ignored,
+    /// Likewise, but what a proof would assume is kept, as the hypotheses of the function's statement.
+    Stated,
     /// Kept as a formula, under the branches taken since the trail had this length.
     Collected { since: usize, found: Vec<(Obligation, Term)> },
+}
+
+impl Checks {
+    fn are_off(&self) -> bool {
+        matches!(self, Checks::Ignored | Checks::Stated)
+    }
 }
 
 /// What belongs to the function being run.
 struct Frame<'f> {
     function: &'f Function,
-    type_args: Vec<Type>,
+    instance: Instance,
     /// The parameters on entry.
     entry: Vec<Term>,
     returns: Vec<(State, Term)>,
@@ -77,11 +87,10 @@ struct Executor<'t, 'a, 'f> {
     subsuming: subsumption::Subsuming<'f>,
 }
 
-pub fn goals(mut theory: Theory, scope: Scope, trap_overflow: bool) -> Option<Goals> {
-    theory.traps = trap_overflow;
-    let function = theory.subject;
+pub fn goals(mut theory: Theory, scope: Scope) -> Option<Goals> {
+    let (function, trap_overflow) = (theory.subject, theory.traps);
     let inputs = fresh_inputs(&mut theory, function);
-    let mut executor = Executor::new(&mut theory, function, &[], &inputs);
+    let mut executor = Executor::new(&mut theory, function, &function.generic_instance(), &inputs);
     (executor.scope, executor.trap_overflow) = (scope, trap_overflow);
     executor.enter();
     let exits = executor.run_to_exits();
@@ -95,10 +104,10 @@ fn fresh_inputs(theory: &mut Theory, function: &Function) -> Vec<Term> {
 }
 
 impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
-    fn new(theory: &'t mut Theory<'a>, function: &'f Function, type_args: &[Type], args: &[Term]) -> Self {
+    fn new(theory: &'t mut Theory<'a>, function: &'f Function, instance: &Instance, args: &[Term]) -> Self {
         Executor {
             theory,
-            frame: Frame::new(function, type_args, args),
+            frame: Frame::new(function, instance, args),
             state: State::new(function, args),
             checks: Checks::Proved,
             in_spec: matches!(function.kind, FunctionKind::Spec { .. } | FunctionKind::Lemma),
@@ -117,25 +126,20 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     /// Learns what a caller guarantees.
     fn enter(&mut self) {
         let function = self.frame.function;
+        self.assume_arguments();
         for (param, value) in function.params.iter().zip(self.frame.entry.clone()) {
             let ty = function.local(param.local).ty.clone();
-            // A spec function is called on anything; only its naturals are known.
-            if !function.is_spec() || ty == Type::Natural {
-                let accepted = self.theory.accepted(function.name, value, &ty);
-                self.assume(accepted);
-            }
             if let Scope::UpTo(bound) = self.scope {
                 let small = self.within_bound(value, &ty, bound, &mut Vec::new());
                 self.assume(small);
             }
             self.observe(Subject::Input(param.local), value, ty);
         }
-        self.assume_laws();
-        for clause in &function.requires {
-            if let Some(holds) = self.spec_value(&clause.expr) {
-                self.learn(holds, Reason::Clause(clause.site));
-            }
+        for law in self.theory.view.laws() {
+            let holds = self.theory.law(&law);
+            self.assume(holds);
         }
+        self.assume_preconditions();
         if self.must_end(function.name)
             && let Some(measure) = &function.measure
         {
@@ -146,15 +150,22 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
         }
     }
 
-    fn assume_laws(&mut self) {
-        let mut seen = rustc_hash::FxHashSet::default();
-        for reliance in &self.frame.function.ties.reliances {
-            let law = self.theory.function(reliance.name);
-            // A law says nothing of the values on which its methods trap.
-            let is_whole = || !law.expressions().flat_map(Expr::callees).any(|method| self.theory.may_trap(method));
-            if law.is_law() && is_whole() && seen.insert((reliance.name, &reliance.type_args)) {
-                let holds = self.theory.law(law, &reliance.type_args);
-                self.assume(holds);
+    fn assume_arguments(&mut self) {
+        let (function, takes) = (self.frame.function, self.theory.takes(self.frame.function));
+        for (param, value) in function.params.iter().zip(self.frame.entry.clone()) {
+            let ty = self.local_type(param.local);
+            // A spec function is called on anything; only its naturals are known.
+            if !function.is_spec() || ty == Type::Natural {
+                let valid = self.theory.valid_as(value, &ty, takes);
+                self.assume(valid);
+            }
+        }
+    }
+
+    fn assume_preconditions(&mut self) {
+        for clause in &self.frame.function.requires {
+            if let Some(holds) = self.spec_value(&clause.expr) {
+                self.learn(holds, Reason::Clause(clause.site));
             }
         }
     }
@@ -213,15 +224,15 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     fn must_end(&self, callee: Name) -> bool {
         let function = match &self.subsuming {
             Subsuming::No => self.frame.function,
-            Subsuming::Calling(given) => given.passer.0,
+            Subsuming::Calling(given) => given.passer.function,
             // Its measure may be one that was inferred, which is not at hand.
             Subsuming::Watching(..) => return false,
         };
-        !function.may_diverge() && self.theory.program.cycle(function.name).contains(&callee)
+        !function.may_diverge() && self.theory.view.cycle(function.name).contains(&callee)
     }
 
     fn instantiate(&self, ty: &Type) -> Type {
-        ty.substitute(&self.frame.type_args)
+        ty.substitute(&self.frame.instance.type_args)
     }
 
     fn local_type(&self, local: Local) -> Type {
@@ -235,12 +246,23 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     }
 
     fn learn(&mut self, fact: Term, reason: Reason) {
-        let fact = self.theory.terms.because(fact, reason);
+        if !self.checks.are_off() {
+            self.theory.terms.because(fact, reason);
+        }
         self.assume(fact);
     }
 
+    /// Which values the running function's variables are known to be among.
+    fn breadth(&self) -> Breadth {
+        self.theory.view.totality(self.frame.function).makes
+    }
+
+    fn valid(&mut self, value: Term, ty: &Type) -> Term {
+        self.theory.valid_as(value, ty, self.breadth())
+    }
+
     fn assume_valid(&mut self, value: Term, ty: &Type) {
-        let valid = self.theory.valid(value, ty);
+        let valid = self.valid(value, ty);
         self.learn(valid, Reason::Types);
     }
 
@@ -264,7 +286,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             (Subsuming::No | Subsuming::Watching(..), kind) => self.frame.function.obligation(kind, obligation.site),
         };
         match &mut self.checks {
-            Checks::Ignored => false,
+            Checks::Ignored | Checks::Stated => false,
             Checks::Assumed => true,
             Checks::Collected { since, found } => {
                 let reached = self.state.branches_since(*since, &mut self.theory.terms);
@@ -329,7 +351,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             parts.push(self.theory.terms.between(0, len, bound));
         } else if !enclosing.contains(ty) {
             enclosing.push(ty.clone());
-            for (variant, types) in (0..).zip(self.theory.program.variants(ty)) {
+            for (variant, types) in (0..).zip(self.theory.view.variants(ty)) {
                 for (field, field_type) in (0..).zip(&types) {
                     let (is, part) =
                         (self.theory.terms.is(value, variant), self.theory.terms.field(value, variant, field));
@@ -344,7 +366,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
 }
 
 impl<'f> Frame<'f> {
-    fn new(function: &'f Function, type_args: &[Type], args: &[Term]) -> Self {
-        Frame { function, type_args: type_args.to_vec(), entry: args.to_vec(), returns: Vec::new(), loops: Vec::new() }
+    fn new(function: &'f Function, instance: &Instance, args: &[Term]) -> Self {
+        Frame { function, instance: instance.clone(), entry: args.to_vec(), returns: Vec::new(), loops: Vec::new() }
     }
 }

@@ -40,7 +40,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let (whole, whole_type) = (reached.value, reached.ty.clone());
             match *turn {
                 Turn::Field(field) => {
-                    reached.ty = self.theory.program.variants(&whole_type).swap_remove(0).swap_remove(field as usize);
+                    reached.ty = self.theory.view.variants(&whole_type).swap_remove(0).swap_remove(field as usize);
                     reached.value = self.theory.terms.field(whole, 0, field);
                 }
                 Turn::Index(site, index) => {

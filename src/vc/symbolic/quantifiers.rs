@@ -2,30 +2,20 @@
 
 use super::state::Entry;
 use super::{Checks, Executor, Flow};
-use crate::ir::{Domain, Expr, GoalKind, Local, Obligation, Quantifier, Site};
+use crate::ir::{Domain, Expr, Local, Obligation, Quantifier};
 use crate::vc::term::{Sort, Term};
 
 /// A constant range up to this long is written out.
 const MAX_EXPANSION: u8 = 12;
 
 impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
-    pub(super) fn quantify(
-        &mut self,
-        quantifier: Quantifier,
-        local: Local,
-        domain: &Domain,
-        body: &Expr,
-        site: Site,
-    ) -> Flow {
+    pub(super) fn quantify(&mut self, quantifier: Quantifier, local: Local, domain: &Domain, body: &Expr) -> Flow {
         let range = match domain {
             Domain::Range(lo, hi) => Some((self.spec_value(lo)?, self.spec_value(hi)?)),
             Domain::Type => None,
         };
         let ty = self.local_type(local);
-        if range.is_none() && self.theory.program.invariants_within(&ty).into_iter().any(|name| self.must_end(name)) {
-            // Which values the type has would depend on the answer.
-            self.leave_open(GoalKind::Termination, site);
-        }
+
         let sort = self.theory.sort(&ty);
         let variable = self.theory.enter_quantifier(sort);
         let guard = match range {
@@ -68,7 +58,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     pub(super) fn count(&mut self, sequence: &Expr, local: Local, predicate: &Expr) -> Flow {
         let sequence = self.spec_value(sequence)?;
-        if !matches!(self.checks, Checks::Ignored) {
+        if !self.checks.are_off() {
             let index = self.theory.enter_quantifier(Sort::Int);
             let (inside, element) = (self.theory.inside(sequence, index), self.theory.at(sequence, index));
             let (_, checks) = self.under_binder(local, element, inside, predicate);
@@ -90,7 +80,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         self.state.set(local, value);
         self.state.trail.push(Entry::Branch(guard));
         let inner = match self.checks {
-            Checks::Ignored | Checks::Assumed => Checks::Ignored,
+            Checks::Ignored | Checks::Stated | Checks::Assumed => Checks::Ignored,
             Checks::Proved | Checks::Collected { .. } => {
                 Checks::Collected { since: outer.trail.len(), found: Vec::new() }
             }

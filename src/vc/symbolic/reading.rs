@@ -3,14 +3,14 @@
 use super::calls::Recursion;
 use super::state::State;
 use super::{Checks, Executor};
-use crate::ir::{Expr, Function, GoalKind, Name, Type};
+use crate::ir::{Expr, Function, GoalKind, Instance, Name, Type};
 use crate::vc::term::Term;
 use crate::vc::theory::Theory;
 
 #[derive(Clone)]
 pub struct Reading<'f> {
-    function: &'f Function,
-    type_args: Vec<Type>,
+    pub(super) function: &'f Function,
+    instance: Instance,
     entry: Vec<Term>,
     state: State,
     recursion: Recursion,
@@ -26,9 +26,9 @@ pub struct Unfolding {
 }
 
 impl<'f> Reading<'f> {
-    pub fn new(function: &'f Function, type_args: &[Type], args: &[Term]) -> Self {
-        let (type_args, entry, state) = (type_args.to_vec(), args.to_vec(), State::new(function, args));
-        Reading { function, type_args, entry, state, recursion: Recursion::Unlimited }
+    pub fn new(function: &'f Function, instance: &Instance, args: &[Term]) -> Self {
+        let (instance, entry, state) = (instance.clone(), args.to_vec(), State::new(function, args));
+        Reading { function, instance, entry, state, recursion: Recursion::Unlimited }
     }
 
     /// Calls within the cycle of `name` may be unfolded `fuel` more times.
@@ -51,7 +51,7 @@ impl<'f> Reading<'f> {
     }
 
     fn executor<'t, 'a: 'f>(&self, theory: &'t mut Theory<'a>, checks: Checks) -> Executor<'t, 'a, 'f> {
-        let mut executor = Executor::new(theory, self.function, &self.type_args, &self.entry);
+        let mut executor = Executor::new(theory, self.function, &self.instance, &self.entry);
         (executor.state, executor.recursion) = (self.state.clone(), self.recursion.clone());
         (executor.checks, executor.in_spec) = (checks, true);
         executor
@@ -62,54 +62,53 @@ impl<'f> Reading<'f> {
     }
 
     fn param_types(&self) -> impl Iterator<Item = (Term, Type)> {
-        let types =
-            self.function.params.iter().map(|param| self.function.local(param.local).ty.substitute(&self.type_args));
+        let types = self
+            .function
+            .params
+            .iter()
+            .map(|param| self.function.local(param.local).ty.substitute(&self.instance.type_args));
         self.entry.iter().copied().zip(types)
+    }
+
+    /// An executor that has assumed what the function's own proof starts from.
+    fn entered<'t, 'a: 'f>(&self, theory: &'t mut Theory<'a>) -> Executor<'t, 'a, 'f> {
+        let mut executor = self.executor(theory, Checks::Stated);
+        executor.assume_arguments();
+        executor.assume_preconditions();
+        executor
     }
 
     /// That the arguments are valid and meet the preconditions.
     pub fn admits<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
-        let mut given: Vec<Term> =
-            self.param_types().map(|(arg, ty)| theory.accepted(self.function.name, arg, &ty)).collect();
-        given.extend(self.function.requires.iter().map(|clause| self.value(theory, &clause.expr)));
+        let given = self.entered(theory).state.facts();
         theory.terms.and(&given)
     }
 
-    /// That a law holds of valid arguments, if each call in it meets its preconditions.
-    pub fn law<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
-        let mut given = vec![self.admits(theory)];
-        let mut executor = self.executor(theory, Checks::Collected { since: 0, found: Vec::new() });
-        let claims: Vec<Term> =
-            self.function.ensures.iter().filter_map(|clause| executor.spec_value(&clause.expr)).collect();
-        if let Checks::Collected { found, .. } = executor.checks {
-            given.extend(found.into_iter().map(|(_, claim)| claim));
-        }
+    /// What the function's goals prove, as one formula: all that its proof assumes on the way in and through its
+    /// postconditions is a hypothesis. The result is valid, since code builds no other.
+    pub fn statement<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
+        let (function, mut executor) = (self.function, self.entered(theory));
+        let result = self.state.locals[function.result.index()];
+        let mut claims =
+            Vec::from_iter(result.map(|result| executor.valid(result, &executor.local_type(function.result))));
+        claims.extend(function.ensures.iter().filter_map(|clause| executor.spec_value(&clause.expr)));
+        let given = executor.state.facts();
         let (given, claims) = (theory.terms.and(&given), theory.terms.and(&claims));
         theory.terms.implies(given, claims)
-    }
-
-    /// That valid arguments which meet the preconditions give a valid result which meets the postconditions.
-    pub fn contract<'a: 'f>(&self, theory: &mut Theory<'a>) -> Term {
-        let given = self.admits(theory);
-        let result_type = self.function.result_type().substitute(&self.type_args);
-        let result = self.state.locals[self.function.result.index()];
-        let mut promised: Vec<Term> = result.map(|result| theory.valid(result, &result_type)).into_iter().collect();
-        promised.extend(self.function.ensures.iter().map(|clause| self.value(theory, &clause.expr)));
-        let promised = theory.terms.and(&promised);
-        theory.terms.implies(given, promised)
     }
 
     pub fn body<'a: 'f>(&self, theory: &mut Theory<'a>) -> Unfolding {
         let naturals = self.param_types().filter(|(_, ty)| *ty == Type::Natural);
         let mut conditions: Vec<Term> = naturals.map(|(arg, _)| theory.terms.non_negative(arg)).collect();
-        let result_type = self.function.result_type().substitute(&self.type_args);
+        let result_type = self.function.result_type().substitute(&self.instance.type_args);
         if conditions.iter().any(|condition| theory.terms.as_bool(*condition) == Some(false)) {
             let (defined, value) = (theory.terms.bool(false), theory.fresh(&result_type));
             return Unfolding { defined, value, recursions: Vec::new() };
         }
 
+        let body = theory.view.body(self.function.name).expect("only a function with a body is unfolded");
         let mut executor = self.executor(theory, Checks::Collected { since: 0, found: Vec::new() });
-        let returns = executor.run_body(self.function.code().expect("only a function with a body is unfolded"));
+        let returns = executor.run_body(body);
         let value = executor.join(returns).expect("a spec function's body gives a value");
         if let Checks::Collected { found, .. } = executor.checks {
             let keeps_termination = matches!(executor.recursion, Recursion::Excluded);

@@ -45,6 +45,11 @@ impl State {
         case
     }
 
+    /// All that it has assumed. Once its ways have joined, its branches say nothing more.
+    pub fn facts(&self) -> Vec<Term> {
+        self.trail.iter().filter_map(|entry| if let Entry::Fact(fact) = entry { Some(*fact) } else { None }).collect()
+    }
+
     pub fn branches_since(&self, since: usize, terms: &mut Terms) -> Term {
         let taken = |entry: &Entry| if let Entry::Branch(condition) = entry { Some(*condition) } else { None };
         terms.and(&self.trail[since..].iter().filter_map(taken).collect::<Vec<_>>())

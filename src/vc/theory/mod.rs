@@ -1,28 +1,16 @@
 //! The language's values as sorts, symbols and axioms, declared when first needed.
-//!
-//! Every axiom is true of this model: a sequence is a finite list and a map a finite table, so `=` on them is equality
-//! by content; reading outside one gives some fixed value; a spec function is what the interpreter computes.
-
-mod counting;
-mod equality;
-mod floats;
-mod laws;
-mod maps;
-mod sequences;
-mod sizes;
+mod axioms;
+mod facts;
 mod specs;
-mod sums;
 mod triggers;
-mod validity;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Knowledge;
 use super::term::{Op, Sort, SortInfo, Symbol, Term, Terms};
-use crate::ir::{Function, Name, Program, Type};
-pub use specs::Instance;
+use super::{Knowledge, Setting};
+use crate::ir::{Breadth, Function, Instance, Name, Type, View};
 
 /// Axioms number their variables from here, so that none is captured by a quantifier of the program.
 const FIRST_AXIOM_VARIABLE: u32 = 1 << 20;
@@ -51,7 +39,9 @@ pub enum Role {
     /// The elements that satisfy this predicate.
     Count(Term),
     /// Of a recursive type, or a type parameter.
-    Valid(Type),
+    Valid(Type, Breadth),
+    /// That a run of this code returns.
+    Returns(Instance),
     /// The result of calling a value of this type parameter.
     Applied(Type),
     /// A function, with how many more times it may be unfolded.
@@ -59,7 +49,7 @@ pub enum Role {
 }
 
 pub struct Theory<'a> {
-    pub program: &'a Program,
+    pub view: &'a View<'a>,
     pub knowledge: &'a Knowledge,
     pub terms: Terms,
     /// The function whose goals these are. It may differ from the program's function of that name.
@@ -86,15 +76,15 @@ pub struct Theory<'a> {
 }
 
 impl<'a> Theory<'a> {
-    pub fn new(program: &'a Program, knowledge: &'a Knowledge, subject: &'a Function, fuel: u32) -> Self {
+    pub fn new(&Setting { view, knowledge, trap_overflow }: &Setting<'a>, fuel: u32) -> Self {
         Theory {
-            program,
+            view,
             knowledge,
             terms: Terms::default(),
-            subject,
+            subject: view.subject,
             fuel,
-            traps: false,
-            revealed: specs::revealed_in(subject),
+            traps: trap_overflow,
+            revealed: specs::revealed_in(view.subject),
             sorts: FxHashMap::default(),
             symbols: FxHashMap::default(),
             roles: FxHashMap::default(),
@@ -111,7 +101,7 @@ impl<'a> Theory<'a> {
     }
 
     pub fn function(&self, name: Name) -> &'a Function {
-        if name == self.subject.name { self.subject } else { self.program.function(name) }
+        self.view.function(name)
     }
 
     /// Types that differ only in their integers' widths share a sort, since contracts mix them.
@@ -141,7 +131,7 @@ impl<'a> Theory<'a> {
             }
             Type::Float => SortInfo::Float,
             Type::Tuple(_) | Type::Data(..) => SortInfo::Data(
-                (self.program.variants(&shape).iter())
+                (self.view.variants(&shape).iter())
                     .map(|fields| fields.iter().map(|field| self.sort(field)).collect())
                     .collect(),
             ),

@@ -5,7 +5,7 @@ use dashu_int::ops::BitTest;
 use rustc_hash::FxHashSet;
 
 use super::{Role, Theory};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, Name, Type};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, Instance, Name, Type};
 use crate::vc::symbolic::{Reading, Unfolding};
 use crate::vc::term::{Op, Symbol, Term};
 use crate::vc::{Lemma, LemmaUse};
@@ -17,13 +17,6 @@ pub const MAX_COMPUTATIONS: u32 = 2000;
 const MAX_COMPUTED_BITS: usize = 1024;
 
 const MAX_TABLE_ROWS: u32 = 100;
-
-/// A function at some type arguments.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Instance {
-    pub name: Name,
-    pub type_args: Vec<Type>,
-}
 
 pub fn revealed_in(function: &Function) -> FxHashSet<Name> {
     let nodes = function.expressions().flat_map(Expr::descendants);
@@ -39,7 +32,7 @@ impl Theory<'_> {
         let FunctionKind::Spec { opaque } = function.kind else { return false };
         (!opaque || self.revealed.contains(&function.name))
             && function.code().is_some()
-            && (self.program.cycle(function.name).is_empty() || self.knowledge.ending.contains(&function.name))
+            && (self.view.cycle(function.name).is_empty() || self.knowledge.ending.contains(&function.name))
     }
 
     /// The value of a spec function or a mathematical one. A recursive one may be unfolded `fuel` more times.
@@ -55,7 +48,7 @@ impl Theory<'_> {
         if let Some(known) = self.expansions.get(&key) {
             return *known;
         }
-        let is_recursive = !self.program.cycle(instance.name).is_empty();
+        let is_recursive = !self.view.cycle(instance.name).is_empty();
         let computes = self.computations > 0 && args.iter().all(|arg| self.is_constant(*arg));
         // A quantifier stays behind its function's name, which then serves as a trigger.
         if quantifies(function) || (is_recursive && !computes) {
@@ -84,7 +77,7 @@ impl Theory<'_> {
     }
 
     pub fn unfold(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Unfolding {
-        Reading::new(self.function(instance.name), &instance.type_args, args).with_fuel(instance.name, fuel).body(self)
+        Reading::new(self.function(instance.name), instance, args).with_fuel(instance.name, fuel).body(self)
     }
 
     pub fn apply_symbol(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
@@ -95,14 +88,14 @@ impl Theory<'_> {
                 theory.define_layer(instance, symbol, args, fuel);
             } else {
                 theory.define_congruence(symbol, symbol);
-                theory.define_by_contract(instance, symbol, args);
+                theory.define_code(instance, symbol, args);
             }
         })
     }
 
     fn define_layer(&mut self, instance: &Instance, symbol: Symbol, args: &[Term], fuel: u32) {
         let call = self.terms.apply(symbol, args);
-        let is_recursive = !self.program.cycle(instance.name).is_empty();
+        let is_recursive = !self.view.cycle(instance.name).is_empty();
         if fuel > 0 {
             let synonym = self.apply_symbol(instance, args, fuel - 1);
             let equal = self.terms.eq(call, synonym);
@@ -118,7 +111,7 @@ impl Theory<'_> {
             }
         } else if is_recursive {
             let Unfolding { defined, value, .. } =
-                Reading::new(self.function(instance.name), &instance.type_args, args).base_cases(self);
+                Reading::new(self.function(instance.name), instance, args).base_cases(self);
             let definition = self.terms.eq(call, value);
             self.axiom(symbol, &[&[call]], &[defined], definition);
             // Lemmas are there only once a proof has failed without help.
@@ -163,39 +156,11 @@ impl Theory<'_> {
 
     fn state_lemma(&mut self, lemma: &Lemma, instance: &Instance, symbol: Symbol, [trigger_fuel, fuel]: [u32; 2]) {
         let statement = &lemma.statement;
-        let variables: Vec<Term> = (statement.params.iter())
-            .map(|param| {
-                let sort = self.sort(&statement.local(param.local).ty.substitute(&instance.type_args));
-                self.variable(sort)
-            })
-            .collect();
-        let reading = Reading::new(statement, &instance.type_args, &variables);
+        let variables = self.variables(statement, &instance.type_args);
+        let reading = Reading::new(statement, instance, &variables);
         let on_mention = reading.clone().with_fuel(lemma.about, trigger_fuel);
         let trigger: Vec<Term> = lemma.trigger.iter().map(|part| on_mention.value(self, part)).collect();
-        let claim = reading.with_fuel(lemma.about, fuel).contract(self);
+        let claim = reading.with_fuel(lemma.about, fuel).statement(self);
         self.axiom(symbol, &[&trigger], &[], claim);
-    }
-
-    /// Whether a call of a pure function may stop at an overflow, so that its contract holds only once it returns.
-    pub fn may_trap(&self, name: Name) -> bool {
-        let function = self.function(name);
-        let is_own_code = function.origin == crate::ir::Origin::User && function.code().is_some();
-        self.traps && !function.is_spec() && (is_own_code || self.program.may_overflow(name))
-    }
-
-    /// All that is known of a mathematical function is its contract, and not even that while proving it.
-    fn define_by_contract(&mut self, instance: &Instance, symbol: Symbol, args: &[Term]) {
-        let function = self.function(instance.name);
-        let is_being_proved =
-            instance.name == self.subject.name || self.program.cycle(self.subject.name).contains(&instance.name);
-        if function.is_spec() || is_being_proved {
-            return;
-        }
-        let call = self.terms.apply(symbol, args);
-        self.define_by_body(instance, symbol, call, args);
-        if !self.may_trap(instance.name) {
-            let contract = Reading::new(function, &instance.type_args, args).returning(call).contract(self);
-            self.axiom(symbol, &[&[call]], &[], contract);
-        }
     }
 }

@@ -98,7 +98,10 @@ impl Theory<'_> {
             |term: Term| -> Vec<Term> { variables.iter().copied().filter(|v| self.mentions(term, *v)).collect() };
         let is_matchable = |term: Term| {
             matches!(self.terms.node(term).op, Op::Apply(_) | Op::Field { .. })
-                && !matches!(self.role(term), Some((Role::Same | Role::Valid(_) | Role::Ieee(_), _)))
+                && !matches!(
+                    self.role(term),
+                    Some((Role::Same | Role::Valid(..) | Role::Returns(_) | Role::Ieee(_), _))
+                )
                 && self.terms.is_pattern(term, variables)
         };
         let has_smaller =

@@ -62,7 +62,7 @@ impl<'a> Specimen<'a> {
             .map(|(name, inputs)| (own().find(|f| f.name.item == name.as_str()).unwrap(), &inputs[..]));
         let (mut doubts_a_law, mut doubted) = (false, Vec::new());
         for (function, inputs) in laws.chain(generated) {
-            let uses_laws = program.has_bounds(function) || !function.ties.reliances.is_empty();
+            let uses_laws = program.all_dependencies(function).iter().any(|name| program.function(*name).is_law());
             if doubts_a_law && uses_laws || program.dependencies(function).iter().any(|name| doubted.contains(name)) {
                 continue;
             }

@@ -7,7 +7,7 @@ use crate::vc::term::{Sort, Symbol, Term};
 
 impl Theory<'_> {
     /// `symbol` is the function with no unfolding left, and `summed` the position of its sequence.
-    pub(super) fn define_sum(
+    pub(in crate::vc::theory) fn define_sum(
         &mut self,
         lemma: &Lemma,
         instance: &Instance,
@@ -45,13 +45,13 @@ impl Theory<'_> {
             (self.insert(base, index, element), insertable, zero, gained),
             (self.remove(base, index), inside, lost, zero),
         ];
-        let proof = lemma.statement.name;
-        let valid: Vec<Term> = args.iter().zip(&types).map(|(arg, ty)| self.accepted(proof, *arg, ty)).collect();
+        let proved = self.takes(&lemma.statement);
+        let valid: Vec<Term> = args.iter().zip(&types).map(|(arg, ty)| self.valid_as(*arg, ty, proved)).collect();
         for (changed, allowed, lost, gained) in changes {
             let after = over(self, changed, 0);
             // Either side of a join may be a short literal, whose value takes one unfolding.
             let before = over(self, base, u32::from(changed == joined));
-            let premises = [&valid[..], &[allowed, self.accepted(proof, changed, &types[summed])]].concat();
+            let premises = [&valid[..], &[allowed, self.valid_as(changed, &types[summed], proved)]].concat();
             let (left, right) = (self.terms.sum(&[after, lost]), self.terms.sum(&[before, gained]));
             let balanced = self.terms.eq(left, right);
             self.axiom(symbol, &[&[after]], &premises, balanced);

@@ -5,7 +5,7 @@ use super::{Role, Theory};
 use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 
 impl Theory<'_> {
-    pub(super) fn holds_collections(&self, sort: Sort) -> bool {
+    pub(in crate::vc::theory) fn holds_collections(&self, sort: Sort) -> bool {
         let is_collection =
             |sort| matches!(self.terms.sort_info(sort), Some(SortInfo::Seq { .. } | SortInfo::Map { .. }));
         is_collection(sort) || self.holds_sort(sort, is_collection)
@@ -69,7 +69,7 @@ impl Theory<'_> {
     }
 
     /// Makes the solver compare the arguments of a use of `symbol` and a use of `twin`, its synonym, by content.
-    pub(super) fn define_congruence(&mut self, symbol: Symbol, twin: Symbol) {
+    pub(in crate::vc::theory) fn define_congruence(&mut self, symbol: Symbol, twin: Symbol) {
         let params = self.terms.symbol(symbol).params.clone();
         if !params.iter().any(|sort| self.holds_collections(*sort)) {
             return;

@@ -7,7 +7,7 @@ use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 const MAX_JOINED_LITERAL: usize = 1024;
 
 impl Theory<'_> {
-    pub(super) fn length_symbol(&mut self, sort: Sort) -> Symbol {
+    pub(in crate::vc::theory) fn length_symbol(&mut self, sort: Sort) -> Symbol {
         let (symbol, is_new) = self.symbol(Role::Len, &[sort], Sort::Int);
         if is_new {
             let collection = self.variable(sort);
@@ -54,7 +54,7 @@ impl Theory<'_> {
         self.terms.offset(len, change)
     }
 
-    pub(super) fn element_sort(&self, sort: Sort) -> Option<Sort> {
+    pub(in crate::vc::theory) fn element_sort(&self, sort: Sort) -> Option<Sort> {
         match self.terms.sort_info(sort) {
             Some(SortInfo::Seq { element, .. }) => Some(*element),
             _ => None,

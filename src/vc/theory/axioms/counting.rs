@@ -7,7 +7,7 @@ use super::{FIRST_AXIOM_VARIABLE, Role, Theory};
 use crate::vc::term::{Op, Sort, Symbol, Term};
 
 /// A template's element has this number, and its captures the ones after it.
-const TEMPLATE_ELEMENT: u32 = FIRST_AXIOM_VARIABLE / 2;
+pub(super) const TEMPLATE_ELEMENT: u32 = FIRST_AXIOM_VARIABLE / 2;
 
 struct Template {
     predicate: Term,

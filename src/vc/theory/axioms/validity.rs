@@ -2,50 +2,69 @@
 //! It is said of one value at a time and never of a whole sort, since a type may have no valid value at all.
 
 use super::{Instance, Role, Theory};
-use crate::ir::{MAX_LENGTH, Name, Type};
+use crate::ir::{Breadth, MAX_LENGTH, Type};
 use crate::vc::term::{Sort, Symbol, Term};
 
 impl Theory<'_> {
     pub fn valid(&mut self, value: Term, ty: &Type) -> Term {
+        self.valid_as(value, ty, Breadth::Held)
+    }
+
+    pub fn valid_as(&mut self, value: Term, ty: &Type, breadth: Breadth) -> Term {
         match ty {
+            Type::Int(int) if breadth == Breadth::AnyShape && !int.signed => self.terms.non_negative(value),
+            _ if breadth == Breadth::AnyShape => self.terms.bool(true),
+            _ if breadth == Breadth::AnyLength && !self.view.may_hold_collections(ty) => self.valid(value, ty),
             Type::Bool | Type::Exact | Type::Float => self.terms.bool(true),
             // It may stand for a type with any invariant, even one that nothing meets.
-            Type::Param(_) => self.operation(Role::Valid(ty.clone()), &[value], Sort::Bool, |_, _, _| {}),
+            Type::Param(_) => self.validity_symbol(value, ty, breadth, |_, _, _| {}),
             Type::Natural => self.terms.non_negative(value),
             Type::Int(int) => self.terms.between(int.min(), value, int.max()),
-            Type::Str => self.valid_sequence(value, &Type::U8),
-            Type::Seq(element) => self.valid_sequence(value, element),
+            Type::Str => self.valid_sequence(value, &Type::U8, breadth),
+            Type::Seq(element) => self.valid_sequence(value, element, breadth),
             Type::Map(key_type, value_type) => {
                 let key_sort = self.sort(key_type);
                 let entries = self.for_every(key_sort, |theory, key| {
                     let (present, stored) = (theory.has_key(value, key), theory.lookup(value, key));
-                    let parts = [theory.valid(key, key_type), theory.valid(stored, value_type)];
+                    let parts = [theory.valid_as(key, key_type, breadth), theory.valid_as(stored, value_type, breadth)];
                     let both = theory.terms.and(&parts);
                     theory.terms.implies(present, both)
                 });
-                let fits = self.fits_in_memory(value);
-                self.terms.and(&[fits, entries])
+                self.with_length(value, entries, breadth)
             }
             Type::Data(..) if self.is_recursive(ty) => {
-                self.operation(Role::Valid(ty.clone()), &[value], Sort::Bool, |theory, symbol, args| {
-                    theory.define_recursive_validity(symbol, args[0], ty)
+                self.validity_symbol(value, ty, breadth, |theory, symbol, any| {
+                    theory.define_recursive_validity(symbol, any, ty, breadth)
                 })
             }
             Type::Tuple(_) | Type::Data(..) => {
-                let mut parts: Vec<Term> = self.valid_fields(value, ty).into_iter().map(|(_, valid)| valid).collect();
+                let mut parts: Vec<Term> =
+                    self.valid_fields(value, ty, breadth).into_iter().map(|(_, valid)| valid).collect();
                 parts.extend(self.invariants(value, ty));
                 self.terms.and(&parts)
             }
         }
     }
 
-    /// What `function`'s contract asks of an argument, besides its preconditions.
-    pub fn accepted(&mut self, function: Name, value: Term, ty: &Type) -> Term {
-        match ty {
-            _ if !self.knowledge.general.contains(&function) => self.valid(value, ty),
-            Type::Int(int) if !int.signed => self.terms.non_negative(value),
-            _ => self.terms.bool(true),
-        }
+    fn validity_symbol(
+        &mut self,
+        value: Term,
+        ty: &Type,
+        breadth: Breadth,
+        define: impl FnOnce(&mut Self, Symbol, Term),
+    ) -> Term {
+        self.operation(Role::Valid(ty.clone(), breadth), &[value], Sort::Bool, |theory, symbol, args| {
+            define(theory, symbol, args[0]);
+            if breadth != Breadth::Held {
+                let (held, valid) = (theory.valid(args[0], ty), theory.terms.apply(symbol, args));
+                theory.axiom(symbol, &[&[valid], &[held]], &[held], valid);
+            }
+        })
+    }
+
+    fn with_length(&mut self, collection: Term, contents: Term, breadth: Breadth) -> Term {
+        let fits = if breadth == Breadth::Held { self.fits_in_memory(collection) } else { self.terms.bool(true) };
+        self.terms.and(&[fits, contents])
     }
 
     pub fn fits_in_memory(&mut self, collection: Term) -> Term {
@@ -53,22 +72,21 @@ impl Theory<'_> {
         self.terms.between(0, len, MAX_LENGTH)
     }
 
-    fn valid_sequence(&mut self, sequence: Term, element_type: &Type) -> Term {
+    fn valid_sequence(&mut self, sequence: Term, element_type: &Type, breadth: Breadth) -> Term {
         let elements = self.for_every_index(sequence, |theory, index| {
             let element = theory.at(sequence, index);
-            theory.valid(element, element_type)
+            theory.valid_as(element, element_type, breadth)
         });
-        let fits = self.fits_in_memory(sequence);
-        self.terms.and(&[fits, elements])
+        self.with_length(sequence, elements, breadth)
     }
 
     /// Each field of each variant, with the claim that it is valid if the value is of that variant.
-    fn valid_fields(&mut self, value: Term, ty: &Type) -> Vec<(Term, Term)> {
+    fn valid_fields(&mut self, value: Term, ty: &Type, breadth: Breadth) -> Vec<(Term, Term)> {
         let mut fields = Vec::new();
-        for (variant, types) in (0..).zip(self.program.variants(ty)) {
+        for (variant, types) in (0..).zip(self.view.variants(ty)) {
             for (field, field_type) in (0..).zip(&types) {
                 let (is, part) = (self.terms.is(value, variant), self.terms.field(value, variant, field));
-                let valid = self.valid(part, field_type);
+                let valid = self.valid_as(part, field_type, breadth);
                 fields.push((part, self.terms.implies(is, valid)));
             }
         }
@@ -78,8 +96,8 @@ impl Theory<'_> {
     /// One term for each of `Program::invariants`.
     pub fn invariants(&mut self, value: Term, ty: &Type) -> Vec<Term> {
         let Type::Data(_, arguments) = ty else { return Vec::new() };
-        (self.program.invariants(ty).iter())
-            .map(|name| self.apply_spec(&Instance { name: *name, type_args: arguments.to_vec() }, &[value], self.fuel))
+        (self.view.invariants(ty).iter())
+            .map(|name| self.apply_spec(&Instance::new(*name, arguments), &[value], self.fuel))
             .collect()
     }
 
@@ -88,9 +106,9 @@ impl Theory<'_> {
         self.holds_sort(sort, |inner| inner == sort)
     }
 
-    fn define_recursive_validity(&mut self, symbol: Symbol, value: Term, ty: &Type) {
+    fn define_recursive_validity(&mut self, symbol: Symbol, value: Term, ty: &Type, breadth: Breadth) {
         let valid = self.terms.apply(symbol, &[value]);
-        for (field, field_is_valid) in self.valid_fields(value, ty) {
+        for (field, field_is_valid) in self.valid_fields(value, ty, breadth) {
             self.axiom(symbol, &[&[valid, field]], &[valid], field_is_valid);
         }
         for invariant in self.invariants(value, ty) {
@@ -100,7 +118,8 @@ impl Theory<'_> {
         for (variant, sorts) in (0..).zip(self.terms.variants(sort).to_vec()) {
             let fields: Vec<Term> = sorts.iter().map(|sort| self.variable(*sort)).collect();
             let built = self.terms.construct(sort, variant, &fields);
-            let mut parts: Vec<Term> = self.valid_fields(built, ty).into_iter().map(|(_, valid)| valid).collect();
+            let mut parts: Vec<Term> =
+                self.valid_fields(built, ty, breadth).into_iter().map(|(_, valid)| valid).collect();
             parts.extend(self.invariants(built, ty));
             let valid = self.terms.apply(symbol, &[built]);
             self.axiom(symbol, &[&[valid]], &parts, valid);
