@@ -6,15 +6,19 @@ use dashu_int::IBig;
 use serde_json::{Map, Number, Value as Json, json};
 
 use super::keys::DistinctKeys;
+use super::numbers::Numerals;
 use super::{Describer, spelled};
 use crate::eval::{Value, broken_invariant};
 use crate::ir::{Float, Type, Variant, VariantShape};
 use crate::report::wording::one_line;
 
-/// Past this, a number with a fraction or an exponent may have been rounded.
-const EXACT_FLOATS: f64 = 9_007_199_254_740_992.0;
+/// Reads one document.
+struct Decoder<'a> {
+    describer: &'a Describer<'a>,
+    numerals: Numerals<'a>,
+}
 
-fn mismatch<T>(path: &str, wanted: &str, found: &Json) -> Result<T, String> {
+fn mismatch<T>(path: &str, wanted: &str, found: impl ToString) -> Result<T, String> {
     Err(format!("at {path}: expected {wanted}, found {}", one_line(&found.to_string())))
 }
 
@@ -75,19 +79,23 @@ impl Describer<'_> {
     pub fn decode(&self, text: &str) -> Result<Value, String> {
         let json = serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}"))?;
         serde_json::from_str::<DistinctKeys>(text).map_err(|error| error.to_string())?;
-        self.admit(self.read(&json, self.ty(), "$")?)
+        let decoder = Decoder { describer: self, numerals: Numerals::of(text, &json) };
+        self.admit(decoder.read(&json, self.ty(), "$")?)
     }
+}
 
+impl Decoder<'_> {
     fn read(&self, json: &Json, ty: &Type, path: &str) -> Result<Value, String> {
         let value = match (ty, json) {
             (Type::Bool, Json::Bool(truth)) => Value::Bool(*truth),
             (Type::Bool, _) => return mismatch(path, "true or false", json),
             (Type::Int(int), _) => {
-                let whole = json.as_f64().filter(|float| float.fract() == 0.0 && float.abs() < EXACT_FLOATS);
-                let number = json.as_number().and_then(|number| number.as_i128()).or(whole.map(|float| float as i128));
-                match number.map(IBig::from).filter(|number| int.contains(number)) {
+                match self.numerals.integer(json).map(IBig::from).filter(|number| int.contains(number)) {
                     Some(number) => Value::Int(number),
-                    None => return mismatch(path, &format!("an integer from {} to {}", int.min(), int.max()), json),
+                    None => {
+                        let wanted = format!("an integer from {} to {}", int.min(), int.max());
+                        return mismatch(path, &wanted, self.numerals.written(json));
+                    }
                 }
             }
             (Type::Float, _) => match json.as_f64() {
@@ -104,12 +112,12 @@ impl Describer<'_> {
             (Type::Tuple(_), Json::Null) if ty.is_unit() => Value::UNIT,
             (Type::Tuple(_), _) if ty.is_unit() => return mismatch(path, "null", json),
             (Type::Tuple(types), _) => Value::data(0, self.tuple(json, types, path)?),
-            (Type::Data(..), Json::Null) if self.optional(ty).is_some() => Value::data(0, Vec::new()),
-            (Type::Data(..), _) if let Some(held) = self.optional(ty) => {
+            (Type::Data(..), Json::Null) if self.describer.optional(ty).is_some() => Value::data(0, Vec::new()),
+            (Type::Data(..), _) if let Some(held) = self.describer.optional(ty) => {
                 Value::data(1, vec![self.read(json, held, path)?])
             }
             (Type::Data(name, _), _) => {
-                let (data, types) = (self.program.data(*name), self.program.variants(ty));
+                let (data, types) = (self.describer.program.data(*name), self.describer.program.variants(ty));
                 if data.is_struct {
                     Value::data(0, self.fields(json, &data.variants[0], &types[0], path)?)
                 } else {
@@ -120,8 +128,8 @@ impl Describer<'_> {
                 return Err(format!("`{}` has no JSON form", spelled(ty)));
             }
         };
-        match broken_invariant(self.program, &value, ty) {
-            Some(broken) => Err(format!("at {path}: {}", self.breach(&value, ty, broken))),
+        match broken_invariant(self.describer.program, &value, ty) {
+            Some(broken) => Err(format!("at {path}: {}", self.describer.breach(&value, ty, broken))),
             None => Ok(value),
         }
     }
@@ -204,7 +212,7 @@ impl Describer<'_> {
             return Err(format!("at {path}: `{}` has no field {extra:?}", variant.name));
         }
         let each = variant.fields.iter().zip(types).map(|(field, ty)| {
-            let given = members.get(field.name.as_str()).or(self.optional(ty).map(|_| &Json::Null));
+            let given = members.get(field.name.as_str()).or(self.describer.optional(ty).map(|_| &Json::Null));
             let given = given.ok_or_else(|| format!("at {path}: the field \"{}\" is missing", field.name))?;
             self.read(given, ty, &format!("{path}.{}", field.name))
         });

@@ -5,6 +5,7 @@ mod bounds;
 mod form;
 mod json;
 mod keys;
+mod numbers;
 mod schema;
 
 pub use form::{Form, Wanted};

@@ -121,3 +121,21 @@ fn a_form_asks_field_by_field_and_refuses_at_once() {
         insta::assert_snapshot!("transcript_form", ran.stdout);
     });
 }
+
+#[test]
+fn an_integer_is_read_from_its_digits_and_never_rounded() {
+    let sandbox = Sandbox::with(&[("a.th", "struct Row { note: String, ratio: f64, count: i64 }")]);
+    let read = |count: &str| {
+        let json = format!(r#"{{"note": "\\\"1.5\\", "ratio": 1e-400, "count": {count}}}"#);
+        let ran = crate::sandbox::finish(sandbox.command("value a.th Row").arg(json));
+        ran.stdout + &ran.stderr
+    };
+    for inexact in ["4503599627370496.5", "1e-400", "-1e-400", "1.0000000000000000001", "9223372036854775808.0"] {
+        assert!(read(inexact).contains(&format!("found {inexact}")), "{}", read(inexact));
+    }
+    for (whole, value) in
+        [("2.0", "2"), ("-1.5E+3", "-1500"), ("1200e-2", "12"), ("-0", "0"), ("9007199254740993.0", "9007199254740993")]
+    {
+        assert!(read(whole).contains(&format!("count: {value} ")), "{}", read(whole));
+    }
+}
