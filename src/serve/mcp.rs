@@ -1,21 +1,26 @@
 //! The table's methods as Model Context Protocol tools. It speaks the revisions that start with `initialize`,
 //! and the one in which every request names its revision.
 
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::hub::{Caller, Hub};
 use super::rpc::{Dialect, Error, Link, Outcome, Request};
 use super::{methods, params};
+use crate::session::Cancel;
 
 /// The newest last.
 const HANDSHAKE_REVISIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 const STATELESS_REVISION: &str = "2026-07-28";
 const UNSUPPORTED_REVISION: i32 = -32022;
+const GRACE: Duration = Duration::from_secs(2);
 
 const INSTRUCTIONS: &str = "forge proves programs against their contracts. A function looks like this:\n\
     fn mid(a: u32, b: u32) -> u32 req a <= b ens a <= result && result <= b fx pure { a + (b - a) / 2 }\n\
     Loops take `inv` and `dec` clauses, and `?0` is a hole. Call `define`, read each of `failures` and its `next`, \
-    and edit until `ok` is true; `repair` looks for the edit. Do not weaken a contract to get a proof. \
+    and edit until `ok` is true; `repair` looks for the edit. Do not weaken a contract, or add `#[accept]`, to get there. \
     Definitions are in memory until `save`.";
 
 pub struct Mcp<'a> {
@@ -35,9 +40,11 @@ impl Dialect for Mcp<'_> {
             return None;
         }
         let outcome = match &request.params["_meta"]["io.modelcontextprotocol/protocolVersion"] {
-            Value::Null => self.result(request),
+            revision if revision.is_null() || HANDSHAKE_REVISIONS.iter().any(|known| revision == known) => {
+                self.result(request, link)
+            }
             revision if revision == STATELESS_REVISION => {
-                self.result(request).map(|result| stateless(&request.method, result))
+                self.result(request, link).map(|result| stateless(&request.method, result))
             }
             requested => {
                 let data = json!({"supported": revisions(), "requested": requested});
@@ -50,7 +57,7 @@ impl Dialect for Mcp<'_> {
 }
 
 impl Mcp<'_> {
-    fn result(&self, Request { method, params, cancel, .. }: &Request) -> Outcome {
+    fn result(&self, Request { method, params, cancel, .. }: &Request, link: &Link) -> Outcome {
         let capabilities = json!({"tools": {}});
         match method.as_str() {
             "initialize" => {
@@ -69,11 +76,29 @@ impl Mcp<'_> {
             "tools/list" => Ok(json!({"tools": methods::all().map(tool).collect::<Vec<_>>()})),
             "tools/call" => {
                 let method = methods::find(params["name"].as_str().unwrap_or_default(), Error::INVALID_PARAMS)?;
-                Ok(tool_result(method.call(Caller { hub: self.hub, client: 1, cancel }, &params["arguments"])))
+                let call = || method.call(Caller { hub: self.hub, client: 1, cancel }, &params["arguments"]);
+                Ok(tool_result(if method.name == "evaluate" { while_connected(link, cancel, call) } else { call() }))
             }
             _ => Err(Error::new(Error::NO_METHOD, format!("there is no method `{method:.64}`"))),
         }
     }
+}
+
+/// A client stops its server by closing the input, and an evaluation may never end. One that is quick still gets its
+/// answer, for a script that pipes its requests in.
+fn while_connected<T>(link: &Link, cancel: &Cancel, work: impl FnOnce() -> T) -> T {
+    let (working, done) = crossbeam_channel::bounded::<()>(0);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while done.recv_timeout(GRACE).is_err_and(|error| error.is_timeout()) {
+                if link.is_closed.load(Ordering::SeqCst) {
+                    cancel.cancel();
+                }
+            }
+        });
+        let _ends_the_wait = working;
+        work()
+    })
 }
 
 fn identity() -> Value {

@@ -3,6 +3,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -90,6 +91,8 @@ pub trait Dialect: Sync {
 /// One client's connection.
 pub struct Link {
     pub outbox: Sender<Value>,
+    /// The client's input has ended.
+    pub is_closed: AtomicBool,
     unanswered: Mutex<Vec<(Value, Cancel)>>,
 }
 
@@ -192,7 +195,7 @@ enum Job {
 /// Serves one client until its input ends and all of it is answered.
 pub fn converse(dialect: &impl Dialect, mut input: impl BufRead, output: impl Write + Send) -> io::Result<()> {
     let (outbox, unsent) = crossbeam_channel::bounded(MAX_UNSENT);
-    let link = &Link { outbox, unanswered: Mutex::default() };
+    let link = &Link { outbox, is_closed: AtomicBool::new(false), unanswered: Mutex::default() };
     std::thread::scope(|scope| {
         let (jobs, waiting) = crossbeam_channel::bounded(MAX_WAITING);
         scope.spawn(move || link.write(&unsent, output));
@@ -211,6 +214,7 @@ pub fn converse(dialect: &impl Dialect, mut input: impl BufRead, output: impl Wr
                 job => _ = jobs.send(job),
             }
         }
+        link.is_closed.store(true, Ordering::SeqCst);
         Ok(())
     })
 }

@@ -61,3 +61,22 @@ fn the_language_server_refuses_bad_messages_and_carries_on() {
     );
     assert!(responses[10]["result"]["contents"]["value"].as_str().unwrap().contains("req a <= b"));
 }
+
+#[test]
+fn mcp_takes_each_revision_that_it_lists() {
+    let mut client = Client::alone("mcp");
+    let under = |revision: &Value| json!({"_meta": {"io.modelcontextprotocol/protocolVersion": revision}});
+    let listed = client.refusal("tools/list", under(&json!("1999-01-01")))["data"]["supported"].take();
+    assert!(listed.as_array().unwrap().contains(&json!("2025-11-25")));
+    listed.as_array().unwrap().iter().for_each(|revision| _ = client.call("tools/list", under(revision)));
+}
+
+#[test]
+fn closing_mcp_s_input_cancels_an_evaluation() {
+    let call = |name, arguments| json!({"jsonrpc": "2.0", "id": name, "method": "tools/call", "params": {"name": name, "arguments": arguments}});
+    let source = "fn spin() -> u8 req true ens true fx diverge { let mut n: u64 = 0; loop { n = n.wrapping_add(1); } }";
+    let input = [call("define", json!({"source": source})), call("evaluate", json!({"expression": "spin()"}))];
+    let sandbox = Sandbox::with(&[("in", &format!("{}\n{}\n", input[0], input[1]))]);
+    let ran = finish(sandbox.command("mcp").stdin(File::open(sandbox.path("in")).unwrap()));
+    assert!(ran.status == 0 && !ran.stdout.contains("steps"), "{}", ran.stdout);
+}
