@@ -14,5 +14,6 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable && rustup default stable
+      # Pinned, because a newer compiler's new warnings would fail the run. It is `rust-version` in Cargo.toml.
+      - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
       - run: .ci/run
