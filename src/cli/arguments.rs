@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
+use super::destination::Force;
 use crate::session::repairs::RepairKind;
 use crate::session::report::Level;
 use crate::session::{BatteryMode, Checks, Emit, Engine, Fallback, Overflow, Shard};
@@ -94,7 +95,7 @@ macro_rules! one_of {
     };
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct Verify {
     /// Files or folders [default: the current project]
     #[arg(value_name = "PATH")]
@@ -117,7 +118,7 @@ pub struct Verify {
     /// Prove that nothing overflows, or stop the program when something does [default: prove]
     #[arg(long, value_name = "MODE", value_parser = one_of!(Overflow))]
     pub overflow: Option<Overflow>,
-    /// Fail if an item reaches only a lower level
+    /// Fail if an item reaches only a lower level, and does not `#[accept]` that [default: L3]
     #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(["L1", "L2", "L3"]).try_map(|text| text.parse::<Level>()))]
     pub require: Option<Level>,
     /// The solver's budget for one item's hard goals [default: 2]
@@ -157,6 +158,8 @@ pub struct Repl {
     /// Write the entries and their answers to this file, for `forge replay`
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
     /// Watch and join the workspace of `forge serve --socket`, which has its own files and options
     #[arg(long, value_name = "SOCKET", conflicts_with_all = ["Verify", "record"])]
     pub attach: Option<PathBuf>,
@@ -209,9 +212,11 @@ pub struct Check {
     /// What to print
     #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
     pub format: Format,
-    /// Also write the JSON report to this file
+    /// Also write the JSON report to this file; with `-`, print it instead of the text
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -336,6 +341,8 @@ pub struct Build {
     /// Build for this target of rustc's, such as x86_64-unknown-linux-musl
     #[arg(long, value_name = "TRIPLE")]
     pub target: Option<String>,
+    #[command(flatten)]
+    pub force: Force,
 }
 
 #[derive(Args)]
@@ -345,9 +352,11 @@ pub struct Audit {
     /// Only this item and what it calls
     #[arg(long, value_name = "NAME")]
     pub item: Option<String>,
-    /// Write the certificate to this file
+    /// Write the certificate to this file; with `-`, print it instead of the text
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
     /// Prove the sources again under this certificate's options, without the cache, and compare
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["item", "out", "battery", "overflow", "require", "budget", "bound", "engine", "fallback_on"])]

@@ -6,14 +6,15 @@ use serde_json::json;
 
 use super::arguments::{Audit, Verify};
 use super::conclude;
+use super::destination::is_standard_output;
 use super::output::{self, Failure, file_failure, print, print_json, with_progress};
 use super::setup::Setup;
-use crate::host::{Watching, write_atomically};
+use crate::host::Watching;
 use crate::session::certificate::Certificate;
 use crate::session::report::Diagnostic;
 use crate::session::{Settings, render, terminal_safe};
 
-pub fn audit(Audit { options, item, out, verify }: Audit) -> Result<u8, Failure> {
+pub fn audit(Audit { options, item, out, force, verify }: Audit) -> Result<u8, Failure> {
     if let Some(file) = verify {
         return recheck(&file, &Verify { no_cache: true, ..options });
     }
@@ -21,9 +22,11 @@ pub fn audit(Audit { options, item, out, verify }: Audit) -> Result<u8, Failure>
     let (update, certificate) = with_progress(|progress| batch.certify(item.as_deref(), progress));
     let Some(certificate) = certificate else { return conclude(&update, options.json) };
     if let Some(out) = &out {
-        write_atomically(out, &output::json(&certificate, true)).map_err(|error| file_failure("write", out, &error))?;
+        force.write(out, &output::json(&certificate, true), &Certificate::is_in)?;
     }
-    if options.json {
+    if out.as_deref().is_some_and(is_standard_output) {
+        return Ok(u8::from(!certificate.manifest.ok));
+    } else if options.json {
         print_json(&certificate)?;
     } else {
         let errors: Vec<_> = update.report.diagnostics.iter().filter(|said| said.is_error()).cloned().collect();
@@ -44,9 +47,8 @@ fn recheck(file: &Path, options: &Verify) -> Result<u8, Failure> {
             claimed.paths.iter().map(|path| if has_manifest { root.join(path) } else { path.into() }).collect();
     }
     batch.settings = Settings { jobs: batch.settings.jobs, ..claimed.options.clone() };
-    let (update, found) = with_progress(|progress| batch.certify(claimed.item.as_deref(), progress));
-    let Some(found) = found else { return conclude(&update, options.json) };
-    let mut differences = claimed.differences(&found);
+    let (update, found) = with_progress(|progress| batch.recheck(&claimed, progress));
+    let Some((found, mut differences)) = found else { return conclude(&update, options.json) };
     differences.extend(claimed.artifact.as_ref().and_then(|artifact| {
         let built = std::fs::read(file.with_file_name(&artifact.file));
         let is_same = built.is_ok_and(|built| blake3::hash(&built).to_string() == artifact.hash);

@@ -9,7 +9,8 @@ use similar::TextDiff;
 
 use super::arguments::Verify;
 use super::conclude;
-use super::output::{Failure, file_failure, print, print_json, usage, with_progress};
+use super::destination::{Force, is_standard_output};
+use super::output::{Failure, file_failure, print, print_json, with_progress};
 use super::setup::Setup;
 use crate::host::{self, BugReport, Recorder, Watching};
 use crate::session::certificate::Tools;
@@ -23,12 +24,11 @@ pub struct Options {
     /// The archive to write
     #[arg(long, short, value_name = "FILE", default_value = "forge-bug-report.tar.gz")]
     out: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
-pub fn pack(Options { verify, out }: Options) -> Result<u8, Failure> {
-    if out.metadata().is_ok_and(|old| old.len() > 0) && BugReport::read(&out).is_err() {
-        return Err(usage(format!("`{}` exists, and is not a bug report; choose a name with --out", out.display())));
-    }
+pub fn pack(Options { verify, out, force }: Options) -> Result<u8, Failure> {
     let (json, mut batch) = (verify.json, Setup::new(&Verify { no_cache: true, ..verify }, Watching::Never)?.batch);
     let queries = tempfile::tempdir().map_err(|error| file_failure("write to", &std::env::temp_dir(), &error))?;
     let recorder = Arc::new(Recorder::over(batch.host.files));
@@ -42,12 +42,18 @@ pub fn pack(Options { verify, out }: Options) -> Result<u8, Failure> {
         let (options, paths, files) = (batch.settings.clone(), batch.paths.clone(), recorder.recording().clone());
         let (version, tools, platform) = (BugReport::VERSION, Tools::present(), format!("{ARCH} {OS}"));
         let report = BugReport { version, tools, platform, options, paths, files, outcome };
-        report.write(&out, queries.path()).map_err(|error| file_failure("write", &out, &error))
+        let (archive, count) = report.pack(queries.path()).map_err(|error| file_failure("write", &out, &error))?;
+        force.write(&out, &archive, &|old| BugReport::read(old).is_ok()).map(|()| count)
     };
     // If the fault is a hang or a crash, this first version is what is left.
-    write(None)?;
+    if !is_standard_output(&out) {
+        write(None)?;
+    }
     let report = with_progress(|progress| batch.check(progress)).report;
     let queries = write(Some(json!(report)))?;
+    if is_standard_output(&out) {
+        return Ok(0);
+    }
     let recording = recorder.recording();
     let sources: Vec<&str> = recording.texts.iter().filter(|(_, text)| text.is_ok()).map(|(name, _)| &**name).collect();
     if json {
@@ -64,7 +70,7 @@ pub fn pack(Options { verify, out }: Options) -> Result<u8, Failure> {
 
 pub fn replay(path: &Path) -> Result<u8, Failure> {
     let BugReport { tools, platform, options, paths, files, outcome, .. } =
-        BugReport::read(path).map_err(|error| file_failure("replay", path, &error))?;
+        std::fs::File::open(path).and_then(BugReport::read).map_err(|error| file_failure("replay", path, &error))?;
     let real = host::host(".".into(), Watching::Never, None)
         .map_err(|error| file_failure("find", "forge".as_ref(), &error))?;
     let host = Host { files: Arc::new(Recorder::replaying(files)), builder: None, ..real };

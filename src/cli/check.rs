@@ -1,10 +1,14 @@
 //! `forge check`: verifies once, and gives the report in the forms that were asked for.
 
+use std::path::{Path, PathBuf};
+
 use super::arguments::{Check, Format};
-use super::output::{self, Failure, file_failure, print, print_json, with_progress};
+use super::destination::{has_fields, is_standard_output};
+use super::output::{self, Failure, print, print_json, with_progress};
 use super::setup::Setup;
 use super::{conclude, formats};
-use crate::host::{Watching, write_atomically};
+use crate::host::Watching;
+use crate::host::manifest::Manifest;
 use crate::session::report::Report;
 use crate::session::{Update, render};
 
@@ -13,14 +17,24 @@ pub fn check(options: &Check) -> Result<u8, Failure> {
     let update = verify(options).unwrap_or_else(|failure| Update::of(Report::failed(*failure)));
     let report = &update.report;
     if let Some(file) = &options.report {
-        write_atomically(file, &output::json(report, true)).map_err(|error| file_failure("write", file, &error))?;
+        let is_report = |old: &[u8]| has_fields(old, &["schema", "ok", "diagnostics", "items", "stats"]);
+        options.force.write(file, &output::json(report, true), &is_report)?;
+        if is_standard_output(file) {
+            return Ok(report.exit_status());
+        }
     }
     match options.format {
         Format::Text | Format::Json => return conclude(&update, options.verify.json || options.format == Format::Json),
-        Format::Sarif => print_json(&formats::sarif(report))?,
+        Format::Sarif => print_json(&formats::sarif(report, &subject(&options.verify.paths)))?,
         Format::Github => print(&(formats::github(report) + &render::summary(report)))?,
     };
     Ok(report.exit_status())
+}
+
+/// The file to show a failure in that has none of its own: the manifest, or else what was to be checked.
+fn subject(paths: &[PathBuf]) -> PathBuf {
+    let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
+    Manifest::find(first).unwrap_or_else(|| first.into())
 }
 
 fn verify(options: &Check) -> Result<Update, Failure> {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use super::arguments::Verify;
 use super::conclude;
-use super::output::{Failure, complain, file_failure, print, print_json, usage, with_progress};
+use super::destination::{Force, is_standard_output};
+use super::output::{Failure, complain, file_failure, print, print_json, with_progress};
 use super::setup::Setup;
+use crate::host::Watching;
 use crate::host::manifest::Manifest;
-use crate::host::{Watching, write_atomically};
 use crate::session::report::Report;
 use crate::session::{render, terminal_safe};
 
@@ -19,18 +20,15 @@ pub struct Options {
     /// The folder to write index.html in [default: doc, in the project's root]
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
-pub fn doc(Options { verify, out }: Options) -> Result<u8, Failure> {
+pub fn doc(Options { verify, out, force }: Options) -> Result<u8, Failure> {
     let Setup { batch, root, .. } = Setup::new(&verify, Watching::Never)?;
     let folder = out.unwrap_or_else(|| root.join("doc"));
-    let file = folder.join("index.html");
-    if fs::read(&file).is_ok_and(|old| !render::is_page(&String::from_utf8_lossy(&old))) {
-        return Err(usage(format!(
-            "`{}` exists, and forge did not write it; choose a folder with --out",
-            file.display()
-        )));
-    }
+    let is_printed = is_standard_output(&folder);
+    let file = if is_printed { folder.clone() } else { folder.join("index.html") };
     let (update, chapters) = with_progress(|progress| batch.document(progress));
     let report = &update.report;
     if report.exit_status() > 1 {
@@ -42,16 +40,20 @@ pub fn doc(Options { verify, out }: Options) -> Result<u8, Failure> {
         _ => "Contracts".into(),
     };
     let page = render::page(&title, report, &chapters);
-    let written = fs::create_dir_all(&folder).and_then(|()| write_atomically(&file, page.as_bytes()));
-    written.map_err(|error| file_failure("write", &file, &error))?;
+    if !is_printed {
+        fs::create_dir_all(&folder).map_err(|error| file_failure("write", &file, &error))?;
+    }
+    force.write(&file, page.as_bytes(), &|old| render::is_page(&String::from_utf8_lossy(old)))?;
     let errors = Report::of(report.diagnostics.iter().filter(|said| said.is_error()).cloned().collect());
-    if verify.json {
+    if verify.json && !is_printed {
         print_json(report)?;
     } else {
         if !errors.ok {
             complain(&render::diagnostics(&errors.diagnostics, &update.documents));
         }
-        print(&format!("{}wrote {}\n", render::summary(report), terminal_safe(&file.display().to_string())))?;
+        if !is_printed {
+            print(&format!("{}wrote {}\n", render::summary(report), terminal_safe(&file.display().to_string())))?;
+        }
     }
     Ok(errors.exit_status())
 }

@@ -6,9 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::arguments::Verify;
-use super::output::{Failure, complain, file_failure, print_json, print_verbatim};
+use super::destination::{Force, is_as_stamped, is_standard_output, stamped};
+use super::output::{Failure, complain, print_json, print_verbatim};
 use super::setup::Setup;
-use crate::host::{Watching, write_atomically};
+use crate::host::Watching;
 use crate::session::{Format, render};
 
 #[derive(clap::Args)]
@@ -23,14 +24,17 @@ pub struct Options {
     /// Write to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
-pub fn export(Options { format, verify, item, out }: Options) -> Result<u8, Failure> {
+pub fn export(Options { format, verify, item, out, force }: Options) -> Result<u8, Failure> {
     let (update, text) = Setup::new(&verify, Watching::Never)?.batch.export(format, item.as_deref());
     let report = &update.report;
-    match (&text, &out) {
+    match (&text, out.filter(|out| !is_standard_output(out))) {
         (Some(text), Some(out)) => {
-            write_atomically(out, text.as_bytes()).map_err(|error| file_failure("write", out, &error))?
+            let is_own = |old: &[u8]| old == text.as_bytes() || is_as_stamped(old);
+            force.write(&out, stamped(text, comment(format)).as_bytes(), &is_own)?
         }
         (Some(text), None) if !verify.json => _ = print_verbatim(text)?,
         _ => {}
@@ -43,4 +47,13 @@ pub fn export(Options { format, verify, item, out }: Options) -> Result<u8, Fail
         complain(&render::diagnostics(&report.diagnostics, &update.documents));
     }
     Ok(report.exit_status())
+}
+
+fn comment(format: Format) -> Option<&'static str> {
+    match format.as_str() {
+        "schema" => None,
+        "smt2" => Some(";"),
+        "mermaid" => Some("%%"),
+        _ => Some("//"),
+    }
 }

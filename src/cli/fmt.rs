@@ -7,7 +7,7 @@ use similar::TextDiff;
 use super::output::{Failure, complain, file_failure, print, print_verbatim};
 use super::setup::Setup;
 use crate::session::report::Report;
-use crate::session::{self, Document, Formatted, render, terminal_safe};
+use crate::session::{self, Document, Formatted, Replacing, render, terminal_safe};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -41,8 +41,8 @@ pub fn fmt(options: Options) -> Result<u8, Failure> {
                 print(&terminal_safe(&diff.replace("\r\n", "\n")))?;
             }
             Ok(text) => {
-                errors
-                    .extend(batch.host.files.write(path, text).err().map(|error| *file_failure("write", path, &error)));
+                let written = batch.host.files.replace(path, text, Replacing::Text(&original.text));
+                errors.extend(written.err().map(|error| *file_failure("write", path, &error)));
             }
         }
     }

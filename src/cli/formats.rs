@@ -1,6 +1,6 @@
 //! A report for CI: a SARIF 2.1.0 log, or GitHub Actions' workflow commands.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -11,26 +11,28 @@ use crate::session::terminal_safe;
 
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn sarif(report: &Report) -> Value {
+/// GitHub refuses a result that has no file, so such a one is given `subject`.
+pub fn sarif(report: &Report, subject: &Path) -> Value {
     let problems = report.problems();
     let kinds: IndexSet<&str> = problems.iter().map(|problem| problem.kind).collect();
     let result = |problem: &Problem| {
         let related = problem.related.iter().enumerate().map(|(id, label)| {
-            json!({"id": id, "physicalLocation": location(&label.file, label.place), "message": message(&label.text)})
+            json!({"id": id, "physicalLocation": location(label.file.as_ref(), label.place), "message": message(&label.text)})
         });
-        let here =
-            (!problem.file.is_empty()).then(|| json!({"physicalLocation": location(&problem.file, problem.place)}));
+        let has_file = !problem.file.is_empty() && !Path::new(&problem.file).is_dir();
+        let file = if has_file { Path::new(&problem.file) } else { subject };
         json!({
             "ruleId": problem.kind,
             "ruleIndex": kinds.get_index_of(problem.kind),
             "level": problem.severity,
             "message": message(&problem.text()),
-            "locations": Vec::from_iter(here),
+            "locations": [{"physicalLocation": location(file, problem.place)}],
             "relatedLocations": Vec::from_iter(related),
             "properties": {"address": problem.address, "counterexample": problem.counterexample},
         })
     };
-    let rules: Vec<Value> = kinds.iter().map(|kind| json!({"id": kind})).collect();
+    let goals: IndexSet<&str> = report.items.iter().flat_map(|item| &item.goals).map(|goal| goal.kind).collect();
+    let rules: Vec<Value> = kinds.iter().map(|kind| rule(kind, goals.contains(kind))).collect();
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -44,20 +46,52 @@ pub fn sarif(report: &Report) -> Value {
     })
 }
 
+/// With the three texts that GitHub requires of a rule.
+fn rule(kind: &str, is_goal: bool) -> Value {
+    const TIGHTEN: &str = "Say in the contract what tells the right result from a wrong one.";
+    const PROVE: &str =
+        "Run the counterexample, if there is one. `forge goal` explains a goal, and `forge repair` looks for an edit.";
+    let (full, help) = match kind {
+        "vacuous" => ("The contract says nothing of the result, or nothing satisfies it.".into(), TIGHTEN),
+        "weak" => ("The contract also accepts wrong versions of the body.".into(), TIGHTEN),
+        "level" => ("The item is not proved for all inputs.".into(), PROVE),
+        _ if is_goal => (format!("A goal of the kind `{kind}` is not proved."), PROVE),
+        _ => (
+            format!("Forge has a message of the kind `{kind}` about the source or the run."),
+            "Follow the message's help.",
+        ),
+    };
+    json!({
+        "id": kind,
+        "shortDescription": message(&format!("forge: {kind}")),
+        "fullDescription": message(&full),
+        "help": message(help),
+    })
+}
+
 /// A single brace would start a placeholder.
 fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
-fn location(file: &str, place: Place) -> Value {
-    let scheme = if Path::new(file).is_absolute() { "file://" } else { "" };
-    let mut location =
-        json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(file, NOT_IN_A_PATH))}});
-    if let Place { line: line @ 1.., column, end_line, end_column } = place {
-        location["region"] =
-            json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
+fn location(file: &Path, place: Place) -> Value {
+    let file = direct(file);
+    let scheme = if file.is_absolute() { "file://" } else { "" };
+    let uri = format!("{scheme}{}", utf8_percent_encode(&file.to_string_lossy(), NOT_IN_A_PATH));
+    let Place { line, column, end_line, end_column } =
+        if place.line > 0 { place } else { Place { line: 1, column: 1, end_line: 1, end_column: 1 } };
+    let region = json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
+    json!({"artifactLocation": {"uri": uri}, "region": region})
+}
+
+/// Without `..` or links, and from the current folder if it is in there: the name that the repository has for it.
+fn direct(file: &Path) -> PathBuf {
+    let (Ok(real), Ok(here)) = (file.canonicalize(), Path::new(".").canonicalize()) else { return file.into() };
+    match real.strip_prefix(&here) {
+        Ok(inside) if inside == Path::new("") => ".".into(),
+        Ok(inside) => inside.into(),
+        Err(_) => real,
     }
-    location
 }
 
 pub fn github(report: &Report) -> String {
@@ -70,7 +104,8 @@ fn workflow_command(problem: &Problem) -> String {
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let Place { line, column, end_line, end_column } = problem.place;
     let properties = [
-        (!problem.file.is_empty()).then(|| format!("file={}", property(&problem.file))),
+        (!problem.file.is_empty())
+            .then(|| format!("file={}", property(&direct(problem.file.as_ref()).to_string_lossy()))),
         (line > 0).then(|| format!("line={line},endLine={end_line}")),
         // GitHub takes columns only within one line.
         (line > 0 && line == end_line).then(|| format!("col={column},endColumn={end_column}")),

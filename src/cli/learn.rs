@@ -25,7 +25,8 @@ pub fn learn(options: &Learn) -> Result<u8, Failure> {
     // From in there, messages call a lesson's file by its name alone.
     (std::fs::create_dir_all(&folder).and_then(|()| std::env::set_current_dir(&folder)))
         .map_err(|error| file_failure("use", &folder, &error))?;
-    let host = Setup::new(&Verify::default(), Watching::Notified)?.batch.host;
+    // A lesson has the default options, whatever project its folder is in.
+    let host = Host { configure: None, ..Setup::new(&Verify::default(), Watching::Notified)?.batch.host };
     let progress =
         Progress::read(&*host.files).map_err(|error| file_failure("read", &folder.join(Progress::FILE), &error))?;
     if options.list {

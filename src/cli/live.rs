@@ -6,16 +6,17 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::arguments::Live;
+use super::destination::{Force, is_standard_output};
 use super::output::{Failure, complain, file_failure, print, print_json_line, usage};
 use super::setup::Setup;
 use crate::host::Watching;
 use crate::repl::Extras;
 use crate::repl::recording::Recorder;
 use crate::session::report::Report;
-use crate::session::{Batch, Command, Event, Session, Update, render};
+use crate::session::{Batch, Command, Event, Session, Update, render, unwritten};
 use crate::tui::Mode;
 
-pub fn repl(options: &Live, record: Option<&Path>) -> Result<u8, Failure> {
+pub fn repl(options: &Live, record: Option<&Path>, force: Force) -> Result<u8, Failure> {
     if options.verify.json {
         return Err(usage("the prompt does not print JSON; `forge watch --json` does"));
     }
@@ -24,10 +25,15 @@ pub fn repl(options: &Live, record: Option<&Path>) -> Result<u8, Failure> {
         setup.batch.paths.clear();
     }
     let Some(record) = record else { return converse(start(setup.batch)?, options.plain, Extras::default()) };
+    if is_standard_output(record) {
+        return Err(usage(
+            "the workspace itself is on standard output; `forge repl < script` prints a transcript there",
+        ));
+    }
     refuse_unreadable(&setup.batch)?;
     let Batch { host, settings, paths } = setup.batch;
     let recorder =
-        Recorder::create(host.files.clone(), record).map_err(|error| file_failure("write", record, &error))?;
+        Recorder::create(host.files.clone(), record, force.force).map_err(|error| unwritten(record, &error))?;
     // What the command line gave becomes the first entries, so that the recording is complete.
     let loads = paths.iter().map(|path| format!(":load {}", path.display()));
     let opening = settings.as_commands().into_iter().chain(loads).collect();
@@ -51,7 +57,7 @@ pub fn watch(options: &Live) -> Result<u8, Failure> {
             (Event::Verdict(update), true) => announce("verdict", &update)?,
             (Event::Settled(update), true) => announce("settled", &update)?,
             (Event::Verdict(update), false) => {
-                let removed = update.removed.iter().map(|name| format!("- {name}  removed\n"));
+                let removed = update.gone().into_iter().map(|name| format!("- {name}  removed\n"));
                 print(&(String::from_iter(removed) + &render::update(&update)))?
             }
             (Event::Settled(update), false) => {

@@ -7,6 +7,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::arguments::Arguments;
+use super::destination::{Force, is_standard_output};
 use super::output::{Failure, file_failure, print_verbatim};
 use crate::session;
 
@@ -20,6 +21,8 @@ pub struct Man {
     /// Write forge.1, and a page for each command, into this folder
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 const AFTERWORD: &str = "\
@@ -28,7 +31,7 @@ Without a command, forge opens the workspace, as `forge repl` does. `forge skill
 The exit status is 0 if all holds; 1 for a fault, an open goal or a source error; 2 for bad usage or a file that \
 cannot be read; and 3 for forge's own failure.
 
-FORGE_CACHE_DIR names the folder of the cache, and NO_COLOR turns colour off.";
+FORGE_CACHE_DIR names the folder of the cache, FORGE_CACHE_LIMIT gives its size in megabytes, and NO_COLOR turns colour off.";
 
 pub fn completions(Completions { shell }: Completions) -> Result<u8, Failure> {
     let mut script = Vec::new();
@@ -36,15 +39,25 @@ pub fn completions(Completions { shell }: Completions) -> Result<u8, Failure> {
     print_verbatim(&String::from_utf8_lossy(&script)).map(|_| 0)
 }
 
-pub fn man(Man { out }: Man) -> Result<u8, Failure> {
-    let command = Arguments::command().after_help(AFTERWORD).disable_help_subcommand(true);
-    let Some(folder) = out else {
-        let mut page = Vec::new();
-        clap_mangen::Man::new(command).render(&mut page).expect("a vector takes any bytes");
-        return print_verbatim(&String::from_utf8_lossy(&page)).map(|_| 0);
+pub fn man(Man { out, force }: Man) -> Result<u8, Failure> {
+    let mut command = Arguments::command().after_help(AFTERWORD).disable_help_subcommand(true);
+    command.build();
+    let page = |command: &clap::Command| {
+        let (manual, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        manual.render(&mut text).expect("a vector takes any bytes");
+        (manual.get_filename(), text)
     };
-    let written = fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(command, &folder));
-    written.map(|()| 0).map_err(|error| file_failure("write to", &folder, &error))
+    let Some(folder) = out.filter(|out| !is_standard_output(out)) else {
+        return print_verbatim(&String::from_utf8_lossy(&page(&command).1)).map(|_| 0);
+    };
+    fs::create_dir_all(&folder).map_err(|error| file_failure("write to", &folder, &error))?;
+    let commands = command.get_subcommands().filter(|command| !command.is_hide_set());
+    for (name, text) in commands.chain([&command]).map(page) {
+        // Every version of a page has the generator's first line.
+        let opening = text.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
+        force.write(&folder.join(name), &text, &|old| old.starts_with(opening))?;
+    }
+    Ok(0)
 }
 
 pub fn skill() -> Result<u8, Failure> {

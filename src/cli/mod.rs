@@ -5,6 +5,7 @@ mod audit;
 mod bug_report;
 mod build;
 mod check;
+mod destination;
 mod doc;
 mod doctor;
 mod export;
@@ -79,8 +80,8 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
     }
     match arguments.command.unwrap_or(Command::Repl(Repl::default())) {
         Command::Repl(Repl { attach: Some(socket), .. }) => serve::attach(&socket, live::is_coloured()),
-        Command::Repl(Repl { live, record, .. }) => {
-            live::repl(&Live { plain: live.plain || arguments.plain, ..live }, record.as_deref())
+        Command::Repl(Repl { live, record, force, .. }) => {
+            live::repl(&Live { plain: live.plain || arguments.plain, ..live }, record.as_deref(), force)
         }
         Command::Learn(options) => learn::learn(&options),
         Command::Replay(options) => replay::replay(&options),

@@ -1,12 +1,11 @@
 //! `forge new`: a project with a manifest and one proved function.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 
 use super::output::{Failure, file_failure, print, usage};
 use crate::host::manifest::{FILE_NAME, VERSION};
-use crate::session::terminal_safe;
+use crate::session::{Replacing, terminal_safe};
 
 const FIRST_SOURCE: &str = "\
 /// Halfway from `low` to `high`, rounded down. Try `(low + high) / 2` for the body.
@@ -28,8 +27,8 @@ pub fn project(folder: &Path) -> Result<u8, Failure> {
         return Err(usage(format!("`{}` exists already, so nothing was made", taken.display())));
     }
     for (path, text) in files {
-        let made = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| File::create_new(&path));
-        made.and_then(|mut file| file.write_all(text.as_bytes()))
+        let made = fs::create_dir_all(path.parent().unwrap_or(folder));
+        made.and_then(|()| crate::host::write(&path, text.as_bytes(), Replacing::NOTHING))
             .map_err(|error| file_failure("make", &path, &error))?;
     }
     let place = folder.display().to_string();

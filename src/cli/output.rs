@@ -26,7 +26,11 @@ pub fn print(styled: &str) -> Result<bool, Failure> {
 
 /// For text that another program reads, from which no escape code may be stripped.
 pub fn print_verbatim(text: &str) -> Result<bool, Failure> {
-    deliver(io::stdout().lock(), text.as_bytes())
+    print_bytes(text.as_bytes())
+}
+
+pub fn print_bytes(content: &[u8]) -> Result<bool, Failure> {
+    deliver(io::stdout().lock(), content)
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<bool, Failure> {

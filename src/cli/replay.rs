@@ -13,7 +13,7 @@ use super::setup::Setup;
 use crate::host::{BugReport, Watching};
 use crate::repl::recording::{Replay, Script, present};
 use crate::session::report::Diagnostic;
-use crate::session::{Batch, terminal_safe};
+use crate::session::{Batch, Replacing, terminal_safe};
 
 pub fn replay(options: &Options) -> Result<u8, Failure> {
     if let Some(archive) = options.files.iter().find(|path| BugReport::may_be_in(path)) {
@@ -47,7 +47,9 @@ pub fn replay(options: &Options) -> Result<u8, Failure> {
         }
         print(&difference(&name, script.text(), &today))?;
         if options.update {
-            host.files.write(path, &today).map_err(|error| file_failure("write", path, &error))?;
+            host.files
+                .replace(path, &today, Replacing::Text(script.text()))
+                .map_err(|error| file_failure("write", path, &error))?;
         } else {
             status = 1;
         }

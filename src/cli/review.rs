@@ -10,9 +10,9 @@ use super::arguments::Review;
 use super::conclude;
 use super::output::{self, Failure, file_failure, print, print_json, usage};
 use super::setup::Setup;
-use crate::host::write_atomically;
-use crate::session::render;
+use crate::host;
 use crate::session::review::{Contract, Judgement, Reviews};
+use crate::session::{Replacing, render};
 
 const FILE_NAME: &str = "forge-reviews.json";
 
@@ -23,7 +23,7 @@ pub fn review(options: &Review) -> Result<u8, Failure> {
         return conclude(&update, options.json);
     }
     let file = setup.root.join(FILE_NAME);
-    read(&file)?.recall(&mut contracts);
+    read(&file)?.0.recall(&mut contracts);
     let mut given = Vec::new();
     for (names, verdict) in [(&options.accept, Judgement::Accepted), (&options.reject, Judgement::Rejected)] {
         for name in names {
@@ -31,12 +31,14 @@ pub fn review(options: &Review) -> Result<u8, Failure> {
         }
     }
     for (index, verdict) in given {
-        record(&file, &mut contracts[index], verdict, options.note.clone())?;
+        record(&file, &mut contracts, index, verdict, options.note.clone())?;
     }
     if let Some(command) = &options.command {
-        for contract in contracts.iter_mut().filter(|contract| contract.review.is_none()) {
-            let (verdict, note) = ask(command, contract)?;
-            record(&file, contract, verdict, note)?;
+        for index in 0..contracts.len() {
+            if contracts[index].review.is_none() {
+                let (verdict, note) = ask(command, &contracts[index])?;
+                record(&file, &mut contracts, index, verdict, note)?;
+            }
         }
     }
 
@@ -64,25 +66,47 @@ fn find(contracts: &[Contract], name: &str) -> Result<usize, Failure> {
     }
 }
 
-fn read(file: &Path) -> Result<Reviews, Failure> {
-    let reviews = match std::fs::File::open(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Ok(Reviews { version: Reviews::VERSION, files: Default::default() })
+/// With the file's text, if there is a file.
+fn read(file: &Path) -> Result<(Reviews, Option<String>), Failure> {
+    let parse = || {
+        let text = match std::fs::read_to_string(file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok((Reviews { version: Reviews::VERSION, files: Default::default() }, None));
+            }
+            text => text?,
+        };
+        let reviews: Reviews = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        match reviews.version {
+            Reviews::VERSION => Ok((reviews, Some(text))),
+            other => {
+                Err(io::Error::other(format!("it has version {other}, and this forge reads {}", Reviews::VERSION)))
+            }
         }
-        opened => opened.and_then(|opened| Ok(serde_json::from_reader(io::BufReader::new(opened))?)),
     };
-    let known = reviews.and_then(|reviews| match reviews.version {
-        Reviews::VERSION => Ok(reviews),
-        other => Err(io::Error::other(format!("it has version {other}, and this forge reads {}", Reviews::VERSION))),
-    });
-    known.map_err(|error| file_failure("read", file, &error))
+    parse().map_err(|error| file_failure("read", file, &error))
 }
 
 /// Each verdict is written as it is given, so none is lost if a later one never comes.
-fn record(file: &Path, contract: &mut Contract, verdict: Judgement, note: String) -> Result<(), Failure> {
-    let mut reviews = read(file)?;
-    reviews.record(contract, verdict, note);
-    write_atomically(file, &output::json(&reviews, true)).map_err(|error| file_failure("write", file, &error))
+fn record(
+    file: &Path,
+    contracts: &mut [Contract],
+    index: usize,
+    verdict: Judgement,
+    note: String,
+) -> Result<(), Failure> {
+    loop {
+        let (mut reviews, text) = read(file)?;
+        reviews.record(contracts, index, verdict, note.clone());
+        match host::write(
+            file,
+            &output::json(&reviews, true),
+            text.as_deref().map_or(Replacing::NOTHING, Replacing::Text),
+        ) {
+            // Someone else has recorded a verdict since it was read.
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            written => return written.map_err(|error| file_failure("write", file, &error)),
+        }
+    }
 }
 
 fn ask(command: &str, contract: &Contract) -> Result<(Judgement, String), Failure> {

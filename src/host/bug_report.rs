@@ -10,7 +10,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::{Recording, write_atomically};
+use super::Recording;
 use crate::session::Settings;
 use crate::session::certificate::Tools;
 
@@ -34,8 +34,8 @@ pub struct BugReport {
 impl BugReport {
     pub const VERSION: u32 = 1;
 
-    /// Gives how many queries it packed from that folder.
-    pub fn write(&self, path: &Path, queries: &Path) -> io::Result<usize> {
+    /// Gives the archive, and how many queries it packed from that folder.
+    pub fn pack(&self, queries: &Path) -> io::Result<(Vec<u8>, usize)> {
         let (mut index, mut entries) = (self.clone(), Vec::new());
         for (number, (name, text)) in index.files.texts.iter_mut().enumerate() {
             let Ok(text) = text else { continue };
@@ -57,7 +57,7 @@ impl BugReport {
             header.set_mtime(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
             archive.append_data(&mut header, name, &content[..])?;
         }
-        write_atomically(path, &archive.into_inner()?.finish()?).map(|()| dumped.len())
+        Ok((archive.into_inner()?.finish()?, dumped.len()))
     }
 
     /// Whether the file begins as a gzipped one does.
@@ -69,8 +69,8 @@ impl BugReport {
             && magic == [0x1f, 0x8b]
     }
 
-    pub fn read(path: &Path) -> io::Result<BugReport> {
-        let mut archive = tar::Archive::new(GzDecoder::new(File::open(path)?).take(MOST_UNPACKED));
+    pub fn read(packed: impl Read) -> io::Result<BugReport> {
+        let mut archive = tar::Archive::new(GzDecoder::new(packed).take(MOST_UNPACKED));
         let mut entries = BTreeMap::new();
         for entry in archive.entries()? {
             let entry = entry?;

@@ -1,18 +1,19 @@
-//! Source files on disk: finding, reading and replacing them.
+//! Source files on disk: finding and reading them.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
 use super::manifest::Manifest;
 use super::watch::{Follower, Watching};
-use crate::session::Files;
+use crate::session::{Files, Replacing, is_source};
 use crate::syntax::MAX_FILE_BYTES;
+
+/// Marks a folder of another tool's output.
+pub(super) const OUTPUT_TAG: &str = "CACHEDIR.TAG";
 
 pub struct Disk {
     /// Files are identified relative to it.
@@ -31,9 +32,9 @@ impl Files for Disk {
         if !fs::metadata(path)?.is_dir() {
             return Ok(vec![path.into()]);
         }
-        let manifest = Manifest::in_folder(path).map_err(io::Error::other)?;
+
         let mut found = Vec::new();
-        for start in manifest.map_or(vec![path.into()], |manifest| manifest.paths(path)) {
+        for start in Manifest::sources_of(path).map_err(io::Error::other)? {
             let missing = |error: io::Error| io::Error::new(error.kind(), format!("`{}`: {error}", start.display()));
             for entry in walk(&start) {
                 let entry = entry.map_err(|error| missing(error.into()))?;
@@ -57,8 +58,8 @@ impl Files for Disk {
         read_text(File::open(path)?)
     }
 
-    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
-        write_atomically(path, text.as_bytes())
+    fn replace(&self, path: &Path, text: &str, replacing: Replacing) -> io::Result<()> {
+        super::write(path, text.as_bytes(), replacing)
     }
 
     fn identity(&self, path: &Path) -> String {
@@ -94,14 +95,9 @@ pub fn read_text(input: impl Read) -> io::Result<String> {
     })
 }
 
-pub(super) fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "th" || ending == "mm")
-}
-
 /// What is under a folder, sorted, without hidden entries and other tools' output.
 pub(super) fn walk(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> + use<> {
-    let is_output =
-        |entry: &walkdir::DirEntry| entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+    let is_output = |entry: &walkdir::DirEntry| entry.file_type().is_dir() && entry.path().join(OUTPUT_TAG).exists();
     let is_wanted = move |entry: &walkdir::DirEntry| entry.depth() == 0 || !(entry.is_hidden() || is_output(entry));
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted)
 }
@@ -114,28 +110,4 @@ pub(super) fn resolve(path: &Path) -> PathBuf {
         existing.canonicalize().ok().map(|real| real.components().chain(rest.components()).collect())
     };
     absolute.ancestors().find_map(through).unwrap_or_else(|| absolute.clone())
-}
-
-/// A hidden file that is removed unless it is persisted. The umask decides who may read it, as for any new file.
-pub(super) fn stage(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().prefix(".forge-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
-}
-
-/// Replaces the file whole or not at all. A link stays a link, and the file keeps its permissions.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = resolve(path);
-    let existing = fs::metadata(&path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    let mut staged = stage(path.parent().unwrap_or(&path))?;
-    if let Some(permissions) = existing.map(|existing| existing.permissions()) {
-        if permissions.readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        staged.as_file().set_permissions(permissions)?;
-    }
-    staged.write_all(content)?;
-    staged.as_file().sync_all()?;
-    staged.persist(&path).map(drop).map_err(|failure| failure.error)
 }

@@ -24,6 +24,8 @@ pub struct Manifest {
     pub verify: Settings,
     #[serde(default)]
     pub build: Bindings,
+    #[serde(skip)]
+    pub text: String,
 }
 
 impl Manifest {
@@ -44,20 +46,17 @@ impl Manifest {
             return Err(format!("this forge reads those that say `version = {VERSION}`"));
         }
         let manifest: Manifest = toml::from_str(text).map_err(|error| error.to_string())?;
-        manifest.verify.validate().and(manifest.build.validate()).map(|()| manifest)
+        manifest.verify.validate().and(manifest.build.validate()).map(|()| Manifest { text: text.into(), ..manifest })
     }
 
-    /// The nearest one at or above `path`, with its folder.
-    pub fn around(path: &Path) -> Result<Option<(PathBuf, Manifest)>, String> {
-        let found = |folder: &Path| Ok(Manifest::in_folder(folder)?.map(|manifest| (folder.to_owned(), manifest)));
-        resolve(path).ancestors().find_map(|folder| found(folder).transpose()).transpose()
+    /// The file of the nearest one at or above `path`.
+    pub fn find(path: &Path) -> Option<PathBuf> {
+        resolve(path).ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.exists())
     }
 
-    pub fn paths(&self, folder: &Path) -> Vec<PathBuf> {
-        if self.sources.is_empty() {
-            vec![folder.into()]
-        } else {
-            self.sources.iter().map(|path| folder.join(path)).collect()
-        }
+    /// Where a folder's sources are: what its manifest names, or else all of it.
+    pub fn sources_of(folder: &Path) -> Result<Vec<PathBuf>, String> {
+        let named = Manifest::in_folder(folder)?.map(|manifest| manifest.sources).unwrap_or_default();
+        Ok(if named.is_empty() { vec![folder.into()] } else { named.iter().map(|path| folder.join(path)).collect() })
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use crate::session::{Files, reason};
+use crate::session::{Files, Replacing, reason};
 
 /// By path. An error is kept as its words; a file that was not found is not kept.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -76,7 +76,7 @@ impl Files for Recorder {
         self.answer(&mut self.recording().texts, path, |real| real.read(path))
     }
 
-    fn write(&self, _: &Path, _: &str) -> io::Result<()> {
+    fn replace(&self, _: &Path, _: &str, _: Replacing) -> io::Result<()> {
         Err(io::Error::other("a recording cannot be changed"))
     }
 

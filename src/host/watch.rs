@@ -1,9 +1,10 @@
 //! Noticing that files may have changed. It watches folders, since editors save by rename; the session then
 //! compares content, so a needless call costs only a read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -11,7 +12,9 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::disk::{is_source, resolve, walk};
+use super::disk::{OUTPUT_TAG, walk};
+use super::manifest::{FILE_NAME, Manifest};
+use crate::session::is_source;
 
 /// How long a file that is being written, or has just vanished, gets to become whole again.
 const SETTLING: Duration = Duration::from_millis(40);
@@ -36,9 +39,19 @@ pub(super) struct Follower {
 struct Active {
     watcher: Option<RecommendedWatcher>,
     signals: Sender<Signal>,
-    folders: BTreeSet<PathBuf>,
-    /// The paths that were asked for, which may have any ending, and the folders around them.
-    named: Arc<Mutex<BTreeSet<PathBuf>>>,
+    watched: BTreeSet<PathBuf>,
+    wanted: Arc<Mutex<Wanted>>,
+}
+
+/// The places where a change can change what is read.
+#[derive(Default, PartialEq)]
+struct Wanted {
+    /// Each folder, link and file on the way to a source, with where it leads. It need not exist.
+    passed: BTreeMap<PathBuf, PathBuf>,
+    /// The folders in which any source counts.
+    searched: BTreeSet<PathBuf>,
+    /// Sources with a second name, through which a write reaches no watched folder.
+    shared: BTreeSet<PathBuf>,
 }
 
 enum Signal {
@@ -67,10 +80,10 @@ impl Follower {
 impl Active {
     fn start(watching: Watching, changed: Changed) -> notify::Result<Active> {
         let (signals, inbox) = crossbeam_channel::unbounded();
-        let named = Arc::<Mutex<BTreeSet<PathBuf>>>::default();
-        let (outbox, wanted) = (signals.clone(), named.clone());
+        let wanted = Arc::<Mutex<Wanted>>::default();
+        let (outbox, filter) = (signals.clone(), wanted.clone());
         let on_event = move |event: notify::Result<Event>| {
-            let wanted = wanted.lock().unwrap_or_else(PoisonError::into_inner);
+            let wanted = filter.lock().unwrap_or_else(PoisonError::into_inner);
             if let Some(signal) = event.map_or(Some(Signal::Changing), |event| signal(&event, &wanted)) {
                 let _ = outbox.send(signal);
             }
@@ -78,55 +91,93 @@ impl Active {
         let watcher = (watching == Watching::Notified).then(|| notify::recommended_watcher(on_event)).transpose()?;
         let idle = if watcher.is_some() { Duration::MAX } else { POLL_INTERVAL };
         std::thread::Builder::new().spawn(move || relay(&inbox, idle, &*changed))?;
-        Ok(Active { watcher, signals, folders: BTreeSet::new(), named })
+        Ok(Active { watcher, signals, watched: BTreeSet::new(), wanted })
     }
 
     fn follow(&mut self, paths: &[PathBuf]) -> notify::Result<()> {
         let Some(watcher) = &mut self.watcher else { return Ok(()) };
-        let mut named: BTreeSet<PathBuf> = paths.iter().flat_map(|path| places(path)).collect();
-        let mut folders = BTreeSet::new();
-        for entry in paths.iter().filter(|path| path.is_dir()).flat_map(|path| walk(&resolve(path))).flatten() {
-            if entry.file_type().is_dir() {
-                folders.insert(entry.into_path());
-            } else if entry.path_is_symlink() && is_source(entry.path()) {
-                named.insert(resolve(entry.path()));
-            }
-        }
-        folders.extend(
-            named.iter().filter_map(|path| path.ancestors().skip(1).find(|up| up.is_dir())).map(Path::to_owned),
-        );
-        named.extend(folders.iter().cloned());
-        *self.named.lock().unwrap_or_else(PoisonError::into_inner) = named;
-
-        for gone in self.folders.difference(&folders) {
+        let mut wanted = Wanted::default();
+        paths.iter().filter_map(|path| std::path::absolute(path).ok()).for_each(|path| wanted.add(&path));
+        let around = wanted.passed.keys().filter_map(|path| path.parent());
+        let watched: BTreeSet<PathBuf> =
+            around.map(Path::to_owned).chain(wanted.searched.union(&wanted.shared).cloned()).collect();
+        let mut present = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_new = *present != wanted;
+        *present = wanted;
+        drop(present);
+        for gone in self.watched.difference(&watched) {
             // The watch of a deleted folder has ended by itself.
             let _ = watcher.unwatch(gone);
         }
         // A folder that was deleted and made again has the same path and no watch, so each is watched anew.
-        for folder in &folders {
+        for folder in &watched {
             match watcher.watch(folder, RecursiveMode::NonRecursive) {
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return Err(error),
                 Ok(()) | Err(_) => {}
             }
         }
-        if !folders.is_subset(&self.folders) {
+        if is_new {
             // Something may have changed between the read and the watch.
             let _ = self.signals.send(Signal::Changing);
         }
-        self.folders = folders;
+        self.watched = watched;
         Ok(())
     }
 }
 
-/// Where a path is, and where it leads if it is a link.
-fn places(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let itself = path.parent().zip(path.file_name()).map(|(folder, name)| resolve(folder).join(name));
-    itself.into_iter().chain([resolve(path)])
+impl Wanted {
+    fn add(&mut self, path: &Path) {
+        if !path.is_dir() {
+            return self.add_file(path);
+        }
+        self.pass(&path.join(FILE_NAME));
+        // A manifest that cannot be read names nothing until it changes.
+        for start in Manifest::sources_of(path).unwrap_or_default() {
+            for entry in walk(&self.pass(&start)).flatten() {
+                if entry.file_type().is_dir() {
+                    self.searched.insert(entry.into_path());
+                } else if is_source(entry.path())
+                    && entry.path().symlink_metadata().is_ok_and(|it| it.is_symlink() || it.nlink() > 1)
+                {
+                    self.add_file(entry.path());
+                }
+            }
+        }
+    }
+
+    fn add_file(&mut self, path: &Path) {
+        let real = self.pass(path);
+        self.shared.extend(real.metadata().is_ok_and(|about| about.nlink() > 1).then_some(real));
+    }
+
+    /// Follows an absolute path as the system would, and gives where it ends.
+    fn pass(&mut self, path: &Path) -> PathBuf {
+        path.components().fold(PathBuf::new(), |folder, part| {
+            let place = folder.join(part);
+            if part == Component::ParentDir {
+                return folder.parent().unwrap_or(&folder).into();
+            } else if let Some(known) = self.passed.get(&place) {
+                return known.clone();
+            }
+            // Noted first, so that a circle of links ends.
+            self.passed.insert(place.clone(), place.clone());
+            let end = place.read_link().map_or(place.clone(), |target| self.pass(&folder.join(target)));
+            self.passed.insert(place, end.clone());
+            end
+        })
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        let is_searched = path.parent().is_some_and(|folder| self.searched.contains(folder));
+        self.passed.contains_key(path)
+            || self.searched.contains(path)
+            || path.ends_with(FILE_NAME)
+            || is_searched && (is_source(path) || path.ends_with(OUTPUT_TAG) || path.is_dir())
+    }
 }
 
-fn signal(event: &Event, named: &BTreeSet<PathBuf>) -> Option<Signal> {
-    let matters = |path: &PathBuf| is_source(path) || named.contains(path) || path.is_dir();
-    if !event.need_rescan() && !event.paths.iter().any(matters) {
+fn signal(event: &Event, wanted: &Wanted) -> Option<Signal> {
+    if !event.need_rescan() && !event.paths.iter().any(|path| wanted.has(path)) {
         return None;
     }
     match event.kind {

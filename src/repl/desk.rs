@@ -1,7 +1,8 @@
 //! What every prompt has between it and the session: the commands that concern only the front end,
 //! completion, the history, the journal, a recording and a tutor.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::mem::take;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -13,7 +14,8 @@ use super::look::{Look, Role, Row};
 use super::{Extras, transcript};
 use crate::session::report::Place;
 use crate::session::{
-    Argument, COMMANDS, Command, CommandHelp, Completions, Document, Documents, Event, Handle, Update, nearest, reason,
+    Argument, COMMANDS, Command, CommandHelp, Completions, Document, Documents, Event, Handle, has_syntax_error,
+    nearest, reason,
 };
 
 const OWN_COMMANDS: [CommandHelp; 3] = [
@@ -42,12 +44,22 @@ pub struct Desk {
     journal: Journal,
     /// The session's, when last seen.
     documents: Documents,
-    /// The session has dealt with all that is in the journal when it is idle at this count.
-    last_change: u64,
-    /// The next verdict is that of an applied repair.
-    is_repairing: bool,
+    /// The definitions that the session has not come to yet, each with its request's number.
+    on_the_way: Vec<(u64, String)>,
+    /// What `:load` was given here; a later workspace has only its own command line.
+    loaded: Vec<PathBuf>,
+    /// What the open editor has: an item's name, or a document's.
+    editing: String,
+    /// By that name, the texts that came back from the editor with a syntax error.
+    drafts: BTreeMap<String, Draft>,
     /// When each entry that `:recover` has yet to enter was typed.
     recovering: VecDeque<SystemTime>,
+}
+
+struct Draft {
+    text: String,
+    /// An item's text at the time. The draft lapses if the item is defined in another way.
+    original: Option<String>,
 }
 
 /// What a prompt has left to do about an entry.
@@ -69,18 +81,8 @@ impl Desk {
     /// It keeps nothing once forge ends.
     pub fn new(session: Handle, look: Look) -> Desk {
         let (history, journal, extras) = (History::open(None), Journal::default(), Extras::default());
-        let recovering = VecDeque::new();
-        Desk {
-            session,
-            look,
-            history,
-            journal,
-            extras,
-            documents: Documents::default(),
-            last_change: 0,
-            is_repairing: false,
-            recovering,
-        }
+        let (documents, on_the_way, loaded, editing, drafts, recovering) = Default::default();
+        Desk { session, look, history, journal, extras, documents, on_the_way, loaded, editing, drafts, recovering }
     }
 
     #[must_use]
@@ -90,7 +92,7 @@ impl Desk {
 
     /// With the user's history and journal. A lesson needs no journal, since its file is kept saved.
     pub fn of_user(session: Handle, look: Look, extras: Extras) -> Desk {
-        let journal = if extras.tutor.is_some() { Journal::default() } else { Journal::of_user() };
+        let journal = if extras.tutor.is_some() { Journal::default() } else { Journal::of_user().with_offer() };
         Desk { history: History::of_user(), journal, extras, ..Desk::new(session, look) }
     }
 
@@ -101,7 +103,7 @@ impl Desk {
 
     /// The offer of what an earlier workspace left unsaved.
     pub fn greeting(&self) -> Option<Row> {
-        let count = self.journal.offered().len();
+        let count = self.journal.offered();
         let what = if count == 1 { "1 entry was".into() } else { format!("{count} entries were") };
         let offer = Row::new(Role::Warning, format!("{what} left unsaved here last time; "));
         (count > 0).then(|| offer.and(Role::Code, ":recover").and(Role::Warning, " brings that back"))
@@ -139,7 +141,7 @@ impl Desk {
     fn pass_on(&mut self, entry: &str) -> Outcome {
         let command = Command::parse(entry).ok().flatten();
         let defines = matches!(command, Some(Command::Define(_) | Command::Fill { .. }));
-        let changes = defines || matches!(command, Some(Command::Drop(_) | Command::Undo));
+
         let recovered = self.recovering.pop_front();
         if let Some(typed) = recovered {
             self.session.send(Command::Overtaken(self.changed_since(typed)));
@@ -148,8 +150,12 @@ impl Desk {
             Some(Command::Quit) => return Outcome::Quit,
             Some(Command::Help) => Outcome::Answer(self.help()),
             _ => {
-                self.session.submit(entry);
-                self.is_repairing |= matches!(command, Some(Command::Apply(_)));
+                let number = self.session.submit(entry);
+                match command {
+                    Some(Command::Define(_)) => self.on_the_way.push((number, entry.trim().into())),
+                    Some(Command::Load(paths)) => self.loaded.extend(paths),
+                    _ => {}
+                }
                 Outcome::Sent { defines }
             }
         };
@@ -163,22 +169,33 @@ impl Desk {
                 recorder.answer(rows.clone());
             }
         }
-        if !changes {
-            return outcome;
-        }
-        self.last_change = done_at;
-        self.keep_copy(entry, recovered.unwrap_or_else(SystemTime::now))
-            .map_or(outcome, |warning| Outcome::Answer(vec![warning]))
+        self.keep_copy().map_or(outcome, |warning| Outcome::Answer(vec![warning]))
     }
 
     fn changed_since(&self, time: SystemTime) -> Vec<PathBuf> {
         let is_newer = |path: &PathBuf| path.metadata().and_then(|about| about.modified()).is_ok_and(|at| at > time);
-        self.documents.iter().map(|document| PathBuf::from(&document.name)).filter(is_newer).collect()
+        // A recovered `:load` has only just been sent.
+        let documents = self.session.snapshot().map_or(self.documents.clone(), |now| now.documents().clone());
+        documents.iter().map(|document| PathBuf::from(&document.name)).filter(is_newer).collect()
     }
 
-    /// Gives a warning if it cannot.
-    fn keep_copy(&mut self, entry: &str, typed: SystemTime) -> Option<Row> {
-        let error = self.journal.record(entry, typed).err()?;
+    /// Brings the journal to the session's present state. Gives a warning if it cannot.
+    fn keep_copy(&mut self) -> Option<Row> {
+        if !self.journal.is_kept() {
+            self.on_the_way.clear();
+            return None;
+        }
+        let (taken, unsaved) = self.session.unsaved();
+        self.on_the_way.retain(|(number, _)| *number > taken);
+        let changes =
+            Vec::from_iter(unsaved.entries.into_iter().chain(self.on_the_way.iter().map(|(_, it)| it.clone())));
+        let roots = unsaved.roots.iter().filter(|root| !changes.is_empty() && self.loaded.contains(root));
+        let entries = Vec::from_iter(roots.map(|root| format!(":load {}", root.display())).chain(changes.clone()));
+        let kept = self.journal.keep(&entries);
+        if kept.is_ok() && self.recovering.is_empty() && self.on_the_way.is_empty() {
+            self.journal.end_recovery();
+        }
+        let error = kept.err()?;
         self.journal = Journal::default();
         Some(Row::new(
             Role::Warning,
@@ -188,33 +205,61 @@ impl Desk {
 
     fn recover(&mut self) -> Outcome {
         let entries: Vec<String>;
-        (entries, self.recovering) = self.journal.offered().iter().map(|it| (it.entry.clone(), it.typed)).unzip();
+        (entries, self.recovering) = self.journal.recover().into_iter().map(|it| (it.entry, it.typed)).unzip();
         if entries.is_empty() {
             return Outcome::Answer(Row::each(Role::Text, "nothing was left unsaved here"));
         }
-        self.journal.withdraw_offer();
         Outcome::Entries(entries)
     }
 
-    fn edit(&self, name: &str) -> Result<Edit, String> {
+    fn edit(&mut self, name: &str) -> Result<Edit, String> {
         let latest = self.session.latest();
         if name.is_empty() {
             let document = latest.documents.iter().find(|document| document.name == Document::PROMPT);
-            return Ok(document
-                .or(latest.documents.first())
-                .map_or(Edit::Text(String::new()), |found| edit_at(found, 1)));
+            return Ok(match document.or(latest.documents.first()) {
+                Some(document) => self.edit_at(document, 1),
+                None => self.edit_copy(Document::PROMPT, String::new(), false),
+            });
         }
         let item = latest.report.item(name).ok_or(format!("there is no function `{name}`"))?;
         match latest.documents.iter().find(|document| document.name == item.file) {
-            Some(document) if document.unsaved => Ok(Edit::Text(lines_at(document, item.extent))),
+            Some(document) if document.unsaved => Ok(self.edit_copy(name, lines_at(document, item.extent), true)),
             _ => Ok(Edit::File { path: item.file.clone(), line: item.place.line }),
         }
+    }
+
+    /// A file is edited where it is, unless the prompt has changed it.
+    pub fn edit_at(&mut self, document: &Document, line: u32) -> Edit {
+        match document.unsaved {
+            true => self.edit_copy(&document.name, document.text.to_string(), false),
+            false => Edit::File { path: document.name.clone(), line },
+        }
+    }
+
+    fn edit_copy(&mut self, name: &str, text: String, is_item: bool) -> Edit {
+        self.editing = name.into();
+        let draft = self.drafts.get(name).filter(|draft| !is_item || draft.original.as_ref() == Some(&text));
+        Edit::Text(draft.map_or(text, |draft| draft.text.clone()))
     }
 
     pub fn edited(&mut self, result: std::io::Result<Option<String>>) -> Outcome {
         self.session.send(Command::Refresh);
         match result {
-            Ok(Some(text)) => self.pass_on(&text),
+            Ok(Some(text)) => {
+                let (name, latest) = (take(&mut self.editing), self.session.latest());
+                self.drafts.remove(&name);
+                if has_syntax_error(&text) {
+                    let original = latest.report.item(&name).and_then(|item| {
+                        Some(lines_at(
+                            latest.documents.iter().find(|document| document.name == item.file)?,
+                            item.extent,
+                        ))
+                    });
+                    self.history.add(std::slice::from_ref(&text));
+                    self.drafts.insert(name, Draft { text: text.clone(), original });
+                }
+                self.pass_on(&text)
+            }
             Ok(None) => Outcome::Sent { defines: false },
             Err(error) => Outcome::Answer(failure(error.to_string())),
         }
@@ -222,19 +267,11 @@ impl Desk {
 
     /// Passes an event to the journal, the recording and the tutor. Gives warnings, and an attempt to be graded.
     pub fn observe(&mut self, event: &Event) -> (Vec<Row>, Option<Grading>) {
-        let mut warnings = Vec::new();
-        match event {
-            Event::Started(documents) | Event::Saved(documents) => self.documents = documents.clone(),
-            // An offer cannot be applied again after a crash, so the journal gets what it made.
-            Event::Verdict(update) if std::mem::take(&mut self.is_repairing) => {
-                let repaired = unsaved_items(update);
-                warnings.extend((!repaired.is_empty()).then(|| self.keep_copy(&repaired, SystemTime::now())).flatten());
-            }
-            Event::Idle(done) if *done >= self.last_change && !self.documents.iter().any(|it| it.unsaved) => {
-                self.journal.clear()
-            }
-            _ => {}
+        if let Event::Started(documents) | Event::Saved(documents) = event {
+            self.documents = documents.clone();
         }
+        let may_differ = matches!(event, Event::Started(_) | Event::Saved(_) | Event::Idle(_));
+        let mut warnings = Vec::from_iter(may_differ.then(|| self.keep_copy()).flatten());
         if let Some(Err(error)) = self.extras.recorder.as_mut().map(|recorder| recorder.observe(event)) {
             self.extras.recorder = None;
             warnings.extend(failure(format!("the recording has stopped: {}", reason(&error))));
@@ -280,31 +317,13 @@ impl Desk {
         [Row::new(Role::Text, INTRODUCTION)].into_iter().chain(commands.map(row)).collect()
     }
 
-    /// For when the user chooses to leave: an offer that was not taken lapses. Gives a last word on unsaved work.
+    /// For when the user chooses to leave: an offer that was not taken is not made again. Gives a last word on unsaved work.
     pub fn leave(&mut self) -> Option<Row> {
         self.extras.tutor.iter().for_each(|tutor| tutor.keep_attempt(&self.session));
-        self.journal.withdraw_offer();
+        self.journal.decline_offer();
         let notice = "some definitions are not saved; the next time forge starts here, `:recover` brings them back";
         self.journal.has_entries().then(|| Row::new(Role::Warning, notice))
     }
-}
-
-/// A file is edited where it is, unless the prompt has changed it.
-pub fn edit_at(document: &Document, line: u32) -> Edit {
-    if document.unsaved {
-        Edit::Text(document.text.to_string())
-    } else {
-        Edit::File { path: document.name.clone(), line }
-    }
-}
-
-/// The text of the affected items that are in no file as they now are.
-fn unsaved_items(update: &Update) -> String {
-    let texts = update.affected_items().filter_map(|item| {
-        let document = update.documents.iter().find(|document| document.name == item.file && document.unsaved)?;
-        Some(lines_at(document, item.extent) + "\n")
-    });
-    texts.collect()
 }
 
 fn lines_at(document: &Document, place: Place) -> String {

@@ -23,7 +23,7 @@ impl Edit {
                 let mut copy = tempfile::Builder::new().prefix("forge-").suffix(".th").tempfile()?;
                 writeln!(copy, "{}", text.trim_end())?;
                 open(copy.path(), 1)?;
-                let edited = std::fs::read_to_string(copy.path())?;
+                let edited = String::from_utf8_lossy(&std::fs::read(copy.path())?).into_owned();
                 Ok((edited.trim() != text.trim()).then_some(edited))
             }
         }

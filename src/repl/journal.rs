@@ -6,9 +6,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
+/// The folder for the journals whose offer was not taken.
+const DECLINED: &str = "declined";
 
 /// One line of a journal.
 #[derive(Clone, Serialize, Deserialize)]
@@ -18,65 +21,101 @@ pub struct Record {
     pub typed: SystemTime,
 }
 
+/// A journal's file, locked so that no other workspace offers it.
+struct Held {
+    file: File,
+    path: PathBuf,
+    records: Vec<Record>,
+}
+
+impl Held {
+    fn append(&mut self, records: Vec<Record>) -> io::Result<()> {
+        let lines = records.iter().map(|record| serde_json::to_string(record).map(|line| line + "\n"));
+        self.file.write_all(lines.collect::<Result<String, _>>()?.as_bytes())?;
+        self.records.extend(records);
+        Ok(())
+    }
+}
+
 #[derive(Default)]
 pub struct Journal {
     folder: Option<PathBuf>,
-    own: Option<(File, PathBuf)>,
-    /// Locked, so that no other workspace offers them too.
-    left_behind: Vec<(File, PathBuf)>,
-    offered: Vec<Record>,
+    own: Option<Held>,
+    offered: Vec<Held>,
+    /// They stay until the own journal has what they had.
+    recovered: Vec<Held>,
 }
 
 impl Journal {
-    /// The journal for workspaces that are started in the current folder.
+    /// The journal for workspaces that are started in the current folder. It offers nothing yet.
     pub fn of_user() -> Journal {
         let here = std::env::current_dir().unwrap_or_default();
         let name = blake3::hash(here.as_os_str().as_encoded_bytes()).to_hex();
-        super::state_folder().map(|state| Journal::open(state.join("unsaved").join(&name[..16]))).unwrap_or_default()
-    }
-
-    pub fn open(folder: PathBuf) -> Journal {
-        let mut paths: Vec<PathBuf> =
-            folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-        paths.sort_by_key(|path| path.metadata().and_then(|about| about.modified()).ok());
-        let mut journal = Journal { folder: Some(folder), ..Journal::default() };
-        for path in paths {
-            if let Some(file) = File::open(&path).ok().filter(|file| file.try_lock().is_ok()) {
-                // A crash may have cut the last line short.
-                let records = serde_json::Deserializer::from_reader(io::BufReader::new(&file)).into_iter::<Record>();
-                let records: Vec<Record> = records.map_while(Result::ok).collect();
-                if records.iter().all(|record| record.version == FORMAT_VERSION) {
-                    journal.offered.extend(records);
-                    journal.left_behind.push((file, path));
-                }
-            }
+        Journal {
+            folder: super::state_folder().map(|state| state.join("unsaved").join(&name[..16])),
+            ..Journal::default()
         }
-        journal
     }
 
-    /// The entries that earlier workspaces left unsaved, oldest first.
-    pub fn offered(&self) -> &[Record] {
-        &self.offered
+    #[must_use]
+    pub fn with_offer(self) -> Journal {
+        Journal { offered: self.folder.iter().flat_map(|folder| left_behind(folder)).collect(), ..self }
     }
 
-    pub fn record(&mut self, entry: &str, typed: SystemTime) -> io::Result<()> {
-        if let (None, Some(folder)) = (&self.own, &self.folder) {
-            self.own = Some(create(folder)?);
+    /// How many entries earlier workspaces left unsaved.
+    pub fn offered(&self) -> usize {
+        self.offered.iter().map(|held| held.records.len()).sum()
+    }
+
+    /// Gives what is on offer, oldest first; or else the newest journal that was declined.
+    pub fn recover(&mut self) -> Vec<Record> {
+        let mut taken = std::mem::take(&mut self.offered);
+        if taken.is_empty() {
+            taken.extend(self.folder.as_ref().and_then(|folder| left_behind(&folder.join(DECLINED)).next_back()));
         }
-        let Some((file, _)) = &mut self.own else { return Ok(()) };
-        let line = serde_json::to_string(&Record { version: FORMAT_VERSION, entry: entry.to_owned(), typed })?;
-        file.write_all((line + "\n").as_bytes())
+        let records = taken.iter().flat_map(|held| held.records.clone()).collect();
+        self.recovered.extend(taken);
+        records
     }
 
-    /// Everything that was recorded is now in a file, or was taken back.
-    pub fn clear(&mut self) {
-        remove(self.own.take());
+    /// Makes these the journal's entries. One that it has had before keeps its time.
+    pub fn keep(&mut self, entries: &[String]) -> io::Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let earlier = self.recovered.iter().chain(&self.own).flat_map(|held| &held.records);
+        let times: FxHashMap<&String, SystemTime> = earlier.map(|record| (&record.entry, record.typed)).collect();
+        let record = |entry: &String| {
+            let typed = times.get(entry).copied().unwrap_or_else(SystemTime::now);
+            Record { version: FORMAT_VERSION, entry: entry.clone(), typed }
+        };
+        let is_continued =
+            |own: &&Held| own.records.iter().map(|it| &it.entry).eq(entries.iter().take(own.records.len()));
+        let kept = self.own.as_ref().filter(is_continued).map_or(0, |own| own.records.len());
+        let added: Vec<Record> = entries[kept..].iter().map(record).collect();
+        if let Some(own) = self.own.as_mut().filter(|_| kept > 0) {
+            return own.append(added);
+        }
+        let new = (!added.is_empty()).then(|| create(folder, added)).transpose()?;
+        remove(std::mem::replace(&mut self.own, new));
+        Ok(())
     }
 
-    /// What was offered has been recovered, or declined.
-    pub fn withdraw_offer(&mut self) {
-        self.offered.clear();
-        remove(self.left_behind.drain(..));
+    /// All that was recovered has been entered.
+    pub fn end_recovery(&mut self) {
+        remove(self.recovered.drain(..));
+    }
+
+    /// It is not made again, but `recover` still finds what it had.
+    pub fn decline_offer(&mut self) {
+        for Held { path, .. } in self.offered.drain(..) {
+            let folder = path.with_file_name(DECLINED);
+            // One that cannot be moved is only offered again.
+            let _ = fs::create_dir_all(&folder)
+                .and_then(|()| fs::rename(&path, folder.join(path.file_name().unwrap_or_default())));
+        }
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.folder.is_some()
     }
 
     pub fn has_entries(&self) -> bool {
@@ -84,37 +123,32 @@ impl Journal {
     }
 }
 
-fn create(folder: &Path) -> io::Result<(File, PathBuf)> {
+/// Oldest first.
+fn left_behind(folder: &Path) -> impl DoubleEndedIterator<Item = Held> + use<> {
+    let mut paths: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
+    paths.retain(|path| path.is_file());
+    paths.sort_by_key(|path| path.metadata().and_then(|about| about.modified()).ok());
+    paths.into_iter().filter_map(|path| {
+        let file = File::open(&path).ok().filter(|file| file.try_lock().is_ok())?;
+        // A crash may have cut the last line short.
+        let records = serde_json::Deserializer::from_reader(io::BufReader::new(&file)).into_iter::<Record>();
+        let records: Vec<Record> = records.map_while(Result::ok).collect();
+        let is_known = !records.is_empty() && records.iter().all(|record| record.version == FORMAT_VERSION);
+        is_known.then_some(Held { file, path, records })
+    })
+}
+
+fn create(folder: &Path, records: Vec<Record>) -> io::Result<Held> {
     fs::create_dir_all(folder)?;
     let (file, path) = tempfile::Builder::new().prefix("").suffix(".jsonl").tempfile_in(folder)?.keep()?;
     file.lock()?;
-    Ok((file, path))
+    let mut held = Held { file, path, records: Vec::new() };
+    held.append(records).map(|()| held)
 }
 
 /// One that cannot be removed is only offered again.
-fn remove(journals: impl IntoIterator<Item = (File, PathBuf)>) {
-    for (_lock, path) in journals {
-        let _ = fs::remove_file(path);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn entries_are_offered_once_their_workspace_is_gone_and_until_the_offer_is_withdrawn() {
-        let folder = tempfile::tempdir().unwrap();
-        let open = || Journal::open(folder.path().into());
-        let mut crashed = open();
-        crashed.record("atom a()\n  body: 1;", SystemTime::now()).unwrap();
-        crashed.own.as_mut().unwrap().0.write_all(b"{\"version\": 1, \"ent").unwrap();
-        assert!(open().offered().is_empty());
-        drop(crashed);
-        let mut next = open();
-        assert_eq!(Vec::from_iter(next.offered().iter().map(|record| &record.entry)), ["atom a()\n  body: 1;"]);
-        next.withdraw_offer();
-        drop(next);
-        assert!(open().offered().is_empty());
+fn remove(journals: impl IntoIterator<Item = Held>) {
+    for held in journals {
+        let _ = fs::remove_file(&held.path);
     }
 }

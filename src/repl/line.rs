@@ -16,7 +16,7 @@ use rustyline::{CompletionType, Context, Editor, ExternalPrinter};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::desk::{Desk, Outcome};
+use super::desk::{Desk, Outcome, failure};
 use super::entries::{Pending, is_definition};
 use super::history::History;
 use super::look::{Highlighter, Role, Row, shown};
@@ -102,7 +102,10 @@ impl LineMode {
                 }
                 Err(ReadlineError::Eof) if pending.is_empty() => return Ok(()),
                 Err(ReadlineError::Eof) => pending.finish().into_iter().collect(),
-                Err(error) => return Err(io::Error::other(error)),
+                Err(error) => {
+                    self.desk.print(&not_text(error)?)?;
+                    continue;
+                }
             };
             self.desk.lock().history.add(&entries);
             for (position, entry) in entries.iter().enumerate() {
@@ -160,6 +163,16 @@ impl LineMode {
         }
         let deadline = std::time::Instant::now() + PATIENCE;
         while self.idle.recv_deadline(deadline).is_ok_and(|done| done < awaited) {}
+    }
+}
+
+/// The message for a byte that is not UTF-8. Any other error ends the prompt.
+pub fn not_text(error: ReadlineError) -> io::Result<Vec<Row>> {
+    match error {
+        ReadlineError::Io(error) if error.kind() == io::ErrorKind::InvalidData => Ok(failure(
+            "that line is not UTF-8, so it was not entered; is the terminal set to another encoding?".into(),
+        )),
+        error => Err(io::Error::other(error)),
     }
 }
 

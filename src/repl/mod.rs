@@ -7,7 +7,7 @@ pub(crate) mod entries;
 pub(crate) mod history;
 pub(crate) mod journal;
 pub(crate) mod learn;
-mod line;
+pub(crate) mod line;
 pub(crate) mod look;
 mod markdown;
 mod piped;

@@ -55,8 +55,10 @@ pub struct Item {
     pub kind: ItemKind,
     /// The whole item.
     pub extent: Place,
-    /// It fails the run, by its status or by `--require`.
+    /// It fails the run: by its status, or by a level that is neither required nor accepted.
     pub fails: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Acceptance>,
     /// `vacuous` or `weak`, where the battery only warns.
     pub warning: Option<Status>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,12 +78,25 @@ pub struct Item {
 impl Item {
     pub const MAX_RESTS_ON: usize = 100;
 
+    /// It holds at some level, and fails only because that is not enough.
+    pub fn is_below_the_bar(&self) -> bool {
+        self.fails && matches!(self.status, Status::Bounded | Status::Runtime)
+    }
+
     /// The goals that are not proved: refuted ones first, then open, then unknown.
     pub fn failures(&self) -> Vec<&Goal> {
         let mut failed: Vec<&Goal> = self.goals.iter().filter(|goal| goal.status != GoalStatus::Proved).collect();
         failed.sort_by_key(|goal| goal.status);
         failed
     }
+}
+
+/// An `#[accept]` on an item.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Acceptance {
+    /// A status, or `survivor` and a change.
+    pub what: String,
+    pub reason: String,
 }
 
 /// Why a body is not proved.

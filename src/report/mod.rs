@@ -23,13 +23,13 @@ pub(crate) use crate::diagnostic::named;
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
 pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{
-    Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe, Status,
-    Strength, Survivor, Trust, Vacuity,
+    Acceptance, Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe,
+    Status, Strength, Survivor, Trust, Vacuity,
 };
 pub use machine::{Arrow, Diagram, Offer, Stepping};
 pub use problem::Problem;
 use serde::{Deserialize, Serialize};
-pub use update::{Document, Documents, Excerpt, Update};
+pub use update::{Document, Documents, Excerpt, Removed, Update};
 
 /// The first line of every file that forge writes, so that it replaces no other.
 pub const SIGNATURE: &str = "Written by forge. Change the verified source rather than this.";
@@ -51,6 +51,9 @@ pub struct Report {
     /// Only in a report of changes: the items that are gone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub removed: Option<Vec<String>>,
+    /// Likewise, with their files, and with those that only moved to another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed_items: Option<Vec<Removed>>,
     /// Only under `--timings`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timings: Option<Timings>,
@@ -67,6 +70,7 @@ impl Default for Report {
             items: Vec::new(),
             stats: Stats::default(),
             removed: None,
+            removed_items: None,
             timings: None,
         }
     }

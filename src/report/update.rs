@@ -16,13 +16,25 @@ pub struct Update {
     pub affected: Vec<usize>,
     /// Indexes into `report.diagnostics`: those that are new, or about an affected item.
     pub fresh_diagnostics: Vec<usize>,
-    /// The items that are gone since the last `Settled`.
-    pub removed: Vec<String>,
+    /// The items that have left their file since the last `Settled`.
+    pub removed: Vec<Removed>,
     /// Since the edit.
     pub elapsed: Duration,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Removed {
+    pub name: String,
+    pub file: String,
+    /// The file in which an item of that name has appeared.
+    pub moved_to: Option<String>,
+}
+
 impl Update {
+    /// The names of the items that are gone, and have not only moved.
+    pub fn gone(&self) -> Vec<String> {
+        self.removed.iter().filter(|item| item.moved_to.is_none()).map(|item| item.name.clone()).collect()
+    }
     /// An update in which everything is new.
     pub fn of(report: Report) -> Update {
         let (affected, fresh_diagnostics) =
@@ -45,9 +57,20 @@ impl Update {
     /// The project's report with only the affected items, as `forge watch --json` prints it.
     pub fn changes(&self) -> Report {
         let Report { schema, ok, level, scope, stats, timings, .. } = *self.report;
-        let (diagnostics, removed) = (self.report.diagnostics.clone(), Some(self.removed.clone()));
+        let (diagnostics, removed) = (self.report.diagnostics.clone(), Some(self.gone()));
         let items = self.affected_items().cloned().collect();
-        Report { schema, ok, level, scope, diagnostics, items, stats, removed, timings }
+        Report {
+            schema,
+            ok,
+            level,
+            scope,
+            diagnostics,
+            items,
+            stats,
+            removed,
+            removed_items: Some(self.removed.clone()),
+            timings,
+        }
     }
 }
 

@@ -69,7 +69,10 @@ impl Guest {
                     continue;
                 }
                 Err(ReadlineError::Eof) => return Ok(()),
-                Err(error) => return Err(io::Error::other(error)),
+                Err(error) => {
+                    crate::repl::line::not_text(error)?.iter().for_each(|row| eprintln!("{}", row.text()));
+                    continue;
+                }
             };
             for entry in entries {
                 editor.add_history_entry(&entry).map_err(io::Error::other)?;

@@ -8,7 +8,10 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Select, Sender};
 use serde_json::{Value, json};
 
 use super::rpc::{Error, Outcome};
-use crate::session::{Batch, Cancel, Command, Documents, Event, Overlay, Reply, Session, Snapshot, Update, render};
+use crate::repl::journal::Journal;
+use crate::session::{
+    Batch, Cancel, Command, Documents, Event, Handle, Overlay, Reply, Session, Snapshot, Update, render,
+};
 
 /// How often a waiting request looks whether it was cancelled.
 const POLL: Duration = Duration::from_millis(20);
@@ -32,6 +35,8 @@ struct Ledger {
     watchers: Vec<Watcher>,
     /// The client for which the session's repairs were found.
     offered_to: Option<u64>,
+    /// People type into a shared workspace, so what they leave unsaved is kept for `:recover`.
+    journal: Option<(Handle, Journal)>,
 }
 
 pub struct Watcher {
@@ -71,7 +76,9 @@ impl Hub {
             session.send(Command::Load(paths));
         }
         let shelf = crossbeam_channel::bounded(1);
-        let _ = shelf.0.send(Ledger::default());
+        let _ = shelf
+            .0
+            .send(Ledger { journal: is_shared.then(|| (session.handle(), Journal::of_user())), ..Ledger::default() });
         let (events, own) = (session.events().clone(), shelf.clone());
         std::thread::spawn(move || listen_between_turns(&events, &own));
         Hub { session, modules, shelf, is_shared }
@@ -103,6 +110,13 @@ impl Ledger {
                 self.version += 1;
                 self.tell(json!({"event": "changed"}), "");
             }
+        }
+        if let (Event::Started(_) | Event::Saved(_) | Event::Idle(_), Some((session, journal))) =
+            (event, &mut self.journal)
+            && let Err(error) = journal.keep(&session.unsaved().1.entries)
+        {
+            eprintln!("warning: cannot keep a copy of unsaved work: {}", crate::session::reason(&error));
+            self.journal = None;
         }
         match event {
             _ if self.watchers.is_empty() => {}

@@ -30,14 +30,42 @@ impl Batch {
 
     /// There is no certificate if a file cannot be read, or forge itself fails.
     pub fn certify(&self, item: Option<&str>, progress: &(dyn Fn(Progress) + Sync)) -> (Update, Option<Certificate>) {
+        self.with_project(|project| self.certificate(project, item, progress))
+    }
+
+    /// The certificate that the sources earn now, and each way in which `claimed` differs from it.
+    pub fn recheck(
+        &self,
+        claimed: &Certificate,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> (Update, Option<(Certificate, Vec<String>)>) {
         self.with_project(|project| {
-            let mut report = self.verify(project, progress);
-            if let Some(name) = item.filter(|name| report.item(name).is_none()) {
-                report = Report::failed(project.unknown(name));
+            let (report, found) = self.certificate(project, claimed.item.as_deref(), progress);
+            let Some(found) = found else { return (report, None) };
+            let mut differences = claimed.differences(&found);
+            if let Some(artifact) = &claimed.artifact {
+                let wanted = &Build { entry: claimed.item.clone(), emit: artifact.kind, ..Build::default() };
+                match (Building { batch: self, project, report: &report, wanted }).inputs(claimed.item.as_deref()) {
+                    Ok(inputs) => differences.extend(artifact.differences(&inputs)),
+                    Err(errors) => differences.extend(errors.into_iter().map(|error| error.message)),
+                }
             }
-            let certificate = (report.exit_status() < 2).then(|| Certificate::of(self, project, &report, item));
-            (report, certificate)
+            (report, Some((found, differences)))
         })
+    }
+
+    fn certificate(
+        &self,
+        project: &Project,
+        item: Option<&str>,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> (Report, Option<Certificate>) {
+        let mut report = self.verify(project, progress);
+        if let Some(name) = item.filter(|name| report.item(name).is_none()) {
+            report = Report::failed(project.unknown(name));
+        }
+        let certificate = (report.exit_status() < 2).then(|| Certificate::of(self, project, &report, item));
+        (report, certificate)
     }
 
     /// Verifies, and builds from the same text if all that the entry needs has passed.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::certificate::{self, Artifact, Certificate};
+use super::certificate::{self, Artifact, Certificate, Source};
 use super::evaluate::entry_function;
 use super::project::Project;
 use super::report::{Diagnostic, Enforcement, Item, Label, Report, Status, Strength, named};
-use super::{Batch, Job, Overflow, places};
+use super::{Batch, Job, Overflow, Replacing, places};
 use crate::build::sandbox::{self, Sandbox};
 use crate::build::{self, Checks, Order, Refusal, Rust};
 use crate::ir::{Function, FunctionKind, Name};
@@ -34,6 +34,8 @@ pub struct Build {
     pub emit: Emit,
     pub checks: Checks,
     pub target: Option<String>,
+    /// It may replace files that no build wrote.
+    pub force: bool,
 }
 
 /// What a build wrote.
@@ -76,6 +78,7 @@ impl Building<'_> {
         let entry = wanted.entry.as_deref().or((!is_library).then_some("main"));
         let entries = self.entries(entry)?;
         let proved = self.gate(&entries)?;
+        let inputs = self.inputs(entry)?;
         let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
         let mut bindings = bindings.needed_by(program, &entries);
         let mut modules = builder.modules(&bindings).map_err(|error| vec![*error])?;
@@ -97,8 +100,16 @@ impl Building<'_> {
         };
         let rust = rust.map_err(|refusal| vec![self.refusal(refusal)])?;
         let out = self.out(entries[0])?;
-        let job =
-            Job { rust: &rust, emit: wanted.emit, target: wanted.target.as_deref(), bindings: &bindings, out: &out };
+        let job = Job {
+            rust: &rust,
+            emit: wanted.emit,
+            target: wanted.target.as_deref(),
+            bindings: &bindings,
+            out: &out,
+            force: wanted.force,
+        };
+        let certificate_file = Certificate::beside(&out);
+        let replacing = if wanted.force { Replacing::Anything } else { Replacing::Own(&Certificate::is_in) };
         let made = builder.make(&job, is_cancelled).map_err(|error| vec![*error])?;
         let artifact = Artifact {
             file: made.file,
@@ -115,18 +126,30 @@ impl Building<'_> {
                     format!("{}:{}: {}", sources.path(span.file), sources.line(span), one_line(sources.snippet(span)))
                 })
                 .collect(),
+            inputs,
+            checksum: None,
         };
-        let certificate =
-            Certificate { artifact: Some(artifact), ..Certificate::of(self.batch, self.project, self.report, entry) };
-        let certificate_file = Certificate::beside(&out);
+        let certificate = Certificate {
+            artifact: Some(artifact.with_checksum()),
+            ..Certificate::of(self.batch, self.project, self.report, entry)
+        };
         let text = serde_json::to_string_pretty(&certificate).expect("a certificate is plain data") + "\n";
-        self.batch.host.files.write(&certificate_file, &text).map_err(|error| {
-            vec![Diagnostic::error(
-                Diagnostic::FILE,
-                format!("cannot write `{}`: {}", certificate_file.display(), super::reason(&error)),
-            )]
-        })?;
+        self.batch
+            .host
+            .files
+            .replace(&certificate_file, &text, replacing)
+            .map_err(|error| vec![*super::unwritten(&certificate_file, &error)])?;
         Ok(Built { out, certificate_file, certificate })
+    }
+
+    /// All besides the verified source that goes into the product.
+    pub fn inputs(&self, entry: Option<&str>) -> Result<Vec<Source>, Errors> {
+        let builder = self.batch.host.builder.as_deref().ok_or_else(|| usage("nothing can be built here"))?;
+        let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
+        let bindings = bindings.needed_by(&self.project.checked.program, &self.entries(entry)?);
+        let table = Source::of("forge.toml [build]".into(), format!("{bindings:?}").as_bytes());
+        let files = builder.inputs(&bindings).into_iter().map(|(name, content)| Source::of(name, &content));
+        Ok([table].into_iter().chain(files).collect())
     }
 
     fn architecture(&self) -> &str {
@@ -188,9 +211,11 @@ impl Building<'_> {
             .diagnostics
             .iter()
             .filter(|said| said.is_error() && matches!(said.code, Diagnostic::SOLVER | Diagnostic::INTERNAL));
+        // What the solver could not decide is checked when it runs, unless the user requires a level.
+        let blocks = |item: &Item| item.fails && (!item.is_below_the_bar() || self.batch.settings.require.is_some());
         let mut errors: Errors = failed
             .cloned()
-            .chain(needed().filter(|(_, item)| item.fails).flat_map(|(_, item)| self.reasons(item)))
+            .chain(needed().filter(|(_, item)| blocks(item)).flat_map(|(_, item)| self.reasons(item)))
             .collect();
         // A proof can rest on an item that is never called.
         if errors.is_empty() {
@@ -229,7 +254,7 @@ impl Building<'_> {
             .filter(|_| matches!(item.status, Status::Vacuous | Status::Weak))
         {
             Some(reason) => {
-                format!("{reason}; strengthen it, or allow it with `--battery warn` or `:set battery warn`")
+                format!("{reason}; strengthen it, or settle for it with `#[accept({}, reason = \"…\")]`", item.status)
             }
             None => "only what passed is built; `forge check` shows the next move".into(),
         };
@@ -263,7 +288,7 @@ impl Building<'_> {
         };
         // Without any `/` at its end.
         let out: PathBuf = self.wanted.out.clone().unwrap_or(usual.into()).components().collect();
-        match out.extension().filter(|ending| ["th", "mm", "toml"].iter().any(|source| ending == source)) {
+        match out.extension().filter(|ending| super::is_source(&out) || *ending == "toml") {
             Some(_) => Err(usage(&format!("`{}` is named like a source file, so it is not written", out.display()))),
             None if out.file_name().is_none() => {
                 Err(usage(&format!("`{}` has no name of its own to build to", out.display())))

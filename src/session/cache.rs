@@ -60,20 +60,22 @@ impl Cache {
         result.clone().downcast().ok()
     }
 
-    /// Looks in the store only.
-    pub fn fetch<T: Any + Send + Sync + DeserializeOwned>(&self, key: Digest) -> Option<Arc<T>> {
-        let entry = self.store.as_ref()?.get(&key.to_string())?;
+    /// Looks in the store only, for an entry in `slot` that has one of these keys.
+    pub fn fetch<T: Any + Send + Sync + DeserializeOwned>(&self, slot: Digest, keys: &[Digest]) -> Option<Arc<T>> {
+        let entry = self.store.as_ref()?.get(&slot.to_string())?;
         let (sum, content) = entry.strip_prefix(HEADER)?.split_first_chunk()?;
-        let result = Arc::new(postcard::from_bytes::<T>((checksum(key, content) == *sum).then_some(content)?).ok()?);
-        self.keep(key, result.clone());
+        let key = keys.iter().find(|key| checksum(**key, content) == *sum)?;
+        let result = Arc::new(postcard::from_bytes::<T>(content).ok()?);
+        self.keep(*key, result.clone());
         Some(result)
     }
 
-    pub fn put<T: Any + Send + Sync + Serialize>(&self, key: Digest, result: Arc<T>) {
+    /// The store has one entry for each slot, so this one takes the place of any with another key.
+    pub fn put<T: Any + Send + Sync + Serialize>(&self, slot: Digest, key: Digest, result: Arc<T>) {
         if let Some(store) = &self.store
             && let Ok(content) = postcard::to_stdvec(&*result)
         {
-            store.put(&key.to_string(), &[HEADER, &checksum(key, &content), &content].concat());
+            store.put(&slot.to_string(), &[HEADER, &checksum(key, &content), &content].concat());
         }
         self.keep(key, result);
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
-use super::report::{Enforcement, Item, Level, Report, Scope, Status, Trust};
+use super::report::{Acceptance, Enforcement, Item, Level, Report, Scope, Status, Trust};
 use super::run::{assumptions, trust};
 use super::{Batch, Checks, Emit, Overflow, Settings};
 use crate::ir::Name;
@@ -50,6 +50,30 @@ pub struct Artifact {
     pub sandbox: Option<Vec<Enforcement>>,
     /// The unproved clauses that a run can only sample, each after its place.
     pub partly_checked: Vec<String>,
+    /// The manifest's `[build]` table, and each file of foreign Rust or of the toolchain's configuration.
+    #[serde(default)]
+    pub inputs: Vec<Source>,
+    /// Of the other fields, which only another build could confirm. It finds an edit, and not a forgery.
+    #[serde(default)]
+    pub checksum: Option<String>,
+}
+
+impl Artifact {
+    pub(super) fn with_checksum(self) -> Artifact {
+        let bare = Artifact { checksum: None, ..self };
+        let text = serde_json::to_vec(&bare).expect("a certificate is plain data");
+        Artifact { checksum: Some(blake3::hash(&text).to_string()), ..bare }
+    }
+
+    /// Every way in which it is not the record of a build from these inputs.
+    pub(super) fn differences(&self, inputs: &[Source]) -> Vec<String> {
+        if self.checksum.is_none() {
+            return vec!["it does not record the foreign Rust and the manifest that the build used".into()];
+        }
+        let edited = "its record of the build (checks, target, compiler, crates, sandbox, hashes) has been edited";
+        let edited = (*self != self.clone().with_checksum()).then(|| edited.into());
+        edited.into_iter().chain(Source::differences(&self.inputs, inputs)).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +96,17 @@ pub struct Source {
     pub file: String,
     /// BLAKE3 of its text, with `\n` for each `\r\n`.
     pub hash: String,
+}
+
+impl Source {
+    pub(super) fn of(file: String, content: &[u8]) -> Source {
+        let text = str::from_utf8(content).map(|text| text.replace("\r\n", "\n"));
+        Source { file, hash: blake3::hash(text.as_ref().map_or(content, String::as_bytes)).to_string() }
+    }
+
+    fn differences(then: &[Source], now: &[Source]) -> Vec<String> {
+        compare(then, now, |source| format!("`{}`", source.file), |then, _| format!("`{}` has changed", then.file))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +134,9 @@ pub struct Manifest {
     pub trusted: Vec<Reliance<Trust>>,
     /// Each `assume`, and each item that is less than proved.
     pub assumptions: Vec<Reliance<Assumption>>,
+    /// Each `#[accept]`.
+    #[serde(default)]
+    pub accepted: Vec<Reliance<Acceptance>>,
     /// Overflow is a checked stop at run time, and is not proved absent.
     pub traps_overflow: bool,
 }
@@ -116,6 +154,15 @@ pub struct Reliance<T> {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assumption {
     pub text: String,
+}
+
+impl Assumption {
+    const BOUNDED: &str = "holds only up to the bound";
+    const RUNTIME: &str = "is only checked when it runs";
+
+    pub(super) fn is_about_a_level(&self) -> bool {
+        self.text.starts_with(Self::BOUNDED) || self.text == Self::RUNTIME
+    }
 }
 
 /// The report's items by their full names.
@@ -156,12 +203,19 @@ impl Manifest {
             let texts = shortfall(item).into_iter().chain(written);
             texts.filter_map(move |text| reliance(name, Assumption { text }, users(name)))
         });
+        let accepted = items.iter().flat_map(|&(name, item)| {
+            item.accepted.iter().filter_map(move |acceptance| reliance(name, acceptance.clone(), users(name)))
+        });
+        let is_needed_and_unproved = |(name, item): &(Name, &Item)| item.is_below_the_bar() && users(*name).is_some();
         let own = || subjects.iter().map(|(_, item)| item);
         Manifest {
-            ok: subject.map_or(report.ok, |_| own().all(|item| !item.fails && item.level.is_some())),
+            ok: subject.map_or(report.ok, |_| {
+                own().all(|item| !item.fails && item.level.is_some()) && !items.iter().any(is_needed_and_unproved)
+            }),
             level: subject.map_or(report.level, |_| Level::weakest(own().map(|item| item.level))),
             scope: if trusted.is_empty() { Scope::EndToEnd } else { Scope::ToTheBoundary },
             assumptions: assumptions.collect(),
+            accepted: accepted.collect(),
             trusted,
             traps_overflow: settings.overflow == Overflow::Trap,
         }
@@ -171,8 +225,8 @@ impl Manifest {
 fn shortfall(item: &Item) -> Option<String> {
     match item.status {
         Status::Proved | Status::Trusted => item.warning.map(|warning| format!("its contract is {warning}")),
-        Status::Bounded => item.bound.map(|bound| format!("holds only up to the bound {bound}")),
-        Status::Runtime => Some("is only checked when it runs".into()),
+        Status::Bounded => item.bound.map(|bound| format!("{} {bound}", Assumption::BOUNDED)),
+        Status::Runtime => Some(Assumption::RUNTIME.into()),
         Status::Vacuous | Status::Weak => Some(format!("its contract is {}", item.status)),
         Status::Refuted | Status::Open => Some(format!("is {}", item.status)),
         Status::Error => Some("has a source error".into()),
@@ -185,6 +239,12 @@ impl Certificate {
     /// Where a build puts the certificate of what it wrote.
     pub fn beside(built: &Path) -> PathBuf {
         built.with_added_extension("cert.json")
+    }
+
+    /// Whether a file's content is a certificate, of any version.
+    pub fn is_in(content: &[u8]) -> bool {
+        let json: serde_json::Value = serde_json::from_slice(content).unwrap_or_default();
+        json["schema"].is_u64() && json["tools"]["forge"].is_string() && json["items"].is_array()
     }
 
     pub(super) fn of(batch: &Batch, project: &Project, report: &Report, item: Option<&str>) -> Certificate {
@@ -203,9 +263,8 @@ impl Certificate {
             assumes: item.assumes.clone(),
         });
         let files = project.checked.modules.iter().filter(|module| !module.is_library && !module.source.sees_roots);
-        let sources = files.filter(|_| item.is_none()).map(|module| Source {
-            file: module.source.id.to_string(),
-            hash: blake3::hash(project.sources.text(module.source.file).replace("\r\n", "\n").as_bytes()).to_string(),
+        let sources = files.filter(|_| item.is_none()).map(|module| {
+            Source::of(module.source.id.to_string(), project.sources.text(module.source.file).as_bytes())
         });
         Certificate {
             schema: Certificate::SCHEMA,
@@ -227,8 +286,7 @@ impl Certificate {
             let tools = |tools: &Tools| format!("forge {} (build {}) with {}", tools.forge, tools.build, tools.z3);
             found.push(format!("it was made by {}, and this is {}", tools(&self.tools), tools(&now.tools)));
         }
-        let changed = |then: &Source, _: &Source| format!("`{}` has changed", then.file);
-        found.extend(compare(&self.sources, &now.sources, |source| format!("`{}`", source.file), changed));
+        found.extend(Source::differences(&self.sources, &now.sources));
         let name = |item: &Certified| format!("`{}` in `{}`", item.name, item.file);
         found.extend(compare(&self.items, &now.items, name, |then, now| {
             let verdict = |item: &Certified| format!("{}{}", item.status, at(item.level));

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::report::{Diagnostic, Item, Report};
+use super::report::{Diagnostic, Item, Removed, Report};
 use super::run::Findings;
 use super::{Documents, Phase, Update};
 use crate::ladder::key::Digest;
@@ -57,7 +57,7 @@ fn gist(diagnostic: &Diagnostic) -> (&str, Option<&str>, &str) {
 }
 
 /// An item that moved to another file is gone from the first, and affected in the second.
-fn gone(before: &Report, after: &Report) -> Vec<String> {
+fn gone(before: &Report, after: &Report) -> Vec<Removed> {
     let is_same = |(old, new): &(&Arc<Item>, &Arc<Item>)| {
         Arc::ptr_eq(old, new) || (&old.name, &old.file) == (&new.name, &new.file)
     };
@@ -67,7 +67,13 @@ fn gone(before: &Report, after: &Report) -> Vec<String> {
     {
         return Vec::new();
     }
-    let present: FxHashSet<(&str, &str)> = after.items.iter().map(|item| (&*item.file, &*item.name)).collect();
-    let absent = before.items.iter().filter(|item| !present.contains(&(&*item.file, &*item.name)));
-    absent.map(|item| item.name.clone()).collect()
+    let (then, now) = (places(before), places(after));
+    let arrived: FxHashMap<&str, &str> = now.difference(&then).copied().collect();
+    let absent = before.items.iter().filter(|item| !now.contains(&(&*item.name, &*item.file)));
+    let moved_to = |item: &Item| arrived.get(&*item.name).map(|file| (*file).into());
+    absent.map(|item| Removed { name: item.name.clone(), file: item.file.clone(), moved_to: moved_to(item) }).collect()
+}
+
+fn places(report: &Report) -> FxHashSet<(&str, &str)> {
+    report.items.iter().map(|item| (&*item.name, &*item.file)).collect()
 }

@@ -11,11 +11,13 @@ pub enum Command {
     /// One or more items. Each replaces the item of its name, wherever that is, or else joins the prompt's document.
     Define(String),
     Evaluate(String),
-    /// Files or folders, which are followed from then on. Loading a file again takes the disk's text.
+    /// Files or folders, which are followed from then on. Loading a file itself again takes the disk's text.
     Load(Vec<PathBuf>),
+    /// Gives a file that exists another text, and loads it. `Undo` brings the old text back.
+    LoadAnew(PathBuf, String),
     /// Makes this file the whole workspace. What was not saved is dropped.
     Open(PathBuf),
-    /// Saves without a word, if there is anything to save.
+    /// Saves without a word, if there is anything to save. `Undo` still goes back past it.
     Keep,
     /// Writes every changed file, or with a path the prompt's definitions too, which then live in that file.
     /// `overwrite` allows it to replace text that the session has not seen.

@@ -18,7 +18,7 @@ pub struct Formatted {
 pub fn format(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
     let work = || {
         let mut sources = Sources::new();
-        let step = if name.ends_with(".mm") { 4 } else { 2 };
+        let step = if super::host::has_ending(name.as_ref(), "mm") { 4 } else { 2 };
         syntax::format(sources.add(name, text), text, step).map_err(|why| match why {
             Unformatted::Errors(errors) => errors.iter().map(|error| places::diagnostic(&sources, error)).collect(),
             Unformatted::WouldChange => {

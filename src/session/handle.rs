@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::actor::{self, Request};
 use super::complete::Vocabulary;
-use super::{Command, Completions, Event, Files, Host, Settings, Update};
+use super::{Command, Completions, Event, Files, Host, Settings, Unsaved, Update};
 use crate::prove::Cancel;
 
 /// A live workspace. It has all the methods of its `Handle`. Dropping it stops its work and its solvers.
@@ -31,11 +31,17 @@ pub(super) struct Shared {
     /// Goes with each request, so that a cancel stops the evaluations asked for before it and none after.
     cancel: Mutex<Cancel>,
     vocabulary: Mutex<Vocabulary>,
+    /// With how many requests had been taken by then.
+    unsaved: Mutex<(u64, Unsaved)>,
 }
 
 impl Shared {
     fn cancel(&self) -> MutexGuard<'_, Cancel> {
         self.cancel.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn unsaved(&self) -> MutexGuard<'_, (u64, Unsaved)> {
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
@@ -48,8 +54,8 @@ impl Session {
     pub fn start(host: Host, settings: Settings) -> Session {
         let (requests, inbox) = crossbeam_channel::unbounded();
         let (outbox, events) = crossbeam_channel::unbounded();
-        let (sent, cancel, vocabulary) = Default::default();
-        let shared = Shared { files: host.files.clone(), sent, cancel, vocabulary };
+        let (sent, cancel, vocabulary, unsaved) = Default::default();
+        let shared = Shared { files: host.files.clone(), sent, cancel, vocabulary, unsaved };
         let handle = Handle { requests, shared: Arc::new(shared) };
         let thread = actor::spawn(host, settings, handle.clone(), inbox, outbox);
         Session { handle, events, thread }
@@ -98,9 +104,14 @@ impl Handle {
     }
 
     /// Sends a whole entry from the prompt: a `:command`, items or an expression. A bad command is answered
-    /// with `Reply::Failed`.
-    pub fn submit(&self, entry: &str) {
-        self.request(Request::Entry(entry.to_owned()));
+    /// with `Reply::Failed`. Gives the request's number.
+    pub fn submit(&self, entry: &str) -> u64 {
+        self.request(Request::Entry(entry.to_owned()))
+    }
+
+    /// What was in no file at the last `Started`, `Saved` or `Idle`, and how many requests had been taken by then.
+    pub fn unsaved(&self) -> (u64, Unsaved) {
+        self.shared.unsaved().clone()
     }
 
     /// Defines the first of `entries` that each add one item which nothing before it names, and gives the items' names.

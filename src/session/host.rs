@@ -4,9 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Emit;
 use super::memory::MemoryFiles;
 use super::report::Diagnostic;
+use super::{Emit, Settings};
 use crate::build::{Bindings, Rust};
 use crate::eval::Value;
 use crate::ir::{Function, Program};
@@ -22,6 +22,18 @@ pub struct Host {
     pub solver_program: PathBuf,
     /// Without one, nothing can be built.
     pub builder: Option<Arc<dyn Builder>>,
+    /// Without one, a session keeps the options that it started with.
+    pub configure: Option<Configure>,
+}
+
+/// Reads the configuration that a new check of a path, or of the current folder, would have now.
+pub type Configure = Arc<dyn Fn(Option<&Path>) -> Result<Configuration, Box<Diagnostic>> + Send + Sync>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Configuration {
+    pub settings: Settings,
+    /// Its path and its text.
+    pub manifest: Option<(PathBuf, String)>,
 }
 
 impl Host {
@@ -34,6 +46,7 @@ impl Host {
             perform,
             solver_program: solver_program.into(),
             builder: None,
+            configure: None,
         }
     }
 }
@@ -47,8 +60,13 @@ pub trait Files: Send + Sync {
 
     fn read(&self, path: &Path) -> io::Result<String>;
 
-    /// Replaces the file whole or not at all.
-    fn write(&self, path: &Path, text: &str) -> io::Result<()>;
+    /// Writes the file whole or not at all. The error is `AlreadyExists` if it holds what may not be replaced.
+    fn replace(&self, path: &Path, text: &str, replacing: Replacing) -> io::Result<()>;
+
+    /// Over anything, as an editor would.
+    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+        self.replace(path, text, Replacing::Anything)
+    }
 
     /// The same for every path to one file, and on every machine that has a copy of the project.
     fn identity(&self, path: &Path) -> String;
@@ -60,6 +78,50 @@ pub trait Files: Send + Sync {
     fn follow(&self, paths: &[PathBuf], changed: Arc<dyn Fn() + Send + Sync>) -> io::Result<()>;
 }
 
+/// What a file may hold at the moment when it is replaced.
+#[derive(Clone, Copy)]
+pub enum Replacing<'a> {
+    /// The text that was last read from it.
+    Text(&'a str),
+    /// Nothing, or what this recognises as forge's own.
+    Own(&'a dyn Fn(&[u8]) -> bool),
+    /// The user has said so.
+    Anything,
+}
+
+impl Replacing<'_> {
+    pub const NOTHING: Replacing<'static> = Replacing::Own(&|_| false);
+
+    /// `present` is None if there is no file.
+    pub fn allow(self, present: Option<&[u8]>) -> io::Result<()> {
+        let refusal = match (self, present) {
+            (Replacing::Text(read), _) if present != Some(read.as_bytes()) => "it has changed since forge read it",
+            (Replacing::Own(is_own), Some(old @ [_, ..])) if !is_own(old) => {
+                "it exists, and forge did not write it as it is now"
+            }
+            _ => return Ok(()),
+        };
+        Err(io::Error::new(io::ErrorKind::AlreadyExists, refusal))
+    }
+}
+
+/// The failure to write a command's output.
+pub fn unwritten(path: &Path, error: &io::Error) -> Box<Diagnostic> {
+    let message = format!("cannot write `{}`: {}", path.display(), super::reason(error));
+    let help = "choose another name, or replace it with `--force` on the command line";
+    let help = (error.kind() == io::ErrorKind::AlreadyExists).then(|| help.into());
+    Diagnostic { help, ..Diagnostic::error(Diagnostic::FILE, message) }.into()
+}
+
+/// Whether a path has this ending, in any letter case.
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+pub fn is_source(path: &Path) -> bool {
+    has_ending(path, "th") || has_ending(path, "mm")
+}
+
 /// Entries by key. It may lose or damage any of them; the session checks what it gets.
 pub trait Store: Send + Sync {
     fn get(&self, key: &str) -> Option<Vec<u8>>;
@@ -69,6 +131,8 @@ pub trait Store: Send + Sync {
 
 /// The compiler, and what the manifest and the kernel mean for a build.
 pub trait Builder: Send + Sync {
+    /// The name and the content of each of the user's files that a build with these bindings reads, besides the source.
+    fn inputs(&self, bindings: &Bindings) -> Vec<(String, Vec<u8>)>;
     /// As the manifest has them now.
     fn bindings(&self) -> Result<Bindings, String>;
 
@@ -86,6 +150,8 @@ pub struct Job<'a> {
     pub target: Option<&'a str>,
     pub bindings: &'a Bindings,
     pub out: &'a Path,
+    /// It may replace files that no build wrote.
+    pub force: bool,
 }
 
 /// The fields are those of `certificate::Artifact`.

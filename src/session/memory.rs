@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Files;
+use super::{Files, Replacing};
 
 pub(super) struct MemoryFiles(Mutex<BTreeMap<PathBuf, String>>);
 
@@ -34,8 +34,10 @@ impl Files for MemoryFiles {
         self.files().get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
-    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
-        self.files().insert(path.into(), text.into());
+    fn replace(&self, path: &Path, text: &str, replacing: Replacing) -> io::Result<()> {
+        let mut files = self.files();
+        replacing.allow(files.get(path).map(String::as_bytes))?;
+        files.insert(path.into(), text.into());
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The workspace: commands in, events out, and the only API that front ends use. It verifies on threads of its own,
 //! so no call but `Session::wait` ever blocks on the solver, and the newest edit cancels older work.
 
+mod acceptance;
 mod actor;
 mod answer;
 mod batch;
@@ -48,12 +49,14 @@ pub use exercise::{Exercise, Grade};
 pub use export::Format;
 pub use format::{Formatted, format};
 pub use handle::{Handle, Session};
-pub use host::{BoundaryCall, Builder, Console, Files, Host, Job, Made, Store};
+pub use host::{
+    BoundaryCall, Builder, Configuration, Console, Files, Host, Job, Made, Replacing, Store, is_source, unwritten,
+};
 pub use overlay::Overlay;
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 pub use skill::skill;
 pub use snapshot::Snapshot;
-pub use workspace::reason;
+pub use workspace::{Unsaved, has_syntax_error, reason};
 
 pub use crate::build::Checks;
 pub use crate::diagnostic::{terminal_safe, visible};

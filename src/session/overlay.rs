@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Files;
+use super::{Files, Replacing};
 
 pub struct Overlay {
     below: Arc<dyn Files>,
@@ -59,10 +59,11 @@ impl Files for Overlay {
         held.map_or_else(|| self.below.read(path), Ok)
     }
 
-    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+    fn replace(&self, path: &Path, text: &str, replacing: Replacing) -> io::Result<()> {
         if !self.holds(path) {
-            return self.below.write(path, text);
+            return self.below.replace(path, text, replacing);
         }
+        replacing.allow(Some(self.read(path)?.as_bytes()))?;
         self.set(path, text);
         Ok(())
     }
@@ -76,7 +77,9 @@ impl Files for Overlay {
     }
 
     fn follow(&self, paths: &[PathBuf], changed: Arc<dyn Fn() + Send + Sync>) -> io::Result<()> {
-        let is_real = |path: &&PathBuf| *path != Path::new(Overlay::ALL) && !self.holds(path);
-        self.below.follow(&paths.iter().filter(is_real).cloned().collect::<Vec<_>>(), changed)
+        let buffers = self.texts().values().map(|(path, _)| path.clone()).collect::<Vec<_>>();
+        // The manifest above a buffer is on the disk.
+        let real = paths.iter().filter(|path| *path != Path::new(Overlay::ALL)).cloned().chain(buffers);
+        self.below.follow(&if paths.is_empty() { Vec::new() } else { real.collect() }, changed)
     }
 }

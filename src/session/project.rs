@@ -6,10 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
-use super::report::{Diagnostic, Severity};
+use super::acceptance::{self, Acceptances};
+use super::report::{Acceptance, Diagnostic, Place, Severity};
 use super::workspace::{Workspace, name, reason};
 use super::{Document, Documents, Files, faults, places};
 use crate::check::{self, Checked, Declared, Loader, ModuleSource};
@@ -22,14 +24,21 @@ pub struct Project {
     pub checked: Checked,
     pub documents: Documents,
     pub diagnostics: Vec<Diagnostic>,
-    /// Each path that was tried for an import, with its text if it could be read.
-    pub imports: Vec<(PathBuf, Option<Arc<str>>)>,
+    /// Each path that was tried for an import.
+    pub imports: IndexMap<PathBuf, Tried>,
     /// The modules that were asked for, rather than imported.
     pub roots: Vec<Ustr>,
     /// What each module's imports came to.
     links: Links,
+    acceptances: Acceptances,
     /// Spent on parsing and checking.
     pub time: Duration,
+}
+
+pub struct Tried {
+    identity: String,
+    /// None if the file was known already, by another path or as a root.
+    text: Option<Result<Arc<str>, String>>,
 }
 
 impl Project {
@@ -43,9 +52,12 @@ impl Project {
         let links = Links { targets: FxHashMap::default(), parses };
         let started = Instant::now();
         let mut sources = Sources::new();
-        let mut importer = Importer { disk: &*workspace.disk, known: Default::default(), tried: Vec::new(), links };
+        let mut importer =
+            Importer { disk: &*workspace.disk, known: Default::default(), tried: IndexMap::new(), links };
         let mut documents: Vec<Document> = workspace.files.iter().map(|file| file.document()).collect();
         let mut diagnostics = [workspace.problems.clone(), workspace.conflicts()].concat();
+        // A folder whose manifest is broken has said so already.
+        diagnostics.extend(workspace.misconfigured.clone().filter(|_| workspace.problems.is_empty()));
         let mut roots = Vec::new();
         for file in &workspace.files {
             roots.push(importer.add(&file.path, &file.identity, file.text.clone(), &mut sources));
@@ -65,7 +77,9 @@ impl Project {
         });
         diagnostics.extend(empty_files(&sources, &checked));
         diagnostics.extend(checked.diagnostics.iter().map(|said| places::diagnostic(&sources, said)));
-        let imported = importer.tried.iter().filter_map(|(path, text)| Some((name(path), text.clone()?)));
+        let (acceptances, refused) = acceptance::read(&sources, &checked);
+        diagnostics.extend(refused);
+        let imported = importer.tried.iter().filter_map(|(path, tried)| Some((name(path), tried.text.clone()?.ok()?)));
         documents.extend(imported.map(|(name, text)| Document { name, text, unsaved: false }));
         let (roots, time) = (roots.iter().map(|root| root.id).collect(), started.elapsed());
         Project {
@@ -76,6 +90,7 @@ impl Project {
             imports: importer.tried,
             roots,
             links: importer.links,
+            acceptances,
             time,
         }
     }
@@ -91,8 +106,45 @@ impl Project {
         (sources, checked)
     }
 
+    /// The module itself, and all that it imports, directly or not.
+    pub fn imported_by(&self, module: Ustr) -> IndexSet<Ustr> {
+        let (mut found, mut visited) = (IndexSet::from([module]), 0);
+        while let Some(&importer) = found.get_index(visited) {
+            let own = self.links.targets.iter().filter(|((from, _), _)| *from == importer);
+            found.extend(own.filter_map(|(_, target)| Some(target.as_ref().ok()?.id)));
+            visited += 1;
+        }
+        found
+    }
+
+    /// For each `import` in a document: where it is, and the names of the documents that it brings in.
+    pub fn imports_in(&self, document: &str) -> Vec<(Place, Vec<String>)> {
+        let (modules, sources) = (&self.checked.modules, &self.sources);
+        let Some(module) = modules.iter().find(|it| sources.path(it.source.file) == document) else {
+            return Vec::new();
+        };
+        let each = module.syntax.items.iter().filter_map(|item| {
+            let ast::ItemKind::Import(import) = &item.kind else { return None };
+            let reached = self
+                .imported_by(self.links.targets.get(&(module.source.id, import.path.text.clone()))?.as_ref().ok()?.id);
+            let names = modules
+                .iter()
+                .filter(|it| reached.contains(&it.source.id))
+                .map(|it| sources.path(it.source.file).into());
+            Some((places::place(sources, item.span), names.collect()))
+        });
+        each.collect()
+    }
+
+    pub fn accepted(&self, item: &Declared) -> &[Acceptance] {
+        self.acceptances.get(&item.name_span).map_or(&[], Vec::as_slice)
+    }
+
     pub fn imports_changed(&self, disk: &dyn Files) -> bool {
-        self.imports.iter().any(|(path, text)| disk.read(path).ok().as_deref() != text.as_deref())
+        self.imports.iter().any(|(path, Tried { identity, text })| {
+            let now = || disk.read(path).map(Arc::from).map_err(|error| reason(&error));
+            disk.identity(path) != *identity || text.as_ref().is_some_and(|then| *then != now())
+        })
     }
 
     /// The items that a name at the prompt can mean: the prompt's own, or else every file's.
@@ -152,7 +204,7 @@ struct Importer<'a> {
     disk: &'a dyn Files,
     /// By the file's identity.
     known: FxHashMap<Ustr, (ModuleSource, PathBuf)>,
-    tried: Vec<(PathBuf, Option<Arc<str>>)>,
+    tried: IndexMap<PathBuf, Tried>,
 }
 
 impl Importer<'_> {
@@ -181,16 +233,17 @@ impl Loader for Importer<'_> {
 impl Importer<'_> {
     fn find(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String> {
         let folder = self.known.get(&importer.id).and_then(|(_, path)| path.parent()).unwrap_or(Path::new(""));
-        let endings: &[&str] = if path.ends_with(".th") || path.ends_with(".mm") { &[""] } else { &[".th", ".mm"] };
+        let endings: &[&str] = if super::is_source(path.as_ref()) { &[""] } else { &[".th", ".mm"] };
         let candidates: Vec<PathBuf> =
             endings.iter().map(|ending| tidy(&folder.join(format!("{path}{ending}")))).collect();
         for candidate in &candidates {
             let identity = self.disk.identity(candidate);
+            let tried = self.tried.entry(candidate.clone()).or_insert(Tried { identity: identity.clone(), text: None });
             if let Some((module, _)) = self.known.get(&Ustr::from(&identity)) {
                 return Ok(*module);
             }
             let text = self.disk.read(candidate).map(Arc::<str>::from);
-            self.tried.push((candidate.clone(), text.as_ref().ok().cloned()));
+            tried.text = Some(text.as_ref().cloned().map_err(reason));
             match text {
                 Ok(text) => return Ok(self.add(candidate, &identity, text, sources)),
                 Err(error) if error.kind() == ErrorKind::NotFound => {}

@@ -39,7 +39,10 @@ pub fn manifest(manifest: &Manifest) -> String {
         };
     }
     text.extend(manifest.assumptions.iter().map(|assumed| entry("unproved", assumed, &assumed.on.text)));
-    if manifest.trusted.is_empty() && manifest.assumptions.is_empty() && !manifest.traps_overflow {
+    let accepted = manifest.accepted.iter();
+    text.extend(accepted.map(|it| entry("accepted", it, &format!("{}\n  reason: {}", it.on.what, it.on.reason))));
+    let listed = manifest.trusted.len() + manifest.assumptions.len() + manifest.accepted.len();
+    if listed == 0 && !manifest.traps_overflow {
         text += "\nno slag, boundary or assumption\n";
     }
     terminal_safe(&text).into()
@@ -62,6 +65,11 @@ pub fn built(Built { out, certificate_file, certificate }: &Built) -> String {
             text.extend(effects.iter().map(|each| format!("  {}  {}: {}\n", each.effect, each.strength, each.extent)))
         }
     }
+    let unproved = certificate.manifest.assumptions.iter().filter(|assumed| assumed.on.is_about_a_level());
+    text.extend(
+        unproved
+            .map(|it| format!("  not proved: `{}` {}; it is built with all of its checks on\n", it.name, it.on.text)),
+    );
     let sampled = certificate.artifact.iter().flat_map(|artifact| &artifact.partly_checked);
     text.extend(sampled.map(|clause| {
         format!("  warning: not proved, and checked only for some values of its quantifier: {clause}\n")

@@ -69,6 +69,7 @@ pub struct Settings {
     /// By default, `Gate` for a `fn` and `Warn` for an `atom`.
     pub battery: Option<BatteryMode>,
     pub overflow: Overflow,
+    /// By default L3, but for a build, which takes any level and checks what is not proved.
     pub require: Option<Level>,
     /// The solver's budget for one item's hard goals, in seconds.
     pub budget: f64,
@@ -129,13 +130,25 @@ impl Settings {
         match option {
             "battery" => next.battery = (value != "default").then(|| value.parse()).transpose()?,
             "overflow" => next.overflow = value.parse()?,
-            "require" => next.require = (value != "none").then(|| value.parse()).transpose()?,
+            "require" => next.require = (value != "default" && value != "none").then(|| value.parse()).transpose()?,
             "budget" => next.budget = value.parse().map_err(|_| no_number())?,
             "bound" => next.bound = value.parse().map_err(|_| no_number())?,
             "engine" => next.engine = value.parse()?,
             _ => return Err(format!("there is no option `{option}`; the options are {}", NAMES.join(", "))),
         }
         next.validate().map(|()| next)
+    }
+
+    /// With each option that differs between `then` and `now` as it is `now`, so that the others keep what `:set` gave.
+    pub(super) fn following(&self, then: &Settings, now: &Settings) -> Settings {
+        let mut next = self.clone();
+        macro_rules! follow {
+            ($($option:ident)*) => {
+                $(if then.$option != now.$option { next.$option = now.$option.to_owned(); })*
+            };
+        }
+        follow!(battery overflow require budget bound engine fallback_on);
+        next
     }
 
     /// The `:set` commands that lead from the default options to these.
@@ -152,7 +165,7 @@ impl Settings {
         [
             self.battery.map_or("default", BatteryMode::as_str).to_owned(),
             self.overflow.to_string(),
-            self.require.map_or("none", Level::as_str).to_owned(),
+            self.require.map_or("default", Level::as_str).to_owned(),
             self.budget.to_string(),
             self.bound.to_string(),
             self.engine.to_string(),

@@ -32,8 +32,10 @@ fn next_move(status: Status) -> &'static str {
         Status::Proved => {
             "L3, for all inputs, given its callees' contracts. Its `level` is lower if it `rests_on` unproved items."
         }
-        Status::Bounded => "L2, only up to a bound: the solver ran out. Split the proof with `assert` or a lemma.",
-        Status::Runtime => "L1, only checked when it runs. Likewise.",
+        Status::Bounded => {
+            "fails: L2, only up to a bound, as the solver ran out. Split the proof with `assert` or a lemma."
+        }
+        Status::Runtime => "fails: L1, only checked when it runs. Likewise.",
         Status::Trusted => "the body is not proved. Never use this to silence a failure.",
         Status::Refuted => {
             "the `counterexample` was really run. Mend the body, or the clause if it misstates the intent."

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::certificate::Manifest;
 use super::project::Project;
 use super::repairs::{RepairRequest, Repairs};
-use super::report::Report;
+use super::report::{Place, Report};
 use super::run::{Run, Verifier};
 use super::{Cancel, Documents, Settings, faults};
 use crate::report::navigate::Navigator;
@@ -26,6 +26,11 @@ impl Snapshot {
     pub fn navigator(&self) -> Navigator<'_> {
         let Project { sources, checked, documents, .. } = &*self.project;
         Navigator { sources, checked, documents }
+    }
+
+    /// For each `import` in a document: where it is, and the names of the documents that it brings in.
+    pub fn imports_in(&self, document: &str) -> Vec<(Place, Vec<String>)> {
+        self.project.imports_in(document)
     }
 
     /// The name of the first function that touches these bytes of a document.

@@ -7,7 +7,7 @@ use super::Mode;
 use super::app::{App, Request};
 use super::keys::{self, Action, Motion, Scope};
 use super::panes::Pane;
-use crate::repl::desk::edit_at;
+
 use crate::session::Command;
 
 const WHEEL_ROWS: isize = 3;
@@ -79,7 +79,8 @@ impl App {
                 self.enter(vec![format!(":repair {item}").trim_end().into()]);
             }
             Action::Edit => {
-                let edit = self.board.source.document().map(|document| edit_at(document, self.board.source.line()));
+                let edit =
+                    self.board.source.document().map(|document| self.desk.edit_at(document, self.board.source.line()));
                 self.requests.extend(edit.map(Request::Edit));
             }
             Action::Verify => self.enter(vec![":verify".into()]),

@@ -26,6 +26,7 @@ impl Mark {
             Status::Error if !item.waits_for.is_empty() => Mark::Waiting,
             Status::Error | Status::Refuted => Mark::Failed,
             Status::Open => Mark::Open,
+            _ if item.is_below_the_bar() => Mark::Open,
             Status::Vacuous | Status::Weak => Mark::Warning,
             _ if item.warning.is_some() => Mark::Warning,
             Status::Proved if item.level == Some(Level::L3) => Mark::Proved,
@@ -159,7 +160,14 @@ pub fn grounds(item: &Item) -> Vec<Row> {
     let bound = item.bound.map(|bound| format!("holds up to a bound of {bound}"));
     let callees = (!item.rests_on.is_empty()).then(|| format!("rests on {}", item.rests_on.join(", ")));
     let assumed = item.assumes.iter().map(|assumed| format!("assumes {assumed}"));
-    trust.chain(bound).chain(callees).chain(assumed).map(|text| Row::new(Role::Faint, one_line(&text))).collect()
+    let accepted = item.accepted.iter().map(|acceptance| format!("accepts {}: {}", acceptance.what, acceptance.reason));
+    trust
+        .chain(bound)
+        .chain(accepted)
+        .chain(callees)
+        .chain(assumed)
+        .map(|text| Row::new(Role::Faint, one_line(&text)))
+        .collect()
 }
 
 pub fn survivor(item: &Item, survivor: &Survivor) -> Vec<Row> {

@@ -95,3 +95,83 @@ fn a_command_gives_the_verdicts_and_a_broken_one_gives_none() {
     assert!(ran.status == 1 && ran.stdout.contains("rejected: too narrow"), "{}", ran.stdout);
     assert_eq!(verdicts(&sandbox), json!(["accepted", "rejected", "accepted", "accepted"]));
 }
+
+const PROTOCOL: &str = "\
+effect Valve states: [Closed, Flowing]; initial: Closed;
+  transition start: Closed -> Flowing;
+  transition stop: Flowing -> Closed;
+effect Tap;
+effect Drip parent: Tap;
+effect Pour(litres: i64) where litres < 10;
+prop Checked by inspect;
+fn inspect() -> Established<Checked> req true ens true fx pure { establish::<Checked>() }
+fn flush(key: u32, pass: Established<Checked>) -> u32
+  req true
+  ens result == 0
+  fx  Valve, Pour, Tap, !Drip
+  effect_post Valve: Closed
+  consume key
+{ perform Valve.start; perform Valve.stop; perform Pour.some(1); perform Tap.turn(); 0 }
+";
+
+#[test]
+fn a_review_shows_every_clause_and_lapses_when_any_changes() {
+    let sandbox = Sandbox::with(&[("a.th", PROTOCOL)]);
+    let ran = sandbox.forge("review --accept flush");
+    for part in ["effect_post Valve: Closed", "consume key", "where litres < 10", "prop Checked by inspect"] {
+        assert!(ran.status == 0 && ran.stdout.contains(part), "no `{part}` in {}", ran.stdout);
+    }
+    let after = |from, to| {
+        sandbox.write("a.th", PROTOCOL);
+        sandbox.edit("a.th", from, to);
+        verdicts(&sandbox)[1].clone()
+    };
+    assert_eq!([after("some(1)", "some(2)"), after("  consume", "  // Spent.\n    consume")], ["accepted"; 2]);
+    let changes = [
+        ("Valve: Closed", "Valve: Flowing"),
+        ("consume key", ""),
+        (", !Drip", ""),
+        ("litres < 10", "litres < 99"),
+        ("stop: Flowing ->", "stop: Flowing | Closed ->"),
+        ("by inspect", "by flush"),
+        ("fn flush", "#[slag(reason = \"r\", owner = \"o\", review = \"r\")] fn flush"),
+        ("fn flush", "#[accept(runtime, reason = \"r\")] fn flush"),
+    ];
+    for (from, to) in changes {
+        assert_eq!(after(from, to), Value::Null, "`{from}` became `{to}`");
+    }
+}
+
+#[test]
+fn a_build_s_certificate_covers_all_that_made_the_product() {
+    let manifest = "version = 1\nname = \"p\"\n[build.effects]\nlog = { paths = [\"logs/\"] }\n\
+        [build.modules]\nnative = \"native.rs\"\n[build.crates]\nnear = { path = \"near\" }\n";
+    let files = [
+        ("forge.toml", manifest),
+        (
+            "a.th",
+            "#[boundary(\"native::note\")] fn note() -> u8 req true ens result == 1 fx write(log);
+            fn main() -> u8 req true ens result == 1 fx write(log) { note() }",
+        ),
+        ("native.rs", "pub fn note() -> u8 { 1 }"),
+        ("near/Cargo.toml", "[dependencies]\nfar = { path = \"../far\" }"),
+        ("far/src/lib.rs", "pub const ONE: u8 = 1;"),
+    ];
+    let changes = [
+        ("native.rs", "{ 1 }", "{ 2 }", "`native.rs` has changed"),
+        ("far/src/lib.rs", "= 1", "= 2", "far/src/lib.rs` has changed"),
+        ("forge.toml", "logs/", "/", "`forge.toml [build]` has changed"),
+        ("main.rs.cert.json", "\"contracts\"", "\"all\"", "has been edited"),
+        ("main.rs.cert.json", "\"checksum\"", "\"other\"", "does not record"),
+    ];
+    let sandbox = Sandbox::with(&files);
+    sandbox.build("--emit rust --battery off");
+    for (file, from, to, difference) in changes {
+        assert_eq!(sandbox.forge("audit --verify main.rs.cert.json").status, 0);
+        let before = sandbox.read(file);
+        sandbox.edit(file, from, to);
+        let ran = sandbox.forge("audit --verify main.rs.cert.json");
+        assert!(ran.status == 1 && ran.stdout.contains(difference), "{}", ran.stdout);
+        sandbox.write(file, before);
+    }
+}

@@ -1,11 +1,14 @@
 //! The cache: what an edit proves again, and what damage, sharing and sharding do to it.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
+use forge::host::Folder;
+use forge::session::Store;
 use serde_json::{Value, json};
 
-use crate::sandbox::{CHAIN, MIDPOINT, Sandbox, item, names};
+use crate::sandbox::{CHAIN, MIDPOINT, Sandbox, finish, item, names};
 
 fn proved_again(sandbox: &Sandbox, options: &str) -> String {
     names(&sandbox.check(options), |item| item["cached"] == false).join(" ")
@@ -153,4 +156,42 @@ fn a_shard_claims_no_level_from_what_it_did_not_prove() {
         (1..=8).map(|k| sandbox.check(&format!("--no-cache --battery off --shard {k}/8"))).collect();
     let at_l3: Vec<&str> = reports.iter().flat_map(|report| names(report, |item| item["level"] == "L3")).collect();
     assert!(at_l3.contains(&"apart") && !at_l3.contains(&"middle") && !at_l3.contains(&"top"), "{at_l3:?}");
+}
+
+#[test]
+fn a_new_body_adds_no_entry_for_its_callers() {
+    let callers =
+        (0..10).map(|n| format!("fn c{n}(x: u32) -> u32 req x < 9 ens result == x + 1 fx pure {{ bottom(x) }}\n"));
+    let sandbox = Sandbox::with(&[("a.th", &(CHAIN.to_owned() + &String::from_iter(callers)))]);
+    sandbox.check("");
+    let before = entries(&sandbox, ".cache").len();
+    sandbox.edit("a.th", "{ x + 1 }", "{ 1 + x }");
+    sandbox.check("");
+    assert_eq!(entries(&sandbox, ".cache").len(), before + 2, "its verdict and its battery");
+}
+
+#[test]
+fn the_cache_stays_under_its_limit_and_keeps_what_was_used_last() {
+    const LIMIT: u64 = 4_000_000;
+    let sandbox = Sandbox::with(&[(".cache/ab/notes", "not an entry")]);
+    let key = |n: u32| blake3::hash(&n.to_le_bytes()).to_string();
+    let fill = |numbers: std::ops::Range<u32>| {
+        let store = Folder::new(sandbox.path(".cache"), LIMIT);
+        numbers.for_each(|n| store.put(&key(n), &[1; 20_000]));
+    };
+    fill(0..100);
+    let yesterday = SystemTime::now() - Duration::from_secs(86_400);
+    entries(&sandbox, ".cache").iter().for_each(|path| File::open(path).unwrap().set_modified(yesterday).unwrap());
+    let store = Folder::new(sandbox.path(".cache"), LIMIT);
+    assert!(store.get(&key(7)).is_some());
+    fill(100..180);
+    let kept = |numbers: std::ops::Range<u32>| numbers.filter(|n| store.get(&key(*n)).is_some()).count();
+    assert!(kept(7..8) == 1 && kept(100..180) == 80 && kept(0..100) < 90);
+
+    std::thread::scope(|scope| {
+        (1..5).for_each(|forge| _ = scope.spawn(move || fill(forge * 1000..forge * 1000 + 200)))
+    });
+    let du = finish(std::process::Command::new("du").arg("-sk").arg(sandbox.path(".cache"))).stdout;
+    assert!(du.split('\t').next().unwrap().parse::<u64>().unwrap() * 1024 <= LIMIT, "{du}");
+    assert_eq!(sandbox.read(".cache/ab/notes"), "not an entry");
 }

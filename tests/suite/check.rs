@@ -76,16 +76,6 @@ fn a_weak_contract_fails_a_fn_and_warns_an_atom() {
 }
 
 #[test]
-fn require_fails_an_item_for_which_the_solver_ran_out() {
-    let hard = "fn differ(p: u64, q: u64, r: u64) -> bool
-      req 0 < p && p < 9000 && 0 < q && q < 9000 && 0 < r && r < 9000 ens result fx pure
-      { p * p * p * p + q * q * q * q != r * r * r * r }";
-    let sandbox = Sandbox::with(&[("a.th", hard)]);
-    let status = |more| sandbox.forge(&format!("check --battery off --budget 0.05 {more}")).status;
-    assert_eq!([status(""), status("--require L1"), status("--require L3")], [0, 0, 1]);
-}
-
-#[test]
 fn a_claim_that_a_run_can_only_sample_stays_open_when_the_solver_runs_out() {
     let hard = "p * p * p * p + q * q * q * q != r * r * r * r";
     let claim = format!("forall(r: u64, {hard})");
@@ -223,4 +213,12 @@ fn an_open_goal_names_first_the_callee_that_promises_nothing() {
         atom both(x) ensures: result == x; body: told(mute(x));";
     let said = Sandbox::with(&[("a.mm", text)]).forge("check --battery off").stdout;
     assert!(said.contains("clauses of `mute` or `told`"), "{said}");
+}
+
+#[test]
+fn each_documented_reason_for_a_fallback_is_taken() {
+    let row = include_str!("../../docs/commands.md").lines().find(|line| line.starts_with("| `--fallback-on")).unwrap();
+    let reasons = Vec::from_iter(row.split('`').skip(3).step_by(2)).join(",");
+    let ran = Sandbox::with(&[("a.th", TRUSTING)]).forge(&format!("check --battery off --fallback-on {reasons}"));
+    assert_eq!(ran.status, 0, "{}", ran.stderr);
 }

@@ -46,3 +46,20 @@ fn a_github_annotation_is_one_line_whatever_the_source_holds() {
     assert!(ran.status == 1 && lines.len() == 2 && lines[0].starts_with(start), "{}", ran.stdout);
     assert!(lines[0].contains("%0Acounterexample: f(1)%0A"), "{}", ran.stdout);
 }
+
+#[test]
+fn sarif_has_all_that_github_requires() {
+    let manifest = "version = 1\nname = \"p\"\nsources = [\"src\"]\n";
+    let sandbox = Sandbox::with(&[("forge.toml", manifest), ("src/a.th", "import \"../mid\";"), ("mid.th", MIDPOINT)]);
+    let first = || {
+        let run = sandbox.forge("check --format sarif").json()["runs"][0].take();
+        for text in ["shortDescription", "fullDescription", "help"] {
+            assert!(run["tool"]["driver"]["rules"][0][text]["text"].is_string(), "{run}");
+        }
+        let place = &run["results"][0]["locations"][0]["physicalLocation"];
+        json!([place["artifactLocation"]["uri"], place["region"]["startLine"]])
+    };
+    assert_eq!(first(), json!(["mid.th", 5]));
+    sandbox.write("forge.toml", "version = ");
+    assert_eq!(first(), json!(["forge.toml", 1]));
+}

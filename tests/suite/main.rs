@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that forge is linked once.
 
+mod acceptance;
 mod audit;
 mod battery;
 mod bug_report;
@@ -30,6 +31,7 @@ mod libraries;
 mod limits;
 mod machines;
 mod one_meaning;
+mod outputs;
 mod programs;
 mod protocols;
 mod prover;
@@ -47,4 +49,5 @@ mod terminal;
 mod transcripts;
 mod trust;
 mod types;
+mod unsaved;
 mod watch;

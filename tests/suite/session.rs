@@ -43,7 +43,7 @@ fn an_item_waits_for_a_name_and_follows_its_redefinitions() {
     enter(&session, &DOUBLE.replace("x < 100", "x < 60"));
     assert_eq!(status(&session, "quad"), Some(Status::Refuted));
     enter(&session, ":drop quad");
-    assert_eq!((status(&session, "quad"), session.latest().removed), (None, vec!["quad".into()]));
+    assert_eq!((status(&session, "quad"), session.latest().gone()), (None, vec!["quad".into()]));
     enter(&session, ":undo");
     enter(&session, ":undo");
     assert_eq!(status(&session, "quad"), Some(Status::Proved));
@@ -60,7 +60,7 @@ fn a_definition_that_does_not_parse_replaces_nothing() {
 #[test]
 fn the_last_of_a_burst_of_edits_wins() {
     let session = start(Host::in_memory(&[], FORGE));
-    (0..30).for_each(|n| session.submit(&DOUBLE.replace("x + x", &format!("x + {n}"))));
+    (0..30).for_each(|n| _ = session.submit(&DOUBLE.replace("x + x", &format!("x + {n}"))));
     enter(&session, DOUBLE);
     assert_eq!(status(&session, "double"), Some(Status::Proved));
 }

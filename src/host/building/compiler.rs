@@ -11,7 +11,7 @@ use crate::build::{Author, runtime};
 use crate::session::report::Diagnostic;
 use crate::session::{Emit, Job};
 
-const PROGRAM: &str = "forge_program";
+pub const PROGRAM: &str = "forge_program";
 /// The first with the 2024 edition.
 const OLDEST_MINOR_VERSION: u32 = 85;
 const INSTALL: &str = "install Rust 1.85 or later, as https://rustup.rs describes; `--emit rust` needs no compiler";

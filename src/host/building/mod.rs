@@ -1,20 +1,19 @@
 //! Makes a build's files: with rustc alone, or with cargo where the manifest names crates.
 
 mod compiler;
+mod inputs;
 mod package;
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::disk::{resolve, stage};
 use super::manifest::Manifest;
-use super::write_atomically;
+use super::writer::{write, write_program};
 use crate::build::{Bindings, SIGNATURE};
 use crate::session::report::Diagnostic;
-use crate::session::{Builder, Emit, Job, Made, Store, reason};
+use crate::session::{Builder, Emit, Job, Made, Replacing, Store, reason, unwritten};
 
 type Failure = Box<Diagnostic>;
 
@@ -30,34 +29,17 @@ fn cannot(doing: &str, path: &Path) -> impl Fn(io::Error) -> Failure {
     }
 }
 
-/// Replaces only a file that forge wrote.
-fn write_signed(path: &Path, text: &str) -> Result<(), Failure> {
-    let is_foreign = |old: Vec<u8>| {
-        !old.is_empty() && !String::from_utf8_lossy(&old).lines().take(1).any(|first| first.contains(SIGNATURE))
-    };
-    if path.is_file() && fs::read(path).is_ok_and(is_foreign) {
-        let message = format!("`{}` exists, and forge did not write it", path.display());
-        return Err(Diagnostic::error(Diagnostic::FILE, message)
-            .with_help("remove it, or build to another name")
-            .into());
-    }
-    write_atomically(path, text.as_bytes()).map_err(cannot("write", path))
-}
-
-/// By rename, so that an older one may still be running.
-fn write_executable(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = resolve(path);
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    let mut staged = stage(path.parent().unwrap_or(&path))?;
-    let mode = staged.as_file().metadata()?.permissions().mode();
-    staged.as_file().set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
-    staged.write_all(content)?;
-    staged.persist(&path).map(drop).map_err(|failure| failure.error)
+/// Source has the signature in its first line, and what is compiled from it has the name of its crate.
+fn was_built(content: &[u8]) -> bool {
+    let is_compiled = content.starts_with(b"\x7fELF") || content.starts_with(b"; ModuleID") || content.contains(&0);
+    let text = String::from_utf8_lossy(content);
+    text.lines().take(1).any(|first| first.contains(SIGNATURE)) || is_compiled && text.contains(compiler::PROGRAM)
 }
 
 impl Builder for Toolchain {
+    fn inputs(&self, bindings: &Bindings) -> Vec<(String, Vec<u8>)> {
+        inputs::read(&self.root, bindings)
+    }
     fn bindings(&self) -> Result<Bindings, String> {
         Ok(Manifest::in_folder(&self.root)?.map(|manifest| manifest.build).unwrap_or_default())
     }
@@ -89,6 +71,9 @@ impl Builder for Toolchain {
             crates: Vec::new(),
         };
         let source = job.rust.standalone();
+        let replacing = if job.force { Replacing::Anything } else { Replacing::Own(&was_built) };
+        let write_signed =
+            |path: &Path, text: &str| write(path, text.as_bytes(), replacing).map_err(|error| unwritten(path, &error));
         match job.emit {
             Emit::Rust => write_signed(out, &source).map(|()| made(name.into(), source.as_bytes())),
             Emit::Library => {
@@ -99,8 +84,8 @@ impl Builder for Toolchain {
             }
             Emit::Binary | Emit::LlvmIr => {
                 let compiled = compiler::compile(self, job, is_cancelled)?;
-                let write = if job.emit == Emit::Binary { write_executable } else { write_atomically };
-                write(out, &compiled.output).map_err(cannot("write", out))?;
+                let write = if job.emit == Emit::Binary { write_program } else { write };
+                write(out, &compiled.output, replacing).map_err(|error| unwritten(out, &error))?;
                 Ok(Made {
                     compiler: Some(compiled.compiler),
                     crates: compiled.crates,

@@ -77,5 +77,5 @@ pub fn read_file(_: &mut Call) -> Performed {
 }
 
 pub fn write_file(call: &mut Call) -> Performed {
-    status(crate::host::write_atomically(&file(), &text_argument(call, 0)?))
+    status(crate::host::write(&file(), &text_argument(call, 0)?, crate::session::Replacing::Anything))
 }

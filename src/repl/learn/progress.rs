@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Course;
 use crate::repl::look::{Role, Row};
-use crate::session::Files;
+use crate::session::{Files, Replacing};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -49,8 +49,16 @@ impl Progress {
         }
     }
 
-    pub fn write(&self, files: &dyn Files) -> io::Result<()> {
-        files.write(Path::new(Self::FILE), &serde_json::to_string_pretty(self)?)
+    /// Takes in what another forge has written for this learner meanwhile.
+    pub fn write(&mut self, files: &dyn Files) -> io::Result<()> {
+        let text = files.read(Path::new(Self::FILE)).ok();
+        let stored = Progress::read(files)?;
+        self.passed.extend(stored.passed);
+        for (lesson, shown) in stored.hints {
+            self.hints.entry(lesson).and_modify(|own| *own = shown.max(*own)).or_insert(shown);
+        }
+        let replacing = text.as_deref().map_or(Replacing::NOTHING, Replacing::Text);
+        files.replace(Path::new(Self::FILE), &serde_json::to_string_pretty(self)?, replacing)
     }
 
     /// The first lesson from `start` on that is not passed, going round.

@@ -10,7 +10,9 @@ use crate::repl::desk::{Outcome, failure};
 use crate::repl::look::{Role, Row};
 use crate::repl::markdown;
 use crate::session::report::Status;
-use crate::session::{Argument, Command, CommandHelp, Event, Exercise, Grade, Handle, Host, Reply, Update, reason};
+use crate::session::{
+    Argument, Command, CommandHelp, Event, Exercise, Grade, Handle, Host, Replacing, Reply, Update, reason,
+};
 
 const fn command(name: &'static str, usage: &'static str, summary: &'static str) -> CommandHelp {
     CommandHelp { name, usage, argument: Argument::None, summary }
@@ -111,7 +113,7 @@ impl Tutor {
         let file = PathBuf::from(lesson.file());
         let text = match files.read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                files.write(&file, &lesson.exercise.start).map(|()| lesson.exercise.start.clone())
+                files.replace(&file, &lesson.exercise.start, Replacing::NOTHING).map(|()| lesson.exercise.start.clone())
             }
             text => text,
         };
@@ -150,13 +152,22 @@ impl Tutor {
     }
 
     fn reset(&mut self, session: &Handle) -> io::Result<Outcome> {
+        self.keep_attempt(session);
+        // Returns once that is written.
+        session.snapshot();
         let (file, start, files) = (self.lesson().file(), &self.lesson().exercise.start, &self.host.files);
         let mut said = "the exercise is as it was given".to_owned();
-        if let Some(attempt) = files.read(Path::new(&file)).ok().filter(|attempt| attempt != start) {
-            files.write(Path::new(&format!("{file}.bak")), &attempt)?;
-            said += &format!("; your attempt is in {file}.bak");
+        let attempt = match files.read(Path::new(&file)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            text => Some(text?),
+        };
+        if let Some(attempt) = attempt.as_ref().filter(|attempt| *attempt != start) {
+            let mut names = (1..).map(|n| if n == 1 { format!("{file}.bak") } else { format!("{file}.{n}.bak") });
+            let backup = names.find(|name| !Path::new(name).exists()).unwrap_or_default();
+            files.replace(Path::new(&backup), attempt, Replacing::NOTHING)?;
+            said += &format!("; your attempt is in {backup}");
         }
-        files.write(Path::new(&file), start)?;
+        files.replace(Path::new(&file), start, attempt.as_deref().map_or(Replacing::NOTHING, Replacing::Text))?;
         session.send(Command::Open(file.into()));
         Ok(Outcome::Answer(Row::each(Role::Text, &said)))
     }
@@ -169,7 +180,12 @@ impl Tutor {
     pub fn observe(&mut self, session: &Handle, event: &Event) -> Option<Grading> {
         match event {
             Event::Started(_) => (self.attempt, self.is_built) = (None, false),
-            Event::Settled(update) => return self.settled(session, update),
+            Event::Settled(update) => {
+                if update.documents.iter().any(|document| document.unsaved) {
+                    self.keep_attempt(session);
+                }
+                return self.settled(update);
+            }
             Event::Reply(reply) if self.lesson().build.as_deref().is_some_and(|entry| has_built(reply, entry)) => {
                 self.is_built = true;
                 return self.grading();
@@ -179,11 +195,9 @@ impl Tutor {
         None
     }
 
-    fn settled(&mut self, session: &Handle, update: &Update) -> Option<Grading> {
+    fn settled(&mut self, update: &Update) -> Option<Grading> {
         let document = update.documents.iter().find(|document| document.name == self.lesson().file())?;
-        if update.documents.iter().any(|document| document.unsaved) {
-            self.keep_attempt(session);
-        }
+
         let is_broken = |status| matches!(status, Status::Refuted | Status::Open | Status::Error);
         let report = &update.report;
         if report.items.iter().any(|item| is_broken(item.status))

@@ -142,9 +142,15 @@ pub fn write<'a>(path: &Path, steps: impl Iterator<Item = &'a (Act, Vec<Row>)>) 
     if is_markdown(path) { format!("```{LANGUAGE}\n{text}```\n") } else { text }
 }
 
-/// Only such a file may be recorded over.
-pub fn was_recorded(text: &str) -> bool {
-    text.trim().is_empty() || text.lines().take(2).any(|line| line.starts_with(HEADER))
+/// Only such a file may be recorded over: one to which nobody has added a note or any prose.
+pub fn was_recorded(path: &Path, text: &str) -> bool {
+    let has_notes = |script: Script| {
+        script.steps.iter().map(|step| &step.notes).chain([&script.closing]).any(|notes| !notes.trim().is_empty())
+    };
+    let has_header = text.lines().take(2).any(|line| line.starts_with(HEADER));
+    let is_bare =
+        text == write(path, [].iter()) || has_header && Script::read(path, text).is_ok_and(|it| !has_notes(it));
+    text.trim().is_empty() || is_bare
 }
 
 /// A line that would be read as something else starts with a backslash.

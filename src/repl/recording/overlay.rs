@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::session::Files;
+use crate::session::{Files, Replacing};
 
 /// By the file's identity: its path as it was given, and its text unless it is erased.
 type Changes = BTreeMap<String, (PathBuf, Option<String>)>;
@@ -59,7 +59,8 @@ impl Files for Overlay {
         }
     }
 
-    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+    fn replace(&self, path: &Path, text: &str, replacing: Replacing) -> io::Result<()> {
+        replacing.allow(self.read(path).ok().as_ref().map(String::as_bytes))?;
         self.set(path, Some(text.into()));
         Ok(())
     }

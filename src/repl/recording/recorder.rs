@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::format::{self, Act};
 use crate::repl::look::Row;
 use crate::repl::transcript;
-use crate::session::{Command, Document, Event, Files};
+use crate::session::{Command, Document, Event, Files, Replacing};
 
 pub struct Recorder {
     files: Arc<dyn Files>,
@@ -22,21 +22,22 @@ pub struct Recorder {
     /// The last entry is being answered, until the session is idle at this count.
     answering: Option<u64>,
     is_written: bool,
+    /// What the file was last given.
+    text: String,
 }
 
 impl Recorder {
-    pub fn create(files: Arc<dyn Files>, path: &Path) -> io::Result<Recorder> {
-        match files.read(path) {
-            Ok(text) if !format::was_recorded(&text) => {
-                return Err(io::Error::other("it exists already, and is not a recording"));
-            }
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-            _ => {}
-        }
+    pub fn create(files: Arc<dyn Files>, path: &Path, force: bool) -> io::Result<Recorder> {
+        let is_own = |old: &[u8]| str::from_utf8(old).is_ok_and(|old| format::was_recorded(path, old));
+        let text = format::write(path, [].iter());
+        files.replace(path, &text, if force { Replacing::Anything } else { Replacing::Own(&is_own) }).map_err(
+            |error| match error.kind() {
+                kind @ io::ErrorKind::AlreadyExists => io::Error::new(kind, "it has notes, or is not a recording"),
+                _ => error,
+            },
+        )?;
         let (preamble, steps, on_disk) = Default::default();
-        let mut recorder =
-            Recorder { files, path: path.into(), preamble, steps, on_disk, answering: None, is_written: false };
-        recorder.write().map(|()| recorder)
+        Ok(Recorder { files, path: path.into(), preamble, steps, on_disk, answering: None, is_written: true, text })
     }
 
     /// `done_at` is the session's count of requests when it has answered.
@@ -90,7 +91,8 @@ impl Recorder {
         if std::mem::replace(&mut self.is_written, true) {
             return Ok(());
         }
-        self.files.write(&self.path, &format::write(&self.path, self.preamble.iter().chain(&self.steps)))
+        let text = format::write(&self.path, self.preamble.iter().chain(&self.steps));
+        self.files.replace(&self.path, &text, Replacing::Text(&self.text)).map(|()| self.text = text)
     }
 }
 

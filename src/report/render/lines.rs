@@ -37,7 +37,10 @@ pub fn items(items: &[&Item]) -> String {
     let mut text = String::new();
     for file in items.chunk_by(|a, b| a.file == b.file) {
         text.extend(several_files.then(|| paint(FAINT, &file[0].file) + "\n"));
-        text.extend(file.iter().map(|item| head(item, width) + &line(&verdict(item).join(" · ")) + &survivors(item)));
+        text.extend(
+            file.iter()
+                .map(|item| head(item, width) + &line(&verdict(item).join(" · ")) + &way_up(item) + &survivors(item)),
+        );
     }
     text
 }
@@ -52,14 +55,19 @@ pub fn verdict(item: &Item) -> Vec<String> {
         Trust::Slag { reason, .. } => format!("slag: {reason}"),
         Trust::Boundary { path } => format!("boundary {path}"),
     }));
-    let is_below = item.fails && matches!(item.status, Status::Bounded | Status::Runtime);
-    parts.extend(is_below.then(|| "below the required level".into()));
+    parts.extend(item.is_below_the_bar().then(|| "below the required level".into()));
+    parts.extend(item.accepted.iter().map(|acceptance| format!("accepts {}", acceptance.what)));
     let calls = item.failures().into_iter().find_map(|goal| goal.counterexample.as_ref());
     parts.extend(calls.map(|counterexample| format!("by {}", counterexample.call)));
     parts.extend(item.warning.map(|warning| format!("{warning} contract")));
     parts.extend(score(item));
     parts.extend((!item.rests_on.is_empty()).then(|| format!("rests on {}", some_of(&item.rests_on))));
     parts
+}
+
+fn way_up(item: &Item) -> String {
+    let advice = || format!("    prove it, or settle for that with #[accept({}, reason = \"…\")]", item.status);
+    if item.is_below_the_bar() { line(&advice()) } else { String::new() }
 }
 
 fn score(item: &Item) -> Option<String> {
@@ -88,7 +96,8 @@ fn survivor(survivor: &Survivor) -> String {
 pub fn batteries(items: &[&Item]) -> String {
     let width = width(items.iter().map(|item| &item.name));
     let each = items.iter().filter_map(|item| {
-        let fault = item.warning.or(item.fails.then_some(item.status)).map(|status| format!("{status} contract"));
+        let gated = matches!(item.status, Status::Weak | Status::Vacuous).then_some(item.status);
+        let fault = item.warning.or(gated).map(|status| format!("{status} contract"));
         let parts: Vec<String> = fault.into_iter().chain(score(item)).collect();
         (!parts.is_empty()).then(|| head(item, width) + &line(&parts.join(" · ")) + &survivors(item))
     });

@@ -57,7 +57,7 @@ pub const METHODS: &[Method] = &[
     Method {
         name: "load",
         about: "Load files or folders, verify them, and follow their changes on disk. \
-            Loading a file again drops its unsaved changes.",
+            Naming a file again takes back its unsaved changes.",
         params: &[required("paths", List, "`.th` or `.mm` files, or folders"), BASE, WAIT],
         only_reads: false,
         run: |caller, given| {
@@ -138,7 +138,13 @@ fn add_module(caller: Caller, given: &Arguments) -> Outcome {
             "choose another name, or `load` that file",
         ));
     }
-    modules.set(&path, &source);
-    let heard = carry_out(&mut turn, given, &format!("// {}\n{source}", path.display()), Command::Load(vec![path]))?;
+    let entry = format!("// {}\n{source}", path.display());
+    let command = if modules.holds(&path) {
+        Command::LoadAnew(path, source)
+    } else {
+        modules.set(&path, &source);
+        Command::Load(vec![path])
+    };
+    let heard = carry_out(&mut turn, given, &entry, command)?;
     after_edit(&mut turn, &heard)
 }

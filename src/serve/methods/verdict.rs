@@ -23,7 +23,8 @@ pub fn after_edit(turn: &mut Turn, heard: &Heard) -> Outcome {
         None => Update { affected: Vec::new(), ..settled(turn, None)? },
     };
     let mut result = summary(turn.version(), &update, &heard.complaints());
-    result["removed"] = json!(update.removed);
+    result["removed"] = json!(update.gone());
+    result["removed_items"] = json!(update.removed);
     result["notices"] = heard
         .replies
         .iter()

@@ -45,10 +45,14 @@ impl Actor {
             Command::Evaluate(entry) => self.evaluate(&entry, cancel),
             Command::Load(paths) => {
                 let errors = self.workspace.load(&paths);
-                if errors.len() < paths.len() {
+                if errors.iter().filter(|said| said.is_error()).count() < paths.len() {
                     self.edit();
                 }
                 errors.into_iter().for_each(|error| self.fail(error));
+            }
+            Command::LoadAnew(path, text) => {
+                self.workspace.load_anew(path, text).into_iter().for_each(|error| self.fail(error));
+                self.edit();
             }
             Command::Open(path) => {
                 self.workspace = Workspace::new(self.host.files.clone(), &[path]);
@@ -56,10 +60,12 @@ impl Actor {
                 self.edit();
             }
             Command::Keep if self.project().documents.iter().any(|document| document.unsaved) => {
-                self.save(None, false, |_, _| {});
+                self.save(Workspace::keep, |_, _| {});
             }
             Command::Keep => {}
-            Command::Save { path, overwrite } => self.save(path.as_deref(), overwrite, Actor::notice),
+            Command::Save { path, overwrite } => {
+                self.save(|workspace| workspace.save(path.as_deref(), overwrite), Actor::notice)
+            }
             Command::Type(expression) => {
                 let reply = evaluate::type_of(&self.project(), &expression);
                 self.emit(Event::Reply(reply));

@@ -1,5 +1,6 @@
 //! Changes to the source, from the prompt and from the disk. Each ends the run in progress and asks for another.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,7 +12,8 @@ use crate::diagnostic::FileId;
 use crate::prove::Cancel;
 use crate::report::{Diagnostic, Insight, Severity};
 use crate::session::project::Project;
-use crate::session::{Command, Event, Reply, workspace};
+use crate::session::workspace::{self, Workspace};
+use crate::session::{Command, Event, Reply};
 use crate::syntax::ast::ItemKind;
 use crate::syntax::{parse_file, words};
 
@@ -21,6 +23,7 @@ impl Actor {
             self.notice("the search for repairs stopped, since something changed".into());
         }
         self.edited.get_or_insert_with(Instant::now);
+        self.reconfigure();
         (self.running, self.spare_time) = (None, None);
         self.superseded = self.project.take().or(self.superseded.take());
     }
@@ -88,10 +91,14 @@ impl Actor {
         self.edit();
     }
 
-    pub(super) fn save(&mut self, path: Option<&std::path::Path>, overwrite: bool, say: fn(&Actor, String)) {
+    pub(super) fn save(
+        &mut self,
+        write: impl FnOnce(&mut Workspace) -> Result<Vec<PathBuf>, Box<Diagnostic>>,
+        say: fn(&Actor, String),
+    ) {
         self.refresh();
         let before = self.project();
-        match self.workspace.save(path, overwrite) {
+        match write(&mut self.workspace) {
             Ok(written) if written.is_empty() => say(self, "there is nothing to save".into()),
             Ok(written) => written.iter().for_each(|path| say(self, format!("saved {}", workspace::name(path)))),
             Err(error) => self.fail(*error),
@@ -112,7 +119,7 @@ impl Actor {
     pub(super) fn refresh(&mut self) {
         let noticed = Instant::now();
         let imports_changed = self.project.as_ref().is_some_and(|project| project.imports_changed(&*self.host.files));
-        if self.workspace.refresh() || imports_changed {
+        if self.workspace.refresh() || imports_changed || self.reconfigure() {
             self.edited.get_or_insert(noticed);
             self.edit();
         } else {
@@ -123,8 +130,9 @@ impl Actor {
 
     pub(super) fn follow(&mut self) {
         let project = self.project();
-        let imports = project.imports.iter().map(|(path, _)| path);
-        let paths: Vec<_> = self.workspace.roots().iter().chain(imports).cloned().collect();
+        let imports = project.imports.keys();
+        let manifest = self.configuration.manifest.iter().map(|(path, _)| path);
+        let paths: Vec<_> = self.workspace.roots().iter().chain(imports).chain(manifest).cloned().collect();
         let handle = self.handle.clone();
         if let Err(error) = self.host.files.follow(&paths, Arc::new(move || handle.send(Command::Refresh))) {
             let message = format!("changes on disk will not be noticed: {error}");

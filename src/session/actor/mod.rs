@@ -4,6 +4,7 @@ mod commands;
 mod dialog;
 mod editing;
 mod mending;
+mod options;
 mod questions;
 mod runs;
 mod spare;
@@ -19,7 +20,7 @@ use super::project::Project;
 use super::repairs::Repairs;
 use super::run::Verifier;
 use super::workspace::Workspace;
-use super::{Command, Event, Handle, Host, Reply, Settings, faults};
+use super::{Command, Configuration, Event, Handle, Host, Reply, Settings, faults};
 use crate::prove::Cancel;
 use crate::report::Diagnostic;
 use crate::threads;
@@ -38,7 +39,11 @@ pub(super) enum Request {
 struct Actor {
     host: Host,
     settings: Settings,
+    /// As it was last read, without what `:set` has changed.
+    configuration: Configuration,
     handle: Handle,
+    /// How many requests it has come to.
+    taken: u64,
     events: Sender<Event>,
     workspace: Workspace,
     verifier: Arc<Verifier>,
@@ -74,9 +79,11 @@ pub(super) fn spawn(
     let actor = Actor {
         workspace: Workspace::new(host.files.clone(), &[]),
         verifier: Arc::new(Verifier::new(&host, &settings)),
+        configuration: Configuration { settings: settings.clone(), manifest: None },
         host,
         settings,
         handle,
+        taken: 0,
         events: events.clone(),
         project: None,
         superseded: None,
@@ -102,14 +109,14 @@ pub(super) fn spawn(
 impl Actor {
     fn serve(mut self, inbox: &Receiver<(Request, Cancel)>) {
         self.verifier.warm();
-        let (mut taken, mut owes_idle) = (0, false);
+        let mut owes_idle = false;
         loop {
             let news = self.running.as_ref().map_or_else(crossbeam_channel::never, |running| running.news.clone());
             select_biased! {
                 recv(inbox) -> request => match request {
                     Ok((Request::Stop, _)) | Err(_) => break,
                     Ok((request, cancel)) => {
-                        taken += 1;
+                        self.taken += 1;
                         owes_idle |= !matches!(request, Request::Command(Command::Refresh));
                         self.guarded(|actor| actor.take(request, &cancel));
                     }
@@ -123,7 +130,7 @@ impl Actor {
             if inbox.is_empty() {
                 self.guarded(Actor::start_run);
                 if self.running.is_none() && std::mem::take(&mut owes_idle) {
-                    self.emit(Event::Idle(taken));
+                    self.emit(Event::Idle(self.taken));
                 }
             }
         }
@@ -140,6 +147,9 @@ impl Actor {
     }
 
     fn emit(&self, event: Event) {
+        if matches!(event, Event::Started(_) | Event::Saved(_) | Event::Idle(_)) {
+            *self.handle.shared.unsaved() = (self.taken, self.workspace.unsaved());
+        }
         // The front end may have left.
         let _ = self.events.send(event);
     }

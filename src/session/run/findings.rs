@@ -111,7 +111,9 @@ impl Run<'_> {
         {
             diagnostics.extend(super::machines::unused(&self.project.sources, &machine, survey));
         }
-        let mut item = threads::contain(|| self.item(subject)).unwrap_or_else(|panic| {
+        // In a shard, a callee may have no level only because it is another's.
+        let rests_on_a_failure = self.settings.shard.is_none() && matches!(footing, Some((Support::Unproved(None), _)));
+        let mut item = threads::contain(|| self.item(subject, rests_on_a_failure)).unwrap_or_else(|panic| {
             diagnostics.push(self.failure(subject, "describing", &panic));
             self.unverified(subject)
         });
@@ -164,6 +166,6 @@ impl Run<'_> {
         let battery = &item.battery;
         let battery =
             (battery.killed, battery.equivalent, battery.faulting, battery.undecided, battery.survivors.len());
-        Digest::of(&(&item.file, &item.name, key, text, self.results.salt, verdict, battery))
+        Digest::of(&(&item.file, &item.name, key, text, self.results.salt, verdict, battery, &item.accepted))
     }
 }

@@ -5,9 +5,9 @@ use super::{Climbed, Run, Subject, goals};
 use crate::diagnostic::Sources;
 use crate::ir::{Body, Expr, ExprKind, Function, Slag, Spelling};
 use crate::ladder::Standing;
-use crate::session::Overflow;
 use crate::session::places::place;
 use crate::session::report::{EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Level, Status, Trust};
+use crate::session::{Overflow, acceptance};
 use crate::{check, trust};
 
 pub fn trust(function: &Function) -> Option<Trust> {
@@ -76,6 +76,7 @@ impl Run<'_> {
             },
             extent: place(sources, declared.span),
             fails: true,
+            accepted: self.project.accepted(declared).into(),
             warning: None,
             bound: None,
             trust: None,
@@ -85,13 +86,18 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn item(&self, subject: &Subject) -> Item {
+    /// Mutants that run a failing callee die of its faults or survive by them, so they show no weakness.
+    pub(super) fn item(&self, subject: &Subject, rests_on_a_failure: bool) -> Item {
         let unverified = self.unverified(subject);
         let (Some((function, _)), Some(climbed), None) = (subject.function, &subject.climbed, &subject.failure) else {
             return unverified;
         };
         let (sources, verdict) = (&self.project.sources, &climbed.verdict);
-        let (battery, fault) = subject.battery.describe(self.project, function);
+        let (mut battery, fault) = match subject.battery.describe(self.project, function) {
+            (_, Some(Status::Weak)) if rests_on_a_failure => Default::default(),
+            found => found,
+        };
+        let fault = acceptance::complaint(&unverified.accepted, &mut battery, fault);
         let gates = subject.battery.gates(self.settings, function);
         let (status, level) = fault.filter(|_| gates).map_or(subject.standing(), |fault| (fault, None));
         let traps = self.settings.overflow == Overflow::Trap && function.code().is_some() && !function.is_spec();
@@ -110,7 +116,7 @@ impl Run<'_> {
             ),
             battery,
             assumes: trapping.into_iter().chain(assumptions(sources, function)).collect(),
-            fails: status != Status::Trusted && level < self.settings.require.or(Some(Level::L1)),
+            fails: status != Status::Trusted && level < Some(acceptance::bar(&unverified.accepted, self.settings)),
             warning: fault.filter(|_| !gates),
             bound: if let Standing::Bounded(bound) = verdict.standing() { Some(bound) } else { None },
             trust: trust(function),

@@ -34,10 +34,13 @@ impl<'a> Results<'a> {
 
     /// From the store.
     pub fn fetch<T: Any + Send + Sync + DeserializeOwned>(&self, purpose: &str, keys: Keys) -> Option<Arc<T>> {
-        [keys.proof, keys.run].into_iter().find_map(|content| self.cache.fetch(self.key(purpose, content)))
+        let keys = [keys.proof, keys.run].map(|content| self.key(purpose, content));
+        self.cache.fetch(keys[0], &keys)
     }
 
     pub fn put<T: Any + Send + Sync + Serialize>(&self, purpose: &str, keys: Keys, needs_bodies: bool, result: Arc<T>) {
-        self.cache.put(self.key(purpose, if needs_bodies { keys.run } else { keys.proof }), result);
+        // Filed by the proof's key either way, so that editing a body adds no entry for its callers.
+        let slot = self.key(purpose, keys.proof);
+        self.cache.put(slot, if needs_bodies { self.key(purpose, keys.run) } else { slot }, result);
     }
 }

@@ -6,6 +6,7 @@ mod outline;
 mod patch;
 mod save;
 mod splice;
+mod unsaved;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -16,6 +17,7 @@ pub use blocks::is_block_of;
 use indexmap::IndexMap;
 use outline::{Edit, Outline, heading, name_of};
 pub use patch::Patched;
+pub use unsaved::Unsaved;
 
 use super::report::{Diagnostic, Severity};
 use super::{Document, Documents, Files, places};
@@ -31,6 +33,8 @@ pub struct File {
     pub path: PathBuf,
     pub identity: String,
     on_disk: Arc<str>,
+    /// It is gone or cannot be read, and `on_disk` is the last text that it had.
+    is_lost: bool,
     /// With the prompt's changes.
     pub text: Arc<str>,
 }
@@ -58,6 +62,8 @@ pub struct Workspace {
     pub files: Vec<File>,
     /// The paths that could not be read.
     pub problems: Vec<Diagnostic>,
+    /// Why the manifest gives no options.
+    pub misconfigured: Option<Diagnostic>,
     state: State,
     /// Earlier states, each with what ended it and the files that this wrote.
     history: Vec<(State, String, Vec<patch::Rewrite>)>,
@@ -74,7 +80,14 @@ pub struct Defined {
 impl Workspace {
     pub fn new(disk: Arc<dyn Files>, roots: &[PathBuf]) -> Workspace {
         let state = State { roots: roots.to_vec(), ..State::default() };
-        let mut workspace = Workspace { disk, files: Vec::new(), problems: Vec::new(), state, history: Vec::new() };
+        let mut workspace = Workspace {
+            disk,
+            files: Vec::new(),
+            problems: Vec::new(),
+            misconfigured: None,
+            state,
+            history: Vec::new(),
+        };
         workspace.refresh();
         workspace
     }
@@ -90,7 +103,7 @@ impl Workspace {
 
     /// Reads the files again, and says whether anything differs.
     pub fn refresh(&mut self) -> bool {
-        let mut found = IndexMap::<String, (PathBuf, String)>::new();
+        let mut found = IndexMap::<String, (PathBuf, Arc<str>, bool)>::new();
         let mut problems = Vec::new();
         for root in &self.state.roots {
             let paths = self.disk.sources(root).inspect_err(|error| problems.push(unreadable(root, error)));
@@ -99,21 +112,26 @@ impl Workspace {
             }
             for path in paths.unwrap_or_default() {
                 match self.disk.read(&path) {
-                    Ok(text) => _ = found.entry(self.disk.identity(&path)).or_insert((path, text)),
+                    Ok(text) => _ = found.entry(self.disk.identity(&path)).or_insert((path, text.into(), false)),
                     Err(error) => problems.push(unreadable(&path, &error)),
                 }
             }
         }
         // The prompt's changes outlive their file.
         for (identity, (path, _)) in &self.state.edits {
-            found.entry(identity.clone()).or_insert_with(|| (path.clone(), String::new()));
+            found.entry(identity.clone()).or_insert_with(|| match self.disk.read(path) {
+                Ok(text) => (path.clone(), text.into(), false),
+                Err(_) => {
+                    let last = self.files.iter().find(|file| file.identity == *identity);
+                    (path.clone(), last.map(|file| file.on_disk.clone()).unwrap_or_default(), true)
+                }
+            });
         }
         let files: Vec<File> = (found.into_iter())
-            .map(|(identity, (path, on_disk))| {
-                let on_disk = Arc::<str>::from(on_disk);
+            .map(|(identity, (path, on_disk, is_lost))| {
                 let edits = self.state.edits.get(&identity);
                 let text = edits.map_or(on_disk.clone(), |(_, edits)| Outline::of(&on_disk).apply(edits).into());
-                File { path, identity, on_disk, text }
+                File { path, identity, on_disk, is_lost, text }
             })
             .collect();
         let same =
@@ -122,9 +140,10 @@ impl Workspace {
         !same
     }
 
-    /// Follows each path that can be read, taking the disk's text for its files, and gives the others' errors.
+    /// Follows each path that can be read, and gives the others' errors. A file that is named itself takes the disk's
+    /// text, with a warning if that drops a change.
     pub fn load(&mut self, paths: &[PathBuf]) -> Vec<Diagnostic> {
-        let mut errors = Vec::new();
+        let (mut errors, mut warnings) = (Vec::new(), Vec::new());
         let mut next = self.state.clone();
         for path in paths {
             let files = self.disk.sources(path).and_then(|files| match &files[..] {
@@ -132,8 +151,12 @@ impl Workspace {
                 _ => Ok(files),
             });
             match files {
-                Ok(files) => {
-                    files.iter().for_each(|file| _ = next.edits.remove(&self.disk.identity(file)));
+                Ok(_) => {
+                    warnings.extend(next.edits.remove(&self.disk.identity(path)).map(|(_, edits)| {
+                        let names = Vec::from_iter(edits.iter().map(|edit| edit.name.as_str())).join("`, `");
+                        let said = about(path, format!("took the file's text in place of the unsaved `{names}`"));
+                        Diagnostic { severity: Severity::Warning, ..said.with_help("`:undo` brings that back") }
+                    }));
                     next.roots.extend((!next.roots.contains(path)).then(|| path.clone()));
                 }
                 Err(error) => errors.push(unreadable(path, &error)),
@@ -145,7 +168,7 @@ impl Workspace {
             self.state = next;
             self.refresh();
         }
-        errors
+        [errors, warnings].concat()
     }
 
     /// Defines the items of `entry` that parse. One that does not would only lose the definition that it replaces.
@@ -272,6 +295,11 @@ impl Workspace {
         }
         file.text = outline.apply(edits).into();
     }
+}
+
+/// Whether defining these items would leave one out.
+pub fn has_syntax_error(entry: &str) -> bool {
+    parse_file(Default::default(), entry).1.iter().any(|said| said.is_error())
 }
 
 /// What reports call a path.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::FileId;
-use crate::syntax::{ast, parse_file};
+use crate::syntax::{ast, comments, parse_file, words};
 
 /// An import is named by its path in quotes.
 pub fn name_of(item: &ast::Item) -> Option<String> {
@@ -102,12 +102,11 @@ impl<'a> Outline<'a> {
         splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
         let (mut text, closing) = (self.text[..self.inside.end].to_owned(), &self.text[self.inside.end..]);
         for (mut range, edit) in splices {
-            match &edit.text {
-                Some(new) if documentation(new) > 0 => {}
-                Some(_) => range.start += documentation(&text[range.clone()]),
-                None => range.end = text.len() - text[range.end..].trim_start().len(),
+            if edit.text.is_none() {
+                range.end = text.len() - text[range.end..].trim_start().len();
             }
-            text.replace_range(range, &native(edit.text.as_deref().unwrap_or_default()));
+            let new = edit.text.as_ref().map(|new| with_heading_comments(&text[range.clone()], &native(new), newline));
+            text.replace_range(range, &new.unwrap_or_default());
         }
         for new in edits.iter().filter(|edit| self.range(&edit.name).is_none()).filter_map(|edit| edit.text.as_ref()) {
             text.truncate(text.trim_end().len());
@@ -119,7 +118,20 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The length of the `///` lines that an item starts with.
-fn documentation(item: &str) -> usize {
-    item.split_inclusive('\n').take_while(|line| line.trim_start().starts_with("///")).map(str::len).sum()
+/// The new item under the comments that the old one starts with. Only its own documentation replaces the old.
+fn with_heading_comments(old: &str, new: &str, newline: &str) -> String {
+    fn heading(item: &str) -> &str {
+        let first = words(item).first().map_or(item.len(), |word| word.as_ptr().addr() - item.as_ptr().addr());
+        &item[..first]
+    }
+    let is_documentation = |comment: &str| comment.starts_with("///");
+    let (old, own) = (heading(old), comments(heading(new)));
+    if own.is_empty() {
+        return format!("{old}{new}");
+    }
+    let has_documentation = own.iter().any(|comment| is_documentation(comment));
+    let is_replaced =
+        |comment: &str| has_documentation && is_documentation(comment) || own.iter().any(|it| it.trim_end() == comment);
+    let kept = comments(old).into_iter().map(str::trim_end).filter(|comment| !is_replaced(comment));
+    kept.chain([new]).collect::<Vec<_>>().join(newline)
 }

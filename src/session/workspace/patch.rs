@@ -4,16 +4,16 @@
 use std::path::PathBuf;
 
 use super::{Workspace, about, name, reason};
-use crate::session::Document;
 use crate::session::repairs::{Offer, Repair, Repairs};
 use crate::session::report::Diagnostic;
+use crate::session::{Document, Replacing};
 
-/// A file that a repair wrote, so that it can be written back.
+/// A file that was written without a `:save`, so that it can be written back.
 #[derive(Clone)]
 pub struct Rewrite {
-    path: PathBuf,
-    before: String,
-    after: String,
+    pub(super) path: PathBuf,
+    pub(super) before: String,
+    pub(super) after: String,
 }
 
 /// What came of applying repairs.
@@ -119,18 +119,32 @@ impl Workspace {
         Ok(None)
     }
 
+    /// Gives a file another text and loads it, as one step that `undo` takes back.
+    pub fn load_anew(&mut self, path: PathBuf, after: String) -> Vec<Diagnostic> {
+        let before = self.disk.read(&path).unwrap_or_default();
+        if let Err(error) = self.rewrite(&path, &before, &after) {
+            return vec![*error];
+        }
+        let said = self.load(std::slice::from_ref(&path));
+        if let Some((.., rewrites)) = self.history.last_mut() {
+            rewrites.push(Rewrite { path, before, after });
+        }
+        said
+    }
+
     pub(super) fn write_back(&self, rewrites: &[Rewrite]) -> Result<(), Box<Diagnostic>> {
-        rewrites.iter().try_for_each(|rewrite| self.rewrite(&rewrite.path, &rewrite.after, &rewrite.before))
+        rewrites.iter().rev().try_for_each(|rewrite| self.rewrite(&rewrite.path, &rewrite.after, &rewrite.before))
     }
 
     fn rewrite(&self, path: &std::path::Path, from: &str, to: &str) -> Result<(), Box<Diagnostic>> {
-        match self.disk.read(path) {
-            Ok(present) if present == to => Ok(()),
-            Ok(present) if present == from => self
-                .disk
-                .write(path, to)
-                .map_err(|error| about(path, format!("cannot write `{}`: {}", name(path), reason(&error))).into()),
-            _ => Err(about(path, format!("`{}` has changed meanwhile, so it was left as it is", name(path))).into()),
+        match self.disk.replace(path, to, Replacing::Text(from)) {
+            Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
+                Err(about(path, format!("cannot write `{}`: {}", name(path), reason(&error))).into())
+            }
+            Err(_) if self.disk.read(path).ok().as_deref() != Some(to) => {
+                Err(about(path, format!("`{}` has changed meanwhile, so it was left as it is", name(path))).into())
+            }
+            _ => Ok(()),
         }
     }
 }

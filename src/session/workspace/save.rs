@@ -1,10 +1,12 @@
 //! Writing the prompt's changes to disk, never over text that the session has not seen.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::outline::{Edit, Outline};
-use super::{Workspace, about, name, reason};
+use super::patch::Rewrite;
+use super::{File, Workspace, about, name, reason, unreadable};
+use crate::session::Replacing;
 use crate::session::report::{Diagnostic, Severity};
 
 type Failure = Box<Diagnostic>;
@@ -15,12 +17,35 @@ impl Workspace {
         let identity = path.map(|path| self.disk.identity(path));
         let loaded = self.files.iter().position(|file| Some(&file.identity) == identity.as_ref());
         let written = match (path, loaded) {
-            (Some(path), None) if self.files.len() <= 1 => self.save_as(path, overwrite),
+            (Some(path), None) if self.is_one_file() => self.save_as(path, overwrite),
             (Some(path), None) => self.save_prompt(path, overwrite),
             (_, home) => self.save_in_place(home.or((self.files.len() == 1).then_some(0)), overwrite),
         };
         self.refresh();
         written
+    }
+
+    /// Saves in such a way that `undo` still goes back, in the files too.
+    pub fn keep(&mut self) -> Result<Vec<PathBuf>, Failure> {
+        let (mut history, earlier) = (std::mem::take(&mut self.history), self.files.clone());
+        let written = self.save(None, false);
+        let rewrites = written.iter().flatten().filter_map(|path| {
+            let text = |files: &[File]| Some(files.iter().find(|file| file.path == *path)?.on_disk.to_string());
+            Some(Rewrite { path: path.clone(), before: text(&earlier)?, after: text(&self.files)? })
+        });
+        if let Some((.., last)) = history.last_mut() {
+            last.extend(rewrites);
+        }
+        self.history = history;
+        written
+    }
+
+    /// Or none. A project is more than that, even while it has only one file.
+    fn is_one_file(&self) -> bool {
+        match &self.files[..] {
+            [only] => self.state.roots.iter().all(|root| self.disk.identity(root) == only.identity),
+            files => files.is_empty(),
+        }
     }
 
     fn save_in_place(&mut self, home: Option<usize>, overwrite: bool) -> Result<Vec<PathBuf>, Failure> {
@@ -68,13 +93,12 @@ impl Workspace {
     }
 
     fn create(&mut self, path: &Path, text: &str, overwrite: bool) -> Result<(), Failure> {
-        let is_free =
-            self.disk.read(path).map_or_else(|error| error.kind() == ErrorKind::NotFound, |old| old.is_empty());
-        if !is_free && !overwrite {
-            let error = about(path, format!("`{}` exists already, and is not loaded", name(path)));
-            return Err(error.with_help(format!("`:save! {}` overwrites it", name(path))).into());
-        }
-        self.write(path, text)?;
+        let replacing = if overwrite { Replacing::Anything } else { Replacing::NOTHING };
+        self.write(path, text, replacing).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => about(path, format!("`{}` exists already, and is not loaded", name(path)))
+                .with_help(format!("`:save! {}` overwrites it", name(path))),
+            _ => unwritten(path, &error),
+        })?;
         self.state.prompt.clear();
         Ok(())
     }
@@ -82,10 +106,11 @@ impl Workspace {
     fn write_changed(&mut self) -> Result<Vec<PathBuf>, Failure> {
         let mut written = Vec::new();
         for index in 0..self.files.len() {
-            let file = &self.files[index];
-            let (path, identity, text) = (file.path.clone(), file.identity.clone(), file.text.clone());
-            if text != file.on_disk {
-                self.write(&path, &text)?;
+            let File { path, identity, text, on_disk, is_lost } = self.files[index].clone();
+            if text != on_disk {
+                // Even `:save!` cannot merge into a text that it cannot read.
+                let replacing = if is_lost { Replacing::NOTHING } else { Replacing::Text(&on_disk) };
+                self.write(&path, &text, replacing).map_err(|error| unwritten(&path, &error))?;
                 written.push(path);
             }
             self.state.edits.remove(&identity);
@@ -93,24 +118,34 @@ impl Workspace {
         Ok(written)
     }
 
-    fn write(&mut self, path: &Path, text: &str) -> Result<(), Failure> {
-        let failed = |error| about(path, format!("cannot write `{}`: {}", name(path), reason(&error)));
-        self.disk.write(path, text).map_err(failed)?;
+    fn write(&mut self, path: &Path, text: &str, replacing: Replacing) -> io::Result<()> {
+        self.disk.replace(path, text, replacing)?;
         // Earlier states were changes to a text that is gone.
         self.history.clear();
         Ok(())
     }
 
     fn refuse_conflicts(&self, overwrite: bool) -> Result<(), Failure> {
-        let is_edited = |problem: &&Diagnostic| self.state.edits.values().any(|(path, _)| name(path) == problem.file);
-        let unread =
-            self.problems.iter().filter(is_edited).map(|problem| problem.clone().with_help("`:save!` writes it"));
-        match self.conflicts().into_iter().chain(unread).next() {
-            Some(cause) if !overwrite => {
+        let lost = self.files.iter().filter(|file| file.is_lost).filter_map(|file| {
+            let error = self.disk.read(&file.path).err()?;
+            match error.kind() {
+                ErrorKind::NotFound if overwrite => None,
+                ErrorKind::NotFound => Some(unreadable(&file.path, &error).with_help("`:save!` writes it anew")),
+                _ => Some(
+                    unreadable(&file.path, &error).with_help("mend the file, and save again; your changes are kept"),
+                ),
+            }
+        });
+        match lost.chain(self.conflicts().into_iter().filter(|_| !overwrite)).next() {
+            Some(cause) => {
                 let message = format!("nothing was saved: {}", cause.message);
                 Err(Diagnostic { severity: Severity::Error, message, ..cause }.into())
             }
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
+}
+
+fn unwritten(path: &Path, error: &io::Error) -> Diagnostic {
+    about(path, format!("cannot write `{}`: {}", name(path), reason(error)))
 }

@@ -14,6 +14,7 @@ impl Workspace {
             disk: disk.clone(),
             files: files.clone(),
             problems: problems.clone(),
+            misconfigured: None,
             state: state.clone(),
             history: Vec::new(),
         }

@@ -71,7 +71,7 @@ fn verified() {
     // With a cache, a long run verifies only the items that were damaged.
     let (cache, mut goals) = (tempfile::tempdir().unwrap(), 0);
     let test = |text: &String| {
-        let store = Arc::new(Folder(cache.path().into()));
+        let store = Arc::new(Folder::new(cache.path().into(), Folder::USUAL_LIMIT));
         let host = Host { store: Some(store), ..Host::in_memory(&[("a.th", text)], FORGE) };
         let settings = Settings { budget: 0.05, ..Settings::default() };
         let update = Batch { host, settings, paths: vec!["a.th".into()] }.check(&|_| {});

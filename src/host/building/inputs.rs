@@ -1,0 +1,50 @@
+//! The user's files that go into a build besides the verified source, for its certificate.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use toml::Value;
+
+use super::super::disk::{resolve, walk};
+use crate::build::Bindings;
+
+const TOOLCHAIN_FILES: [&str; 4] = ["rust-toolchain", "rust-toolchain.toml", ".cargo/config", ".cargo/config.toml"];
+
+/// By name from `root`. A file that cannot be read is left out, and so is missed when the two lists are compared.
+pub fn read(root: &Path, bindings: &Bindings) -> Vec<(String, Vec<u8>)> {
+    let mut files: Vec<PathBuf> =
+        bindings.modules.values().cloned().chain(TOOLCHAIN_FILES.map(PathBuf::from)).collect();
+    let mut pending: Vec<PathBuf> =
+        bindings.crates.values().filter_map(|it| Some(it.get("path")?.as_str()?.into())).collect();
+    let mut seen = IndexSet::new();
+    while let Some(folder) = pending.pop() {
+        let real = resolve(&root.join(&folder));
+        if !seen.insert(real.clone()) {
+            continue;
+        }
+        let code = walk(&real).flatten().map(walkdir::DirEntry::into_path).filter(|file| is_compiled(file, &real));
+        files.extend(code.filter_map(|file| Some(folder.join(file.strip_prefix(&real).ok()?))));
+        let manifest = fs::read_to_string(real.join("Cargo.toml")).ok().and_then(|text| text.parse().ok());
+        pending.extend(local_dependencies(&manifest.unwrap_or_default(), "").iter().map(|path| folder.join(path)));
+    }
+    files.iter().filter_map(|file| Some((file.display().to_string(), fs::read(root.join(file)).ok()?))).collect()
+}
+
+/// Not the whole folder, which may also be where the product is written.
+fn is_compiled(file: &Path, package: &Path) -> bool {
+    let is_code = file.extension().is_some_and(|ending| ending == "rs") || file.ends_with("Cargo.toml");
+    file.is_file() && (is_code || file.starts_with(package.join("src")))
+}
+
+/// The `path` of each dependency in a Cargo manifest's table that is named `name`, for any target.
+fn local_dependencies(table: &toml::Table, name: &str) -> Vec<PathBuf> {
+    let each = table.iter().flat_map(|(key, value)| match value {
+        Value::Table(dependency) if name == "dependencies" || name == "build-dependencies" => {
+            Vec::from_iter(dependency.get("path").and_then(Value::as_str).map(PathBuf::from))
+        }
+        Value::Table(inner) => local_dependencies(inner, key),
+        _ => Vec::new(),
+    });
+    each.collect()
+}
