@@ -15,6 +15,7 @@ mod dependencies;
 mod described;
 mod doc;
 mod doctor;
+mod editor;
 mod edits;
 mod export;
 mod fast_engine;

@@ -19,6 +19,8 @@ pub struct Buffer {
     pub path: PathBuf,
     /// What the session calls it.
     pub name: String,
+    /// Indexes the server's projects.
+    pub project: usize,
     pub version: Option<i64>,
     pub text: Arc<str>,
     /// The diagnostics last sent for this version.
@@ -26,12 +28,13 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub fn new(uri: &str, version: Option<i64>, text: &str) -> Buffer {
+    pub fn new(uri: &str, project: usize, version: Option<i64>, text: &str) -> Buffer {
         let path = path(uri);
         Buffer {
             uri: uri.into(),
             name: path.display().to_string(),
             path,
+            project,
             version,
             text: text.into(),
             published: Value::Null,

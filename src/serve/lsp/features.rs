@@ -6,7 +6,7 @@ use lsp_server::ErrorCode;
 use serde_json::{Value, json};
 
 use super::buffers::{self, Buffer, Lines};
-use super::{Failure, Server};
+use super::{Failure, Server, imports};
 use crate::session::report::{BatteryState, Item, Label, Problem, Severity};
 use crate::session::{self, Documents, Snapshot, Symbol, SymbolKind};
 
@@ -23,8 +23,11 @@ impl Server {
         offset.ok_or((ErrorCode::InvalidParams, "a position has a `line` and a `character`".into()))
     }
 
-    pub(super) fn snapshot(&self) -> Outcome<Snapshot> {
-        self.session.snapshot().ok_or((ErrorCode::InternalError, "the session has stopped".into()))
+    pub(super) fn snapshot(&self, buffer: &Buffer) -> Outcome<Snapshot> {
+        self.projects[buffer.project]
+            .session
+            .snapshot()
+            .ok_or((ErrorCode::InternalError, "the session has stopped".into()))
     }
 
     fn location(&self, documents: &Documents, file: &str, bytes: impl FnOnce(&Lines) -> Range<usize>) -> Option<Value> {
@@ -57,21 +60,24 @@ impl Server {
                 "data": {"address": problem.address, "counterexample": problem.counterexample},
             })
         };
-        problems
-            .iter()
-            .filter(|problem| problem.file == buffer.name || problem.file.is_empty())
-            .map(diagnostic)
-            .collect()
+        let is_open = |file: &str| self.buffers.values().any(|open| open.name == file);
+        let has_hidden = problems.iter().any(|problem| !problem.file.is_empty() && !is_open(&problem.file));
+        let snapshot = has_hidden.then(|| self.snapshot(buffer).ok()).flatten();
+        let imported = (snapshot.filter(|now| now.documents() == documents))
+            .map(|now| imports::failures(&now, &buffer.name, problems, is_open));
+        let own = problems.iter().filter(|problem| problem.file == buffer.name || problem.file.is_empty());
+        imported.iter().flatten().chain(own).map(diagnostic).collect()
     }
 
     pub(super) fn hover(&self, params: &Value) -> Outcome {
-        let (buffer, snapshot) = (self.buffer(params)?, self.snapshot()?);
+        let buffer = self.buffer(params)?;
+        let snapshot = self.snapshot(buffer)?;
         let Some((symbol, name)) =
             snapshot.navigator().symbol_at(&buffer.name, self.offset(buffer, &params["position"])?)
         else {
             return Ok(Value::Null);
         };
-        let latest = self.session.latest();
+        let latest = self.projects[buffer.project].session.latest();
         let is_it = |item: &&std::sync::Arc<Item>| {
             symbol.kind == SymbolKind::Function
                 && item.name == symbol.name
@@ -84,7 +90,8 @@ impl Server {
     }
 
     pub(super) fn definition(&self, params: &Value) -> Outcome {
-        let (buffer, snapshot) = (self.buffer(params)?, self.snapshot()?);
+        let buffer = self.buffer(params)?;
+        let snapshot = self.snapshot(buffer)?;
         let found = snapshot.navigator().symbol_at(&buffer.name, self.offset(buffer, &params["position"])?);
         let home = found.and_then(|(symbol, _)| symbol.home);
         Ok(home.and_then(|(file, name)| self.location(snapshot.documents(), &file, |_| name)).into())
@@ -93,7 +100,7 @@ impl Server {
     pub(super) fn completion(&self, params: &Value) -> Outcome {
         let buffer = self.buffer(params)?;
         let candidates =
-            self.snapshot()?.navigator().candidates(&buffer.name, self.offset(buffer, &params["position"])?);
+            self.snapshot(buffer)?.navigator().candidates(&buffer.name, self.offset(buffer, &params["position"])?);
         let item = |(rank, Symbol { name, kind, declaration, documentation, .. })| {
             let kind = match kind {
                 SymbolKind::Function => 3,

@@ -1,28 +1,36 @@
-//! The language server. The editor's buffers lie over the files of one session, whose verdicts become diagnostics.
+//! The language server. The editor's buffers lie over the files of a session for each project, whose verdicts become
+//! diagnostics.
 
 mod buffers;
 mod features;
+mod imports;
+mod projects;
 mod repairs;
 mod transport;
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
 use buffers::{Buffer, Encoding};
-use crossbeam_channel::select;
+use crossbeam_channel::{Sender, select};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use projects::Project;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::session::report::Diagnostic;
-use crate::session::{Batch, Cancel, Command, Event, Overlay, Reply, Session, Update};
+use crate::session::{Batch, Cancel, Command, Event, Host, Reply, Settings, Update};
 
 type Failure = (ErrorCode, String);
 
 struct Server {
-    session: Session,
-    overlay: Arc<Overlay>,
+    /// Each project has its own files, since it follows its own paths.
+    host: Host,
+    settings: Settings,
+
+    projects: Vec<Project>,
+    /// Each with the index of its project.
+    events: Sender<(usize, Event)>,
     encoding: Encoding,
     /// By URI.
     buffers: FxHashMap<String, Buffer>,
@@ -34,14 +42,14 @@ struct Server {
 
 /// Serves on standard streams, and gives the exit status. `set_up` is given the editor's root folder.
 pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> io::Result<u8> {
-    let messages = transport::listen();
+    let (messages, (outbox, events)) = (transport::listen(), crossbeam_channel::unbounded());
     let mut server = loop {
         match messages.recv() {
             Ok(Message::Request(Request { id, method, params })) if method == "initialize" => {
                 let root =
                     [&params["workspaceFolders"][0]["uri"], &params["rootUri"]].into_iter().find_map(Value::as_str);
                 match set_up(root.map(buffers::path).as_deref()) {
-                    Ok(batch) => break Server::start(batch, id, &params)?,
+                    Ok(batch) => break Server::start(batch, outbox, id, &params)?,
                     Err(why) => transport::respond(id, Err((ErrorCode::RequestFailed, why.message)))?,
                 }
             }
@@ -52,7 +60,7 @@ pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> 
             Ok(_) | Err(_) => return Ok(1),
         }
     };
-    let (events, (finished, found)) = (server.session.events().clone(), crossbeam_channel::unbounded::<Response>());
+    let (finished, found) = crossbeam_channel::unbounded::<Response>();
     loop {
         select! {
             recv(messages) -> message => match message {
@@ -62,7 +70,9 @@ pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> 
                 Ok(Message::Response(_)) => {}
                 Err(_) => break,
             },
-            recv(events) -> event => server.hear(event.map_err(|_| io::Error::other("the session has stopped"))?)?,
+            recv(events) -> event => if let Ok((project, event)) = event {
+                server.hear(project, event)?;
+            },
             recv(found) -> response => if let Ok(response) = response {
                 server.searching.remove(&response.id);
                 transport::send(response)?;
@@ -77,11 +87,12 @@ fn is_exit(message: &Message) -> bool {
 }
 
 impl Server {
-    fn start(Batch { mut host, settings, .. }: Batch, id: RequestId, params: &Value) -> io::Result<Server> {
-        let overlay = Arc::new(Overlay::over(host.files));
-        host.files = overlay.clone();
-        let session = Session::start(host, settings);
-        session.send(Command::Load(vec![Overlay::ALL.into()]));
+    fn start(
+        Batch { host, settings, .. }: Batch,
+        events: Sender<(usize, Event)>,
+        id: RequestId,
+        params: &Value,
+    ) -> io::Result<Server> {
         let encoding = Encoding::among(&params["capabilities"]["general"]["positionEncodings"]);
         let capabilities = json!({
             "positionEncoding": encoding.name(),
@@ -94,8 +105,8 @@ impl Server {
         });
         let identity = json!({"name": "forge", "version": env!("CARGO_PKG_VERSION")});
         transport::respond(id, Ok(json!({"capabilities": capabilities, "serverInfo": identity})))?;
-        let (buffers, searching, remembered) = Default::default();
-        Ok(Server { session, overlay, encoding, buffers, searching, remembered, is_shut_down: false })
+        let (projects, buffers, searching, remembered) = Default::default();
+        Ok(Server { host, settings, projects, events, encoding, buffers, searching, remembered, is_shut_down: false })
     }
 
     fn answer(
@@ -129,15 +140,15 @@ impl Server {
         let text = document["text"].as_str().or(last_change.and_then(|change| change["text"].as_str()));
         match (method.as_str(), document["uri"].as_str(), text) {
             ("textDocument/didOpen" | "textDocument/didChange", Some(uri), Some(text)) => {
-                let buffer = Buffer::new(uri, document["version"].as_i64(), text);
-                self.overlay.set(&buffer.path, text);
-                let is_same = self.buffers.insert(uri.into(), buffer).is_some_and(|before| *before.text == *text);
-                if is_same {
-                    return self.publish(&self.session.latest());
+                let project = self.hold(&buffers::path(uri), text);
+                let buffer = Buffer::new(uri, project, document["version"].as_i64(), text);
+                let before = self.buffers.insert(uri.into(), buffer);
+                if before.is_some_and(|before| *before.text == *text && before.project == project) {
+                    return self.publish(project, &self.projects[project].session.latest());
                 }
             }
             ("textDocument/didClose", Some(uri), _) => {
-                self.buffers.remove(uri).into_iter().for_each(|buffer| self.overlay.remove(&buffer.path));
+                self.buffers.remove(uri).into_iter().for_each(|buffer| self.release(&buffer.path));
                 transport::notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": []}))?;
             }
             ("$/cancelRequest", ..) => {
@@ -148,13 +159,17 @@ impl Server {
             _ => return Ok(()),
         }
         self.searching.values().for_each(Cancel::cancel);
-        self.session.send(Command::Refresh);
+        self.projects.iter().for_each(|project| project.session.send(Command::Refresh));
         Ok(())
     }
 
-    fn hear(&mut self, event: Event) -> io::Result<()> {
+    fn hear(&mut self, project: usize, event: Event) -> io::Result<()> {
         match event {
-            Event::Verdict(update) | Event::Settled(update) => self.publish(&update),
+            Event::Started(_) => {
+                self.remembered = Default::default();
+                Ok(())
+            }
+            Event::Verdict(update) | Event::Settled(update) => self.publish(project, &update),
             Event::Reply(Reply::Failed { diagnostics, .. }) => diagnostics.iter().try_for_each(|said| {
                 transport::notify("window/logMessage", json!({"type": 2, "message": said.message}))
             }),
@@ -163,11 +178,11 @@ impl Server {
     }
 
     /// For each buffer that the update is about, unless the editor has the same already.
-    fn publish(&mut self, update: &Update) -> io::Result<()> {
+    fn publish(&mut self, project: usize, update: &Update) -> io::Result<()> {
         let problems = update.report.problems();
         let is_current =
             |buffer: &Buffer| update.documents.iter().any(|each| each.name == buffer.name && each.text == buffer.text);
-        let current = self.buffers.values().filter(|buffer| is_current(buffer));
+        let current = self.buffers.values().filter(|buffer| buffer.project == project && is_current(buffer));
         let fresh: Vec<(String, Value)> = current
             .map(|buffer| (buffer.uri.clone(), self.diagnostics(buffer, &problems, &update.documents)))
             .collect();

@@ -27,7 +27,8 @@ impl Server {
         params: &Value,
         finished: &Sender<Response>,
     ) -> Result<bool, Failure> {
-        let (buffer, snapshot) = (self.buffer(params)?.clone(), self.snapshot()?);
+        let buffer = self.buffer(params)?.clone();
+        let snapshot = self.snapshot(&buffer)?;
         let context = &params["context"];
         let wants_fixes = context["only"].as_array().is_none_or(|kinds| kinds.iter().any(|kind| kind == "quickfix"));
         let is_idle_look = context["triggerKind"] == AUTOMATIC_TRIGGER && context["diagnostics"] == json!([]);
