@@ -66,10 +66,7 @@ fn compile_runtime() {
     let [library, version, stamp] =
         ["libforge_runtime.rlib", "runtime-compiler", "runtime-stamp"].map(|name| Path::new(&folder).join(name));
     let said = Command::new(&compiler).arg("-vV").output().expect("cargo found the compiler").stdout;
-    let present = format!(
-        "{:?}",
-        (["stdlib/runtime", "stdlib/scheduler.rs", "stdlib/system.rs"].map(|path| fingerprint(Path::new(path))), &said)
-    );
+    let present = format!("{:?}", (fingerprint(Path::new("stdlib")), &said));
     if fs::read_to_string(&stamp).is_ok_and(|earlier| earlier == present) {
         return;
     }

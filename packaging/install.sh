@@ -27,9 +27,17 @@ fetch "$1.sha256" "$work/checksum"
 mkdir "$work/tree"
 tar -xzf "$work/archive" -C "$work/tree" --strip-components=1 --no-same-owner
 
-mkdir -p "$prefix"
-# An older forge may be running, so its files are replaced and not written over.
-cp -R --remove-destination "$work/tree/." "$prefix"
+# File by file, since any folder under the prefix may be a link. An older forge may be running, so its files are
+# replaced and not written over.
+mkdir -p "$prefix/bin"
+prefix=$(cd "$prefix" && pwd)
+# The binary finds Z3 from where it really is, so it lies beside Z3.
+mv "$work/tree/bin/forge" "$work/tree/lib/forge/forge"
+(cd "$work/tree" && find . -type f) | while IFS= read -r file; do
+    mkdir -p "$prefix/${file%/*}"
+    cp --remove-destination "$work/tree/$file" "$prefix/$file"
+done
+ln -sf "$prefix/lib/forge/forge" "$prefix/bin/forge"
 version=$("$prefix/bin/forge" --version) || fail "it is in $prefix, but does not run on this machine"
 echo "installed $version in $prefix"
 case :$PATH: in

@@ -4,12 +4,16 @@
 use std::ffi::{OsStr, c_int, c_ulong};
 use std::fs::{self, OpenOptions};
 use std::io::{self, BufRead, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::net::{Shutdown, TcpStream, ToSocketAddrs};
 use std::os::unix::ffi::OsStrExt;
-use std::sync::OnceLock;
+use std::os::unix::fs::FileExt;
+use std::sync::{OnceLock, RwLock};
 use std::time::{Duration, SystemTime};
 
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Read while a plain file is being written. A program takes it before it ends, so that no task leaves a file half done.
+pub static WRITING: RwLock<()> = RwLock::new(());
 
 /// The variant of `Failure` for an error, unless it is `Other`.
 pub fn failure_name(error: &io::Error) -> Option<&'static str> {
@@ -47,12 +51,24 @@ pub fn read_file(path: &[u8]) -> io::Result<Vec<u8>> {
     fs::read(OsStr::from_bytes(path))
 }
 
+/// In place, since a sandbox may grant no other name. The file grows first, so a full disk leaves it as it was.
 pub fn write_file(path: &[u8], content: &[u8]) -> io::Result<()> {
-    fs::write(OsStr::from_bytes(path), content)
+    let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(OsStr::from_bytes(path))?;
+    let old = file.metadata()?;
+    if !old.is_file() {
+        return file.write_all(content);
+    }
+    let _writing = WRITING.read();
+    let (start, growth) = content.split_at(content.len().min(old.len() as usize));
+    file.write_all_at(growth, old.len()).inspect_err(|_| _ = file.set_len(old.len()))?;
+    file.write_all(start)?;
+    if growth.is_empty() { file.set_len(content.len() as u64) } else { Ok(()) }
 }
 
 pub fn append_file(path: &[u8], content: &[u8]) -> io::Result<()> {
-    OpenOptions::new().append(true).create(true).open(OsStr::from_bytes(path))?.write_all(content)
+    let mut file = OpenOptions::new().append(true).create(true).open(OsStr::from_bytes(path))?;
+    let _writing = file.metadata()?.is_file().then(|| WRITING.read());
+    file.write_all(content)
 }
 
 pub fn now_millis() -> io::Result<u64> {
@@ -71,7 +87,11 @@ pub fn random() -> io::Result<u64> {
 }
 
 pub fn exchange(address: &[u8], request: &[u8]) -> io::Result<Vec<u8>> {
-    let mut stream = TcpStream::connect(std::str::from_utf8(address).map_err(io::Error::other)?)?;
+    let mut connected = Err(io::ErrorKind::NotFound.into());
+    for address in std::str::from_utf8(address).map_err(io::Error::other)?.to_socket_addrs()? {
+        connected = connected.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE));
+    }
+    let mut stream = connected?;
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
     stream.write_all(request)?;
@@ -106,12 +126,28 @@ fn succeeded(status: c_int) -> io::Result<()> {
 }
 
 pub fn enter_raw_mode() -> io::Result<()> {
+    make_raw(|_, _| {})
+}
+
+/// Raw mode, but for what is written.
+pub fn enter_raw_input() -> io::Result<()> {
+    // A `termios` starts with its input flags and then its output flags, each a `tcflag_t`.
+    const FLAGS: usize = if cfg!(target_vendor = "apple") { 8 } else { 4 };
+    // SAFETY: both are longer than two such flags.
+    make_raw(|first, raw| unsafe {
+        raw.as_mut_ptr().cast::<u8>().add(FLAGS).copy_from(first.as_ptr().cast::<u8>().add(FLAGS), FLAGS)
+    })
+}
+
+/// `adjust` is given the modes that the terminal first had, and the raw ones.
+fn make_raw(adjust: fn(&Modes, &mut Modes)) -> io::Result<()> {
     let mut modes: Modes = [0; 32];
     // SAFETY: `modes` is larger than a `termios`, and is filled before it is read.
     unsafe {
         succeeded(c::tcgetattr(STDIN, modes.as_mut_ptr().cast()))?;
-        FIRST_MODES.get_or_init(|| modes);
+        let first = FIRST_MODES.get_or_init(|| modes);
         c::cfmakeraw(modes.as_mut_ptr().cast());
+        adjust(first, &mut modes);
         succeeded(c::tcsetattr(STDIN, TCSANOW, modes.as_ptr().cast()))
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::ir::{Body, Effect, Name, OPERATION_PREFIX, Program};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Bindings {
     /// By an effect, such as `write(log)`, or by its name alone for reading and for writing.
     pub effects: BTreeMap<String, Paths>,
@@ -18,6 +18,10 @@ pub struct Bindings {
     pub modules: BTreeMap<String, PathBuf>,
     /// For a path that a boundary declares, or an operation such as `Log.write`, the Rust function that performs it.
     pub handlers: BTreeMap<String, String>,
+    /// The operations, or whole declared effects, that without a handler print themselves and give zero.
+    pub stand_ins: Vec<String>,
+    /// A program runs on a kernel that cannot keep it to its paths.
+    pub allow_unconfined: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

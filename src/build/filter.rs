@@ -9,10 +9,10 @@ pub fn compile(sandbox: &Sandbox, architecture: &str) -> Result<Vec<Vec<u64>>, R
     use seccompiler::{TargetArch, sock_filter};
     use serde_json::{Value, json};
 
-    use super::sandbox::{Rule, Test};
+    use super::system_calls::{Rule, Test};
 
-    const ONLY_ON_X86: [&str; 8] = ["open", "stat", "lstat", "poll", "mkdir", "unlink", "rmdir", "rename"];
-    const INTERNET_FAMILIES: [u32; 2] = [2, 10];
+    const ONLY_ON_X86: &str =
+        "open stat lstat poll mkdir unlink rmdir rename readlink access link symlink chmod chown lchown";
     const EACCES: u32 = 13;
     const ENOSYS: u32 = 38;
 
@@ -25,14 +25,16 @@ pub fn compile(sandbox: &Sandbox, architecture: &str) -> Result<Vec<Vec<u64>>, R
         let (index, op, value) = match *test {
             Test::Is(argument, value) => (argument, json!("eq"), value),
             Test::IsNot(argument, value) => (argument, json!("ne"), value),
+            Test::Above(argument, value) => (argument, json!("gt"), value),
             Test::Masked { argument, mask, value } => (argument, json!({"masked_eq": mask}), value),
         };
         json!({"index": index, "type": "dword", "op": op, "val": value})
     };
-    let filter = |rules: &[&Rule], matching: Value, otherwise: Value| {
+    let filter = |rules: &[Rule], matching: Value, otherwise: Value| {
         // Given a call both with tests and without, seccompiler would keep the tests.
         let is_free = |call| rules.iter().any(|rule| rule.call == call && rule.tests.is_empty());
-        let exists = |rule: &&&Rule| target == TargetArch::x86_64 || !ONLY_ON_X86.contains(&rule.call);
+        let exists =
+            |rule: &&Rule| target == TargetArch::x86_64 || !ONLY_ON_X86.split(' ').any(|call| call == rule.call);
         let rules = rules.iter().filter(exists).map(|rule| match is_free(rule.call) {
             true => json!({"syscall": rule.call}),
             false => json!({"syscall": rule.call, "args": rule.tests.iter().map(test).collect::<Vec<_>>()}),
@@ -45,16 +47,12 @@ pub fn compile(sandbox: &Sandbox, architecture: &str) -> Result<Vec<Vec<u64>>, R
         };
         compiled["main"].iter().map(word).collect::<Vec<u64>>()
     };
-    let rules: Vec<&Rule> = sandbox.rules().collect();
-    // The resolver tries local sockets first, and goes on when they are denied; so these fail rather than kill.
-    let local = Rule { call: "socket", tests: INTERNET_FAMILIES.map(|family| Test::IsNot(0, family)).into() };
-    let denial = rules
-        .iter()
-        .any(|rule| rule.call == "socket")
-        .then(|| filter(&[&local], json!({"errno": EACCES}), json!("allow")));
-    let unreadable = rules.iter().find(|rule| rule.call == "clone3");
-    let absence = unreadable.map(|rule| filter(&[rule], json!({"errno": ENOSYS}), json!("allow")));
-    Ok(denial.into_iter().chain(absence).chain([filter(&rules, json!("allow"), json!("kill_process"))]).collect())
+    // The kernel takes the harshest of the filters' answers, so the last must let through what the others fail.
+    let Sandbox { granted, denied, absent, .. } = sandbox;
+    let failing = [(denied, EACCES), (absent, ENOSYS)].into_iter().filter(|(rules, _)| !rules.is_empty());
+    let failing = failing.map(|(rules, error)| filter(rules, json!({"errno": error}), json!("allow")));
+    let surviving = [&granted[..], denied, absent].concat();
+    Ok(failing.chain([filter(&surviving, json!("allow"), json!("kill_process"))]).collect())
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -6,15 +6,19 @@ mod filter;
 mod libraries;
 pub mod runtime;
 pub mod sandbox;
+pub mod secrets;
+mod system_calls;
+mod unproved;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::bindings::{Bindings, Paths};
 use self::emit::Emitter;
-pub use self::emit::{identifier, partly_checked, reachable};
+pub use self::emit::{identifier, reachable};
 pub use self::libraries::provide_libraries;
 use self::sandbox::Sandbox;
+pub use self::unproved::{partly_checked, proved, undecidable_guard};
 use crate::diagnostic::{Sources, Span};
 use crate::ir::{Name, Program};
 
@@ -38,7 +42,7 @@ pub struct Order<'a> {
     pub entries: &'a [Name],
     pub checks: Checks,
     pub traps_overflow: bool,
-    /// The functions whose own goals all hold at L3.
+    /// The functions whose checks may be left out, as `proved` finds them.
     pub proved: &'a FxHashSet<Name>,
     pub bindings: &'a Bindings,
     /// The name and the text of each of the bindings' modules.

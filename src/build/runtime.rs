@@ -1,20 +1,31 @@
 //! The text of `stdlib/runtime`, which every built program is compiled with.
 
+// The parts that the interpreter runs too.
+#[path = "../../stdlib/os.rs"]
+pub mod os;
+#[path = "../../stdlib/paths.rs"]
+pub mod paths;
+#[path = "../../stdlib/system.rs"]
+pub mod system;
+
 pub const CRATE: &str = "forge_runtime";
 
 const ROOT: &str = include_str!("../../stdlib/runtime/mod.rs");
 
+/// What a program, and no library, has after its `main`.
+pub const OVERRIDES: &str = include_str!("../../stdlib/overrides.rs");
+
 const MODULES: &[(&str, &str)] = {
     macro_rules! embedded {
-        ($($name:literal)*) => {
-            &[
-                $(($name, include_str!(concat!("../../stdlib/runtime/", $name, ".rs"))),)*
-                ("scheduler", include_str!("../../stdlib/scheduler.rs")),
-                ("system", include_str!("../../stdlib/system.rs")),
-            ]
+        ($($folder:literal: $($name:literal)*;)*) => {
+            &[$($(($name, include_str!(concat!("../../stdlib/", $folder, $name, ".rs"))),)*)*]
         };
     }
-    embedded!("checks" "effects" "exact" "float" "foreign" "hunt" "native" "os" "program" "reader" "sandbox" "stack" "tasks" "types" "value")
+    embedded! {
+        "": "os" "paths" "scheduler" "system";
+        "runtime/": "broker" "checks" "effects" "exact" "float" "foreign" "hunt" "lookup" "native" "program" "reader"
+            "retries" "sandbox" "stack" "tasks" "types" "value";
+    }
 };
 
 /// As one file.

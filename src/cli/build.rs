@@ -18,7 +18,8 @@ pub fn build(
         false => None,
     };
     let out = scratch.as_ref().map(|folder| folder.path().join("built")).or(out);
-    let wanted = Build { entry, out, emit: emit.unwrap_or_default(), checks, target, force: force.force };
+    let wanted =
+        Build { entry, out, emit: emit.unwrap_or_default(), checks, target, force: force.force, tools_folder: None };
     let (update, built) = with_progress(|progress| batch.build(&wanted, progress));
     match built {
         Ok(built) if scratch.is_some() => {

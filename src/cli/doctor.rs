@@ -55,7 +55,7 @@ pub fn doctor(options: Options) -> Result<u8, Failure> {
         compiler.as_ref().map_err(|_| "not tried, since nothing could be built".into()).and_then(|_| run(&binary));
     let landlock = match batch.host.builder.iter().any(|builder| builder.has_landlock()) {
         true => Ok("a built program opens only the paths in its effect row".into()),
-        false => Err("this kernel lacks it, so a built program that may open files may open any".into()),
+        false => Err("this kernel lacks it, so a built program that is confined to paths does not start".into()),
     };
     let optional = [
         ("rustc", compiler),
@@ -106,7 +106,12 @@ fn prove(batch: &Batch) -> Result<String, String> {
 }
 
 fn build(batch: &Batch, binary: &Path) -> Result<String, String> {
-    let wanted = Build { entry: Some("double".into()), out: Some(binary.into()), ..Build::default() };
+    let wanted = Build {
+        entry: Some("double".into()),
+        out: Some(binary.into()),
+        tools_folder: Some(".".into()),
+        ..Build::default()
+    };
     let built = batch
         .build(&wanted, &|_| {})
         .1

@@ -6,7 +6,14 @@ use crate::threads::with_stack;
 
 /// Where `ty` does not describe the value, as with a type parameter, the value's own shape decides.
 pub fn literal(program: &Program, value: &Value, ty: &Type) -> String {
-    let mut writer = Writer { program, text: String::new() };
+    let mut writer = Writer { program, hides_secrets: false, text: String::new() };
+    writer.value(value, ty);
+    writer.text
+}
+
+/// For a value of a real run: like `literal`, but each secret in it is `Secret(..)`.
+pub fn redacted(program: &Program, value: &Value, ty: &Type) -> String {
+    let mut writer = Writer { program, hides_secrets: true, text: String::new() };
     writer.value(value, ty);
     writer.text
 }
@@ -15,6 +22,7 @@ const UNKNOWN: &Type = &Type::Param(0);
 
 struct Writer<'a> {
     program: &'a Program,
+    hides_secrets: bool,
     text: String,
 }
 
@@ -38,6 +46,7 @@ impl Writer<'_> {
                 });
             }
             Value::Data(variant, fields) => match ty {
+                Type::Data(name, _) if self.hides_secrets && name.is_secret() => self.text += "Secret(..)",
                 Type::Data(name, _) if name.is_function_value() => self.text += &name.item,
                 Type::Data(name, arguments) => match self.program.data(*name).variants.get(*variant as usize) {
                     Some(variant) => self.variant(variant, fields, arguments),

@@ -27,11 +27,11 @@ pub(crate) mod valid;
 mod value;
 
 pub use counterexample::{Counterexample, hints};
-pub use literal::literal;
+pub use literal::{literal, redacted};
 pub use outcome::{
     Choice, Effects, Evidence, Fault, Inconclusive, LoopHead, Outcome, Performed, Returned, Run, Settings,
 };
-pub use quantify::only_compares;
+pub use quantify::{is_decidable, only_compares};
 pub use runner::{Runner, broken_invariant, is_valid, meets_invariant};
 pub use sequence::Sequence;
 pub use value::{Fields, Value};

@@ -169,6 +169,12 @@ impl Machine<'_> {
     }
 }
 
+/// Whether a run can settle a quantifier over all of a type.
+pub fn is_decidable(program: &crate::ir::Program, ty: &Type, variable: Local, body: &Expr) -> bool {
+    ty.is_integer() && only_compares(&|name| program.function(name), body, variable, &mut Vec::new())
+        || all_values(program, ty, MAX_ENUMERATED).is_some()
+}
+
 /// Whether all that `scope` does with `variable`, through spec functions too, is to compare it or look for it.
 pub fn only_compares<'f>(
     find: &dyn Fn(Name) -> &'f Function,

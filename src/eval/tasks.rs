@@ -51,7 +51,7 @@ impl<'a> Shared<'a> {
 
     /// Gives `work` a machine, and returns once every task has ended, with the failure of one if any failed.
     pub fn run<T>(&self, work: impl FnOnce(Machine) -> T) -> (T, Option<Outcome>) {
-        let member = self.scheduler.start(None).expect("only a task can be one too many");
+        let member = self.scheduler.start(None, &[]);
         let result = std::thread::scope(|scope| {
             let result = self.with_machine(scope, &member, work);
             self.scheduler.stop_all();
@@ -109,6 +109,11 @@ impl<'a> Shared<'a> {
     }
 }
 
+/// A task or a channel holds only its number.
+fn number(handle: &Value) -> u64 {
+    handle.parts().first().and_then(|only| only.as_int()?.try_into().ok()).unwrap_or(0)
+}
+
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn start(&mut self, expr: &Expr, body: &Expr, frame: &Frame) -> Flow<Value> {
@@ -120,7 +125,15 @@ impl Machine<'_> {
             };
         };
         self.effects_done += 1;
-        let member = thread.scheduler.start(Some(thread.member)).map_err(|why| self.interrupted(why))?;
+        if !frame.function.may_diverge() && thread.scheduler.is_crowded() {
+            let value = self.with_tasks(|machine| machine.eval(body, frame))?;
+            let id = thread.scheduler.finished(thread.member, value);
+            self.first_task.get_or_insert(id);
+            return Ok(running(id));
+        }
+        let tasks = body.captures().into_iter().filter(|local| frame.function.local(*local).ty.task_result().is_some());
+        let captured: Vec<u64> = tasks.map(|local| number(&self.stack[frame.slot(local)])).collect();
+        let member = thread.scheduler.start(Some(thread.member), &captured);
         let copy = self.stack[frame.base..frame.first_values().end].to_vec();
         let job = Job {
             member: member.clone(),
@@ -134,7 +147,7 @@ impl Machine<'_> {
         };
         if (thread.spawn)(job).is_err() {
             thread.scheduler.finish(&member, None);
-            return Err(self.interrupted(Interrupt::TooMany));
+            return Err(self.interrupted(Interrupt::NoThread));
         }
         self.first_task.get_or_insert(member.id);
         Ok(running(member.id))
@@ -164,7 +177,11 @@ impl Machine<'_> {
 
     #[cold]
     fn interrupted(&mut self, why: Interrupt) -> Stop {
-        self.halt(if why == Interrupt::Stopped { Inconclusive::Stopped } else { Inconclusive::Effect(why.message()) })
+        self.halt(if why == Interrupt::Stopped {
+            Inconclusive::Stopped
+        } else {
+            Inconclusive::Effect(why.message().into())
+        })
     }
 
     #[inline(never)]
@@ -183,9 +200,6 @@ impl Machine<'_> {
             };
         };
         self.effects_done += 1;
-        // A task or a channel holds only its number.
-        let number =
-            |handle: &Value| handle.parts().first().and_then(|only| only.as_int()?.try_into().ok()).unwrap_or(0);
         let done = |()| Value::UNIT;
         let result = match intrinsic {
             Intrinsic::Join => scheduler.join(member, number(&arguments[0])),
@@ -193,7 +207,7 @@ impl Machine<'_> {
                 scheduler.first(member, &Vec::from_iter(arguments[0].parts().iter().map(number))).map(Value::int)
             }
             Intrinsic::Cancel | Intrinsic::Forget => {
-                scheduler.stop(number(&arguments[0]));
+                scheduler.forget(member, number(&arguments[0]));
                 Ok(Value::UNIT)
             }
             Intrinsic::Keep => {

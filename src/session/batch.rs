@@ -128,8 +128,12 @@ impl Batch {
     pub fn run(&self, entry: &str, arguments: &[String]) -> Reply {
         let work = || {
             let (project, settings, cancel) = (&self.project(), &self.settings, &Cancel::new());
-            Evaluator { project, settings, perform: self.host.perform, console: Console::Process, cancel }
-                .entry(entry, arguments)
+            let evaluator =
+                Evaluator { project, settings, perform: self.host.perform, console: Console::Process, cancel };
+            match self.host.builder.as_ref().map(|builder| builder.bindings()).transpose() {
+                Ok(bindings) => evaluator.entry(entry, arguments, &bindings.unwrap_or_default()),
+                Err(message) => Reply::failed(Diagnostic::error(Diagnostic::FILE, message)),
+            }
         };
         faults::on_deep_stack("running", work).unwrap_or_else(|failure| Reply::failed(*failure))
     }

@@ -36,6 +36,8 @@ pub struct Build {
     pub target: Option<String>,
     /// It may replace files that no build wrote.
     pub force: bool,
+    /// Where rustc and cargo start and find their configuration, if not in the project's folder.
+    pub tools_folder: Option<PathBuf>,
 }
 
 /// What a build wrote.
@@ -77,8 +79,15 @@ impl Building<'_> {
         let is_library = wanted.emit == Emit::Library;
         let entry = wanted.entry.as_deref().or((!is_library).then_some("main"));
         let entries = self.entries(entry)?;
-        let proved = self.gate(&entries)?;
+        let passed = self.gate(&entries)?;
         let inputs = self.inputs(entry)?;
+        let proved = build::proved(program, &entries, |name| passed.contains(&name));
+        if let Some((entry, span)) = build::undecidable_guard(program, &entries) {
+            let message =
+                format!("no run can decide whether the arguments of `{entry}` meet this, so nothing was built");
+            let help = "give its quantifier a range, or build an entry that tests the arguments in code";
+            return Err(vec![self.refusal(Refusal { span: Some(span), message, help: help.into() })]);
+        }
         let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
         let mut bindings = bindings.needed_by(program, &entries);
         let mut modules = builder.modules(&bindings).map_err(|error| vec![*error])?;
@@ -92,8 +101,7 @@ impl Building<'_> {
             bindings: &bindings,
             modules: &modules,
         };
-        let sandbox = (!is_library)
-            .then(|| Sandbox::of(program, program.function(entries[0]), &bindings, builder.has_landlock()));
+        let sandbox = (!is_library).then(|| Sandbox::of(program, program.function(entries[0]), &bindings));
         let rust = match &sandbox {
             Some(sandbox) => Rust::program(program, sources, &order, sandbox, self.architecture()),
             None => Rust::library(program, sources, &order),
@@ -107,6 +115,7 @@ impl Building<'_> {
             bindings: &bindings,
             out: &out,
             force: wanted.force,
+            tools_folder: wanted.tools_folder.as_deref(),
         };
         let certificate_file = Certificate::beside(&out);
         let replacing = if wanted.force { Replacing::Anything } else { Replacing::Own(&Certificate::is_in) };

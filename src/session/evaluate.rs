@@ -1,14 +1,21 @@
 //! Running code for real: an expression at the prompt, or an entry with its arguments. Contracts are checked as it
 //! runs, and each way to stop without a value gets a message.
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::host::Limits;
 use super::project::Project;
 use super::report::Diagnostic;
 use super::{BoundaryCall, Console, Document, Documents, Overflow, Reply, Settings, places};
+use crate::build::runtime::{os, paths::Paths};
+use crate::build::sandbox::{Grantee, Sandbox};
+use crate::build::{Bindings, secrets};
 use crate::check::{self, CheckedExpression};
 use crate::diagnostic::{self, Sources, Span};
-use crate::eval::{self, Fault, Inconclusive, Outcome, Returned, Value, literal};
+use crate::eval::{self, Fault, Inconclusive, Outcome, Returned, Value, redacted};
 use crate::ir::{Function, Name, Program, Type};
 use crate::prove::Cancel;
 use crate::report::wording::Wording;
@@ -31,13 +38,26 @@ pub struct Evaluator<'a> {
 struct World<'a> {
     evaluator: &'a Evaluator<'a>,
     program: &'a Program,
+    limits: Limits,
 }
 
 impl eval::Effects for World<'_> {
     fn perform(&self, path: &str, function: &Function, arguments: &mut [Value]) -> Result<Value, String> {
         let (program, console) = (self.program, self.evaluator.console);
-        (self.evaluator.perform)(BoundaryCall { path, program, function, arguments, console })
+        (self.evaluator.perform)(BoundaryCall { path, program, function, arguments, console, limits: &self.limits })
     }
+}
+
+fn limits(sandbox: &Sandbox, inputs: &[Value]) -> Limits {
+    let path = |grantee: &Grantee| match grantee {
+        Grantee::Path(path) => PathBuf::from(path),
+        Grantee::Argument(at) => OsString::from_vec(inputs[*at].as_bytes().unwrap_or_default()).into(),
+        Grantee::EditedFile => os::edited_file(),
+    };
+    let list = |grantees: &[Grantee]| Vec::from_iter(grantees.iter().map(path));
+    let [readable, writable] = [&sandbox.readable, &sandbox.writable].map(|grantees| grantees.as_deref().map(list));
+    let paths = Paths::new(readable.as_deref(), writable.as_deref(), &list(&sandbox.folders()));
+    Limits { paths, may_read_input: sandbox.may_read_input, may_connect: sandbox.may_connect }
 }
 
 impl Evaluator<'_> {
@@ -46,18 +66,19 @@ impl Evaluator<'_> {
         let reply =
             checked(self.project, &mut sources, Document::ENTRY, text, Document::PROMPT, None).and_then(|checked| {
                 let CheckedExpression { program, function } = checked;
-                Ok(value(&program, &function, &self.run(&sources, &program, &function, &[], PROMPT_FUEL)?))
+                Ok(value(&program, &function, &self.run(&sources, &program, &function, &[], None)?))
             });
         reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
     }
 
-    pub fn entry(&self, name: &str, arguments: &[String]) -> Reply {
+    pub fn entry(&self, name: &str, arguments: &[String], bindings: &Bindings) -> Reply {
         let mut sources = self.project.sources.clone();
         let program = &self.project.checked.program;
         let reply = self.find(name, arguments.len()).and_then(|function| {
             let each = arguments.iter().enumerate().map(|(at, text)| self.argument(&mut sources, function, at, text));
             let inputs = each.collect::<Result<Vec<Value>, Errors>>()?;
-            Ok(value(program, function, &self.run(&sources, program, function, &inputs, u64::MAX)?))
+            let limits = limits(&Sandbox::of(program, function, bindings), &inputs);
+            Ok(value(program, function, &self.run(&sources, program, function, &inputs, Some(limits))?))
         });
         reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
     }
@@ -100,7 +121,14 @@ impl Evaluator<'_> {
             parameter(entry, position)
         );
         let as_usage = |error: Diagnostic| Diagnostic { code: Diagnostic::USAGE, ..error.with_help(&help) };
-        computed.map_err(|errors| errors.into_iter().map(as_usage).collect())
+        match computed {
+            // Its own errors would quote it.
+            Err(_) if secrets::holds_secret(&self.project.checked.program, ty) => {
+                let message = format!("argument {} is not a valid `{}`", position + 1, parameter(entry, position));
+                Err(vec![as_usage(Diagnostic::error(Diagnostic::USAGE, message))])
+            }
+            computed => computed.map_err(|errors| errors.into_iter().map(as_usage).collect()),
+        }
     }
 
     /// Any expression of the type that has no effects will do. `name` is what messages call the text.
@@ -117,23 +145,26 @@ impl Evaluator<'_> {
             let error = Diagnostic::error(Diagnostic::USAGE, "an argument is a literal, and has no effects");
             return Err(vec![places::at(sources, function.span(used.site), error)]);
         }
-        Ok(self.run(sources, &program, &function, &[], PROMPT_FUEL)?.result)
+        Ok(self.run(sources, &program, &function, &[], None)?.result)
     }
 
+    /// An entry has the `limits` of its row. What is typed has none, but for the number of its steps.
     fn run(
         &self,
         sources: &Sources,
         program: &Program,
         function: &Function,
         inputs: &[Value],
-        fuel: u64,
+        limits: Option<Limits>,
     ) -> Result<Returned, Errors> {
+        let fuel = if limits.is_some() { u64::MAX } else { PROMPT_FUEL };
+        let limits = limits.unwrap_or(Limits { paths: Paths::default(), may_read_input: true, may_connect: true });
         let settings =
             eval::Settings { fuel, annotations: false, trap_overflow: self.settings.overflow == Overflow::Trap };
         let cancel = || self.cancel.is_cancelled();
         let run = search::runner(program, function, settings, &cancel).perform(
             inputs,
-            &World { evaluator: self, program },
+            &World { evaluator: self, program, limits },
             &cancel,
         );
         let stop = Stop { sources, program, function };
@@ -224,7 +255,13 @@ impl Stop<'_> {
 
     fn rejected(&self, clause: usize, inputs: &[Value]) -> Diagnostic {
         let span = self.function.span(self.function.requires[clause].site);
-        let call = Wording::new(self.program, self.function, self.sources).call(inputs);
+        let call = if secrets::handles_secrets(self.program, self.function) {
+            let each =
+                inputs.iter().zip(&self.function.locals).map(|(it, local)| redacted(self.program, it, &local.ty));
+            format!("{}({})", self.function.name, Vec::from_iter(each).join(", "))
+        } else {
+            Wording::new(self.program, self.function, self.sources).call(inputs)
+        };
         self.at(span, format!("{call} breaks the precondition `{}`", self.sources.snippet(span)))
     }
 
@@ -233,7 +270,22 @@ impl Stop<'_> {
         let (sources, obligation) = (self.sources, fault.obligation);
         let wording = Wording::new(self.program, function, sources);
         let span = function.span(obligation.site);
-        let labels = [(span, wording.fault(fault))].into_iter().chain(wording.related(obligation));
+        let detail = if secrets::handles_secrets(self.program, self.function) {
+            // The types of a generic function do not say which of its values are secrets.
+            let shown = fault
+                .locals
+                .iter()
+                .filter(|(local, _)| function.type_params.is_empty() && secrets::keeps_marks(function, *local));
+            let shown = shown.map(|(local, value)| {
+                let local = function.local(*local);
+                format!("{} is {}", local.name.as_deref().unwrap_or("result"), redacted(self.program, value, &local.ty))
+            });
+            let shown = Vec::from_iter(shown).join(", ");
+            if shown.is_empty() { "this fails".into() } else { format!("this fails where {shown}") }
+        } else {
+            wording.fault(fault)
+        };
+        let labels = [(span, detail)].into_iter().chain(wording.related(obligation));
         Diagnostic {
             labels: labels.map(|(span, text)| places::label(sources, span, text)).collect(),
             ..self.at(span, format!("a check failed: {}", wording.text(obligation)))
@@ -286,7 +338,7 @@ fn value(program: &Program, function: &Function, returned: &Returned) -> Reply {
         }
         _ => (returned.result.clone(), function.result_type().clone()),
     };
-    Reply::Value { literal: literal(program, &value, &ty), ty: check::type_name(&ty, &[], function.spelling) }
+    Reply::Value { literal: redacted(program, &value, &ty), ty: check::type_name(&ty, &[], function.spelling) }
 }
 
 pub fn failed(sources: &Sources, diagnostics: Errors) -> Reply {

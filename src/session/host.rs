@@ -152,6 +152,7 @@ pub struct Job<'a> {
     pub out: &'a Path,
     /// It may replace files that no build wrote.
     pub force: bool,
+    pub tools_folder: Option<&'a Path>,
 }
 
 /// The fields are those of `certificate::Artifact`.
@@ -170,6 +171,14 @@ pub struct BoundaryCall<'a> {
     /// Those that are `&mut` are changed in place.
     pub arguments: &'a mut [Value],
     pub console: Console<'a>,
+    pub limits: &'a Limits,
+}
+
+/// What a built program's sandbox would keep a run to.
+pub struct Limits {
+    pub paths: crate::build::runtime::paths::Paths,
+    pub may_read_input: bool,
+    pub may_connect: bool,
 }
 
 /// The standard streams of running code.

@@ -309,11 +309,11 @@ fn repeated_bool(mut value: bool, mut count: u64) -> Vec<bool> {
     all
 }
 
-static CHECK_1: rt::Check = rt::Check { text: "effect is in bounds", place: "effects.th:14:31" };
-static CHECK_2: rt::Check = rt::Check { text: "forall_in(row, |effect| effect < below.len())", place: "effects.th:14:7" };
-static CHECK_3: rt::Check = rt::Check { text: "parts is in bounds", place: "effects.th:15:42" };
-static CHECK_4: rt::Check = rt::Check { text: "part is in bounds", place: "effects.th:15:56" };
-static CHECK_5: rt::Check = rt::Check { text: "forall_in(below, |parts| forall_in(parts, |part| part < below.len()))", place: "effects.th:15:7" };
+static CHECK_1: rt::Check = rt::Check { text: "effect is in bounds", place: "effects.th:14:31", hides_values: false };
+static CHECK_2: rt::Check = rt::Check { text: "forall_in(row, |effect| effect < below.len())", place: "effects.th:14:7", hides_values: false };
+static CHECK_3: rt::Check = rt::Check { text: "parts is in bounds", place: "effects.th:15:42", hides_values: false };
+static CHECK_4: rt::Check = rt::Check { text: "part is in bounds", place: "effects.th:15:56", hides_values: false };
+static CHECK_5: rt::Check = rt::Check { text: "forall_in(below, |parts| forall_in(parts, |part| part < below.len()))", place: "effects.th:15:7", hides_values: false };
 
 static TYPE_U64: rt::Type = rt::Type::Int(0, 18446744073709551615);
 
@@ -351,6 +351,10 @@ impl rt::Native for Outcome {
 
     fn blank() -> Self {
         Outcome::Proved
+    }
+
+    fn duplicate(&self) -> Self {
+        *self
     }
 }
 
@@ -394,6 +398,10 @@ impl rt::Native for Standing {
     fn blank() -> Self {
         Standing::Proved
     }
+
+    fn duplicate(&self) -> Self {
+        *self
+    }
 }
 
 impl rt::Convert<Standing> for Standing {
@@ -432,6 +440,10 @@ impl rt::Native for Body {
 
     fn blank() -> Self {
         Body::Code
+    }
+
+    fn duplicate(&self) -> Self {
+        *self
     }
 }
 
@@ -478,6 +490,10 @@ impl rt::Native for Status {
     fn blank() -> Self {
         Status::Proved
     }
+
+    fn duplicate(&self) -> Self {
+        *self
+    }
 }
 
 impl rt::Convert<Status> for Status {
@@ -516,6 +532,10 @@ impl rt::Native for Level {
 
     fn blank() -> Self {
         Level::L0
+    }
+
+    fn duplicate(&self) -> Self {
+        *self
     }
 }
 
@@ -565,6 +585,10 @@ impl rt::Native for Need {
     fn blank() -> Self {
         Need::Read { is_input: rt::Native::blank(), opens_files: rt::Native::blank() }
     }
+
+    fn duplicate(&self) -> Self {
+        *self
+    }
 }
 
 impl rt::Convert<Need> for Need {
@@ -611,6 +635,10 @@ impl rt::Native for Permit {
 
     fn blank() -> Self {
         Permit::Sockets
+    }
+
+    fn duplicate(&self) -> Self {
+        *self
     }
 }
 

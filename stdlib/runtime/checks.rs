@@ -10,6 +10,8 @@ use super::{Int, Type, Value};
 pub struct Check {
     pub text: &'static str,
     pub place: &'static str,
+    /// The program has a `Secret`, which any value that it computes may tell of.
+    pub hides_values: bool,
 }
 
 /// A name or an expression of the source, with its value.
@@ -112,6 +114,7 @@ impl Check {
     #[inline(never)]
     pub fn undefined(&self, Undefined(reason): Undefined) -> ! {
         self.stop(&match *reason {
+            _ if self.hides_values => String::new(),
             Reason::Bounds(_, indexes) if indexes.is_empty() => "\n  there is nothing there".into(),
             Reason::Bounds(length, indexes) => {
                 format!("\n  it is at {}, and the length is {length}", numbers(&indexes))
@@ -130,7 +133,8 @@ impl Check {
     pub fn falls(&self, before: &[Int], after: &[Int]) {
         let change = before.iter().zip(after).find(|(before, after)| before != after);
         if !change.is_some_and(|(before, after)| after < before && !before.is_negative()) {
-            self.stop(&format!("\n  the measure goes from {} to {}", numbers(before), numbers(after)));
+            let detail = format!("\n  the measure goes from {} to {}", numbers(before), numbers(after));
+            self.stop(if self.hides_values { "" } else { &detail });
         }
     }
 
@@ -288,8 +292,9 @@ pub fn natural(value: &Int) -> Result<(), Undefined> {
 }
 
 /// For an argument of an entry point.
-pub fn admit(position: usize, parameter: &str, value: Value, ty: &Type) -> Result<(), Rejected> {
-    let describe = |flaw| format!("argument {position} is not a valid `{parameter}`\n  {flaw}");
+pub fn admit(position: usize, parameter: &str, value: Value, ty: &Type, is_secret: bool) -> Result<(), Rejected> {
+    let detail = |flaw| if is_secret { String::new() } else { format!("\n  {flaw}") };
+    let describe = |flaw| format!("argument {position} is not a valid `{parameter}`{}", detail(flaw));
     ty.flaw(&value).map_or(Ok(()), |flaw| Err(Rejected { message: describe(flaw), is_invalid: true }))
 }
 

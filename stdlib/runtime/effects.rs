@@ -1,4 +1,4 @@
-//! Declared effects in a built program: their states, and the trace of an operation that has no handler.
+//! Declared effects in a built program: their states, and the trace of an operation that has a stand-in.
 
 use std::any::TypeId;
 use std::cell::RefCell;

@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Sub};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Int {
     Small(i128),
     /// Two's complement, lowest word first, as short as can be, and outside the range of `Small`.
-    Big(Rc<Vec<u32>>),
+    Big(Arc<Vec<u32>>),
 }
 
 use Int::{Big, Small};
@@ -71,7 +71,7 @@ impl Int {
             words.pop();
         }
         if words.len() > 4 {
-            return Big(Rc::new(words));
+            return Big(Arc::new(words));
         }
         Small(words.iter().rev().fold(0, |value, word| value << 32 | i128::from(*word)))
     }

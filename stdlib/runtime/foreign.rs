@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Check, Native, Undefined, Value};
+use super::os::{self, Given};
+use super::{Check, Native, Undefined, Value, View};
 
 pub trait Convert<To> {
     fn convert(self, boundary: &Check) -> To;
@@ -59,6 +60,19 @@ impl<A: Convert<B>, B> Convert<Vec<B>> for Vec<A> {
 impl<T: Native> Convert<T> for Value<'_> {
     fn convert(self, boundary: &Check) -> T {
         boundary.defined(T::own(&self).ok_or_else(|| Undefined::because("it is not of the declared type")))
+    }
+}
+
+/// Performs one of the `os::` boundaries. `is_optional` if its result is declared as an `Option`.
+pub fn perform_os(path: &str, text: &[u8], is_optional: bool, boundary: &Check) -> Value<'static> {
+    let provided = os::boundary(path).expect("the build found it");
+    match (provided.perform)(text).unwrap_or_else(|why| super::stop(&why)) {
+        Given::Text(text) => text.view().detach(),
+        Given::Number(number) if is_optional => number.view().detach(),
+        Given::Number(number) => {
+            let absent = || Undefined::because("it has no value to give; declare its result as an `Option`");
+            boundary.defined(number.ok_or_else(absent)).view().detach()
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Quantifiers over a whole type. As in the interpreter, they try the values that occur; that settles one when the
-//! type is tiny or the variable is only ever compared, and otherwise leaves a doubt. A clause in doubt never fails.
+//! type is tiny or the variable is only ever compared, and otherwise leaves a doubt. A clause in doubt fails only
+//! where it guards an entry.
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use super::{Int, Shown, Type, Value};
+use super::{Int, Rejected, Shown, Type, Value};
 
 const MAX_ENUMERATED: usize = 256;
 const MAX_EXTRA_CANDIDATES: usize = 300;
@@ -13,6 +14,8 @@ const MAX_DEPTH: usize = 4;
 
 thread_local! {
     static DOUBT: Cell<bool> = const { Cell::new(false) };
+    /// A clause was let pass in doubt.
+    static UNDECIDED: Cell<bool> = const { Cell::new(false) };
     /// For each variable that is only compared: its value, and the integers that it has met.
     static WATCHES: RefCell<Vec<(Int, Vec<Int>)>> = const { RefCell::new(Vec::new()) };
 }
@@ -22,7 +25,22 @@ thread_local! {
 pub fn refutes(clause: impl FnOnce() -> bool) -> bool {
     let before = DOUBT.replace(false);
     let holds = clause();
-    !DOUBT.replace(before) && !holds
+    if DOUBT.replace(before) {
+        UNDECIDED.set(true);
+        return false;
+    }
+    !holds
+}
+
+/// Comes before the checks of an entry's arguments.
+pub fn begin_guard() {
+    UNDECIDED.set(false);
+}
+
+/// Comes after them: what was proved holds only of arguments that are sure to meet them.
+pub fn end_guard(entry: &str) -> Result<(), Rejected> {
+    let message = || format!("a quantifier has too many values to tell whether `{entry}` may take these arguments");
+    if UNDECIDED.get() { Err(Rejected { message: message(), is_invalid: false }) } else { Ok(()) }
 }
 
 pub fn compare(a: Int, b: Int) -> Ordering {

@@ -28,6 +28,9 @@ pub trait Native: Sized {
     /// What is left in a place that was moved from. Nothing ever reads it.
     fn blank() -> Self;
 
+    /// In place of `Clone`, which a library's unique types must not have.
+    fn duplicate(&self) -> Self;
+
     fn read(reader: &mut Reader, ty: &'static Type) -> Read<Self> {
         Ok(Self::own(&reader.value(ty)?).expect("the reader checks ranges"))
     }
@@ -70,6 +73,11 @@ macro_rules! integers {
             }
 
             #[inline]
+            fn duplicate(&self) -> $ty {
+                *self
+            }
+
+            #[inline]
             fn read(reader: &mut Reader, _: &'static Type) -> Read<$ty> {
                 reader.integer(<$ty>::MIN.into(), <$ty>::MAX.into()).map(|value| value as $ty)
             }
@@ -96,6 +104,11 @@ macro_rules! scalars {
             #[inline]
             fn blank() -> $ty {
                 $blank
+            }
+
+            #[inline]
+            fn duplicate(&self) -> $ty {
+                self.to_owned()
             }
         }
     )*};
@@ -139,9 +152,22 @@ impl<T: Native> Native for Box<T> {
     fn blank() -> Box<T> {
         Box::new(T::blank())
     }
+
+    fn duplicate(&self) -> Box<T> {
+        stack::deeper(|| Box::new(T::duplicate(self)))
+    }
 }
 
-impl<T: Native + Clone> Native for Vec<T> {
+pub fn duplicates<T: Native>(all: &[T]) -> Vec<T> {
+    all.iter().map(T::duplicate).collect()
+}
+
+#[inline]
+pub fn append<T: Native>(all: &mut Vec<T>, more: &[T]) {
+    all.extend(more.iter().map(T::duplicate));
+}
+
+impl<T: Native> Native for Vec<T> {
     fn own(value: &Value) -> Option<Vec<T>> {
         value.parts().map(|element| T::own(&element)).collect()
     }
@@ -150,10 +176,14 @@ impl<T: Native + Clone> Native for Vec<T> {
         Vec::new()
     }
 
+    fn duplicate(&self) -> Vec<T> {
+        duplicates(self)
+    }
+
     /// Straight into the vector, since an argument can be long.
     fn read(reader: &mut Reader, ty: &'static Type) -> Read<Vec<T>> {
         match ty {
-            Type::Seq(element) => reader.sequence(|reader| T::read(reader, element)),
+            Type::Seq(element) => reader.sequence(|reader| T::read(reader, element), T::duplicate),
             _ => Ok(reader.string()?.iter().filter_map(|byte| T::own(&byte.view())).collect()),
         }
     }
@@ -191,6 +221,10 @@ impl<K: Native + Ord, V: Native> Native for BTreeMap<K, V> {
     fn blank() -> Self {
         BTreeMap::new()
     }
+
+    fn duplicate(&self) -> Self {
+        self.iter().map(|(key, value)| (key.duplicate(), value.duplicate())).collect()
+    }
 }
 
 impl<T: View> View for Option<T> {
@@ -211,6 +245,10 @@ impl<T: Native> Native for Option<T> {
     fn blank() -> Self {
         None
     }
+
+    fn duplicate(&self) -> Self {
+        self.as_ref().map(T::duplicate)
+    }
 }
 
 impl<T: View, E: View> View for Result<T, E> {
@@ -230,6 +268,10 @@ impl<T: Native, E: Native> Native for Result<T, E> {
 
     fn blank() -> Self {
         Ok(T::blank())
+    }
+
+    fn duplicate(&self) -> Self {
+        self.as_ref().map(T::duplicate).map_err(E::duplicate)
     }
 }
 
@@ -253,6 +295,10 @@ macro_rules! tuples {
 
             fn blank() -> Self {
                 ($($name::blank(),)*)
+            }
+
+            fn duplicate(&self) -> Self {
+                ($(self.$at.duplicate(),)*)
             }
         }
     )*};

@@ -15,6 +15,11 @@ pub fn end(status: i32, message: &str) -> ! {
     // There is nowhere left to report a failure of either.
     let _ = system::leave_raw_mode();
     let _ = std::io::stderr().write_all(format!("error: {message}\n").as_bytes());
+    exit(status)
+}
+
+fn exit(status: i32) -> ! {
+    let _no_more_writes = system::WRITING.write();
     std::process::exit(status)
 }
 
@@ -72,6 +77,6 @@ pub fn finish(result: Value, ty: &Type) -> ! {
     text.push('\n');
     match system::print(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => end(USAGE, &format!("cannot print the result: {error}")),
-        _ => std::process::exit(0),
+        _ => exit(0),
     }
 }

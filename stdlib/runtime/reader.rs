@@ -164,7 +164,7 @@ impl<'t> Reader<'t> {
         Ok(())
     }
 
-    pub fn sequence<T: Clone>(&mut self, element: impl Fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    pub fn sequence<T>(&mut self, element: impl Fn(&mut Self) -> Read<T>, copy: impl Fn(&T) -> T) -> Read<Vec<T>> {
         let mut all = Vec::new();
         if self.eat("Vec::new()") {
             return Ok(all);
@@ -174,7 +174,7 @@ impl<'t> Reader<'t> {
         self.list("]", |reader| {
             let next = element(reader)?;
             if all.is_empty() && reader.eat(";") {
-                all.resize(reader.integer(0, u32::MAX.into())? as usize, next);
+                all.resize_with(reader.integer(0, u32::MAX.into())? as usize, || copy(&next));
                 return if reader.peek() == b']' { Ok(()) } else { reader.expect("]") };
             }
             all.push(next);
@@ -196,11 +196,11 @@ impl<'t> Reader<'t> {
             Type::Exact | Type::Natural => Value::Int(Int::of(self.integer(i128::MIN, i128::MAX)?)),
             Type::Float => Value::Float(self.float()?),
             Type::Str => self.string()?.view().detach(),
-            Type::Seq(element) => Value::sequence(self.sequence(|reader| reader.value(element))?),
+            Type::Seq(element) => Value::sequence(self.sequence(|reader| reader.value(element), Value::clone)?),
             Type::Map(..) if self.eat("Map::new()") => Value::map(Vec::new()),
             Type::Map(key, item) => {
                 self.expect("Map::from(")?;
-                let pairs = self.sequence(|reader| reader.tuple(&[key, item]))?;
+                let pairs = self.sequence(|reader| reader.tuple(&[key, item]), Vec::clone)?;
                 self.expect(")")?;
                 Value::map(pairs.iter().map(|pair| (pair[0].clone(), pair[1].clone())).collect())
             }

@@ -33,7 +33,7 @@ thread_local! {
 }
 
 fn attempt<T>(action: impl FnOnce(&Member) -> Result<T, Interrupt>) -> Result<T, Interrupt> {
-    let joining = || Membership { member: SCHEDULER.start(None).expect("only a task can be one too many"), is_task: false };
+    let joining = || Membership { member: SCHEDULER.start(None, &[]), is_task: false };
     ME.with(|me| action(&me.get_or_init(joining).member))
 }
 
@@ -45,21 +45,48 @@ fn act<T>(action: impl FnOnce(&Member) -> Result<T, Interrupt>) -> T {
 fn interrupt(why: Interrupt) -> ! {
     match why {
         Interrupt::Stopped if ME.with(|me| me.get().is_some_and(|me| me.is_task)) => resume_unwind(Box::new(why)),
-        _ => stop(&why.message()),
+        _ => stop(why.message()),
     }
 }
 
 /// A task or a channel holds only its number.
-fn number(handle: Value) -> u64 {
+pub fn number(handle: Value) -> u64 {
     u64::own(&handle.part(0)).unwrap_or(0)
 }
 
-fn unpack<T: Clone + Any + Send + Sync>(carried: Carried) -> T {
-    carried.downcast().map_or_else(|_| stop("stopped: a boundary gave a channel of another type"), Arc::unwrap_or_clone)
+fn unpack<T: Native + Any + Send + Sync>(carried: Carried) -> T {
+    let value = carried.downcast().unwrap_or_else(|_| stop("stopped: a boundary gave a channel of another type"));
+    Arc::try_unwrap(value).unwrap_or_else(|shared| T::duplicate(&shared))
 }
 
-pub fn start<T: Any + Send + Sync>(body: impl FnOnce() -> T + Send + 'static) -> u64 {
-    let member = act(|me| SCHEDULER.start(Some(me)));
+/// The value of a ghost variable, on its way into a task.
+pub struct Ghost(Value<'static>);
+
+// SAFETY: a detached value shares no `Rc` with any other, and looks at no variable.
+unsafe impl Send for Ghost {}
+
+impl Ghost {
+    pub fn of(value: Value) -> Ghost {
+        Ghost(value.detach())
+    }
+
+    pub fn value(self) -> Value<'static> {
+        self.0
+    }
+}
+
+/// `captured` are the tasks that it may wait for. Unless it `may_diverge`, it ends whatever its parent does next.
+pub fn start<T: Any + Send + Sync>(
+    may_diverge: bool,
+    captured: &[u64],
+    body: impl FnOnce() -> T + Send + 'static,
+) -> u64 {
+    if !may_diverge && SCHEDULER.is_crowded() {
+        let (own_tasks, value) = (scope(), stack::deeper(body));
+        drop(own_tasks);
+        return act(|me| Ok(SCHEDULER.finished(me, Arc::new(value))));
+    }
+    let member = act(|me| Ok(SCHEDULER.start(Some(me), captured)));
     let id = member.id;
     let run = move || {
         ME.with(|me| _ = me.set(Membership { member: member.clone(), is_task: true }));
@@ -67,14 +94,17 @@ pub fn start<T: Any + Send + Sync>(body: impl FnOnce() -> T + Send + 'static) ->
         let value = value.filter(|_| waited(SCHEDULER.leave(&member, 0)));
         SCHEDULER.finish(&member, value.map(|value| Arc::new(value) as Carried));
     };
-    std::thread::Builder::new().stack_size(FIRST_STACK).spawn(run).map_or_else(|_| interrupt(Interrupt::TooMany), |_| id)
+    std::thread::Builder::new()
+        .stack_size(FIRST_STACK)
+        .spawn(run)
+        .map_or_else(|_| interrupt(Interrupt::NoThread), |_| id)
 }
 
 /// False if the task was stopped meanwhile.
 fn waited(outcome: Result<(), Interrupt>) -> bool {
     match outcome {
         Ok(()) | Err(Interrupt::Stopped) => outcome.is_ok(),
-        Err(why) => stop(&why.message()),
+        Err(why) => stop(why.message()),
     }
 }
 
@@ -101,7 +131,7 @@ pub fn turn() {
     }
 }
 
-pub fn join<T: Clone + Any + Send + Sync>(task: &impl View) -> T {
+pub fn join<T: Native + Any + Send + Sync>(task: &impl View) -> T {
     unpack(act(|me| SCHEDULER.join(me, number(task.view()))))
 }
 
@@ -111,7 +141,10 @@ pub fn first(tasks: &[impl View]) -> u64 {
 }
 
 pub fn cancel(task: &impl View) {
-    SCHEDULER.stop(number(task.view()));
+    act(|me| {
+        SCHEDULER.forget(me, number(task.view()));
+        Ok(())
+    });
 }
 
 pub fn keep(task: &impl View) {
@@ -126,7 +159,7 @@ pub fn send<T: Any + Send + Sync>(channel: &impl View, value: T) {
     act(|me| SCHEDULER.send(me, number(channel.view()), Arc::new(value)));
 }
 
-pub fn receive<T: Clone + Any + Send + Sync>(channel: &impl View) -> T {
+pub fn receive<T: Native + Any + Send + Sync>(channel: &impl View) -> T {
     unpack(act(|me| SCHEDULER.receive(me, number(channel.view()))))
 }
 

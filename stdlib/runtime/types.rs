@@ -21,6 +21,7 @@ pub enum Type {
 pub struct DataType {
     pub name: &'static str,
     pub sealed: bool,
+    pub is_secret: bool,
     pub variants: &'static [Variant],
     pub invariants: &'static [Invariant],
 }
@@ -121,6 +122,7 @@ impl Type {
         };
         let part = |at, text: &mut String| stack::deeper(|| self.of_part(value, at).write(&value.part(at), text, most));
         match (value, self) {
+            (_, Type::Data(data)) if data.is_secret => *text += "Secret(..)",
             (Value::Bool(value), _) => *text += if *value { "true" } else { "false" },
             (Value::Int(value), _) => _ = write!(text, "{value}"),
             (Value::Float(value), _) => _ = write!(text, "{value}"),

@@ -258,10 +258,117 @@ fn main() -> u8 req true ens result == 1 fx pure { one() }"#;
 }
 
 #[test]
-fn a_guard_that_a_run_can_only_sample_is_named() {
-    let text = "fn main(n: u64) -> u64\n req forall(k: u64, n != 2 * k + 1000)\n ens result == n fx pure { n }";
-    let said = Sandbox::with(&[("a.th", text)]).build("--battery off --emit rust");
-    assert!(said.contains("only for some values of its quantifier: a.th:2: "), "{said}");
+fn an_entrys_guard_is_decided_or_the_build_is_refused() {
+    let text = r#"struct Odd { v: u64 } inv forall(k: u64, v != 2 * k)
+        fn sampled(n: u64) -> u64 req forall(k: u64, n != 2 * k + 1000) ens result == n fx pure { n }
+        fn typed(n: Odd) -> u64 req true ens result == n.v fx pure { n.v }
+        fn decided(n: u64) -> u64 req forall(k: u8, n != 2 * k) && forall(k: u64, k < n ==> k != 9) ens result == n fx pure { n }
+        #[slag(reason = "tuned", owner = "core", review = "yearly")]
+        fn trusted(n: u64) -> u64 req true ens forall(k: u64, result != 2 * k) fx pure { n | 1 }"#;
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    for (entry, place) in [("sampled", "a.th:2:"), ("typed", "a.th:1:")] {
+        let refused = sandbox.forge(&format!("build --battery off --entry {entry}"));
+        assert_says(&refused, 1, &["no run can decide", place]);
+    }
+    sandbox.build("--battery off --entry decided");
+    assert_eq!(["7", "8", "11"].map(|n| sandbox.execute("decided", &[n]).status), [0, 1, 1]);
+    let said = sandbox.build("--battery off --entry trusted --emit rust");
+    assert!(said.contains("only for some values of its quantifier: a.th:6: "), "{said}");
+}
+
+#[test]
+fn what_rests_on_unproved_code_is_checked_too() {
+    let text = r#"
+struct Small { v: u8 } inv v < 10
+struct NotMagic { v: u64 } inv v != 7369167670709628137
+trait Area { fn area(a: Self, b: Self) -> u64; }
+impl Area for u32 {
+  fn area(a: u32, b: u32) -> u64 ens result == a * b && result != 7369167670709628137 { a as u64 * b as u64 }
+}
+fn make(a: u32, b: u32) -> NotMagic req true ens result.v == a * b fx pure {
+  assert area(a, b) == a * b;
+  NotMagic { v: a as u64 * b as u64 }
+}
+fn apply(n: u8, f: fn(u8) -> u8) -> u8 req true ens result == f(n) fx pure { f(n) }
+fn tenth(n: u8) -> u8 req n < 100 ens result == n / 10 fx pure { n / 10 }
+#[slag(reason = "not proved yet", owner = "core", review = "later")]
+fn unproved(way: u8, n: u8) -> u8 req true ens true fx pure {
+  if way == 0 { apply(n, |k: u8| k + 1) } else if way == 1 { apply(n, |k: u8| Small { v: k }.v) } else { apply(n, tenth) }
+}
+fn main(way: u8, n: u8, a: u32, b: u32) -> (u8, u64) req true ens true fx pure { (unproved(way, n), make(a, b).v) }"#;
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    sandbox.build("--battery off --checks boundary --budget 0.1");
+    assert_eq!(sandbox.execute("main", &["0", "1", "2", "3"]).stdout, "(2, 6)\n");
+    for (arguments, broken) in [
+        (["0", "255", "1", "1"], "fits u8"),
+        (["1", "10", "1", "1"], "v < 10"),
+        (["2", "100", "1", "1"], "n < 100"),
+        (["0", "0", "2345678917", "3141592661"], "7369167670709628137"),
+    ] {
+        assert_says(&sandbox.execute("main", &arguments), 1, &["a check failed", broken]);
+    }
+}
+
+#[test]
+fn a_task_checks_what_it_asserts_of_ghosts_and_first_values() {
+    let text = r#"#[slag(reason = "not proved yet", owner = "core", review = "later")]
+        fn main(xs: &mut Vec<u8>, n: u8) -> u8 req true ens true fx alloc {
+          ghost let (all, count) = (xs, xs.len());
+          xs.push(n);
+          let t = task { assert all == old(xs) && count != n; n };
+          assert all == old(xs);
+          await t
+        }"#;
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    sandbox.build("--battery off");
+    assert_says(&sandbox.execute("main", &["[7]", "2"]), 0, &["2"]);
+    assert_says(&sandbox.execute("main", &["[7]", "1"]), 1, &["count != n"]);
+}
+
+#[test]
+fn a_librarys_tokens_and_unique_values_cannot_be_copied() {
+    let text = "prop Paid by pay;
+        #[unique] struct Seat { row: u8 }
+        struct Order { receipt: Established<Paid>, seats: Vec<Seat> }
+        atom pay() -> Established<Paid> body: establish::<Paid>();
+        atom ship(receipt: Established<Paid>) ensures: result == 1; body: 1;
+        atom order(seats: Vec<Seat>) -> Order ensures: result.seats == seats; body: Order { receipt: pay(), seats };
+        atom rows(a: Vec<Seat>, seat: Seat) -> i64 effects: [alloc]; body: { let t = task { a }; let all = await t; all.push(seat); all.len() };";
+    let sandbox = Sandbox::with(&[("a.mm", text)]);
+    sandbox.build("a.mm --emit lib --out shop --battery off");
+    let rustc = |line: &str| {
+        let mut command = Command::new("rustc");
+        finish(command.args(["--edition=2024", "--emit=metadata"]).args(line.split(' ')).current_dir(sandbox.path("")))
+    };
+    assert_says(&rustc("shop/src/lib.rs --crate-type=lib --crate-name=shop"), 0, &[]);
+    for (statements, status, error) in [
+        ("let t = pay().unwrap(); ship(t); order(vec![Seat { row: 1 }]);", 0, ""),
+        ("let t = pay().unwrap(); ship(t); ship(t);", 1, "use of moved value"),
+        ("pay().unwrap().clone();", 1, "no method named `clone`"),
+        ("order(vec![]).unwrap().clone();", 1, "no method named `clone`"),
+        ("Seat { row: 1 }.clone();", 1, "no method named `clone`"),
+    ] {
+        sandbox.write("user.rs", format!("use shop::*; fn main() {{ {statements} }}"));
+        assert_says(&rustc("user.rs --extern=shop=libshop.rmeta"), status, &[error]);
+    }
+}
+
+#[test]
+fn the_projects_own_files_choose_the_compiler_and_the_temporary_folders_do_not() {
+    let text = r#"#[boundary("helper::one")] fn main() -> u8 req true ens result == 1 fx pure;"#;
+    let sandbox = Sandbox::with(&[
+        ("project/a.th", text),
+        ("project/forge.toml", "version = 1\nname = \"a\"\nbuild.crates.helper.path = \"helper\""),
+        ("project/helper/Cargo.toml", "[package]\nname = \"helper\"\nedition = \"2024\""),
+        ("project/helper/src/lib.rs", "pub fn one() -> u8 { env!(\"CHOSEN\").parse().unwrap() }"),
+        ("project/.cargo/config.toml", "env.CHOSEN = \"1\""),
+        ("tmp/.cargo/config.toml", "build.rustc-wrapper = \"false\""),
+        ("tmp/rust-toolchain.toml", "toolchain.path = \"/nowhere\""),
+    ]);
+    let forge = |line| finish(sandbox.command(line).env("TMPDIR", sandbox.path("tmp")).env_remove("RUSTUP_TOOLCHAIN"));
+    assert_says(&forge("build project"), 0, &[]);
+    assert_eq!(sandbox.execute("main", &[]).stdout, "1\n");
+    assert_says(&forge("doctor"), 0, &["✓ rustc"]);
 }
 
 #[test]

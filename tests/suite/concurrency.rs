@@ -109,10 +109,38 @@ fn the_interpreter_runs_tasks_side_by_side() {
 
 #[test]
 fn a_built_program_runs_tasks_side_by_side_in_its_sandbox() {
-    let sandbox = Sandbox::with(&[("a.mm", PROGRAM)]);
+    let manifest = "version = 1\nname = \"a\"\nbuild.stand-ins = [\"Door\"]";
+    let sandbox = Sandbox::with(&[("a.mm", PROGRAM), ("forge.toml", manifest)]);
     let built = sandbox.forge("build a.mm --entry main --battery off");
     assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
     behaves(|mode| finish(Command::new(sandbox.path("main")).arg(mode)));
+}
+
+#[test]
+fn no_task_is_stopped_while_another_may_wait_for_it_and_none_is_one_too_many() {
+    let text = "
+atom slow(n: i64) requires: 0 <= n < 10;
+  body: { let s = 0; for i in 0..30000 invariant: 0 <= s < 1000 { s = (s * 7 + n) % 1000 }; s };
+
+atom relays(line: chan<i64>) effects: [Chan];
+  body: {
+    let first = task { slow(0) + 1 };
+    let second = task { await first };
+    task { send(line, await second) };
+    cancel first;
+    0
+  };
+
+atom depth(n: i64) -> i64 requires: 0 <= n <= 100000; ensures: result == n; decreases: n;
+  body: if n == 0 { 0 } else { let below = task { depth(n - 1) }; await below + 1 };
+
+atom main(n: i64) -> (i64, i64) requires: 0 <= n <= 100000; effects: [Chan];
+  body: { let line = chan<i64>(); relays(line); (recv(line), depth(n)) };";
+    let sandbox = Sandbox::with(&[("a.mm", text)]);
+    sandbox.build("a.mm --battery off --overflow trap");
+    for ran in [sandbox.forge("run a.mm 6000"), sandbox.execute("main", &["6000"])] {
+        assert_eq!((&*ran.stdout, &*ran.stderr), ("(1, 6000)\n", ""));
+    }
 }
 
 #[test]
@@ -121,8 +149,10 @@ fn a_built_program_calls_the_handler_of_an_operation() {
     let manifest = "version = 1\nname = \"dice\"\n[build.modules]\ndice = \"dice.rs\"\n[build.handlers]\n\"Dice.roll\" = \"dice::roll\"\n";
     let module = "pub fn roll(sides: i64) -> u8 { sides as u8 * 2 }";
     let sandbox = Sandbox::with(&[("a.mm", program), ("forge.toml", manifest), ("dice.rs", module)]);
-    let built = sandbox.forge("build a.mm --entry main");
-    assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
+    let refused = sandbox.forge("build a.mm");
+    assert!(refused.status == 1 && refused.stderr.contains("`Dice.shake` has no handler"), "{}", refused.stderr);
+    sandbox.write("forge.toml", format!("{manifest}[build]\nstand-ins = [\"Dice.shake\"]"));
+    sandbox.build("a.mm");
     let ran = finish(&mut Command::new(sandbox.path("main")));
     assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("6\n", "Dice.shake()\n"));
 }

@@ -2,9 +2,8 @@
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
-use std::os::unix::process::ExitStatusExt;
-
-use serde_json::Value;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, Stdio};
 
 use crate::sandbox::{Sandbox, finish, item};
 
@@ -23,6 +22,10 @@ pub fn attempt(what: &str, path: &str) -> bool {
         "thread" => std::thread::spawn(|| ()).join().is_ok(),
         "sleep" => std::thread::sleep(std::time::Duration::from_millis(1)) == (),
         "terminal" => !std::io::stdin().is_terminal(),
+        "mode" => std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o777)).is_ok(),
+        "move" => std::fs::rename(path, "logs/moved").is_ok(),
+        "link" => std::os::unix::fs::symlink(path, "logs/link").and_then(|()| std::fs::write("logs/link", "")).is_ok(),
+        "memory" => std::hint::black_box(vec![1u8; 1 << 60]).is_empty(),
         _ => panic!("nothing is called {what}"),
     }
 }
@@ -69,15 +72,12 @@ fn fate(sandbox: &Sandbox, what: &str, path: &str) -> Fate {
     }
 }
 
-/// What becomes of a path outside the row, given what forge claims for the row's first effect.
-fn outside(sandbox: &Sandbox) -> Fate {
-    let certificate: Value = serde_json::from_str(&sandbox.read("main.cert.json")).unwrap();
-    let claim = &certificate["artifact"]["sandbox"][0];
-    if claim["strength"] == "enforced" {
-        return Denied;
-    }
-    assert_eq!(claim["extent"], "any path, since this kernel has no Landlock");
-    Allowed
+/// With a pipe that holds `text` as its standard input.
+fn piped(command: &mut Command, text: &str) -> String {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(text.as_bytes()).unwrap();
+    drop(writer);
+    finish(command.stdin(Stdio::from(reader))).stdout
 }
 
 #[test]
@@ -88,6 +88,9 @@ fn a_pure_program_can_only_print_and_exit() {
         assert_eq!(fate(&sandbox, what, "other"), Killed, "{what}");
     }
     assert_eq!(sandbox.read("other"), "kept");
+    let starved = sandbox.program("main", &["\"memory\"", "\"\""]).env("RUST_BACKTRACE", "1").output().unwrap();
+    assert_eq!(starved.status.signal(), Some(libc::SIGABRT), "{starved:?}");
+    assert!(starved.stderr.starts_with(b"memory allocation of"), "{starved:?}");
     let panicked = sandbox.execute("main", &["\"dance\"", "\"\""]);
     assert!(panicked.status == 1 && panicked.stderr.contains("nothing is called dance"), "{}", panicked.stderr);
 }
@@ -97,12 +100,15 @@ fn a_reader_cannot_write_and_reads_only_its_path() {
     let sandbox = declared("read(\"data\"), term");
     assert_eq!([fate(&sandbox, "read", "data/in"), fate(&sandbox, "terminal", "")], [Allowed, Allowed]);
     for path in ["other", "data/../other"] {
-        assert_eq!(fate(&sandbox, "read", path), outside(&sandbox), "{path}");
+        assert_eq!(fate(&sandbox, "read", path), Denied, "{path}");
     }
     for what in ["write", "remove", "input", "socket", "process"] {
         assert_eq!(fate(&sandbox, what, "data/in"), Killed, "{what}");
     }
     assert_eq!(sandbox.read("data/in"), "kept");
+    for input in ["\"/dev/stdin\"", "\"/proc/self/fd/0\""] {
+        assert_eq!(piped(&mut sandbox.program("main", &["\"read\"", input]), "typed"), "false\n", "{input}");
+    }
 }
 
 #[test]
@@ -111,9 +117,82 @@ fn a_writer_cannot_read_and_writes_only_where_the_manifest_says() {
     assert_eq!([fate(&sandbox, "write", "logs/today"), fate(&sandbox, "sleep", "")], [Allowed, Allowed]);
     assert_eq!(sandbox.read("logs/today"), "changed");
     assert_eq!(fate(&sandbox, "read", "logs/today"), Killed);
-    for what in ["write", "remove"] {
-        assert_eq!(fate(&sandbox, what, "other"), outside(&sandbox), "{what}");
+    for what in ["write", "remove", "mode", "move"] {
+        assert_eq!(fate(&sandbox, what, "other"), Denied, "{what}");
     }
+    assert_eq!([fate(&sandbox, "link", "../other"), fate(&sandbox, "mode", "logs/link")], [Denied, Denied]);
+    assert_eq!((sandbox.read("other"), fate(&sandbox, "write", "new")), ("kept".into(), Denied));
+}
+
+/// Has Landlock's first call fail in the program, as it does on a kernel without it.
+fn without_landlock(command: &mut Command) -> &mut Command {
+    let instruction = |code, jf, k| libc::sock_filter { code, jt: 0, jf, k };
+    let (load, equals, give) = (0x20, 0x15, 0x06);
+    let mut filter = [
+        instruction(load, 0, 0),
+        instruction(equals, 1, libc::SYS_landlock_create_ruleset as u32),
+        instruction(give, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
+        instruction(give, 0, libc::SECCOMP_RET_ALLOW),
+    ];
+    // SAFETY: the closure only makes two system calls, with a filter that it owns.
+    unsafe {
+        command.pre_exec(move || {
+            let program = libc::sock_fprog { len: 4, filter: filter.as_mut_ptr() };
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+            libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &raw const program);
+            Ok(())
+        })
+    }
+}
+
+const COPY: &str = r#"import "std/fs" as fs;
+import "std/failure" as failure;
+atom main(from: Str, to: Str, more: Str) -> Result<Str, Failure>
+  effects: [read(files), write(files), alloc];
+  body: match read_file(from) {
+    Ok(text) => match write_file(to + more, text) { Ok(_) => read_file(to + more), Err(why) => Err(why) },
+    Err(why) => Err(why),
+  };"#;
+
+const COPY_MANIFEST: &str = "version = 1\nname = \"copy\"\n[build]\neffects.files.arguments = [\"from\", \"to\"]\n";
+
+#[test]
+fn a_built_program_and_forge_run_keep_to_the_same_paths() {
+    let sandbox = Sandbox::with(&[("a.mm", COPY), ("forge.toml", COPY_MANIFEST)]);
+    sandbox.build("");
+    for is_built in [true, false] {
+        let copy = |paths: [&str; 3]| {
+            let mut command = if is_built { sandbox.program("main", &[]) } else { sandbox.command("run a.mm") };
+            piped(command.args(paths.map(|path| format!("{path:?}"))), "typed")
+        };
+        [("source", "text"), ("backup", "a longer text")].iter().for_each(|(name, text)| sandbox.write(name, text));
+        for slip in ["typo", "typo/"] {
+            assert_eq!(copy([slip, "backup", ""]), "Err(NotFound)\n");
+            assert!(!sandbox.path("typo").exists() && sandbox.read("backup") == "a longer text");
+        }
+        assert_eq!(copy(["source", "backup", ".old"]), "Err(Denied)\n");
+        assert_eq!(copy(["source", "absent/file", ""]), "Err(NotFound)\n");
+        let (file, folder) = (format!("new-{is_built}"), format!("deep-{is_built}/er/"));
+        for [to, more] in [["backup", ""], [&file, ""], [&folder, "file"]] {
+            assert_eq!(copy(["source", to, more]), "Ok(\"text\")\n", "{to}");
+            assert_eq!(sandbox.read(&[to, more].concat()), "text");
+        }
+        assert_eq!(copy(["source", &folder, "../out"]), "Err(Denied)\n");
+        assert_eq!(copy(["/dev/stdin", "backup", ""]), "Ok(\"typed\")\n");
+    }
+    let mut shell = Command::new("bash");
+    shell
+        .args(["-c", r#"exec 7< <(printf piped); ./main '"/dev/fd/7"' '"backup"' '""'"#])
+        .current_dir(sandbox.path(""));
+    assert_eq!(finish(&mut shell).stdout, "Ok(\"piped\")\n");
+
+    let arguments = ["\"source\"", "\"backup\"", "\"\""];
+    let refused = finish(without_landlock(&mut sandbox.program("main", &arguments)));
+    assert!(refused.status == 2 && refused.stderr.contains("no Landlock"), "{}", refused.stderr);
+    assert_eq!(sandbox.read("backup"), "piped");
+    sandbox.write("forge.toml", format!("{COPY_MANIFEST}allow-unconfined = true"));
+    assert!(sandbox.build("").contains("partly enforced: any path on a kernel without Landlock"));
+    assert_eq!(finish(without_landlock(&mut sandbox.program("main", &arguments))).stdout, "Ok(\"text\")\n");
 }
 
 #[test]

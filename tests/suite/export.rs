@@ -16,7 +16,8 @@ fn a_kani_harness_fails_just_where_forge_refutes() {
     let calls: String = harnesses.iter().map(|name| format!("try_harness(\"{name}\", check_{name});")).collect();
     sandbox
         .write("main.rs", format!("{}{}fn main() {{ {calls} }}", exported.stdout, include_str!("../exports/kani.rs")));
-    let compiled = finish(Command::new("rustc").args(["--edition=2021", "main.rs"]).current_dir(sandbox.path(".")));
+    // `kani FILE` takes rustc's first edition.
+    let compiled = finish(Command::new("rustc").args(["--edition=2015", "main.rs"]).current_dir(sandbox.path(".")));
     assert_eq!(compiled.status, 0, "{}", compiled.stderr);
 
     let report = sandbox.check("forms.th --battery off");
@@ -48,6 +49,18 @@ fn the_deductive_formats_carry_the_contract_with_exact_arithmetic() {
         let exported = sandbox.forge(&format!("export {format} forms.th --item {item}"));
         assert!(exported.status == 0 && exported.stdout.contains(wanted), "{}{}", exported.stdout, exported.stderr);
     }
+}
+
+#[test]
+fn every_quantifier_has_a_trigger_that_verus_accepts() {
+    let text = "fn f(xs: &[u8], n: u8) -> u8
+          req sorted(xs) && forall(k, 0, n, k * k != 2) && forall(m, 0, xs.len(), xs[m] > 0)
+          ens true fx pure { 0 }";
+    let exported = Sandbox::with(&[("a.th", text)]).forge("export verus a.th").stdout;
+    let clauses: Vec<&str> = exported.lines().filter(|line| line.contains("forall|")).collect();
+    assert!(clauses[0].trim_start().starts_with("forall|t: int| #![trigger xs@[t]] "), "{exported}");
+    assert!(clauses[1].contains("#![trigger considered(k)]") && exported.contains("spec fn considered"), "{exported}");
+    assert!(!clauses[2].contains("trigger"), "{exported}");
 }
 
 #[test]

@@ -143,7 +143,7 @@ impl Checked {
         let proved = &program.functions().map(|function| function.name).filter(|_| is_proved).collect();
         let checks = if is_proved { Checks::Boundary } else { Checks::All };
         let order = Order { entries: &[entry], checks, traps_overflow: false, proved, bindings, modules: &[] };
-        let confinement = Confinement::of(program, program.function(entry), bindings, true);
+        let confinement = Confinement::of(program, program.function(entry), bindings);
         let rust = Rust::program(program, &self.sources, &order, &confinement, std::env::consts::ARCH).unwrap();
         let source = out.with_extension("rs");
         std::fs::write(&source, rust.linked()).unwrap();

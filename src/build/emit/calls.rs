@@ -11,7 +11,8 @@ impl Frame<'_, '_> {
     fn callee(&mut self, expr: &Expr, call: &Call) -> (String, Form, Vec<String>) {
         let (emitter, callee) = (&*self.emitter, &**self.emitter.program.function(call.callee));
         let is_inner = emitter.program.cycle(self.function.name).contains(&callee.name);
-        let is_sure = self.function.origin != Origin::User || self.is_trusted && emitter.is_trusted(callee);
+        let is_forges_own = self.function.origin != Origin::User && !callee.name.is_function_value();
+        let is_sure = self.is_trusted && (is_forges_own || emitter.is_trusted(callee));
         let guard = match self.mode {
             _ if callee.requires.iter().all(is_trivial) => Guard::None,
             Mode::Definition => Guard::Undefined,

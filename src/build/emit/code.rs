@@ -78,6 +78,8 @@ impl Frame<'_, '_> {
     pub fn copy_of(&mut self, place: String, ty: &Type) -> String {
         match ty.element() {
             _ if self.emitter.is_copy(ty) => place,
+            Some(_) if self.emitter.only_moves(ty) => format!("rt::native::duplicates({})", borrow("&", place)),
+            None if self.emitter.only_moves(ty) => format!("rt::Native::duplicate({})", borrow("&", place)),
             Some(_) => format!("{}.to_vec()", text::dot(place)),
             None => format!("{}.clone()", group(place)),
         }

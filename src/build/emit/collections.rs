@@ -145,6 +145,9 @@ impl Frame<'_, '_> {
             (Prim::Insert, None) => format!("{receiver}.insert({}, {})", as_index(&others[0]), others[1]),
             (Prim::Remove, None) => format!("{receiver}.remove({})", as_index(&all)),
             (Prim::Swap, None) => format!("{receiver}.swap({}, {})", as_index(&others[0]), as_index(&others[1])),
+            (Prim::Concat, _) if self.emitter.is_library => {
+                format!("rt::native::append({}, {all})", borrow("&mut ", subject))
+            }
             (Prim::Concat, _) => format!("{receiver}.extend_from_slice({all})"),
             (Prim::Push, _) => format!("{receiver}.push({all})"),
             (Prim::InsertKey, _) => format!("{receiver}.insert({all})"),

@@ -1,8 +1,8 @@
-//! Declared effects: the moves of their states, and operations that have no handler.
+//! Declared effects: the moves of their states, and the stand-ins for operations that have no handler.
 
 use super::frame::Frame;
 use super::text::quoted;
-use crate::ir::{Expr, GoalKind, Move, Place};
+use crate::ir::{Expr, Function, GoalKind, Move, Place};
 
 impl Frame<'_, '_> {
     pub fn transition(&mut self, expr: &Expr, place: &Place, step: &Move) -> String {
@@ -16,7 +16,16 @@ impl Frame<'_, '_> {
         }
     }
 
-    pub fn trace(&mut self, operation: &str) -> String {
+    pub fn stand_in(&mut self, operation: &str) -> String {
+        let effect = operation.rsplit_once('.').map_or(operation, |(effect, _)| effect);
+        if !self.emitter.order.bindings.stand_ins.iter().any(|chosen| chosen == operation || chosen == effect) {
+            let help = format!(
+                "in forge.toml, name a Rust function for it under `[build.handlers]`; \
+                 or, to print it and go on with zero, put `stand-ins = [\"{effect}\"]` under `[build]`"
+            );
+            let span = self.function.span(Function::NAME_SITE);
+            return self.emitter.refuse(span, format!("`{operation}` has no handler"), &help);
+        }
         let arguments = self.function.params.iter().map(|param| {
             format!("({}, {})", self.view(param.local), self.emitter.descriptor(&self.function.local(param.local).ty))
         });

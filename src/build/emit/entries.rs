@@ -4,8 +4,8 @@ use super::Emitter;
 use super::frame::Frame;
 use super::functions::{Form, Guard};
 use super::text::{self, quoted};
-use crate::build::Refusal;
 use crate::build::sandbox::{Grantee, Sandbox};
+use crate::build::{Refusal, runtime, system_calls};
 use crate::check::type_name;
 use crate::ir::{Function, Name, Passing, Type};
 
@@ -22,6 +22,7 @@ impl Emitter<'_> {
     }
 
     pub fn library(mut self) -> Result<String, Refusal> {
+        self.is_library = true;
         self.order.entries.iter().for_each(|name| _ = self.entry(*name));
         self.finish("pub use rt::Rejected;\n\n".into())
     }
@@ -43,6 +44,7 @@ impl Emitter<'_> {
         self.tables +=
             &text::comment(&format!("The seccomp filters, which allow {}.", sandbox.system_calls().join(", ")));
         self.tables += &format!("static {filters_name}: &[&[u64]] = &[{}];\n\n", filters.join(", "));
+        self.tables += runtime::OVERRIDES;
         self.finish(main)
     }
 }
@@ -67,11 +69,18 @@ impl Frame<'_, '_> {
             Grantee::Argument(position) => format!("rt::sandbox::path(&{})", names[*position]),
             Grantee::EditedFile => "rt::os::edited_file()".into(),
         };
-        let [readable, writable] = [&sandbox.readable, &sandbox.writable].map(|paths| match paths {
-            Some(paths) => format!("Some(&[{}])", paths.iter().map(path).collect::<Vec<_>>().join(", ")),
-            None => "None".into(),
-        });
-        lines += &format!("rt::sandbox::enter({readable}, {writable}, {filters});\n");
+        let list = |paths: &[Grantee]| format!("&[{}]", paths.iter().map(path).collect::<Vec<_>>().join(", "));
+        let [readable, writable] = [&sandbox.readable, &sandbox.writable]
+            .map(|paths| paths.as_ref().map_or("None".into(), |paths| format!("Some({})", list(paths))));
+        let Sandbox { needs_landlock, may_read_input, may_connect, has_tasks, .. } = sandbox;
+        lines += &format!(
+            "rt::sandbox::Sandbox {{\nreadable: {readable},\nwritable: {writable},\nfolders: {},\n\
+             needs_landlock: {needs_landlock},\nmay_be_unconfined: {},\nmay_read_input: {may_read_input},\n\
+             may_connect: {may_connect},\nhas_tasks: {has_tasks},\nfilters: {filters},\nown_process: {:#x},\n}}.enter();\n",
+            list(&sandbox.folders()),
+            self.emitter.order.bindings.allow_unconfined,
+            system_calls::OWN_PROCESS
+        );
         let result = self.bind("result", format!("{entry}({})?", arguments.join(", ")), &mut lines);
         // Without a result, it prints what the `&mut` parameters became.
         let changed: Vec<_> = function.outputs().skip(1).filter(|_| function.result_type().is_unit()).collect();

@@ -3,13 +3,11 @@
 use super::frame::{Frame, Held};
 use super::text::identifier;
 use crate::build::libraries::is_library_module;
+use crate::build::runtime::os;
 use crate::ir::{Function, GoalKind, IntType, Marking, Name, OPERATION_PREFIX, Type};
 
 /// Ends each line on which an error from rustc is about the user's own Rust.
 pub const MARK: &str = "// boundary: ";
-
-const OS: [&str; 8] =
-    ["now", "read_small", "raw_mode_on", "raw_mode_off", "read_key_raw", "write_frame", "read_file", "write_file"];
 
 /// How a data type crosses a boundary: as itself, and the library's `Failure` also from an error of Rust's.
 pub fn conversions(name: Name, rust: &str) -> String {
@@ -38,7 +36,7 @@ impl Frame<'_, '_> {
         let (function, bindings) = (self.function, self.emitter.order.bindings);
         let operation = declared.strip_prefix(OPERATION_PREFIX);
         if let Some(operation) = operation.filter(|operation| !bindings.handlers.contains_key(*operation)) {
-            return self.trace(operation);
+            return self.stand_in(operation);
         }
         let path = bindings.handlers.get(operation.unwrap_or(declared)).map_or(declared, String::as_str);
         let (head, rest) = path.split_once("::").unwrap_or((path, ""));
@@ -56,7 +54,7 @@ impl Frame<'_, '_> {
             }
             "marks" if let Some(marking) = self.emitter.program.marking(rest, function) => return self.door(marking),
             "system" if is_path(path) => format!("rt::{path}"),
-            "os" if OS.contains(&rest) => format!("rt::{path}"),
+            _ if os::boundary(path).is_some() => self.os_boundary(path),
             _ => {
                 let message =
                     format!("nothing provides `{}`, which `{}` stands for", path.escape_debug(), function.name);
@@ -89,6 +87,14 @@ impl Frame<'_, '_> {
             }
         }
         format!("{lines}{result}\n")
+    }
+
+    /// A closure around one of the `os::` boundaries, which take at most a string.
+    fn os_boundary(&mut self, path: &str) -> String {
+        let (parameter, text) = if self.function.params.is_empty() { ("", "b\"\"") } else { ("text: &[u8]", "text") };
+        let is_optional = matches!(self.function.result_type(), Type::Data(..));
+        let check = self.check(GoalKind::Conforms, Function::NAME_SITE);
+        format!("(|{parameter}| rt::foreign::perform_os({path:?}, {text}, {is_optional}, &{check}))")
     }
 
     /// A closure around a function of the C library. None unless it takes and gives only numbers and truth values.

@@ -267,9 +267,11 @@ impl Frame<'_, '_> {
         for (position, param) in function.params.iter().enumerate().filter(|_| guard == Guard::Reject) {
             let ty = &function.local(param.local).ty;
             if !self.emitter.program.invariants_within(ty).is_empty() {
+                let is_secret = crate::build::secrets::holds_secret(self.emitter.program, ty);
                 let (written, ty) =
                     (quoted(&super::entries::parameter(function, position)), self.emitter.descriptor(ty));
-                lines += &format!("rt::admit({}, {written}, {}, {ty})?;\n", position + 1, self.view(param.local));
+                let (number, value) = (position + 1, self.view(param.local));
+                lines += &format!("rt::admit({number}, {written}, {value}, {ty}, {is_secret})?;\n");
             }
         }
         for clause in &function.requires {
@@ -289,6 +291,10 @@ impl Frame<'_, '_> {
                     )
                 }
             });
+        }
+        if guard == Guard::Reject && self.emitter.hunts {
+            lines =
+                format!("rt::hunt::begin_guard();\n{lines}rt::hunt::end_guard({})?;\n", quoted(&function.name.item));
         }
         lines
     }

@@ -35,7 +35,7 @@ use crate::ir::{Body, Function, Instance, Name, Origin, Program, Type};
 
 pub use self::foreign::MARK as BOUNDARY_MARK;
 pub use self::instance::reachable;
-pub use self::quantifiers::partly_checked;
+
 pub use self::tasks::has_tasks;
 pub use self::text::identifier;
 
@@ -48,6 +48,9 @@ pub struct Emitter<'a> {
     order: &'a Order<'a>,
     /// Some quantifier ranges over a whole type, so comparisons are watched and a clause can be in doubt.
     hunts: bool,
+    /// The program has a `Secret`.
+    hides_values: bool,
+    is_library: bool,
     run_by_tasks: FxHashSet<Name>,
     names: Names,
     instances: FxHashMap<Name, FxHashMap<Instance, Rc<Function>>>,
@@ -86,6 +89,10 @@ impl<'a> Emitter<'a> {
             sources,
             order,
             hunts: reached.iter().any(|name| quantifiers::ranges_over_a_type(program.function(*name))),
+            hides_values: reached
+                .iter()
+                .any(|name| program.types_of(program.function(*name)).into_iter().any(Name::is_secret)),
+            is_library: false,
             run_by_tasks: tasks::run_by_tasks(program, &reached),
             names: Names::new(order.bindings.crates.keys().chain(order.bindings.modules.keys())),
             instances: Default::default(),
@@ -114,7 +121,8 @@ impl<'a> Emitter<'a> {
         }
         let checks = self.checks.iter().map(|((text, place), name)| {
             let (text, place) = (text::quoted(text), text::quoted(place));
-            format!("static {name}: rt::Check = rt::Check {{ text: {text}, place: {place} }};\n")
+            let fields = format!("text: {text}, place: {place}, hides_values: {}", self.hides_values);
+            format!("static {name}: rt::Check = rt::Check {{ {fields} }};\n")
         });
         let checks: String = checks.collect();
         Ok(text::indented(&[HEADER, &self.declarations, &front, &functions, &checks, "\n", &self.tables].concat()))
@@ -155,8 +163,8 @@ impl<'a> Emitter<'a> {
 
     /// Whether every goal of its body is proved for all inputs.
     fn is_proved(&self, function: &Function) -> bool {
-        matches!(function.body, Body::Code(_))
-            && (function.origin != Origin::User || self.order.proved.contains(&function.name))
+        let is_forges_own = function.origin != Origin::User && !function.name.is_function_value();
+        matches!(function.body, Body::Code(_)) && (is_forges_own || self.order.proved.contains(&function.name))
     }
 
     /// Whether its contract, and the conditions of its operations, go unchecked.

@@ -63,7 +63,7 @@ impl Frame<'_, '_> {
             new = self.bind("new", new, &mut lets);
         }
         let store = match target.is_slice {
-            true => format!("{}.clone_from_slice(&{new});\n", dot(target.text.clone())),
+            true => format!("{}.swap_with_slice(&mut {{ {new} }});\n", dot(target.text.clone())),
             false => format!("{} = {new};\n", target.text),
         };
         lets + &indexes + &store + &self.guards(&target, expr.site)
@@ -93,9 +93,9 @@ impl Frame<'_, '_> {
             let arguments: Vec<Type> = ty.arguments().into_iter().cloned().collect();
             let holds = self.emitter.name(&super::Instance::new(invariant, &arguments), Form::BODY);
             let (check, ty) = (self.check(GoalKind::TypeInvariant { invariant }, site), self.emitter.descriptor(ty));
-            checks += &format!(
-                "if rt::hunt::refutes(|| {holds}({view})) {{\n{check}.fail(&[(\"the value\", {view}, {ty})]);\n}}\n"
-            );
+            let shown =
+                if self.emitter.hides_values { String::new() } else { format!("(\"the value\", {view}, {ty})") };
+            checks += &format!("if rt::hunt::refutes(|| {holds}({view})) {{\n{check}.fail(&[{shown}]);\n}}\n");
         }
         checks
     }

@@ -1,43 +1,15 @@
 //! Quantifiers and counts, as loops.
 
-use indexmap::IndexSet;
-
 use super::frame::{Frame, Held};
-use super::instance::{expressions, reachable};
+use super::instance::expressions;
 use super::spec::{bound_within, constant, lowered};
 use super::text::{after, braces, group};
-use crate::build::Order;
-use crate::diagnostic::Span;
+
 use crate::eval::{self, Value};
-use crate::ir::{
-    BinaryOp, Clause, Domain, Expr, ExprKind, Function, FunctionKind, Local, Name, Origin, Prim, Program, Quantifier,
-};
+use crate::ir::{BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Quantifier};
 
 pub fn ranges_over_a_type(function: &Function) -> bool {
     expressions(function).any(|expr| matches!(expr.kind, ExprKind::Quantify { domain: Domain::Type, .. }))
-}
-
-/// The clauses that only a run-time check guards, and that it can only sample, since they range over a whole type.
-pub fn partly_checked(program: &Program, order: &Order) -> Vec<Span> {
-    let reaches_one =
-        |names: Vec<Name>| reachable(program, &names).iter().any(|name| ranges_over_a_type(program.function(*name)));
-    let is_sampled = |clause: &&Clause| program.is_only_sampled(&clause.expr);
-    let mut spans = Vec::new();
-    for function in reachable(program, order.entries).into_iter().map(|name| program.function(name)) {
-        let is_entry = order.entries.contains(&function.name);
-        let is_unproved = function.origin == Origin::User
-            && function.kind == FunctionKind::Code
-            && !order.proved.contains(&function.name);
-        let guards =
-            function.requires.iter().filter(|_| is_entry).chain(function.ensures.iter().filter(|_| is_unproved));
-        spans.extend(guards.filter(is_sampled).map(|clause| function.span(clause.site)));
-        let given = function.params.iter().map(|param| param.local).filter(|_| is_entry);
-        let from_outside = given.chain(function.outputs().filter(|_| is_unproved));
-        let invariants = from_outside.flat_map(|local| program.invariants_within(&function.local(local).ty));
-        let sampled = invariants.filter(|name| reaches_one(vec![*name]));
-        spans.extend(sampled.map(|name| program.function(name).span(Function::NAME_SITE)));
-    }
-    spans.into_iter().collect::<IndexSet<Span>>().into_iter().collect()
 }
 
 /// The sequence, if the quantifier is what `sorted` stands for: that each element is at least all before it.

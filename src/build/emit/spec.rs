@@ -4,6 +4,7 @@ use dashu_int::IBig;
 
 use super::frame::{Frame, Held, Mode};
 use super::text::{self, borrow, group, quoted};
+use crate::build::secrets::keeps_marks;
 use crate::eval::Value;
 use crate::ir::{BinaryOp, Expr, ExprKind, GoalKind, Local, Place, Prim, Site, Step, Type};
 
@@ -263,7 +264,12 @@ impl Frame<'_, '_> {
     pub fn variables_of(&mut self, expr: &Expr, only_named: bool) -> Vec<String> {
         let (own, mut shown, mut pending) = (bound_within(expr), Vec::new(), vec![expr]);
         while let Some(node) = pending.pop() {
+            let is_hidden = only_named && self.emitter.hides_values;
             let label = match node.kind {
+                ExprKind::Local(local) | ExprKind::Old(local) if is_hidden && !keeps_marks(self.function, local) => {
+                    None
+                }
+                _ if is_hidden && self.stand_ins.contains_key(&std::ptr::from_ref(node)) => None,
                 _ if self.stand_ins.contains_key(&std::ptr::from_ref(node)) => Some(self.wording().source(node.site)),
                 ExprKind::Local(local) | ExprKind::Old(local) if own.contains(&local) => None,
                 ExprKind::Local(local) => self.source_name(local).map(String::from).or((!only_named).then(String::new)),
@@ -294,7 +300,9 @@ impl Frame<'_, '_> {
     pub fn shown(&mut self, clause: &Expr) -> String {
         use BinaryOp::*;
         let mut shown = self.variables_of(clause, true);
-        if let ExprKind::Binary(Eq | Ne | Lt | Le | Gt | Ge, left, right) = &clause.kind {
+        if let ExprKind::Binary(Eq | Ne | Lt | Le | Gt | Ge, left, right) = &clause.kind
+            && !self.emitter.hides_values
+        {
             let is_plain = |side: &Expr| {
                 matches!(side.kind, ExprKind::Local(_) | ExprKind::Old(_) | ExprKind::Int(_) | ExprKind::Text(_))
             };

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::frame::{Frame, Held};
 use super::reachable;
+use super::spec::{lifted, lowered};
 use super::text::{borrow, braces};
 use crate::ir::{Body, Expr, ExprKind, Intrinsic, Name, Program, RUNNING};
 
@@ -29,13 +30,21 @@ impl Frame<'_, '_> {
     pub fn start(&mut self, expr: &Expr, body: &Expr) -> String {
         let (outer, mut copies) = (self.variables.clone(), String::new());
         let captures = body.captures();
-        let reads_ghosts = captures.iter().any(|local| self.function.local(*local).ghost)
-            || body.descendants().any(|node| matches!(node.kind, ExprKind::Old(_)));
-        if self.is_annotated && reads_ghosts {
-            let help =
-                "copy the value into a `let` before the task, or prove the function and build without `--checks all`";
-            return self.refuse(expr, "a task whose run-time checks read `old` or an outer ghost", help);
+        let mut ghosts = String::new();
+        for &local in captures.iter().filter(|local| self.is_annotated && self.function.local(**local).ghost) {
+            let (name, ty) = (self.variable(local), &self.function.local(local).ty);
+            copies += &format!("let {name} = rt::tasks::Ghost::of({});\n", lifted(format!("{name}.clone()"), ty));
+            ghosts += &format!("let {name} = {};\n", lowered(format!("{name}.value()"), ty));
         }
+        for node in body.descendants() {
+            if let ExprKind::Old(local) = node.kind
+                && let Some(old) = self.olds.get(&local).cloned()
+            {
+                copies += &format!("let {old} = {};\n", self.copy_of(old.clone(), &self.function.local(local).ty));
+            }
+        }
+        let tasks = captures.iter().filter(|local| self.function.local(**local).ty.task_result().is_some());
+        let tasks: Vec<String> = tasks.map(|local| format!("rt::tasks::number({})", self.view(*local))).collect();
         for local in captures.into_iter().filter(|local| !self.function.local(*local).ghost) {
             let ty = &self.function.local(local).ty;
             let (copy, ty) = (self.copy_of(self.variable(local), ty), self.emitter.rust_type(ty));
@@ -45,7 +54,9 @@ impl Frame<'_, '_> {
         let (lines, ty) = (self.body(body, &body.ty), self.emitter.rust_type(&body.ty));
         (self.measure, self.can_be_stopped) = around;
         self.variables.extend(outer);
-        let started = format!("rt::tasks::start(move || -> {ty} {})", braces(&lines, ""));
+        let (may_diverge, tasks) = (self.function.may_diverge(), tasks.join(", "));
+        let started =
+            format!("rt::tasks::start({may_diverge}, &[{tasks}], move || -> {ty} {})", braces(&(ghosts + &lines), ""));
         braces(&copies, &self.emitter.construct(&expr.ty, RUNNING, vec![started]))
     }
 

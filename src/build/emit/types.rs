@@ -63,6 +63,15 @@ impl Emitter<'_> {
         }
     }
 
+    /// Whether it holds a unique type, which a library's user must have no way to copy.
+    pub(super) fn only_moves(&self, ty: &Type) -> bool {
+        let mut names = Default::default();
+        self.is_library && {
+            self.program.collect_types(ty, &mut names);
+            names.iter().any(|name| self.program.data(*name).unique)
+        }
+    }
+
     pub(super) fn is_copy(&mut self, ty: &Type) -> bool {
         match ty {
             Type::Bool | Type::Int(_) | Type::Float => true,
@@ -70,7 +79,8 @@ impl Emitter<'_> {
             Type::Tuple(_) | Type::Data(..) => self.copied.get(ty).copied().unwrap_or_else(|| {
                 // If it meets itself on the way, it needs a box.
                 self.copied.insert(ty.clone(), false);
-                let is_copy = self.program.variants(ty).iter().flatten().all(|field| self.is_copy(field));
+                let is_copy =
+                    !self.only_moves(ty) && self.program.variants(ty).iter().flatten().all(|field| self.is_copy(field));
                 self.copied.insert(ty.clone(), is_copy);
                 is_copy
             }),
@@ -183,15 +193,26 @@ impl Emitter<'_> {
             let own = (0..types.len()).map(|at| format!("rt::Native::own(&value.part({at}))?")).collect();
             owns += &format!("Value::Data({variant}, _) => Some({path}{}),\n", self.shaped(ty, variant, "", own));
         }
-        let copy = if self.is_copy(ty) { "Copy, " } else { "" };
+        let (copy, duplicate) = match self.is_copy(ty) {
+            true => ("Clone, Copy, ", "*self"),
+            false if self.only_moves(ty) => ("", "Self::own(&rt::view(self)).unwrap()"),
+            false => ("Clone, ", "self.clone()"),
+        };
+        let debug = if name.is_secret() { "" } else { "Debug, " };
+        if name.is_secret() {
+            self.tables += &format!(
+                "impl std::fmt::Debug for {rust} {{\n\
+                 fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {{\nf.write_str(\"Secret(..)\")\n}}\n}}\n\n"
+            );
+        }
         let declared = if data.is_struct { variants } else { format!("pub enum {rust} {{\n{variants}}}\n") };
-        self.declarations += &format!("#[derive(Clone, {copy}Debug, PartialEq, Eq, PartialOrd, Ord)]\n{declared}\n");
+        self.declarations += &format!("#[derive({copy}{debug}PartialEq, Eq, PartialOrd, Ord)]\n{declared}\n");
         let blank = self.blank(ty, &Value::zero(self.program, ty));
         self.tables += &format!(
             "impl rt::View for {rust} {{\nfn view(&self) -> Value<'_> {{\nmatch self {{\n{views}}}\n}}\n\n\
              fn part(&self, at: usize) -> Value<'_> {{\nmatch (self, at) {{\n{parts}_ => unreachable!(),\n}}\n}}\n}}\n\n\
              impl rt::Native for {rust} {{\nfn own(value: &Value) -> Option<Self> {{\nmatch value {{\n{owns}_ => None,\n}}\n}}\n\n\
-             fn blank() -> Self {{\n{blank}\n}}\n}}\n\n"
+             fn blank() -> Self {{\n{blank}\n}}\n\nfn duplicate(&self) -> Self {{\n{duplicate}\n}}\n}}\n\n"
         );
         self.tables += &super::foreign::conversions(name, &rust);
         rust
@@ -240,10 +261,11 @@ impl Emitter<'_> {
             let place = quoted(&self.place(function.span(Function::NAME_SITE)));
             invariants.push(format!("rt::Invariant {{ text: {text}, place: {place}, holds: {holds} }}"));
         }
+        let is_secret = name.is_secret();
         let (name, sealed, variants, invariants) =
             (quoted(&name.item), data.sealed, variants.join(", "), invariants.join(", "));
         format!(
-            "Data(rt::DataType {{\nname: {name},\nsealed: {sealed},\nvariants: &[{variants}],\ninvariants: &[{invariants}],\n}})"
+            "Data(rt::DataType {{\nname: {name},\nsealed: {sealed},\nis_secret: {is_secret},\nvariants: &[{variants}],\ninvariants: &[{invariants}],\n}})"
         )
     }
 }

@@ -34,6 +34,7 @@ pub const CREUSOT: Dialect = Dialect {
         modulo: "$0.rem_euclid(#1)",
         over_range: ["forall<#0: Int> $1 <= #0 && #0 < $2 ==> $3", "exists<#0: Int> $1 <= #0 && #0 < $2 && $3"],
         over_type: Some(["forall<#0: #1> #2", "exists<#0: #1> #2"]),
+        triggers: None,
         holder_type: "#0",
         holder: "#0",
         sequence_type: "Seq<#0>",

@@ -46,10 +46,12 @@ pub struct Logic {
     pub remainder: &'static str,
     /// Never negative.
     pub modulo: &'static str,
-    /// For all, and for some: of a variable, two bounds and a body.
+    /// For all, and for some: of a variable, two bounds, a body and a trigger.
     pub over_range: [&'static str; 2],
-    /// Likewise, of a variable, a type and a body.
+    /// Likewise, of a variable, a type, a body and a trigger.
     pub over_type: Option<[&'static str; 2]>,
+    /// Where a quantifier must have a trigger: how a term is made one, and a term that is true of any variable.
+    pub triggers: Option<[&'static str; 2]>,
     /// The type of a struct that holds a sequence, and how a contract takes one from code.
     pub holder_type: &'static str,
     pub holder: &'static str,

@@ -35,6 +35,7 @@ pub const KANI: Dialect = Dialect {
         modulo: "$0.rem_euclid(#1)",
         over_range: ["($1..$2).all(|#0: i128| #3)", "($1..$2).any(|#0: i128| #3)"],
         over_type: None,
+        triggers: None,
         holder_type: "&'a #0",
         holder: "&$0",
         sequence_type: "&'a [#0]",
@@ -53,7 +54,7 @@ pub const KANI: Dialect = Dialect {
 
 const SUPPORT: &str = "
 fn position(at: i128) -> usize {
-usize::try_from(at).unwrap()
+std::convert::TryFrom::try_from(at).unwrap()
 }
 
 fn is_permutation<T: PartialEq>(a: &[T], b: &[T]) -> bool {

@@ -78,7 +78,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn typed(&mut self, expr: &Expr, wanted: &Type) -> Written<Typed> {
+    pub fn typed(&mut self, expr: &Expr, wanted: &Type) -> Written<Typed> {
         let logic = &self.dialect.logic;
         let (truth, exact) = (|text| Ok((text, Type::Bool)), |text| Ok((text, Type::Exact)));
         match &expr.kind {
@@ -152,7 +152,8 @@ impl Writer<'_, '_> {
                 truth(match domain {
                     Domain::Range(lo, hi) => {
                         let (lo, hi, name) = (self.number(lo)?, self.number(hi)?, self.bind(*variable, Type::Exact));
-                        fill(logic.over_range[which], &[&name, &lo, &hi, &self.logic(body, &Type::Bool)?])
+                        let (body, trigger) = self.triggered(*variable, body)?;
+                        fill(logic.over_range[which], &[&name, &lo, &hi, &body, &trigger])
                     }
                     Domain::Type => {
                         let ty = &self.function.local(*variable).ty;
@@ -161,7 +162,8 @@ impl Writer<'_, '_> {
                             logic.over_type.filter(|_| is_whole && self.shape(ty).is_ok_and(|it| it == Shape::Plain));
                         let (form, name) =
                             (form.ok_or("a quantifier over this type")?, self.bind(*variable, ty.clone()));
-                        fill(form[which], &[&name, &self.logic_type(ty)?, &self.logic(body, &Type::Bool)?])
+                        let (body, trigger) = self.triggered(*variable, body)?;
+                        fill(form[which], &[&name, &self.logic_type(ty)?, &body, &trigger])
                     }
                 })
             }
@@ -340,7 +342,7 @@ impl Writer<'_, '_> {
                 let found =
                     fill(if element.is_integer() { logic.widen } else { "#0" }, &[&fill(logic.index, &[&all, &at])]);
                 let (zero, same) = (self.zero(&Type::Exact)?, fill("$0 == $1", &[&found, &sought]));
-                (fill(logic.over_range[1], &[&at, &zero, &fill(logic.len, &[&all]), &same]), Type::Bool)
+                (fill(logic.over_range[1], &[&at, &zero, &fill(logic.len, &[&all]), &same, ""]), Type::Bool)
             }
             _ => return Err("this operation in a contract".into()),
         })

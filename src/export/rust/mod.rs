@@ -10,6 +10,7 @@ mod instance;
 mod kani;
 mod logic;
 mod text;
+mod triggers;
 mod types;
 mod verus;
 

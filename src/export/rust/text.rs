@@ -8,7 +8,7 @@ pub const LINTS: &str = "#![allow(warnings, arithmetic_overflow, unconditional_p
 
 /// Words of the three tools, and the names that their files define or rely on.
 const RESERVED: &str = "Box Err Int LONGEST None Ok Option Result Seq Snapshot Some Vec any_sequence assert assume bool \
-    by choose creusot_std dead decreases ensures exists final forall ghost has i128 implies int invariant is is_permutation \
+    by choose considered creusot_std dead decreases ensures exists final forall ghost has i128 implies int invariant is is_permutation \
     kani main matches nat old position proof quotient recommends remainder requires result returns spec tracked usize vstd \
     via when";
 

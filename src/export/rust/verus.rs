@@ -32,8 +32,9 @@ pub const VERUS: Dialect = Dialect {
         quotient: "quotient(#0, #1)",
         remainder: "remainder(#0, #1)",
         modulo: "$0 % $1",
-        over_range: ["forall|#0: int| $1 <= #0 < $2 ==> $3", "exists|#0: int| $1 <= #0 < $2 && $3"],
-        over_type: Some(["forall|#0: #1| #2", "exists|#0: #1| #2"]),
+        over_range: ["forall|#0: int| #4$1 <= #0 < $2 ==> $3", "exists|#0: int| #4$1 <= #0 < $2 && $3"],
+        over_type: Some(["forall|#0: #1| #3#2", "exists|#0: #1| #3#2"]),
+        triggers: Some(["#![trigger #0] ", "considered(#0)"]),
         holder_type: "#0",
         holder: "#0",
         sequence_type: "Seq<#0>",
@@ -61,11 +62,19 @@ if a >= 0 { a % b } else { -((-a) % b) }
 }
 ";
 
+/// For a quantifier that has no other trigger.
+const CONSIDERED: &str = "
+pub open spec fn considered<T>(value: T) -> bool {
+true
+}
+";
+
 fn file(items: &str, _: u32) -> String {
+    let considered = if items.contains("considered(") { CONSIDERED } else { "" };
     let division = if items.contains("quotient(") || items.contains("remainder(") { DIVISION } else { "" };
     format!(
         "// Written by forge. Check it with `verus --crate-type lib FILE`.\n{LINTS}\nuse vstd::prelude::*;\n\n\
-         verus! {{\n\nglobal size_of usize == 8;\n{division}{items}\n}}\n"
+         verus! {{\n\nglobal size_of usize == 8;\n{division}{considered}{items}\n}}\n"
     )
 }
 

@@ -1,5 +1,7 @@
-//! Runs rustc or cargo in a temporary folder, and says whose fault an error is.
+//! Runs rustc or cargo on files in a temporary folder, and says whose fault an error is. The tools start in the
+//! project's folder, since that is where rustup and cargo look for the files that configure them.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::Path;
@@ -22,6 +24,9 @@ const OPTIONS: [&str; 1] = ["-Copt-level=3"];
 const READY_RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libforge_runtime.rlib"));
 const READY_COMPILER: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime-compiler"));
 
+/// Cargo keeps to the versions in it, and drops the crates that a program does not need.
+const OWN_LOCK: &str = include_str!("../../../Cargo.lock");
+
 pub struct Compiled {
     pub output: Vec<u8>,
     pub compiler: String,
@@ -30,6 +35,7 @@ pub struct Compiled {
 
 struct Workshop<'a> {
     folder: &'a Path,
+    project: &'a Path,
     job: &'a Job<'a>,
     is_cancelled: &'a dyn Fn() -> bool,
 }
@@ -39,7 +45,8 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
         .prefix("forge-")
         .tempdir()
         .map_err(cannot("make a folder in", &std::env::temp_dir()))?;
-    let workshop = Workshop { folder: folder.path(), job, is_cancelled };
+    let workshop =
+        Workshop { folder: folder.path(), project: job.tools_folder.unwrap_or(&toolchain.root), job, is_cancelled };
     let version = workshop.run(workshop.tool("rustc").arg("-vV"))?;
     let compiler = version.lines().next().unwrap_or_default().to_owned();
     if compiler
@@ -53,35 +60,32 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
     let runtime = workshop.runtime(toolchain, &version)?;
     workshop.write("src/main.rs", job.rust.linked().as_bytes())?;
     let output = folder.path().join("output");
-    let mut emit = std::ffi::OsString::from(if job.emit == Emit::LlvmIr { "--emit=llvm-ir=" } else { "--emit=link=" });
-    emit.push(&output);
+    let emit = workshop.option(if job.emit == Emit::LlvmIr { "--emit=llvm-ir=" } else { "--emit=link=" }, "output");
     // A task that is stopped unwinds.
     let panic = if job.rust.has_tasks { "unwind" } else { "abort" };
     let mut command = workshop.tool(if job.bindings.crates.is_empty() { "rustc" } else { "cargo" });
     if job.bindings.crates.is_empty() {
-        command
-            .args(["src/main.rs", "--edition=2024", "--error-format=short", "--crate-name", PROGRAM])
-            .args(workshop.target())
-            .args(
-                job.target
-                    .and_then(|target| std::env::var(linker_variable(target)).ok())
-                    .map(|linker| format!("-Clinker={linker}")),
-            );
+        command.args(workshop.source("src/main.rs")).args(["--crate-name", PROGRAM]).args(workshop.target()).args(
+            job.target
+                .and_then(|target| std::env::var(linker_variable(target)).ok())
+                .map(|linker| format!("-Clinker={linker}")),
+        );
     } else {
         let profile = &format!("\n[workspace]\n\n[profile.release]\npanic = \"{panic}\"\n");
         workshop
             .write("Cargo.toml", (package::manifest(PROGRAM, job.bindings, &toolchain.root) + profile).as_bytes())?;
+        workshop.write("Cargo.lock", OWN_LOCK.as_bytes())?;
+        // Cargo starts rustc in the temporary folder, where rustup would choose a toolchain anew.
+        let sysroot = workshop.run(workshop.tool("rustc").arg("--print=sysroot"))?;
+        command.env("CARGO_BUILD_RUSTC", Path::new(sysroot.trim_end()).join("bin/rustc"));
         command
-            .args(["rustc", "--release", "--quiet", "--message-format=short", "--target-dir=target"])
+            .args(["rustc", "--release", "--quiet", "--message-format=short"])
+            .args([workshop.option("--manifest-path=", "Cargo.toml"), workshop.option("--target-dir=", "target")])
             .args(workshop.target())
             .arg("--");
     }
-    command.args(OPTIONS).args([
-        &format!("-Cpanic={panic}"),
-        "-Cstrip=debuginfo",
-        "--extern",
-        &format!("{}={runtime}", runtime::CRATE),
-    ]);
+    command.args(OPTIONS).args([&format!("-Cpanic={panic}"), "-Cstrip=debuginfo"]);
+    command.arg(workshop.option(&format!("--extern={}=", runtime::CRATE), &runtime));
     workshop.run(command.arg(emit).args((job.emit == Emit::LlvmIr).then_some("-Ccodegen-units=1")))?;
     let crates = package::locked(&fs::read_to_string(folder.path().join("Cargo.lock")).unwrap_or_default(), PROGRAM);
     Ok(Compiled { output: fs::read(&output).map_err(cannot("read", &output))?, compiler, crates })
@@ -96,8 +100,26 @@ impl Workshop<'_> {
     /// `$RUSTC` and `$CARGO` name others than those on the path.
     fn tool(&self, name: &str) -> Command {
         let mut command = Command::new(std::env::var_os(name.to_uppercase()).unwrap_or(name.into()));
-        command.current_dir(self.folder).stdin(Stdio::null()).env("CARGO_TERM_COLOR", "never");
+        command.current_dir(self.project).stdin(Stdio::null()).env("CARGO_TERM_COLOR", "never");
         command
+    }
+
+    /// An option whose value is a file in the folder.
+    fn option(&self, start: &str, name: &str) -> OsString {
+        [start.as_ref(), self.folder.join(name).as_os_str()].join("".as_ref())
+    }
+
+    /// What has rustc compile a file in the folder, and name it as if it ran there.
+    fn source(&self, name: &str) -> [OsString; 5] {
+        let mut remapping = self.option("--remap-path-prefix=", "");
+        remapping.push("=");
+        [
+            self.option("", name),
+            remapping,
+            self.option("--out-dir=", ""),
+            "--edition=2024".into(),
+            "--error-format=short".into(),
+        ]
     }
 
     fn target(&self) -> Option<String> {
@@ -129,15 +151,8 @@ impl Workshop<'_> {
             return self.write(&name, compiled).map(|()| name);
         }
         self.write("runtime.rs", source.as_bytes())?;
-        let arguments = [
-            "runtime.rs",
-            "--edition=2024",
-            "--error-format=short",
-            "--crate-type=rlib",
-            "--crate-name",
-            runtime::CRATE,
-        ];
-        self.run(self.tool("rustc").args(arguments).args(OPTIONS).args(self.target()))?;
+        let arguments = ["--crate-type=rlib", "--crate-name", runtime::CRATE];
+        self.run(self.tool("rustc").args(self.source("runtime.rs")).args(arguments).args(OPTIONS).args(self.target()))?;
         if let (Some(store), Ok(compiled)) = (&toolchain.store, fs::read(self.folder.join(&name))) {
             store.put(&key, &[blake3::hash(&compiled).as_bytes(), &compiled[..]].concat());
         }

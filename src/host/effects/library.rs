@@ -1,8 +1,10 @@
 //! The standard library's boundaries: values in and out of `stdlib/system.rs`.
 
+use std::ffi::OsStr;
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 
-use super::{Call, Performed, needs_terminal, system, text_argument};
+use super::{Call, Performed, admit, granted, needs_terminal, system, text_argument};
 use crate::eval::Value;
 use crate::ir::{Program, Type};
 use crate::session::Console;
@@ -10,6 +12,9 @@ use crate::session::Console;
 pub fn perform(call: &Call, name: &str) -> Option<Performed> {
     let text = |position| text_argument(call, position);
     let own_terminal = || if matches!(call.console, Console::Process) { Ok(()) } else { Err(needs_terminal(call)) };
+    let own_input = || own_terminal().and(granted(call, call.limits.may_read_input));
+    let admitted =
+        |is_written| text(0).map(|path| admit(call, OsStr::from_bytes(&path).as_ref(), is_written).map(|()| path));
     let performed = || -> Result<Option<Performed>, String> {
         Ok(Some(match (name, &call.console) {
             ("print" | "print_error", Console::Prompt(print)) => {
@@ -18,12 +23,15 @@ pub fn perform(call: &Call, name: &str) -> Option<Performed> {
             }
             ("print", _) => give(call, system::print(&text(0)?)),
             ("print_error", _) => give(call, system::print_error(&text(0)?)),
-            ("read_byte", _) => give(call, own_terminal().map(|()| system::read_byte())?),
-            ("read_line", _) => give(call, own_terminal().map(|()| system::read_line())?),
-            ("read_input", _) => give(call, own_terminal().map(|()| system::read_input())?),
-            ("read_file", _) => give(call, system::read_file(&text(0)?)),
-            ("write_file", _) => give(call, system::write_file(&text(0)?, &text(1)?)),
-            ("append_file", _) => give(call, system::append_file(&text(0)?, &text(1)?)),
+            ("read_byte", _) => give(call, own_input().map(|()| system::read_byte())?),
+            ("read_line", _) => give(call, own_input().map(|()| system::read_line())?),
+            ("read_input", _) => give(call, own_input().map(|()| system::read_input())?),
+            ("read_file", _) => give(call, admitted(false)?.and_then(|path| system::read_file(&path))),
+            ("write_file" | "append_file", _) => {
+                let (write, content) =
+                    (if name == "write_file" { system::write_file } else { system::append_file }, text(1)?);
+                give(call, admitted(true)?.and_then(|path| write(&path, &content)))
+            }
             ("now_millis", _) => give(call, system::now_millis()),
             ("sleep_millis", _) => {
                 let millis = call.arguments.first().and_then(Value::as_int).and_then(|millis| millis.try_into().ok());
@@ -31,7 +39,10 @@ pub fn perform(call: &Call, name: &str) -> Option<Performed> {
                 Ok(Value::UNIT)
             }
             ("random", _) => give(call, system::random()),
-            ("exchange", _) => give(call, system::exchange(&text(0)?, &text(1)?)),
+            ("exchange", _) => {
+                granted(call, call.limits.may_connect)?;
+                give(call, system::exchange(&text(0)?, &text(1)?))
+            }
             ("enter_raw_mode", _) => give(call, own_terminal().map(|()| system::enter_raw_mode())?),
             ("leave_raw_mode", _) => give(call, own_terminal().map(|()| system::leave_raw_mode())?),
             ("terminal_size", _) => give(call, system::terminal_size()),
@@ -42,6 +53,7 @@ pub fn perform(call: &Call, name: &str) -> Option<Performed> {
 }
 
 pub fn request(call: &mut Call) -> Performed {
+    granted(call, call.limits.may_connect)?;
     let [method, url, content_type, content] = [0, 1, 2, 3].map(|position| text_argument(call, position));
     give(call, super::http::request(&method?, &url?, &content_type?, &content?))
 }

@@ -1,17 +1,16 @@
 //! The boundaries that forge provides when the user runs code. To add one, write a function of a `Call`
 //! and give it a row in `PROVIDED`.
 
-mod editor;
 #[path = "../../../stdlib/crates/http.rs"]
 mod http;
 mod json;
 mod library;
 mod operations;
-#[path = "../../../stdlib/system.rs"]
-mod system;
-
 use std::io;
-use std::time::SystemTime;
+use std::path::Path;
+
+use crate::build::runtime::os::{self, Given, Uses};
+use crate::build::runtime::{paths, system};
 
 use crate::eval::Value;
 use crate::ir::{Marking, Type};
@@ -21,14 +20,6 @@ type Performed = Result<Value, String>;
 type Boundary = fn(&mut Call) -> Performed;
 
 const PROVIDED: &[(&str, Boundary)] = &[
-    ("os::now", now),
-    ("os::read_small", read_byte),
-    ("os::raw_mode_on", editor::raw_mode_on),
-    ("os::raw_mode_off", editor::raw_mode_off),
-    ("os::read_key_raw", editor::read_key),
-    ("os::write_frame", editor::write_frame),
-    ("os::read_file", editor::read_file),
-    ("os::write_file", editor::write_file),
     ("std_json::parse", json::parse),
     ("std_json::stringify", json::stringify),
     ("std_http::request", library::request),
@@ -36,7 +27,7 @@ const PROVIDED: &[(&str, Boundary)] = &[
 
 /// Undoes raw mode, if running code left it on.
 pub fn restore_terminal() -> io::Result<()> {
-    editor::restore_terminal().and(system::leave_raw_mode())
+    system::leave_raw_mode()
 }
 
 pub fn perform(mut call: Call) -> Performed {
@@ -53,39 +44,48 @@ pub fn perform(mut call: Call) -> Performed {
             Marking::Wrap => Value::data(0, vec![call.arguments[0].clone()]),
         });
     }
+    if let Some(boundary) = os::boundary(call.path) {
+        return perform_os(&call, boundary);
+    }
     let provided = PROVIDED.iter().find(|(path, _)| *path == call.path);
     let (_, perform) =
         provided.ok_or_else(|| format!("forge does not provide `{}`, so it cannot be run", call.path))?;
     perform(&mut call)
 }
 
-/// Seconds since 1970.
-fn now(call: &mut Call) -> Performed {
-    let seconds = SystemTime::UNIX_EPOCH.elapsed().ok().map(|elapsed| Value::int(elapsed.as_secs()));
-    optional(call, seconds)
-}
-
-fn read_byte(call: &mut Call) -> Performed {
-    let byte = input(call)?.map(Value::int);
-    optional(call, byte)
-}
-
-/// The next byte of standard input, unless it has ended.
-fn input(call: &Call) -> Result<Option<u8>, String> {
-    match call.console {
-        Console::Process => system::read_byte().map_err(|error| error.to_string()),
-        Console::Prompt(_) => Err(needs_terminal(call)),
-    }
-}
-
-fn output(call: &Call, bytes: &[u8]) -> io::Result<()> {
-    match call.console {
-        Console::Process => system::print(bytes),
-        Console::Prompt(print) => {
-            print(bytes);
-            Ok(())
+fn perform_os(call: &Call, boundary: &os::Boundary) -> Performed {
+    let text = || text_argument(call, 0);
+    let given = match (boundary.uses, call.console) {
+        (Uses::Input | Uses::Terminal, Console::Prompt(_)) => return Err(needs_terminal(call)),
+        (Uses::Output, Console::Prompt(print)) => {
+            print(&text()?);
+            Given::Number(Some(0))
         }
+        (Uses::Output, _) => (boundary.perform)(&text()?)?,
+        (Uses::Clock | Uses::Terminal, _) => (boundary.perform)(&[])?,
+        (Uses::Input, _) => granted(call, call.limits.may_read_input).and_then(|()| (boundary.perform)(&[]))?,
+        (Uses::FileToRead | Uses::FileToWrite, _) => {
+            let is_written = boundary.uses == Uses::FileToWrite;
+            let refusal = admit(call, &os::edited_file(), is_written).err().map(|error| error.kind());
+            granted(call, refusal != Some(io::ErrorKind::PermissionDenied))?;
+            (boundary.perform)(&if is_written { text()? } else { Vec::new() })?
+        }
+    };
+    match given {
+        Given::Number(number) => optional(call, number.map(Value::int)),
+        Given::Text(text) => Ok(Value::text(&text)),
     }
+}
+
+/// Fails as a built program's sandbox would fail the opening of this path.
+fn admit(call: &Call, path: &Path, is_written: bool) -> io::Result<()> {
+    let (granted, path) = (&call.limits.paths, paths::resolve(path)?);
+    if is_written { granted.admit_write(&path) } else { granted.admit_read(&path) }
+}
+
+/// Stops the run where a built program's sandbox would kill it.
+fn granted(call: &Call, is_granted: bool) -> Result<(), String> {
+    if is_granted { Ok(()) } else { Err(format!("`{}` does what the entry's effect row does not grant", call.path)) }
 }
 
 fn needs_terminal(call: &Call) -> String {

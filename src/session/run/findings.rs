@@ -102,8 +102,7 @@ impl Run<'_> {
     }
 
     fn describe(&self, subject: &Subject, footing: Footing) -> Description {
-        let (program, Surroundings { bindings, has_landlock, .. }) =
-            (&self.project.checked.program, &self.surroundings);
+        let (program, Surroundings { bindings, .. }) = (&self.project.checked.program, &self.surroundings);
         let mut diagnostics = Vec::from_iter(subject.failure.clone().or_else(|| self.disturbance(subject)));
         if let (Some((function, _)), Some(climbed)) = (subject.function, &subject.climbed)
             && let Some(survey) = &climbed.verdict.survey
@@ -118,7 +117,7 @@ impl Run<'_> {
             self.unverified(subject)
         });
         if let Some(function) = program.get(subject.declared.name).filter(|function| !function.effects.is_empty()) {
-            item.effects.enforcement = enforcement(&Sandbox::of(program, function, bindings, *has_landlock));
+            item.effects.enforcement = enforcement(&Sandbox::of(program, function, bindings));
         }
         if let Some((lowest, rests_on)) = &footing {
             item.rests_on = rests_on.clone();

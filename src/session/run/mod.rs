@@ -49,7 +49,6 @@ pub struct Verifier {
 struct Surroundings {
     settings: Settings,
     bindings: Bindings,
-    has_landlock: bool,
 }
 
 impl Verifier {
@@ -149,7 +148,6 @@ impl<'a> Run<'a> {
             surroundings: Surroundings {
                 settings: settings.clone(),
                 bindings: builder.and_then(|builder| builder.bindings().ok()).unwrap_or_default(),
-                has_landlock: builder.is_some_and(|builder| builder.has_landlock()),
             },
             earlier,
             subjects: project.checked.items.iter().filter(|item| item.kind.is_function()).map(subject).collect(),
