@@ -6,7 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{
-    BinaryOp, Body, Evidence, Expr, ExprKind, Function, FunctionKind, Name, Origin, Prim, Program, Trait, Type,
+    BinaryOp, Body, Evidence, Expr, ExprKind, Function, FunctionKind, Name, Need, Node, Origin, Prim, Program, Trait,
+    Type,
 };
 use crate::threads::with_stack;
 
@@ -56,11 +57,11 @@ struct Conduct {
 type Conducts = IndexMap<Name, Conduct, FxBuildHasher>;
 
 impl Conduct {
-    fn note(&mut self, expr: &Expr) {
+    fn note(&mut self, program: &Program, expr: &Expr) {
         match &expr.kind {
             ExprKind::Ghost(_) | ExprKind::Assert { .. } | ExprKind::Assume(_) => return,
             ExprKind::Loop(looped) => {
-                return [&looped.condition, &looped.body].into_iter().for_each(|it| self.note(it));
+                return [&looped.condition, &looped.body].into_iter().for_each(|it| self.note(program, it));
             }
             ExprKind::Prim(prim, _) | ExprKind::Mutate(_, prim, _) => {
                 self.grows |= prim.grows();
@@ -69,6 +70,7 @@ impl Conduct {
             ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem, ..)
             | ExprKind::Negate(_) => self.overflows |= matches!(expr.ty, Type::Int(_)),
             ExprKind::Call(call) => {
+                self.callees.extend(program.resolve(call.callee, &call.evidence).map(|method| method.name));
                 let closures =
                     call.evidence.iter().flat_map(Evidence::impls).filter_map(|it| it.0.node().as_function());
                 self.callees.extend(closures.chain([call.callee]));
@@ -100,15 +102,20 @@ impl Conduct {
             | ExprKind::Arbitrary
             | ExprKind::Hole { .. } => {}
         }
-        expr.each_child(&mut |child| with_stack(|| self.note(child)));
+        expr.each_child(&mut |child| with_stack(|| self.note(program, child)));
     }
 }
 
-/// The functions that `is_source` accepts, and all that call one of them at any remove.
-fn spread(conducts: &Conducts, is_source: impl Fn(Name, &Conduct) -> bool) -> FxHashSet<Name> {
+/// The functions that `is_source` accepts, and all that reach one of them by the calls that `counts` accepts.
+fn spread(
+    conducts: &Conducts,
+    counts: impl Fn(Name, Name) -> bool,
+    is_source: impl Fn(Name, &Conduct) -> bool,
+) -> FxHashSet<Name> {
     let mut callers = FxHashMap::<Name, Vec<Name>>::default();
     for (name, conduct) in conducts {
-        conduct.callees.iter().for_each(|callee| callers.entry(*callee).or_default().push(*name));
+        let callees = conduct.callees.iter().filter(|callee| counts(*name, **callee));
+        callees.for_each(|callee| callers.entry(*callee).or_default().push(*name));
     }
     let mut pending: Vec<Name> = conducts.iter().filter(|(name, it)| is_source(**name, it)).map(|it| *it.0).collect();
     let mut found = FxHashSet::default();
@@ -123,7 +130,7 @@ impl Program {
     /// Of the functions that a contract can call or be given, of all that those call, and of laws.
     pub(super) fn find_totalities(&self) -> FxHashMap<Name, Totality> {
         let conducts = self.conducts();
-        let growing = spread(&conducts, |_, conduct| conduct.grows);
+        let growing = spread(&conducts, |_, _| true, |_, conduct| conduct.grows);
         let any_length = self.of_any_length(&conducts, &growing);
         let takes = |name: Name| if any_length.contains(&name) { Breadth::AnyLength } else { Breadth::Held };
         let makes = |name: Name| {
@@ -135,9 +142,18 @@ impl Program {
                 takes(name)
             }
         };
-        let exhausting = spread(&conducts, |name, _| growing.contains(&name) && makes(name) == Breadth::Held);
+        // Generic code cannot reach an impl that nothing hands to it.
+        let is_handed =
+            |its: Name| self.graph().dependents(Node::Impl(its)).iter().any(|it| it.1.need == Need::Evidence);
+        let can_call = |caller: Name, callee: Name| {
+            !matches!(self.function(caller).body, Body::Abstract)
+                || self.function(callee).within().is_none_or(is_handed)
+        };
+        let filling = spread(&conducts, can_call, |_, conduct| conduct.grows);
+        let exhausting = spread(&conducts, can_call, |name, _| filling.contains(&name) && makes(name) == Breadth::Held);
         // The library is proved not to overflow.
-        let overflowing = spread(&conducts, |name, it| it.overflows && self.function(name).origin != Origin::Library);
+        let overflowing =
+            spread(&conducts, |_, _| true, |name, it| it.overflows && self.function(name).origin != Origin::Library);
         let each = conducts.keys().chain(any_length.iter().filter(|name| self.get(**name).is_some())).map(|&name| {
             let (may_exhaust, may_overflow) = (exhausting.contains(&name), overflowing.contains(&name));
             (name, Totality { takes: takes(name), makes: makes(name), may_exhaust, may_overflow })
@@ -152,7 +168,7 @@ impl Program {
         while let Some(name) = pending.pop() {
             if !conducts.contains_key(&name) {
                 let mut conduct = Conduct { callees: self.implementations(name).to_vec(), ..Conduct::default() };
-                self.function(name).code().into_iter().for_each(|body| conduct.note(body));
+                self.function(name).code().into_iter().for_each(|body| conduct.note(self, body));
                 conduct.callees.retain(|callee| self.get(*callee).is_some_and(|callee| !callee.is_spec()));
                 pending.extend(&conduct.callees);
                 conducts.insert(name, conduct);

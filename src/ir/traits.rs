@@ -147,7 +147,7 @@ impl Function {
 impl Program {
     /// What a call of the abstract `method` runs. None while its evidence is a bound of the caller.
     pub fn resolve(&self, method: Name, evidence: &[Evidence]) -> Option<Instance> {
-        let Evidence::Impl(id, types, inner) = evidence.get(self.function(method).dispatching_bound()?)? else {
+        let Evidence::Impl(id, types, inner) = evidence.get(self.get(method)?.dispatching_bound()?)? else {
             return None;
         };
         let name = match id {

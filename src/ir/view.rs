@@ -60,6 +60,16 @@ impl<'a> View<'a> {
         assert!(is_in_sight, "the proof of `{}` asked for {what} `{name}`, which is not below it", self.subject.name);
     }
 
+    /// Fails unless the subject with its inferred facts needs no more than the subject does, whose key it goes by.
+    pub fn require_no_more(&self, variant: &Function) {
+        for edge in self.program.edges_of(variant).iter().filter(|edge| edge.supports()) {
+            let within = if edge.is_assumed() { &self.assumed } else { &self.visible };
+            if let Node::Function(name) | Node::Type(name) | Node::Impl(name) = edge.on {
+                self.require(within.contains(&edge.on), "an inferred fact about", name);
+            }
+        }
+    }
+
     /// For its signature and its contract; `body` gives the rest.
     pub fn function(&self, name: Name) -> &'a Function {
         if name == self.subject.name {

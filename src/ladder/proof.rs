@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::engines::{Engines, Finding, Push, Status};
 use super::{Inferred, infer, knowledge};
-use crate::ir::{Function, FunctionKind, GoalKind, Obligation};
+use crate::ir::{Function, FunctionKind, GoalKind, Obligation, View};
 use crate::vc::{Goal, Goals, Knowledge, Scope};
 
 pub struct Proof<'f> {
@@ -24,7 +24,7 @@ pub struct Proof<'f> {
     pub inferred: Vec<Inferred>,
     /// Goals that are not worth trying.
     lost: Vec<Obligation>,
-    written_sites: usize,
+    written: &'f Function,
 }
 
 impl<'f> Proof<'f> {
@@ -36,7 +36,7 @@ impl<'f> Proof<'f> {
 
     pub fn knowing(engines: &mut Engines, function: &'f Function, knowledge: Knowledge, lost: Vec<Obligation>) -> Self {
         let goals = engines.all_goals(function, &knowledge);
-        let (findings, inferred, written_sites) = (IndexMap::default(), Vec::new(), function.spans.len());
+        let (findings, inferred) = (IndexMap::default(), Vec::new());
         let mut proof = Proof {
             function: Cow::Borrowed(function),
             knowledge,
@@ -45,7 +45,7 @@ impl<'f> Proof<'f> {
             findings,
             inferred,
             lost,
-            written_sites,
+            written: function,
         };
         proof.try_remaining(engines, engines.brief());
         if !proof.is_complete() {
@@ -55,7 +55,7 @@ impl<'f> Proof<'f> {
     }
 
     fn is_wanted(&self, goal: &Goal) -> bool {
-        (goal.obligation.site.0 as usize) < self.written_sites
+        (goal.obligation.site.0 as usize) < self.written.spans.len()
             && !matches!(goal.obligation.kind, GoalKind::Hole | GoalKind::Assumption)
             && !self.lost.contains(&goal.obligation)
     }
@@ -92,6 +92,7 @@ impl<'f> Proof<'f> {
         infer::loop_facts(engines, &mut self.function, &self.knowledge, &mut self.inferred);
         infer::measures(engines, &mut self.function, &self.knowledge, &mut self.inferred);
         if !self.inferred.is_empty() {
+            View::of(engines.context.program, self.written).require_no_more(&self.function);
             self.goals = engines.all_goals(&self.function, &self.knowledge);
             self.try_remaining(engines, engines.brief());
         }

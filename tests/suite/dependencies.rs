@@ -35,10 +35,10 @@ fn named<'p>(program: &'p Program, item: &str) -> &'p Arc<Function> {
 #[test]
 fn a_law_supports_whoever_reads_a_spec_function_that_hands_its_impl_on() {
     let uses = "atom reads(n: i64) ensures: result > 0; body: { assert of_number(n) > 0; n };
-                struct Weighed { n: i64 } inv weighed(n) > 0 || true
-                atom builds(n: i64) -> Weighed body: Weighed { n: n };";
+                atom asks(n: i64) requires: weighed(n) > 0; body: n;
+                atom calls(n: i64) requires: n > 0; body: asks(n);";
     let report = Sandbox::with(&[("a.mm", &format!("{WEIGHING}{uses}"))]).check("--battery off");
-    for user in ["of_number", "reads", "builds"].map(|name| item(&report, name)) {
+    for user in ["of_number", "reads", "asks", "calls"].map(|name| item(&report, name)) {
         assert_eq!((&user["level"], &user["rests_on"]), (&json!(null), &json!(["i64.is_positive"])), "{user}");
     }
     assert_eq!(item(&report, "weighed")["level"], "L3");
@@ -68,6 +68,21 @@ fn a_law_with_an_error_leaves_its_users_without_a_level() {
                 atom user(a: u8) -> u8 body: bounded(a);";
     let report = Sandbox::with(&[("a.mm", text)]).check("--battery off");
     assert_eq!(item(&report, "user")["level"], json!(null));
+}
+
+#[test]
+fn an_impl_that_generic_code_is_never_handed_takes_no_law_from_it() {
+    let text = "trait Step { fn next(a: Self) -> Self; law moves: next(a) != a; }
+                atom stays<T: Step>(a: T) -> T ensures: next(result) != a; body: a;
+                impl Step for Vec<u64> {
+                  fn next(a: Vec<u64>) -> Vec<u64> req true ens true fx alloc { let mut b = a; b.push(b.len()); b }
+                }
+                atom user(a: Vec<u64>) -> Vec<u64> body: next(a);";
+    let sandbox = Sandbox::with(&[("a.mm", text)]);
+    let status = || item(&sandbox.check("--battery off"), "stays")["status"].clone();
+    assert_eq!(status(), "proved");
+    sandbox.edit("a.mm", "body: next(a)", "body: stays(a)");
+    assert_ne!(status(), "proved");
 }
 
 #[test]

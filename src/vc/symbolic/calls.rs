@@ -58,6 +58,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         if self.in_spec && matches!(callee.kind, FunctionKind::Mathematical | FunctionKind::Code) {
             return Some(self.theory.apply_spec(&instance, &args, 0));
         }
+        // A lemma adds only facts, and nothing keeps those while a definition or a contract is being read.
+        if callee.kind == FunctionKind::Lemma && !matches!(self.checks, Checks::Proved | Checks::Assumed) {
+            return Some(self.theory.unit());
+        }
         let (result, params) = match self.scope {
             Scope::UpTo(bound) if self.unrolls(callee) => self.unroll_call(callee, &instance, &args, bound)?,
             Scope::UpTo(_) | Scope::Everything | Scope::ByInduction | Scope::Guessing => {
