@@ -15,6 +15,9 @@ pub mod ir;
 mod syntax;
 
 #[doc(hidden)]
+pub mod validate;
+
+#[doc(hidden)]
 pub mod check;
 
 #[doc(hidden)]

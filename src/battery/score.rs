@@ -52,6 +52,10 @@ pub(super) fn mutants(samples: &mut Samples, provers: &mut Provers, is_loose: bo
     let mut living = Vec::new();
     for mutation in mutants::mutations(program, function) {
         let mutant = mutants::mutant(program, function, &mutation);
+        // The checker would catch that slip, as it does a token that is spent twice.
+        if crate::validate::validate(program, &mutant).is_err() {
+            continue;
+        }
         let (record, performs_the_same) = (Record::default(), !function.acts());
         let mut one =
             LiveMutant { mutation, mutant, record, was_questioned: false, gives_the_same: false, performs_the_same };

@@ -1,7 +1,7 @@
 //! The names that the checker knows without an import, and those of the library, read from its own tables.
 
 use super::LIBRARY;
-use super::lower::{BUILT_IN, Receiver};
+use super::resolve::built_in::{COMBINATORS, Receiver};
 use crate::diagnostic::FileId;
 use crate::ir::TASKS;
 use crate::syntax::{ast, parse_file};
@@ -21,7 +21,7 @@ pub fn methods() -> impl Iterator<Item = (&'static str, &'static [(&'static str,
 
 /// The built-in functions, with how many arguments each takes.
 pub fn combinators() -> &'static [(&'static str, usize)] {
-    &BUILT_IN
+    &COMBINATORS
 }
 
 /// Each embedded module that a program may use, with its text and its functions.

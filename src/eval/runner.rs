@@ -15,6 +15,8 @@ pub struct Runner<'a> {
     pub(crate) cancel: &'a dyn Fn() -> bool,
     pub(crate) instance: crate::ir::Instance,
     assumes: bool,
+    /// A function that is not valid has no meaning, so every run of it is inconclusive.
+    is_valid: bool,
     proposer: Box<dyn Proposer>,
 }
 
@@ -29,7 +31,8 @@ impl<'a> Runner<'a> {
         let mut nodes = function.code_nodes();
         let assumes = nodes.any(|expr| matches!(expr.kind, ExprKind::Assume(_)));
         let instance = program.example(function);
-        Runner { settings, program, function, cancel, instance, assumes, proposer }
+        let is_valid = crate::validate::admit(program, function).is_ok();
+        Runner { settings, program, function, cancel, instance, assumes, is_valid, proposer }
     }
 
     pub(crate) fn machine(&self) -> Machine<'_> {
@@ -71,7 +74,7 @@ impl<'a> Runner<'a> {
     /// Evaluates an expression of the function in spec mode, at a loop head that `observe` showed.
     /// None if it faults, runs out of fuel or depends on an incomplete search.
     pub fn evaluate(&self, expr: &Expr, locals: &[Value], inputs: &[Value]) -> Option<Value> {
-        let mut machine = self.machine();
+        let mut machine = self.is_valid.then(|| self.machine())?;
         let frame = self.enter(&mut machine, inputs);
         machine.stack[..frame.first_values().start].iter_mut().zip(locals).for_each(|(slot, v)| *slot = v.clone());
         machine.eval(expr, &frame.in_spec_mode()).ok().filter(|_| !machine.doubt)
@@ -79,7 +82,7 @@ impl<'a> Runner<'a> {
 
     /// Whether the `ens` holds of valid `outputs`: a result, then each `&mut` parameter. None if that is not known.
     pub fn allows(&self, inputs: &[Value], outputs: &[Value]) -> Option<bool> {
-        let mut machine = self.machine();
+        let mut machine = self.is_valid.then(|| self.machine())?;
         let frame = self.enter(&mut machine, inputs);
         match machine.allows(outputs, &frame).ok()? {
             Truth::Seems(_) => None,
@@ -89,7 +92,7 @@ impl<'a> Runner<'a> {
 
     /// Some outputs that the `ens` allows for these inputs, found without the body.
     pub fn allowed_outputs(&self, inputs: &[Value], seed: u64) -> Option<Vec<Value>> {
-        let mut machine = self.machine();
+        let mut machine = self.is_valid.then(|| self.machine())?;
         let frame = self.enter(&mut machine, inputs);
         let is_found = machine.choose_outputs(seed, &frame).ok()? && !machine.doubt;
         is_found.then(|| self.function.outputs().map(|local| machine.stack[local.index()].clone()).collect())
@@ -113,6 +116,9 @@ impl<'a> Runner<'a> {
 
     fn start(&self, machine: &mut Machine, inputs: &[Value]) -> Flow<Outcome> {
         let function = self.function;
+        if !self.is_valid {
+            return Ok(Outcome::Inconclusive(super::Inconclusive::IllTyped));
+        }
         if inputs.len() != function.params.len() {
             return Ok(Outcome::Invalid(inputs.len().min(function.params.len())));
         }

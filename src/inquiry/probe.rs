@@ -6,7 +6,7 @@ use crate::ir::{Ending, Expr, ExprKind, Function, Loop, Type};
 
 pub fn probe(number: u16) -> Expr {
     let (condition, body) = (truth(false), node(ExprKind::Block(Vec::new()), Type::unit()));
-    let looped = Loop { number, invariants: Vec::new(), ending: Ending::Diverges, condition, body, scope: Vec::new() };
+    let looped = Loop { number, invariants: Vec::new(), ending: Ending::Unstated, condition, body, scope: Vec::new() };
     node(ExprKind::Loop(looped.into()), Type::unit())
 }
 

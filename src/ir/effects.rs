@@ -52,6 +52,9 @@ pub struct Effect {
 }
 
 impl Effect {
+    pub const ALLOC: Effect = Effect { kind: EffectKind::Alloc, target: None };
+    pub const DIVERGE: Effect = Effect { kind: EffectKind::Diverge, target: None };
+
     pub fn declared(name: Name) -> Effect {
         Effect { kind: EffectKind::Declared(name), target: None }
     }

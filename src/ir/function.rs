@@ -192,6 +192,12 @@ impl Function {
         self.effects.iter().any(|effect| effect.kind == EffectKind::Diverge)
     }
 
+    /// Of the boundary for a `perform`: the operation, as `Log.write`.
+    pub fn operation(&self) -> Option<&str> {
+        let Body::Boundary { path } = &self.body else { return None };
+        path.strip_prefix(super::OPERATION_PREFIX).filter(|_| self.origin == Origin::Generated)
+    }
+
     /// The body that verification reads.
     pub fn code(&self) -> Option<&Expr> {
         match &self.body {

@@ -99,7 +99,8 @@ impl Program {
 
     fn some_impl(&self, of: Name, ty: &Type, depth: u32) -> Option<Evidence> {
         let impls = self.impls().filter(|its| its.of == of && depth < MAX_EXAMPLE_DEPTH);
-        let (its, types) = ty.select(impls.map(|its| (its, &its.target)))?;
+        let fitting = impls.filter_map(|its| Some((its, its.target.arguments_for(ty)?)));
+        let (its, types) = fitting.min_by_key(|(its, _)| matches!(its.target, Type::Param(_)))?;
         let inner = self.some_evidence(&its.bounds, &types, depth + 1).into_iter().collect::<Option<_>>()?;
         Some(Evidence::Impl(ImplId::Declared(its.name), types.into(), inner))
     }

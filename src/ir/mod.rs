@@ -11,6 +11,7 @@ mod function;
 mod graph;
 mod instance;
 mod machine;
+mod marks;
 mod obligation;
 pub mod print;
 mod program;
@@ -38,11 +39,12 @@ pub use function::{
     Spelling,
 };
 pub use machine::{Machine, MachineMove, Switch};
+pub use marks::Marks;
 pub use obligation::{GoalKind, Obligation};
 pub use program::{Marking, Name, Program};
 pub use summary::{Marker, MarkerBound, Resource, Summary};
-pub use tasks::{FINISHED, Intrinsic, RUNNING, TASKS};
-pub use ties::{Implementation, Reliance, Ties};
+pub use tasks::{FINISHED, Intrinsic, PRELUDE, RUNNING, TASKS};
+pub use ties::{Implementation, Ties};
 pub use traits::{Bound, Evidence, Impl, ImplId, Instance, Interface, Trait};
-pub use types::{DataType, Field, IntType, MAX_LENGTH, Type, Variant, VariantShape};
+pub use types::{DataType, Field, IntType, MAX_LENGTH, Token, Type, Variant, VariantShape};
 pub use values::{Forward, Passed};

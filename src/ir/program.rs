@@ -178,20 +178,6 @@ impl Program {
         found.into_iter().collect()
     }
 
-    /// The functions `first`, and all that `next` leads to from them, nearest first.
-    pub fn closure(
-        &self,
-        first: impl IntoIterator<Item = Name>,
-        next: impl Fn(&Function) -> Vec<Name>,
-    ) -> IndexSet<Name, FxBuildHasher> {
-        let (mut found, mut visited) = (IndexSet::from_iter(first), 0);
-        while let Some(name) = found.get_index(visited) {
-            found.extend(self.get(*name).map(|function| next(function)).unwrap_or_default());
-            visited += 1;
-        }
-        found
-    }
-
     /// The invariants of a type and of all its parts.
     pub fn invariants_within(&self, ty: &Type) -> Vec<Name> {
         let mut found = IndexSet::default();

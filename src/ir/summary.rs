@@ -27,7 +27,22 @@ pub enum Marker {
     /// It holds no `Secret` or `Tainted` value, so code may compare it or hand it to a boundary.
     Inspect,
     /// It holds no token, so a boundary may make one.
-    Plain,
+    TokenFree,
+}
+
+impl Marker {
+    pub fn named(name: &str) -> Option<Marker> {
+        [Marker::Copy, Marker::Inspect, Marker::TokenFree].into_iter().find(|marker| marker.name() == name)
+    }
+
+    /// As a bound is written.
+    pub fn name(self) -> &'static str {
+        match self {
+            Marker::Copy => "Copy",
+            Marker::Inspect => "Inspect",
+            Marker::TokenFree => "TokenFree",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -44,7 +59,23 @@ pub struct Resource {
     pub priority: i64,
 }
 
+impl Resource {
+    /// What the scheduler knows it by.
+    pub fn key(self) -> String {
+        format!("{} {}", self.name.module, self.name)
+    }
+}
+
 impl Summary {
+    /// Whether a caller could tell the two apart.
+    pub fn differs_from(&self, other: &Summary) -> bool {
+        let public = |summary: &Summary| {
+            let markers = summary.markers.iter().map(|bound| MarkerBound { inferred_at: None, ..*bound }).collect();
+            Summary { markers, ..summary.clone() }
+        };
+        public(self) != public(other)
+    }
+
     pub fn has(&self, param: u16, marker: Marker) -> bool {
         self.markers.iter().any(|bound| bound.param == param && bound.marker == marker)
     }

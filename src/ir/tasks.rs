@@ -4,6 +4,9 @@ use indexmap::IndexSet;
 
 use super::{Expr, ExprKind, Local, Name, Type};
 
+/// The module that every other one sees.
+pub const PRELUDE: &str = "std/prelude";
+
 /// The library's module for what only the checker may call.
 pub const TASKS: &str = "std/tasks";
 
@@ -39,8 +42,8 @@ impl Intrinsic {
             Intrinsic::Forget => (TASKS, "forget"),
             Intrinsic::Keep => (TASKS, "keep"),
             Intrinsic::Channel => (TASKS, "channel"),
-            Intrinsic::Send => ("std/prelude", "send"),
-            Intrinsic::Receive => ("std/prelude", "recv"),
+            Intrinsic::Send => (PRELUDE, "send"),
+            Intrinsic::Receive => (PRELUDE, "recv"),
             Intrinsic::Acquire => (TASKS, "acquire"),
             Intrinsic::Release => (TASKS, "release"),
         }
@@ -52,6 +55,17 @@ impl Intrinsic {
 
     pub fn of(name: Name) -> Option<Intrinsic> {
         Intrinsic::ALL.into_iter().find(|each| each.home() == (name.module.as_str(), name.item.as_str()))
+    }
+}
+
+impl Name {
+    pub fn prelude(item: &str) -> Name {
+        Name { module: PRELUDE.into(), item: item.into() }
+    }
+
+    /// Of a boundary: whether forge itself performs it.
+    pub fn is_built_in(self) -> bool {
+        self.module == PRELUDE || self.module == TASKS
     }
 }
 

@@ -1,5 +1,5 @@
-//! What ties a function to others besides its calls: the trait method that it implements, and the laws and methods
-//! that it relies on, and the function values that it takes and passes.
+//! What ties a function to others besides its calls: the trait method that it implements, and the function values
+//! that it takes and passes.
 
 use serde::Serialize;
 
@@ -9,22 +9,12 @@ use super::{EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obliga
 pub struct Ties {
     /// The sites whose goal is not of the kind that their clause or node usually raises.
     pub goal_kinds: Vec<(Site, GoalKind)>,
-    pub reliances: Vec<Reliance>,
+
     pub implements: Option<Implementation>,
     /// The abstract function of each parameter that is a function.
     pub parameters: Vec<Name>,
     pub forward: Option<super::Forward>,
     pub passed: Vec<super::Passed>,
-}
-
-/// A function that a proof rests on, though no call names it. If it is a law, the proof may assume it.
-#[derive(Clone, Debug, Serialize)]
-pub struct Reliance {
-    pub site: Site,
-    pub name: Name,
-    pub type_args: Vec<Type>,
-    /// The proof is sound without it, so the checker drops it where it would close a circle.
-    pub optional: bool,
 }
 
 /// A call of the abstract `method`, whose first type argument is like `target`, runs this function.
@@ -42,7 +32,7 @@ impl Ties {
     pub fn truncate(&mut self, count: usize) {
         let stays = |site: Site| (site.0 as usize) < count;
         self.goal_kinds.retain(|(site, _)| stays(*site));
-        self.reliances.retain(|reliance| stays(reliance.site));
+
         self.passed.retain(|passed| stays(passed.call));
     }
 }
@@ -94,18 +84,10 @@ impl Type {
         self.has_head_of(ty) && self.arguments().into_iter().zip(ty.arguments()).all(|(own, ty)| own.matches(ty, found))
     }
 
-    /// The one of a trait's implementations that this type has, with its type arguments. One for every type gives
-    /// way to any for this kind of type, so a type parameter has none.
-    pub fn select<'t, T>(&self, candidates: impl Iterator<Item = (T, &'t Type)>) -> Option<(T, Vec<Type>)> {
-        let (blanket, mut particular): (Vec<_>, Vec<_>) =
-            candidates.partition(|(_, target)| matches!(target, Type::Param(_)));
-        particular.retain(|(_, target)| target.has_head_of(self));
-        let is_general = particular.is_empty() && !matches!(self, Type::Param(_));
-        if is_general { blanket } else { particular }.into_iter().find_map(|(candidate, target)| {
-            let mut found = Vec::new();
-            target.matches(self, &mut found).then_some(())?;
-            Some((candidate, found.into_iter().collect::<Option<_>>()?))
-        })
+    /// The arguments for its parameters that make this type `ty`.
+    pub fn arguments_for(&self, ty: &Type) -> Option<Vec<Type>> {
+        let mut found = Vec::new();
+        self.matches(ty, &mut found).then(|| found.into_iter().collect())?
     }
 }
 

@@ -144,9 +144,19 @@ pub struct DataType {
     pub sealed: bool,
     /// Its values move, and are never copied.
     pub unique: bool,
+    pub token: Option<Token>,
     pub variants: Vec<Variant>,
     /// A generated spec function for each conjunct of `inv`: it takes the value and has the type's type parameters.
     pub invariants: Vec<Name>,
+}
+
+/// What it takes to make the token of a `prop`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Token {
+    /// Proving the type's invariants.
+    Claim,
+    /// Being this function.
+    Door(Name),
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -34,6 +34,8 @@ pub struct Passed {
     pub admits: Site,
     /// That it then gives what the contract promises.
     pub keeps: Site,
+    /// All that the callee's effect parameters stand for, if the call names them.
+    pub named_effects: Option<Vec<super::Effect>>,
 }
 
 impl Name {
@@ -75,6 +77,7 @@ impl DataType {
                 is_struct: true,
                 sealed: true,
                 unique: false,
+                token: None,
                 variants,
                 invariants: Vec::new(),
             })

@@ -56,6 +56,11 @@ impl<'a> View<'a> {
         View { program, subject, edges, visible, assumed, has_laws_of_bounds: !subject.is_spec(), sees_cycle }
     }
 
+    /// Only for the validator, which reads signatures and adds nothing to a proof.
+    pub(crate) fn whole(&self) -> &'a Program {
+        self.program
+    }
+
     fn require(&self, is_in_sight: bool, what: &str, name: Name) {
         assert!(is_in_sight, "the proof of `{}` asked for {what} `{name}`, which is not below it", self.subject.name);
     }

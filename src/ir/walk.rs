@@ -128,6 +128,19 @@ impl Expr {
         change(self);
     }
 
+    /// Whether a child of this node is code if the node is, rather than in spec mode.
+    pub fn runs(&self, child: &Expr) -> bool {
+        match &self.kind {
+            ExprKind::Assert { .. }
+            | ExprKind::Assume(_)
+            | ExprKind::Ghost(_)
+            | ExprKind::Quantify { .. }
+            | ExprKind::Count { .. } => false,
+            ExprKind::Loop(looped) => std::ptr::eq(child, &looped.condition) || std::ptr::eq(child, &looped.body),
+            _ => true,
+        }
+    }
+
     /// The places that this node itself changes.
     pub fn places(&self) -> Vec<&Place> {
         match &self.kind {

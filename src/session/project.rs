@@ -71,7 +71,9 @@ impl Project {
             unsaved: true,
         }));
 
-        let checked = threads::contain(|| check::check(&mut sources, &roots, &mut importer)).unwrap_or_else(|panic| {
+        let nothing = Checked::default();
+        let before = earlier.map_or(&nothing, |earlier| &earlier.checked);
+        let checked = threads::contain(|| before.again(&mut sources, &roots, &mut importer)).unwrap_or_else(|panic| {
             diagnostics.push(faults::failure("checking the source", &panic));
             Checked::default()
         });
@@ -102,7 +104,7 @@ impl Project {
         let modules = || self.checked.modules.iter().map(|module| module.source);
         let roots: Vec<ModuleSource> =
             self.roots.iter().filter_map(|root| modules().find(|module| module.id == *root)).collect();
-        let checked = check::check(&mut sources, &roots, &mut self.links.clone());
+        let checked = self.checked.again(&mut sources, &roots, &mut self.links.clone());
         (sources, checked)
     }
 
@@ -212,7 +214,9 @@ impl Importer<'_> {
         // A copy of an embedded module is that module, so that the library can be checked like any project.
         let embedded = check::LIBRARY.iter().find(|(_, embedded)| **embedded == *text).map(|(id, _)| *id);
         let is_new = |id: &&str| self.known.values().all(|(module, _)| module.id != *id);
-        let module = ModuleSource::new(embedded.filter(is_new).unwrap_or(identity), sources.add(name(path), text));
+        // A folder of the user's may be named like the library.
+        let own = format!("{}{identity}", if identity.starts_with("std/") { "./" } else { "" });
+        let module = ModuleSource::new(embedded.filter(is_new).unwrap_or(&own), sources.add(name(path), text));
         self.known.insert(identity.into(), (module, path.into()));
         module
     }
@@ -232,7 +236,11 @@ impl Loader for Importer<'_> {
 
 impl Importer<'_> {
     fn find(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String> {
-        let folder = self.known.get(&importer.id).and_then(|(_, path)| path.parent()).unwrap_or(Path::new(""));
+        let folder = self
+            .known
+            .get(&Ustr::from(importer.id.trim_start_matches("./")))
+            .and_then(|(_, path)| path.parent())
+            .unwrap_or(Path::new(""));
         let endings: &[&str] = if super::is_source(path.as_ref()) { &[""] } else { &[".th", ".mm"] };
         let candidates: Vec<PathBuf> =
             endings.iter().map(|ending| tidy(&folder.join(format!("{path}{ending}")))).collect();

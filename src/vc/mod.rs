@@ -80,6 +80,7 @@ pub struct Setting<'a> {
 
 /// The goals of the view's subject. None when unrolling makes them too large.
 pub fn goals(setting: &Setting, scope: Scope) -> Option<Goals> {
+    require_valid(setting, setting.view.subject);
     let fuel = if let Scope::UpTo(bound) = scope { bound.max(FUEL) } else { FUEL };
     symbolic::goals(Theory::new(setting, fuel), scope)
 }
@@ -87,5 +88,13 @@ pub fn goals(setting: &Setting, scope: Scope) -> Option<Goals> {
 /// Goals that hold only if `mutant` gives what the subject does, wherever it neither faults nor runs for ever.
 /// The subject must be proved. None when the two are too unlike to compare.
 pub fn equivalence(setting: &Setting, mutant: &Function) -> Option<Goals> {
+    [setting.view.subject, mutant].into_iter().for_each(|function| require_valid(setting, function));
     symbolic::equivalence(Theory::new(setting, FUEL), mutant)
+}
+
+/// Whoever makes IR that is not valid gets forge's own failure, and never a proof.
+fn require_valid(setting: &Setting, function: &Function) {
+    if let Err(invalid) = crate::validate::admit(setting.view.whole(), function) {
+        panic!("the prover was given a function that is not valid: {}", invalid.error.message);
+    }
 }

@@ -113,3 +113,19 @@ atom opens(folder: Str, name: Str)
         perform Open.folder("/srv/" + folder + "/index");
         perform Open.file("/srv/" + folder + name) //! refuted precondition
     };
+
+// A part of an effect keeps the condition of the whole, at any remove, beside its own.
+effect OpenLog parent: Open;
+effect OpenOld(name: Str, age) where age > 0 parent: OpenLog;
+
+atom peeks()
+    effects: [Open];
+    body: perform OpenLog.file("/home/other"); //! refuted precondition
+
+atom peeks_further(age)
+    effects: [Open];
+    requires: age > 0;
+    body: {
+        perform OpenOld.file("/srv/log", age);
+        perform OpenOld.file("/home/other", age) //! refuted precondition
+    };

@@ -161,3 +161,15 @@ atom tags_are_alike()
 atom tags_contradict(n: i64)
   ensures: n * 7 != 864197523; //! refuted postcondition
   body: { tag_of::<u8>(); tag_of::<u16>(); 0 };
+
+// A scheme in a trait's text calls the methods of each `impl`.
+enum Keys { NoKey, More(i64, Box<Keys>) }
+
+trait Keyed {
+    fn key(a: Self) -> i64;
+    law is_listed: exists(More(1, Box::new(NoKey)), |x| key(a) == x); //! refuted law
+}
+
+impl Keyed for u8 { fn key(a: u8) -> i64 { 1 } }
+
+impl Keyed for bool { fn key(a: bool) -> i64 { if a { 1 } else { 2 } } }

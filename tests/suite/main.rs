@@ -8,6 +8,7 @@ mod building;
 mod built_examples;
 mod cache;
 mod check;
+mod checker;
 mod client;
 mod concurrency;
 mod confinement;

@@ -68,15 +68,7 @@ fn what_cannot_be_proved_soundly_is_a_source_error() {
              impl Call for i64 { fn ring(a: i64) { perform Get.page(a); } }",
             "which `i64::ring` denies",
         ),
-        (
-            "trait All { fn key(a: Self) -> i64; law one: for_all(Cons(1, Nil), |x| key(a) == x); }",
-            "cannot call `All::key`, which needs an `impl`",
-        ),
-        (
-            "spec fn twice<T: Join>(a: T) -> T { join(a, a) }
-             trait All { fn all(a: Self) ensures: for_all(Cons(1u8, Nil), |x| twice(x) == x); }",
-            "cannot call `twice`, which needs an `impl`",
-        ),
+
         ("trait Wide: Join { } impl Wide for bool { }", "which this type lacks"),
         ("trait Round: Round { }", "extend itself"),
         ("trait A { } trait B: A { } impl<T: B> A for T { }", "assumes the trait"),

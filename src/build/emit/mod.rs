@@ -84,6 +84,9 @@ match $of { $variant { $name: field, .. } => field, _ => unreachable!() }
 impl<'a> Emitter<'a> {
     pub fn new(program: &'a Program, sources: &'a Sources, order: &'a Order<'a>) -> Emitter<'a> {
         let reached = reachable(program, order.entries);
+        let mut faults =
+            reached.iter().filter_map(|name| crate::validate::validate(program, program.function(*name)).err());
+        assert_eq!(faults.next().map(|invalid| invalid.error.message), None, "only valid functions are built");
         Emitter {
             program,
             sources,

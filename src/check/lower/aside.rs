@@ -1,8 +1,8 @@
 //! Lowers a clause that is about a function but is no part of its text, such as a question at the prompt.
 
 use super::{Access, Lowerer, Usage};
-use crate::check::environment::Environment;
 use crate::check::failure::{Outcome, fail};
+use crate::check::resolve::environment::Environment;
 use crate::diagnostic::Code;
 use crate::ir::{Clause, Function, Local};
 use crate::syntax::ast;
@@ -17,7 +17,7 @@ pub fn aside(
     let mut lowerer = Lowerer::new(environment, function.name.module, written.span);
     (lowerer.spelling, lowerer.parameters) = (function.spelling, function.params.len());
     lowerer.type_params.clone_from(&function.type_params);
-    if let Some(signature) = environment.signatures.get(&function.name) {
+    if let Some(signature) = environment.get_signature(function.name) {
         (lowerer.name, lowerer.owner) = (function.name, signature.owner.clone());
     }
     lowerer.usages = vec![Usage { access: Access::Assignable, width: None }; function.locals.len()];

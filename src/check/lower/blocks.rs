@@ -2,9 +2,10 @@
 
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
-use crate::check::environment::{Definition, Meaning, prelude};
 use crate::check::failure::{Outcome, advise, fail};
+use crate::check::resolve::names::{Definition, Meaning};
 use crate::diagnostic::{Code, Span};
+use crate::ir::Name;
 use crate::ir::{Expr, ExprKind, Prim, Type};
 use crate::syntax::ast::{self, ExprKind as Written, StatementKind};
 use crate::threads::with_stack;
@@ -96,7 +97,7 @@ impl Lowerer<'_> {
             Written::MethodCall { receiver, method, args }
                 if super::in_place::changes_its_receiver(*method)
                     && self.root_of(receiver).is_some()
-                    && !self.environment.traits.has_member(method.name) =>
+                    && !self.context().has_member(*method) =>
             {
                 self.in_place(receiver, *method, args, false, span)
             }
@@ -108,9 +109,9 @@ impl Lowerer<'_> {
             | Written::Perform(_) => self.expect(written, &Type::unit()),
             _ => self.expr(written, None),
         })?;
-        match (&value.kind, self.known(&value.ty)) {
+        match (&value.kind, self.types.known(&value.ty)) {
             (_, ty) if ty.is_unit() => return Ok(value),
-            (_, Type::Data(name, _)) if name == prelude("Result") => {
+            (_, Type::Data(name, _)) if name == Name::prelude("Result") => {
                 let help = "handle both outcomes with `match`, or say that neither matters with `let _ = …;`";
                 return advise(Code::Type, span, "this may fail, and its `Result` is ignored", help);
             }
@@ -219,7 +220,7 @@ impl Lowerer<'_> {
                 }
             }
             StatementKind::Reveal(path) => match self.meaning(path, None)? {
-                Some(Meaning::Item(name, Definition::Function)) if self.environment.signatures[&name].is_spec() => {
+                Some(Meaning::Item(name, Definition::Function)) if self.environment.signature(name).is_spec() => {
                     self.require_statements(span, "`reveal`").map(|()| ExprKind::Reveal(name))?
                 }
                 Some(_) => return fail(Code::Contract, path.span, "only a spec function can be revealed"),

@@ -2,11 +2,11 @@
 
 use super::places::Use;
 use super::{Access, Lowerer, Mode};
-use crate::check::PRELUDE;
-use crate::check::environment::{Definition, Meaning, prelude};
 use crate::check::failure::{Failure, Outcome, advise, counted, fail};
-use crate::check::signature::{Parameter, Signature};
-use crate::check::types::is_generic;
+use crate::check::resolve::names::{Definition, Meaning};
+use crate::check::resolve::signature::{Parameter, Signature};
+use crate::ir::PRELUDE;
+
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Call, Expr, ExprKind, FunctionKind, IntType, Name, Passing, Place, Prim, Spelling, Type};
 use crate::syntax::ast;
@@ -41,10 +41,10 @@ impl<'a> Lowerer<'a> {
         match self.meaning(path, want)? {
             Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, Some(args), want, span),
             Some(Meaning::Item(name, Definition::Function)) => self.call_function(name, path, args, want, span),
-            Some(Meaning::Item(name, Definition::Data { .. })) if super::marks::is_mark(name) => {
+            Some(Meaning::Item(name, Definition::Data { .. })) if name.is_mark() => {
                 self.marking(name, args, want, span)
             }
-            Some(Meaning::Item(name, _)) if name == prelude("chan") => self.channel(path, args, span),
+            Some(Meaning::Item(name, _)) if name == Name::prelude("chan") => self.channel(path, args, span),
             Some(Meaning::Item(name, Definition::Data { .. })) => {
                 let help = format!("write `{name} {{ field: … }}` for a struct, or name a variant");
                 advise(Code::Type, path.span, format!("`{name}` is a type, not a function"), help)
@@ -61,11 +61,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn signature(&mut self, name: Name, span: Span) -> Outcome<&'a Signature> {
         let environment = self.environment;
         environment.require(name, span)?;
-        if environment.unsettled.contains(&name) && !environment.settling.contains(&name) {
+        if environment.unsettled.get(&name) == Some(&false) {
             return Err(Failure::Needs(name, span).into());
         }
         self.uses.mentions.push((name, span));
-        environment.signatures.get(&name).ok_or_else(|| Failure::Needs(name, span).into())
+        environment.get_signature(name).ok_or_else(|| Failure::Needs(name, span).into())
     }
 
     pub(super) fn result_of(&self, signature: &Signature, type_args: &[Type]) -> Type {
@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
     ) -> Outcome<Expr> {
         let (type_args, effect_args) = self.generic_arguments(signature, path)?;
         if self.owner.role.text_of().is_some()
-            && self.environment.traits.declarer(signature.name).is_some()
+            && self.environment.declarer(signature.name).is_some()
             && signature.params.is_empty()
             && path.args.is_empty()
         {
@@ -140,7 +140,7 @@ impl<'a> Lowerer<'a> {
             args.push(match param.passing {
                 _ if let Some(declared) = &param.function => {
                     passed.push((declared, ty, arg.span));
-                    Arg::Value(self.function_argument(signature, declared, (&type_args, &effect_args), arg)?)
+                    Arg::Value(self.function_argument(declared, &type_args, arg)?)
                 }
                 Passing::Mut | Passing::MutSlice => Arg::Place(self.lend(signature, param, arg, &ty, &mut lets)?),
                 Passing::Value | Passing::Ref => Arg::Value(self.argument(arg, &ty)?),
@@ -168,7 +168,7 @@ impl<'a> Lowerer<'a> {
         args: Vec<Expr>,
         span: Span,
     ) -> Outcome<Expr> {
-        let signature = self.signature(prelude(name), span)?;
+        let signature = self.signature(Name::prelude(name), span)?;
         self.complete_call(signature, type_args, args.into_iter().map(Arg::Value).collect(), span)
     }
 
@@ -179,7 +179,7 @@ impl<'a> Lowerer<'a> {
         args: Vec<Arg>,
         span: Span,
     ) -> Outcome<Expr> {
-        let mut type_args: Vec<Type> = type_args.iter().map(|ty| self.known(ty)).collect();
+        let mut type_args: Vec<Type> = type_args.iter().map(|ty| self.types.known(ty)).collect();
         self.fit_bounds(signature, &mut type_args, &args);
 
         let passed = signature.params.iter().zip(args).map(|(param, arg)| match arg {
@@ -193,18 +193,11 @@ impl<'a> Lowerer<'a> {
         let ty = if signature.is_spec() && declared.is_integer() { Type::Exact } else { declared.clone() };
         let (mut call, site) =
             (Call { callee: signature.name, type_args, evidence: Vec::new(), args }, self.site(span));
-        if self.is_final() {
-            self.resolve_call(&mut call, site)?;
+        if self.types.is_final() {
+            self.resolve_call(&mut call, signature, span)?;
         }
-        let (callee, type_args) = (call.callee, call.type_args.clone());
         let call = Expr::new(ExprKind::Call(call.into()), ty, site);
         self.require_small(&call)?;
-        if self.in_code() && self.is_final() {
-            self.uses.calls.push((callee, site));
-            self.uses.generic_calls.extend(type_args.iter().any(is_generic).then_some(callee));
-            let marks = type_args.iter().filter_map(|ty| self.environment.find_data(ty, super::marks::is_mark));
-            self.uses.marked_instances.extend(marks.map(|mark| (callee, mark, span)));
-        }
         Ok(self.of_width(call, if let Type::Int(int) = declared { Some(int) } else { None }))
     }
 
@@ -234,7 +227,7 @@ impl<'a> Lowerer<'a> {
             ExprKind::Int(number) => matches!(ty, Type::Int(int) if int.contains(number)),
             ExprKind::Text(_) | ExprKind::Cast(..) => fits,
             ExprKind::Call(call) => {
-                fits && (self.environment.signatures.get(&call.callee).is_some_and(|callee| !callee.is_spec())
+                fits && (self.environment.get_signature(call.callee).is_some_and(|callee| !callee.is_spec())
                     || self.ties.parameters.contains(&call.callee))
             }
             ExprKind::Local(local) | ExprKind::Old(local) => fits && !self.locals[local.index()].ghost,
@@ -275,13 +268,6 @@ impl<'a> Lowerer<'a> {
         }
         let target =
             self.place(inner, if param.passing == Passing::MutSlice { Use::Rearrange } else { Use::Replace })?;
-        if let Some(mark) = target.marks.names().next() {
-            return fail(
-                Code::Type,
-                written.span,
-                format!("this is part of a `{mark}` value, so it cannot be lent unmarked"),
-            );
-        }
         if self.unify(&target.ty, ty) {
             Ok(target.place)
         } else {

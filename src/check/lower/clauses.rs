@@ -1,8 +1,8 @@
 //! Clauses, split at `&&` so that each conjunct is a goal, and measures.
 
 use super::{Lowerer, Mode};
-use crate::check::environment::Environment;
 use crate::check::failure::{Outcome, advise, fail};
+use crate::check::resolve::environment::Environment;
 use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Measure, Prim, Type};
 use crate::syntax::ast;
@@ -11,7 +11,7 @@ pub fn conjuncts(expr: &ast::Expr) -> Vec<&ast::Expr> {
     let (mut found, mut pending) = (Vec::new(), vec![expr]);
     while let Some(next) = pending.pop() {
         match &next.kind {
-            ast::ExprKind::Binary { op: ast::BinaryOp::And, left, right } => pending.extend([&**right, &**left]),
+            ast::ExprKind::Binary { op: BinaryOp::And, left, right } => pending.extend([&**right, &**left]),
             _ => found.push(next),
         }
     }
@@ -79,8 +79,8 @@ impl Lowerer<'_> {
 
     fn measured(&mut self, written: &ast::Expr) -> Outcome<Expr> {
         let value = self.expr(written, None)?;
-        let ty = self.known(&value.ty);
-        if matches!(ty, Type::Bool | Type::Float | Type::Param(_)) && !self.is_unknown(&ty) {
+        let ty = self.types.known(&value.ty);
+        if matches!(ty, Type::Bool | Type::Float | Type::Param(_)) && !self.types.is_unknown(&ty) {
             let help = "give an integer, a collection, a value of a recursive type, or a tuple of those";
             return advise(Code::Type, written.span, format!("{} cannot be a measure", self.describe(&ty)), help);
         }

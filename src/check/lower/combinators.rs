@@ -1,20 +1,14 @@
 //! Quantifiers, and the built-in functions over sequences that contracts use.
 
 use super::calls::require_arguments;
-use super::marks::Marks;
 use super::nodes::as_written;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, counted, fail};
+use crate::check::resolve::built_in::COMBINATORS;
 use crate::diagnostic::{Code, Span};
+use crate::ir::Marks;
 use crate::ir::{BinaryOp, Domain, Expr, ExprKind, IntType, Local, Prim, Quantifier, Type};
 use crate::syntax::ast;
-
-/// Each with how many arguments it takes.
-#[rustfmt::skip]
-pub const BUILT_IN: [(&str, usize); 13] = [
-    ("len", 1), ("forall_in", 2), ("exists_in", 2), ("count_where", 2), ("forall_below", 3), ("forall_from", 3),
-    ("sorted", 1), ("permutation_of", 2), ("disjoint", 2), ("fold", 3), ("map", 2), ("for_all", 2), ("exists", 2),
-];
 
 /// The parameters and the body of a closure that takes `count` values.
 pub fn closure(written: &ast::Expr, count: usize) -> Outcome<(&[ast::ClosureParam], &ast::Expr)> {
@@ -65,12 +59,12 @@ impl Lowerer<'_> {
             return Ok(as_written(self.float_method(value, "sqrt", None, span)));
         }
         let Some((name, takes)) =
-            BUILT_IN.into_iter().find(|(name, _)| path.as_ident().is_some() && first.name == *name)
+            COMBINATORS.into_iter().find(|(name, _)| path.as_ident().is_some() && first.name == *name)
         else {
             return Err(self.undefined(
                 first,
                 if path.segments.len() > 1 { "type or import" } else { "function" },
-                &BUILT_IN.map(|(name, _)| name),
+                &COMBINATORS.map(|(name, _)| name),
             ));
         };
         require_arguments(name, args, takes, span)?;
@@ -111,7 +105,7 @@ impl Lowerer<'_> {
                 self.prim(Prim::Permutation, vec![xs, ys], Type::Bool, span)
             }
             "sorted" | "disjoint" => {
-                if name == "sorted" && !self.make_integer(&element) {
+                if name == "sorted" && !self.types.make_integer(&element) {
                     return fail(
                         Code::Type,
                         args[0].span,
@@ -167,7 +161,7 @@ impl Lowerer<'_> {
     }
 
     fn element(&mut self, shared: &Expr, index: Local, span: Span) -> Expr {
-        let ty = self.known(&shared.ty).element().expect("it is a sequence").clone();
+        let ty = self.types.known(&shared.ty).element().expect("it is a sequence").clone();
         let operands = vec![self.again(shared), self.read(index, span)];
         self.prim(Prim::Element, operands, ty, span)
     }

@@ -4,13 +4,16 @@ use ustr::Ustr;
 
 use super::Lowerer;
 use super::calls::require_arguments;
-use super::marks::{Marks, door_advice, is_mark, marked};
+use super::marks::{door_advice, marked};
 use super::nodes::as_written;
-use crate::check::environment::{Definition, Meaning, Namespace};
 use crate::check::failure::{Outcome, advise, choices, distinct, fail, listed};
+use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Expr, ExprKind, Name, Prim, Type, VariantShape};
+use crate::ir::{Expr, ExprKind, Marks, Name, Prim, Type, VariantShape};
 use crate::syntax::ast;
+
+pub const ASSOCIATED: [&str; 7] =
+    ["Box::new", "Vec::new", "Map::new", "Map::from", "String::new", "String::from", "String::from_byte"];
 
 impl Lowerer<'_> {
     pub(super) fn tuple(&mut self, written: &[ast::Expr], want: Option<&Type>, span: Span) -> Outcome<Expr> {
@@ -63,7 +66,7 @@ impl Lowerer<'_> {
     ) -> Outcome<Option<Expr>> {
         let [owner, function] = path.segments[..] else { return Ok(None) };
         match self.environment.resolve(self.module, &[owner], Namespace::Types)? {
-            Some(Meaning::Item(mark, _)) if is_mark(mark) && function.name == "new" => {
+            Some(Meaning::Item(mark, _)) if mark.is_mark() && function.name == "new" => {
                 return self.marking(mark, args, want, span).map(Some);
             }
             None if !self.environment.is_alias(self.module, owner.name) => {}
@@ -75,9 +78,8 @@ impl Lowerer<'_> {
             "Box::new" => {
                 takes(1)?;
                 let value = self.expr(&args[0], want)?;
-                self.note_allocation(value.site);
                 self.spans[value.site.0 as usize] = span;
-                return Ok(Some(value));
+                return Ok(Some(Expr { is_boxed: self.in_code(), ..value }));
             }
             "Vec::new" => {
                 let ty = takes(0).and_then(|()| self.collection(path, want, Type::Seq(Type::Bool.into())))?;
@@ -94,20 +96,11 @@ impl Lowerer<'_> {
                 let mut marks = Marks::default();
                 let byte = takes(1).and_then(|()| self.byte(&args[0], &mut marks))?;
                 let text = self.prim(Prim::Sequence, vec![byte], Type::Str, span);
-                self.note_allocation(text.site);
                 self.remark(text, marks)
             }
             _ if ["Box", "Vec", "Map", "String"].contains(&owner.name.as_str()) => {
-                let all = [
-                    "Box::new",
-                    "Vec::new",
-                    "Map::new",
-                    "Map::from",
-                    "String::new",
-                    "String::from",
-                    "String::from_byte",
-                ];
-                let own: Vec<&str> = all.into_iter().filter(|known| known.starts_with(owner.name.as_str())).collect();
+                let own: Vec<&str> =
+                    ASSOCIATED.into_iter().filter(|known| known.starts_with(owner.name.as_str())).collect();
                 return advise(Code::Name, path.span, format!("there is no function `{name}`"), choices(&name, &own));
             }
             _ => return Ok(None),
@@ -122,7 +115,7 @@ impl Lowerer<'_> {
             return Ok(want.clone());
         }
         let mut args = self.type_arguments(path, like.arguments().len())?.into_iter();
-        Ok(crate::check::types::map_arguments(&like, |_| args.next().expect("one for each")))
+        Ok(crate::check::resolve::types::map_arguments(&like, |_| args.next().expect("one for each")))
     }
 
     fn map_of(&mut self, entries: Option<&ast::Expr>, ty: Type, span: Span) -> Outcome<Expr> {
@@ -139,7 +132,6 @@ impl Lowerer<'_> {
             let ast::ExprKind::Tuple(pair) = &entry.kind else { return form(entry.span) };
             let [key, value] = &pair[..] else { return form(entry.span) };
             let operands = vec![self.expect(key, &key_type)?, self.expect(value, &value_type)?];
-            self.require_plain_key(&key_type, key.span)?;
             // Code inserts one at a time, so that a long literal does not nest.
             if self.in_code() {
                 let place = crate::ir::Place { root: map, steps: Vec::new() };
@@ -156,7 +148,6 @@ impl Lowerer<'_> {
             return Ok(nested);
         }
         let filled = self.read(map, span);
-        self.note_allocation(filled.site);
         Ok(self.after(statements, filled, span))
     }
 
@@ -168,12 +159,8 @@ impl Lowerer<'_> {
     }
 
     /// The type of a value that is being made of the data type `name`.
-    fn instance(&mut self, name: Name, path: &ast::Path, want: Option<&Type>, span: Span) -> Outcome<Type> {
-        let data = &self.environment.data[&name];
-        if data.sealed && (self.in_code() || self.at_prompt) {
-            let message = format!("`{name}` is sealed, so it cannot be made here");
-            return advise(Code::Type, span, message, "get one from a `#[boundary]` that returns it");
-        }
+    fn instance(&mut self, name: Name, path: &ast::Path, want: Option<&Type>) -> Outcome<Type> {
+        let data = self.environment.data(name);
         match want {
             Some(want @ Type::Data(wanted, _)) if *wanted == name && path.args.is_empty() => Ok(want.clone()),
             _ => Ok(Type::Data(name, self.type_arguments(path, data.type_params.len())?.into())),
@@ -189,8 +176,8 @@ impl Lowerer<'_> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
-        let ty = self.instance(name, path, want, span)?;
-        let declared = &self.environment.data[&name].variants[variant as usize];
+        let ty = self.instance(name, path, want)?;
+        let declared = &self.environment.data(name).variants[variant as usize];
         if declared.shape == VariantShape::Record {
             let help = format!("write `{} {{ … }}`", declared.name);
             return advise(Code::Type, span, format!("`{}` has named fields", declared.name), help);
@@ -206,14 +193,14 @@ impl Lowerer<'_> {
     pub(super) fn shape_named(&mut self, path: &ast::Path, like: Option<&Type>) -> Outcome<(Name, u32)> {
         match self.meaning(path, like)? {
             Some(Meaning::Variant(name, variant)) => Ok((name, variant)),
-            Some(Meaning::Item(name, Definition::Data { .. })) if self.environment.data[&name].is_struct => {
+            Some(Meaning::Item(name, Definition::Data { .. })) if self.environment.data(name).is_struct => {
                 Ok((name, 0))
             }
             Some(meaning) => fail(Code::Type, path.span, format!("`{}` is not a struct or a variant", meaning.item())),
             None => match like {
-                Some(Type::Data(name, _)) if path.segments.len() == 1 && !self.environment.data[name].is_struct => {
+                Some(Type::Data(name, _)) if path.segments.len() == 1 && !self.environment.data(*name).is_struct => {
                     let known: Vec<&str> =
-                        self.environment.data[name].variants.iter().map(|known| known.name.as_str()).collect();
+                        self.environment.data(*name).variants.iter().map(|known| known.name.as_str()).collect();
                     let wrong = path.last().name;
                     advise(Code::Name, path.span, format!("`{name}` has no variant `{wrong}`"), choices(&wrong, &known))
                 }
@@ -224,15 +211,15 @@ impl Lowerer<'_> {
 
     /// Like `shape_named`, for taking apart a value of `ty`.
     pub(super) fn variant_of(&mut self, path: &ast::Path, ty: &Type) -> Outcome<(Name, u32)> {
-        let ty = self.known(ty);
+        let ty = self.types.known(ty);
         let (name, variant) = self.shape_named(path, Some(&ty))?;
         if !matches!(&ty, Type::Data(own, _) if *own == name) {
             let named =
-                Type::Data(name, self.type_arguments(path, self.environment.data[&name].type_params.len())?.into());
+                Type::Data(name, self.type_arguments(path, self.environment.data(name).type_params.len())?.into());
             if !self.unify(&ty, &named) {
                 let message =
                     format!("`{}` belongs to `{name}`, but the value is {}", path.last().name, self.describe(&ty));
-                let help = super::infer::namesakes(&named, &self.known(&ty));
+                let help = super::typing::namesakes(&named, &self.types.known(&ty));
                 return Err(Diagnostic { help, ..Diagnostic::error(Code::Type, path.span, message) }.into());
             }
         }
@@ -241,7 +228,7 @@ impl Lowerer<'_> {
 
     /// The position of a named field in a struct or a variant.
     pub(super) fn field_named(&self, (name, variant): (Name, u32), field: ast::Ident) -> Outcome<usize> {
-        let declared = &self.environment.data[&name].variants[variant as usize];
+        let declared = &self.environment.data(name).variants[variant as usize];
         let known: Vec<&str> = declared.fields.iter().map(|field| field.name.as_str()).collect();
         match known.iter().position(|known| field.name == *known) {
             Some(position) => Ok(position),
@@ -263,7 +250,7 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome<Expr> {
         let (name, variant) = self.shape_named(path, want)?;
-        let (ty, data) = (self.instance(name, path, want, span)?, &self.environment.data[&name]);
+        let (ty, data) = (self.instance(name, path, want)?, self.environment.data(name));
         distinct(written.iter().map(|field| field.name), "field")?;
         let (types, mut given, mut lets) = (self.environment.fields(&ty, variant), Vec::new(), Vec::new());
         for field in written {
@@ -302,7 +289,7 @@ impl Lowerer<'_> {
         match ty {
             Type::Tuple(parts) => name.parse().ok().filter(|index| (*index as usize) < parts.len()),
             Type::Data(data, _) => {
-                let data = Some(&self.environment.data[data]).filter(|data| data.is_struct)?;
+                let data = Some(self.environment.data(*data)).filter(|data| data.is_struct)?;
                 data.variants[0].fields.iter().position(|field| field.name == name).map(|position| position as u32)
             }
             _ => None,
@@ -314,7 +301,7 @@ impl Lowerer<'_> {
         let whole = self.expr(base, None)?;
         let outer = self.needed_type(&whole)?;
         let whole = self.unmark(whole, &mut marks);
-        let content = self.known(&whole.ty);
+        let content = self.types.known(&whole.ty);
         if let (Some(help), "value", None) =
             (door_advice(&outer), name.name.as_str(), self.field_position(&content, name.name))
         {
@@ -333,7 +320,7 @@ impl Lowerer<'_> {
         let message = || format!("{} has no field `{}`", self.describe(ty), name.name);
         match (self.field_position(ty, name.name), ty) {
             (Some(position), _) => Ok(position),
-            (None, Type::Data(data, _)) if self.environment.data[data].is_struct => {
+            (None, Type::Data(data, _)) if self.environment.data(*data).is_struct => {
                 self.field_named((*data, 0), name).map(|position| position as u32)
             }
             (None, Type::Data(..)) => advise(Code::Type, name.span, message(), "take an enum apart with `match`"),

@@ -4,8 +4,8 @@ use dashu_int::IBig;
 
 use super::Lowerer;
 use super::patterns::Pattern;
-use crate::check::environment::Environment;
 use crate::check::failure::{Outcome, advise};
+use crate::check::resolve::environment::Environment;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Expr, Type, VariantShape};
 use crate::threads::with_stack;
@@ -42,7 +42,7 @@ struct Search<'a> {
 impl Lowerer<'_> {
     /// A value of `subject`'s type that none of `patterns` matches, written as a pattern.
     pub(super) fn missing(&self, patterns: &[Pattern], subject: &Expr, span: Span) -> Outcome<Option<String>> {
-        if !self.is_final() {
+        if !self.types.is_final() {
             return Ok(None);
         }
         let width = self.width(subject);
@@ -125,7 +125,7 @@ impl Search<'_> {
         match ty {
             Type::Bool => vec![Case::Bool(true), Case::Bool(false)],
             Type::Tuple(_) => vec![Case::Variant(0)],
-            Type::Data(name, _) => (0..self.environment.data[name].variants.len() as u32).map(Case::Variant).collect(),
+            Type::Data(name, _) => (0..self.environment.data(*name).variants.len() as u32).map(Case::Variant).collect(),
             Type::Seq(_) | Type::Str => {
                 let sizes = heads.iter().map(|head| match head {
                     Pattern::Sequence { before, after, .. } => (before.len(), after.len()),
@@ -158,7 +158,7 @@ impl Search<'_> {
             (Case::Integer(value), _) => value.to_string(),
             (Case::Length(_), _) => format!("[{list}]"),
             (Case::Variant(variant), Type::Data(name, _)) => {
-                let variant = &self.environment.data[name].variants[*variant as usize];
+                let variant = &self.environment.data(*name).variants[*variant as usize];
                 match variant.shape {
                     VariantShape::Unit => variant.name.to_string(),
                     VariantShape::Tuple => format!("{}({list})", variant.name),

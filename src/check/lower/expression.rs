@@ -4,9 +4,9 @@ use dashu_int::IBig;
 
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
-use crate::check::environment::{Definition, Meaning, Namespace};
 use crate::check::failure::{Failure, Outcome, advise, fail};
-use crate::check::types::integer_named;
+use crate::check::resolve::built_in::integer_named;
+use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Expr, ExprKind, IntType, Local, Name, Type};
 use crate::syntax::ast::{self, ExprKind as Written};
@@ -27,7 +27,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn expr(&mut self, written: &ast::Expr, want: Option<&Type>) -> Outcome<Expr> {
-        let want = want.map(|want| self.known(want));
+        let want = want.map(|want| self.types.known(want));
         let mut expr = match self.receiver.take_if(|(span, _)| *span == written.span) {
             Some((_, lowered)) => lowered,
             None => with_stack(|| self.unchecked(written, want.as_ref()))?,
@@ -35,7 +35,7 @@ impl Lowerer<'_> {
         if let Some(want) = &want {
             expr = self.coerce(expr, want)?;
         }
-        expr.ty = self.known(&expr.ty);
+        expr.ty = self.types.known(&expr.ty);
         Ok(expr)
     }
 
@@ -151,7 +151,7 @@ impl Lowerer<'_> {
             (Some(int), _) => Type::Int(int),
             (None, Some(Type::Float)) => Type::Float,
             _ if !self.in_code() => Type::Exact,
-            (None, Some(want)) if (want.is_integer() || default == IntType::I64) && self.make_integer(want) => {
+            (None, Some(want)) if (want.is_integer() || default == IntType::I64) && self.types.make_integer(want) => {
                 want.clone()
             }
             (None, _) => self.unknown_integer(span, default)?,
@@ -184,7 +184,7 @@ impl Lowerer<'_> {
     pub(super) fn meaning(&mut self, path: &ast::Path, want: Option<&Type>) -> Outcome<Option<Meaning>> {
         let wanted = match (want, &path.segments[..]) {
             (Some(Type::Data(name, _)), [only]) => {
-                let data = Some(&self.environment.data[name]).filter(|data| !data.is_struct);
+                let data = Some(self.environment.data(*name)).filter(|data| !data.is_struct);
                 let found = data.and_then(|data| data.variants.iter().position(|variant| variant.name == only.name));
                 found.map(|variant| Meaning::Variant(*name, variant as u32))
             }
@@ -194,11 +194,14 @@ impl Lowerer<'_> {
             (Some(variant), ..) => Some(variant),
             (None, Some(Type::Data(name, args)), [own, rest @ ..]) if own.name == "Self" && rest.len() < 2 => {
                 Some(match rest {
-                    [variant] => Meaning::Variant(*name, self.environment.variant(*name, *variant)?),
+                    [variant] => Meaning::Variant(*name, self.environment.variant(self.module, *name, *variant)?),
                     _ => Meaning::Item(*name, Definition::Data { arity: args.len() }),
                 })
             }
-            _ => self.environment.resolve(self.module, &path.segments, Namespace::Values)?,
+            _ => {
+                let namespace = if self.in_code() { Namespace::Code } else { Namespace::Values };
+                self.environment.resolve(self.module, &path.segments, namespace)?
+            }
         };
         self.uses.mentions.extend(meaning.map(|meaning| (meaning.item(), path.span)));
         Ok(meaning)
@@ -270,7 +273,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn constant(&mut self, name: Name, span: Span) -> Outcome<Expr> {
-        let value = self.environment.constants.get(&name).ok_or(Failure::Needs(name, span))?;
+        let value = self.environment.find(name, |module| &module.constants).ok_or(Failure::Needs(name, span))?;
+        // Each use is a new literal, which the validator could not tell from a value that is made there.
+        let is_unique = |ty: &Type| matches!(ty, Type::Data(data, _) if self.environment.data(*data).unique);
+        let made = |node: &Expr| matches!(node.kind, ExprKind::Construct(..)) && is_unique(&node.ty);
+        if self.in_code() && value.descendants().any(made) {
+            let message = format!("`{name}` holds a value that moves, and each use of a constant is a copy");
+            return advise(Code::Ownership, span, message, "make the value once, and pass it on");
+        }
         let copy = self.copied(value, Some(span));
         Ok(if value.ty.is_integer() { as_written(copy) } else { copy })
     }

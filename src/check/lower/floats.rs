@@ -36,14 +36,14 @@ impl Lowerer<'_> {
     pub(super) fn cast_to_float(&mut self, value: Expr, span: Span) -> Expr {
         match value.as_int() {
             Some(number) => self.float(Float::from_integer(number).get(), span),
-            None if self.known(&value.ty) == Type::Float => value,
+            None if self.types.known(&value.ty) == Type::Float => value,
             None => self.prim(Prim::Float(FloatOp::FromInteger), vec![value], Type::Float, span),
         }
     }
 
     /// Whether an integer becomes a float where one is wanted: any in an atom, and elsewhere a literal.
     pub(super) fn promotes(&self, value: &Expr) -> bool {
-        self.known(&value.ty).is_integer() && (self.in_atom() || value.as_int().is_some())
+        self.types.known(&value.ty).is_integer() && (self.in_atom() || value.as_int().is_some())
     }
 
     pub(super) fn float_operation(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Outcome<Expr> {

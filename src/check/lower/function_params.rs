@@ -5,28 +5,29 @@ use std::sync::Arc;
 use super::function_values::{Callable, Source};
 use super::{Access, Lowerer, Uses};
 use crate::check::failure::{Outcome, advise, counted, fail};
-use crate::check::function_types::{FunctionType, signature_text, written_function};
-use crate::check::signature::Signature;
+use crate::check::resolve::function_types::{FunctionType, signature_text, written_function};
+use crate::check::resolve::signature::Signature;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{
-    Body, Effect, EffectKind, Expr, Forward, Function, FunctionKind, Local, Origin, Param, Passed, Passing, Reliance,
-    Site, Type,
+    Body, Effect, EffectKind, Expr, Forward, Function, FunctionKind, Local, Origin, Param, Passed, Passing, Site,
+    Summary, Type,
 };
 use crate::syntax::ast;
 
 /// Each effect parameter that a call gives a value, with that value.
 pub type EffectArguments = Vec<(Effect, Vec<Effect>)>;
 
+fn is_pure(declared: &FunctionType) -> bool {
+    declared.effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
+}
+
 impl Lowerer<'_> {
     pub(super) fn declare_callables(&mut self, signature: &Signature, written: &ast::Function) {
         for (param, written) in signature.params.iter().zip(&written.params) {
-            let Some(FunctionType { params, result, effects, contract, .. }) = param.function.clone() else { continue };
-            let uses = Uses {
-                performed: effects.into_iter().map(|effect| (effect, Function::NAME_SITE)).collect(),
-                ..Uses::default()
-            };
+            let Some(FunctionType { params, result, contract, .. }) = param.function.clone() else { continue };
             let source = Source::Parameter(contract, Vec::new());
-            self.callables.insert(written.span, Callable { ty: param.ty.clone(), params, result, uses, source });
+            let is_pure = param.function.as_ref().is_some_and(is_pure);
+            self.callables.insert(written.span, Callable { ty: param.ty.clone(), params, result, is_pure, source });
         }
     }
 
@@ -57,12 +58,7 @@ impl Lowerer<'_> {
             let (forward, uses) = self.forward(signature, written, Local(position), extras.clone())?;
             self.callables[&written.params[position as usize].span].source = Source::Parameter(forward.name, extras);
             self.ties.parameters.push(forward.name);
-            self.ties.reliances.push(Reliance {
-                site: Function::NAME_SITE,
-                name: forward.name,
-                type_args: Vec::new(),
-                optional: false,
-            });
+
             self.uses.merge(uses);
             self.uses.generated.push(Arc::new(forward));
         }
@@ -111,10 +107,11 @@ impl Lowerer<'_> {
         let params =
             (0..this.parameters as u32).map(|local| Param { local: Local(local), passing: Passing::Value }).collect();
         this.ties.forward = Some(Forward { param, slot: declared.slot, arity: arguments.len(), extras });
-        this.ties.reliances.retain(|reliance| !reliance.optional);
-        let is_pure = declared.effects.iter().all(|effect| effect.kind == EffectKind::Alloc);
-        let (kind, uses) =
-            (if is_pure { FunctionKind::Mathematical } else { FunctionKind::Code }, std::mem::take(&mut this.uses));
+        let summary = Summary { allowed: declared.allowed.clone(), ..Summary::default() };
+        let (kind, uses) = (
+            if is_pure(declared) { FunctionKind::Mathematical } else { FunctionKind::Code },
+            std::mem::take(&mut this.uses),
+        );
         let function = this.finish(declared.contract, kind, result, Body::Abstract);
         Ok((
             Function {
@@ -123,6 +120,7 @@ impl Lowerer<'_> {
                 requires,
                 ensures,
                 effects: declared.effects.clone(),
+                summary,
                 ..function
             },
             uses,
@@ -165,7 +163,7 @@ impl Lowerer<'_> {
             return advise(Code::Effect, written.span, "expected an effect", "name one, or leave the arguments out");
         };
         let (name, module) = (path.last(), path.segments.iter().rev().nth(1).copied());
-        let own = self.environment.signatures.get(&self.name).into_iter().flat_map(|own| own.generics.iter().flatten());
+        let own = self.environment.get_signature(self.name).into_iter().flat_map(|own| own.generics.iter().flatten());
         if let Some(parameter) =
             own.copied().find(|own| module.is_none() && *own == Effect::parameter(self.name, name.name))
         {
@@ -173,14 +171,13 @@ impl Lowerer<'_> {
         }
         let entry = ast::Effect { denied: false, module, name, arg: None, span: written.span };
         let entries = Some(&entry).filter(|_| name.name != "pure");
-        Ok(self.environment.row(self.module, entries, &mut self.uses.mentions)?.effects)
+        Ok(self.environment.row(self.module, entries, &mut self.uses.mentions)?.allowed)
     }
 
     pub(super) fn function_argument(
         &mut self,
-        callee: &Signature,
         declared: &FunctionType,
-        (type_args, effect_args): (&[Type], &EffectArguments),
+        type_args: &[Type],
         written: &ast::Expr,
     ) -> Outcome<Expr> {
         if self.in_closure {
@@ -198,76 +195,28 @@ impl Lowerer<'_> {
         let mut pairs = params.iter().zip(&given.params).chain([(&result, &given.result)]);
         if params.len() != given.params.len() || !pairs.all(|(wanted, given)| self.unify(wanted, given)) {
             let [wanted, found] = [(&params, &result), (&given.params, &given.result)].map(|(params, result)| {
-                let params: Vec<Type> = params.iter().map(|ty| self.known(ty)).collect();
-                signature_text(&params, &self.known(result), &self.type_params, self.spelling)
+                let params: Vec<Type> = params.iter().map(|ty| self.types.known(ty)).collect();
+                signature_text(&params, &self.types.known(result), &self.type_params, self.spelling)
             });
             return fail(Code::Type, written.span, format!("expected `{wanted}`, found `{found}`"));
         }
-        self.require_allowed(callee, declared, effect_args, &given, written.span)?;
+
         self.coerce(value, &type_args[usize::from(declared.slot)])
     }
 
-    /// An effect parameter that the call does not give a value stands for whatever the function does.
-    fn require_allowed(
-        &self,
-        callee: &Signature,
-        declared: &FunctionType,
-        effect_args: &EffectArguments,
-        given: &Callable,
-        span: Span,
-    ) -> Outcome<()> {
-        let stands_for = |effect: &Effect| match effect_args.iter().find(|(parameter, _)| parameter == effect) {
-            Some((_, effects)) => Some(effects.clone()),
-            None => (!effect.is_parameter()).then(|| vec![*effect]),
-        };
-        let allowed = declared.effects.iter().map(stands_for).collect::<Option<Vec<_>>>();
-        let allowed = allowed.map(|rows| self.environment.covered_by(&rows.concat()));
-        let denied = self.environment.covered_by(&callee.denied);
-        let is_refused = |effect: &Effect| {
-            let may_hide_one = effect.is_parameter() && !callee.denied.is_empty();
-            let is_denied = self
-                .environment
-                .covered_by(&[*effect])
-                .iter()
-                .any(|part| callee.denied.contains(part) || part.as_declared().is_some() && denied.contains(part));
-            may_hide_one || is_denied || allowed.as_ref().is_some_and(|allowed| !allowed.contains(effect))
-        };
-        match self.effects_of(&given.uses).into_iter().find(is_refused) {
-            Some(effect) => {
-                let message = format!(
-                    "this function has the effect `{effect}`, which `{}` does not allow its `{}`",
-                    callee.name, declared.contract
-                );
-                advise(
-                    Code::Effect,
-                    span,
-                    message,
-                    format!("end the parameter's type in `with {effect}`, or in `with E` for an `<E: Effect>`"),
-                )
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Gives a call the goals and the effects of the functions that it passes, each with its span.
+    /// Gives a call the goals of the functions that it passes, each with its span.
     pub(super) fn note_passed(
         &mut self,
         call: Site,
         passed: Vec<(&FunctionType, Type, Span)>,
         effect_args: EffectArguments,
     ) {
-        if self.in_code() {
-            self.uses
-                .performed
-                .extend(effect_args.into_iter().flat_map(|(_, effects)| effects).map(|effect| (effect, call)));
-        }
         for (declared, ty, span) in passed {
-            let (ty, [admits, keeps]) = (self.known(&ty), [(); 2].map(|()| self.site(span)));
-            let uses = self.callable(&ty).map(|given| given.uses.clone()).unwrap_or_default();
-            self.take_on(&uses, admits);
-            let reliance = |(name, type_args)| Reliance { site: call, name, type_args, optional: false };
-            self.ties.reliances.extend(ty.runner().map(reliance));
-            self.ties.passed.push(Passed { call, contract: declared.contract, ty, admits, keeps });
+            let (ty, [admits, keeps]) = (self.types.known(&ty), [(); 2].map(|()| self.site(span)));
+            let named = effect_args.iter().filter(|(parameter, _)| declared.effects.contains(parameter));
+            let named_effects =
+                (!effect_args.is_empty()).then(|| named.flat_map(|(_, effects)| effects.clone()).collect());
+            self.ties.passed.push(Passed { call, contract: declared.contract, ty, admits, keeps, named_effects });
         }
     }
 }

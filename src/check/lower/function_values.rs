@@ -6,13 +6,12 @@ use ustr::Ustr;
 
 use super::calls::require_arguments;
 use super::nodes::as_written;
-use super::{Access, Lowerer, Uses};
-use crate::check::environment::{Definition, Meaning};
+use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, counted, fail};
+use crate::check::resolve::names::{Definition, Meaning};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{
-    Arg, Body, Call, Effect, EffectKind, Expr, ExprKind, Function, FunctionKind, IntType, Local, Name, Origin, Param,
-    Passing, Site, Type,
+    Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, IntType, Local, Name, Origin, Param, Passing, Type,
 };
 use crate::syntax::ast;
 
@@ -22,8 +21,8 @@ pub struct Callable {
     pub ty: Type,
     pub params: Vec<Type>,
     pub result: Type,
-    /// What calling it does: `calls`, `performed` and `allocation`, at no particular site.
-    pub uses: Uses,
+    /// It is a parameter without effects, which a contract may call.
+    pub is_pure: bool,
     pub source: Source,
 }
 
@@ -46,23 +45,8 @@ pub type Shape<'t> = Option<(&'t [Type], &'t Type)>;
 
 impl Lowerer<'_> {
     pub(super) fn callable(&self, ty: &Type) -> Option<&Callable> {
-        let ty = self.known(ty);
+        let ty = self.types.known(ty);
         self.callables.values().find(|callable| callable.ty.has_head_of(&ty))
-    }
-
-    /// All that calling it may do, but for allocating.
-    pub(super) fn effects_of(&self, uses: &Uses) -> Vec<Effect> {
-        let used = crate::check::effects::used(uses, |callee| &self.environment.signatures[&callee].effects);
-        used.into_iter().map(|used| used.effect).filter(|effect| effect.kind != EffectKind::Alloc).collect()
-    }
-
-    /// Counts what a function value does as done here.
-    pub(super) fn take_on(&mut self, uses: &Uses, site: Site) {
-        if self.in_code() {
-            self.uses.calls.extend(uses.calls.iter().map(|(callee, _)| (*callee, site)));
-            self.uses.performed.extend(uses.performed.iter().map(|(effect, _)| (*effect, site)));
-            self.uses.allocation = self.uses.allocation.or(uses.allocation.map(|_| site));
-        }
     }
 
     /// `atom_ref(name)` or `call(f, …)`, or a call of a variable; none if it is an ordinary call.
@@ -142,13 +126,13 @@ impl Lowerer<'_> {
             ty: Type::unit(),
             params: signature.params.iter().map(|param| param.ty.substitute(&type_args)).collect(),
             result: self.result_of(signature, &type_args),
-            uses: Uses { calls: vec![(name, Function::NAME_SITE)], ..Uses::default() },
+            is_pure: false,
             source: Source::Item(name, type_args),
         };
         self.made(callable, &format!("atom_ref({name})"), Vec::new(), span)
     }
 
-    /// Reads the body once where it stands, for its type, its effects and the variables that it copies.
+    /// Reads the body once where it stands, for its type and the variables that it copies.
     pub(super) fn closure_value(
         &mut self,
         written: &[ast::ClosureParam],
@@ -165,31 +149,17 @@ impl Lowerer<'_> {
                 (None, None) => self.unknown(param.pattern.span, 0)?,
             });
         }
-        let (extent, loops, outer) = (self.extent(), self.loop_count, std::mem::take(&mut self.uses));
+        let (extent, loops, generated) = (self.extent(), self.loop_count, self.uses.generated.len());
         let held: Vec<Local> = params.iter().map(|ty| self.declare(None, (ty.clone(), None), Access::Fixed)).collect();
         let arguments = held.into_iter().map(|local| self.read(local, span)).collect();
-        let trial = self.closure_result(written, arguments, body, shape.map(|(_, result)| result));
-        let uses = std::mem::replace(&mut self.uses, outer);
-        let trial = trial?;
+        let trial = self.closure_result(written, arguments, body, shape.map(|(_, result)| result))?;
         let mut captured: Vec<Local> =
             trial.descendants().filter_map(Expr::as_local).filter(|local| local.index() < extent.locals).collect();
         captured.sort();
         captured.dedup();
         self.truncate(extent);
         self.loop_count = loops;
-        self.uses.mentions.extend(&uses.mentions);
-        self.uses.may_allocate |= uses.may_allocate;
-        self.uses.merge_generics(&uses);
-
-        let effects = self.environment.covered_by(&self.effects_of(&uses));
-        if effects.iter().any(|effect| self.environment.protocol(*effect).is_some()) || !uses.holds.is_empty() {
-            return advise(
-                Code::Effect,
-                span,
-                "a closure cannot move an effect's state or acquire a resource",
-                "do that outside it",
-            );
-        }
+        self.uses.generated.truncate(generated);
         let name_of = |local: &Local| {
             self.locals[local.index()]
                 .name
@@ -208,8 +178,8 @@ impl Lowerer<'_> {
         let callable = Callable {
             ty: Type::unit(),
             params,
-            result: self.known(&trial.ty),
-            uses,
+            result: self.types.known(&trial.ty),
+            is_pure: false,
             source: Source::Closure(closure.into()),
         };
         let copies = captured.into_iter().map(|local| self.read(local, span)).collect();
@@ -251,7 +221,7 @@ impl Lowerer<'_> {
         let tuple = Type::Tuple(captured.iter().map(|value| value.ty.clone()).collect());
         callable.ty = Type::of_value(name, tuple.clone(), self.type_params.len());
         self.callables.insert(span, callable.clone());
-        if self.is_final() && self.drafting.is_none() {
+        if self.types.is_final() && self.drafting.is_none() {
             self.add_runner(name, &callable, span)?;
         }
         let copies = if captured.is_empty() {
@@ -278,17 +248,11 @@ impl Lowerer<'_> {
             this.run_value(callable, value, reads, span)
         })?;
         runner.keep_refinements(&mut body)?;
-        runner.ties.reliances.retain(|reliance| !reliance.optional);
-        self.uses.merge_generics(&runner.uses);
-        for (method, _) in &runner.uses.handed {
-            let site = self.site(span);
-            self.uses.handed.push((*method, site));
-        }
         self.uses.merge(std::mem::take(&mut runner.uses));
         self.uses.generated.push(Arc::new(Function {
             origin: Origin::Generated,
             params: params.into_iter().map(|local| Param { local, passing: Passing::Value }).collect(),
-            effects: self.effects_of(&callable.uses),
+
             ..runner.finish(name, FunctionKind::Code, result, Body::Code(body))
         }));
         Ok(())
@@ -304,8 +268,7 @@ impl Lowerer<'_> {
             );
             return fail(Code::Type, span, message);
         }
-        let is_pure = matches!(callable.source, Source::Parameter(..)) && self.effects_of(&callable.uses).is_empty();
-        if !self.in_code() && !is_pure {
+        if !self.in_code() && !callable.is_pure {
             return advise(
                 Code::Contract,
                 span,
@@ -367,9 +330,7 @@ impl Lowerer<'_> {
                 let evidence = crate::ir::Evidence::identity(&self.owner.bounds);
                 let call =
                     Call { callee: *contract, type_args, evidence, args: args.into_iter().map(Arg::Value).collect() };
-                let call = self.written(ExprKind::Call(call.into()), callable.result.clone(), span);
-                self.take_on(&callable.uses, call.site);
-                call
+                self.written(ExprKind::Call(call.into()), callable.result.clone(), span)
             }
         };
         Ok(self.after(lets, result, span))

@@ -1,9 +1,9 @@
 //! The methods that change a `Vec`, a slice or a `Map` in place.
 
 use super::Lowerer;
-use super::methods::Receiver;
 use super::places::{Target, Use};
 use crate::check::failure::Outcome;
+use crate::check::resolve::built_in::Receiver;
 use crate::diagnostic::Span;
 use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
 use crate::syntax::ast;
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             let name = method.name.as_str();
             let mut target = this.place(receiver, if name == "swap" { Use::Rearrange } else { Use::Replace })?;
             this.enter_marks(&mut target);
-            let ty = this.known(&target.ty);
+            let ty = this.types.known(&target.ty);
             let is_map = this.receiver(&ty, method, args, span)? == Receiver::Map;
             let parts: Vec<Type> = ty.arguments().into_iter().cloned().collect();
             let (prim, operands) = match name {
@@ -36,7 +36,6 @@ impl Lowerer<'_> {
                 }
                 _ if is_map => {
                     let mut operands = vec![this.expect(&args[0], &parts[0])?];
-                    this.require_plain_key(&parts[0], args[0].span)?;
                     for value in &args[1..] {
                         operands.push(this.stored_value(value, &parts[1], target.marks)?);
                     }
@@ -54,11 +53,7 @@ impl Lowerer<'_> {
             if name == "pop" || (is_used && matches!(prim, Prim::DropLast | Prim::Remove)) {
                 return Ok(this.take_out(target, (prim, operands), name == "pop", span));
             }
-            let change = this.written(ExprKind::Mutate(target.place, prim, operands), Type::unit(), span);
-            if matches!(prim, Prim::Push | Prim::Insert | Prim::InsertKey) {
-                this.note_allocation(change.site);
-            }
-            Ok(change)
+            Ok(this.written(ExprKind::Mutate(target.place, prim, operands), Type::unit(), span))
         })
     }
 
@@ -72,7 +67,7 @@ impl Lowerer<'_> {
     ) -> Expr {
         let (mut lets, mut steps) = (Vec::new(), Vec::new());
         self.share(target.indexes().into_iter().chain(&mut operands), &mut lets);
-        let element = self.known(&target.ty).element().expect("only a sequence gives its element back").clone();
+        let element = self.types.known(&target.ty).element().expect("only a sequence gives its element back").clone();
         let sequence = self.read_place(&target.place, span);
         let is_filled = is_optional.then(|| {
             let again = self.copied(&sequence, None);

@@ -7,15 +7,15 @@ use ustr::Ustr;
 use super::clauses::conjuncts;
 use super::laws::Contract;
 use super::{Access, Extent, Lowerer, Mode, Uses};
-use crate::check::data::{WrittenField, own_type};
-use crate::check::environment::Environment;
 use crate::check::failure::{Failure, Outcome, advise};
-use crate::check::signature::{Signature, Trust};
-use crate::check::traits::Role;
+use crate::check::resolve::data::{WrittenField, own_type};
+use crate::check::resolve::environment::Environment;
+use crate::check::resolve::signature::{Signature, Trust};
+use crate::check::resolve::traits::Role;
 use crate::diagnostic::Code;
 use crate::ir::{
     Body, Clause, EffectKind, Expr, Function, FunctionKind, GoalKind, Implementation, Local, Measure, Name, Origin,
-    Param, Passing, Type,
+    Param, Passing, Summary, Type,
 };
 use crate::syntax::ast;
 
@@ -23,7 +23,7 @@ use crate::syntax::ast;
 pub struct Lowered {
     /// None when the contract has an error.
     pub function: Option<Function>,
-    pub failures: Vec<Failure>,
+    pub failure: Option<Box<Failure>>,
     pub interface: Uses,
     pub body: Uses,
     pub contract: Extent,
@@ -31,32 +31,33 @@ pub struct Lowered {
 
 pub fn function(environment: &Environment, signature: &Signature, written: &ast::Function, origin: Origin) -> Lowered {
     let mut lowerer = Lowerer::entering(environment, signature, written);
-    lowerer.rely_on_bounds();
+    lowerer.resources.clone_from(&signature.summary.resources);
     let target = signature.owner.own.clone();
     lowerer.ties.implements = (signature.implements.zip(target).zip(signature.owner.within))
         .map(|((method, target), within)| Implementation { within, method, target });
     let result = lowerer.declare_result(signature.result.as_ref().expect("signatures are settled first"));
     let (requires, ensures) = match lowerer.whole_contract(signature, written, result) {
         Ok(clauses) => clauses,
-        Err(failure) => return Lowered { failures: vec![*failure], ..Lowered::default() },
+        Err(failure) => return Lowered { failure: Some(failure), ..Lowered::default() },
     };
-    let mut lowered =
-        Lowered { interface: std::mem::take(&mut lowerer.uses), contract: lowerer.extent(), ..Lowered::default() };
+    let mut lowered = Lowered { interface: lowerer.uses.take(), contract: lowerer.extent(), ..Lowered::default() };
     let (measure, body) = match lowerer.measure_and_body(signature, written, result) {
         Ok(parts) => {
-            lowered.body = std::mem::take(&mut lowerer.uses);
+            lowered.body = lowerer.uses.take();
             parts
         }
         Err(failure) => {
-            lowered.failures.push(*failure);
+            lowered.failure = Some(failure);
             lowerer.truncate(lowered.contract);
             (None, Body::Broken)
         }
     };
     let params =
         (0..).zip(&signature.params).map(|(index, param)| Param { local: Local(index), passing: param.passing });
+    let summary = Summary { resources: lowerer.resources.clone(), ..signature.summary.clone() };
     lowered.function = Some(Function {
         origin,
+        summary,
         params: params.collect(),
         requires,
         ensures,
@@ -72,10 +73,10 @@ pub fn draft(
     environment: &Environment,
     signature: &Signature,
     written: &ast::Function,
-) -> (Outcome<Option<(Type, Uses)>>, Vec<Local>) {
+) -> (Outcome<(Type, Uses)>, Vec<Local>) {
     let ast::Body::Expr(body) = &written.body else {
         let assumed = Type::Int(crate::ir::IntType::I64);
-        return (Ok(Some((assumed, Uses::default()))), Vec::new());
+        return (Ok((assumed, Uses::default())), Vec::new());
     };
     let mut lowerer = Lowerer::entering(environment, signature, written);
     lowerer.declare_states(&signature.protocols, body.span);
@@ -84,7 +85,9 @@ pub fn draft(
         (this.drafting, this.returns) = (Some((signature.name, result.clone())), Some(result.clone()));
         this.expect(body, &result)?;
         let is_function = |part: &Type| this.callable(part).is_some();
-        if signature.result.is_none() && crate::check::types::is_written_with(&this.known(&result), &is_function) {
+        if signature.result.is_none()
+            && crate::check::resolve::types::is_written_with(&this.types.known(&result), &is_function)
+        {
             return advise(
                 Code::Type,
                 body.span,
@@ -94,7 +97,7 @@ pub fn draft(
         }
         Ok(result)
     });
-    (result.map(|result| Some((result, lowerer.uses))), lowerer.stored)
+    (result.map(|result| (result, lowerer.uses)), lowerer.stored)
 }
 
 /// Makes a spec function of each refined field, and of each conjunct of a struct's `inv`.
@@ -108,13 +111,13 @@ pub fn invariants(
     let mut add = |span, lower: &dyn Fn(&mut Lowerer, Local) -> Outcome<Expr>| -> Outcome<()> {
         let mut lowerer = Lowerer::new(environment, name.module, span);
         (lowerer.mode, lowerer.parameters) = (Mode::Clause, 1);
-        lowerer.type_params.clone_from(&environment.data[&name].type_params);
+        lowerer.type_params.clone_from(&environment.data(name).type_params);
         let own = own_type(name, lowerer.type_params.len());
         let subject = lowerer.declare(Some("self".into()), (own, None), Access::Fixed);
         lowerer.subject = Some(subject);
         let result = lowerer.declare_result(&Type::Bool);
         let body = lowerer.settled(span, |this| lower(this, subject))?;
-        uses.merge(std::mem::take(&mut lowerer.uses));
+        uses.merge(lowerer.uses.take());
         number += 1;
         let name = Name { module: name.module, item: format!("{name}.inv#{number}").into() };
         let function = lowerer.finish(name, FunctionKind::Spec { opaque: false }, result, Body::Code(body));
@@ -126,7 +129,7 @@ pub fn invariants(
         Ok(())
     };
     for &WrittenField { variant, position, ty, span } in fields {
-        let data = &environment.data[&name];
+        let data = environment.data(name);
         let refinement = environment.refinement(name.module, &data.type_params, ty);
         if !refinement.is_empty() {
             add(span, &|this, subject| {
@@ -154,12 +157,12 @@ pub fn constant(environment: &Environment, module: Ustr, constant: &ast::Const) 
         let ty = this.read_type(&constant.ty)?;
         this.expect(&constant.value, &ty)
     })?;
-    let value = crate::check::constant::fold(&value, &lowerer.spans)?;
+    let value = super::fold::fold(&value, &lowerer.spans)?;
     let (refinement, span) = (lowerer.refinement(Some(&constant.ty)), constant.value.span);
     for (claim, condition) in
         lowerer.enclosed(Mode::Clause, |this| this.settled(span, |this| this.claims(&refinement, &value, None)))?
     {
-        if !matches!(crate::check::constant::fold(&claim, &lowerer.spans)?.kind, crate::ir::ExprKind::Bool(true)) {
+        if !matches!(super::fold::fold(&claim, &lowerer.spans)?.kind, crate::ir::ExprKind::Bool(true)) {
             let error =
                 crate::diagnostic::Diagnostic::error(Code::Type, span, "this constant is not a value of its type");
             return Err(error.with_label(condition, "it breaks this").into());
@@ -178,14 +181,20 @@ pub fn prompt(
     let mut lowerer = Lowerer::new(environment, module, expr.span);
     (lowerer.at_prompt, lowerer.may_diverge) = (true, true);
     let result = lowerer.declare_result(&Type::unit());
-    let declared = environment.effects.items.keys().map(|name| crate::ir::Effect::declared(*name)).collect();
-    let protocols = super::protocols(environment, module, &declared, &Default::default(), &mut Vec::new())?;
-    let mut body =
-        lowerer.with_states(&protocols, expr.span, |this| this.settled(expr.span, |this| this.expr(expr, expected)))?;
+    let declared = environment.seen(module).flat_map(|seen| seen.effects.keys());
+    let declared: Vec<_> = declared.map(|name| crate::ir::Effect::declared(*name)).collect();
+    let protocols = crate::check::resolve::protocols::protocols(
+        environment,
+        module,
+        &declared,
+        &Default::default(),
+        &mut Vec::new(),
+    )?;
+    let mut body = lowerer
+        .with_states((&protocols, &[]), expr.span, |this| this.settled(expr.span, |this| this.expr(expr, expected)))?;
     lowerer.keep_refinements(&mut body)?;
-    lowerer.ties.reliances.retain(|reliance| !reliance.optional);
     lowerer.locals[result.index()].ty = body.ty.clone();
-    let uses = std::mem::take(&mut lowerer.uses);
+    let uses = lowerer.uses.take();
     let name = Name { module, item: "the expression".into() };
     Ok((lowerer.finish(name, FunctionKind::Code, result, Body::Code(body)), uses))
 }
@@ -232,7 +241,7 @@ impl<'a> Lowerer<'a> {
     fn whole_contract(&mut self, signature: &Signature, written: &ast::Function, result: Local) -> Outcome<Contract> {
         self.parameter_contracts(signature, written)?;
         let Some(method) = signature.implements else {
-            let is_particular = self.environment.traits.particular.contains(&signature.name);
+            let is_particular = self.environment.is_particular(signature.name);
             return if is_particular || signature.is_spec() {
                 Ok(Contract::default())
             } else {
@@ -252,7 +261,7 @@ impl<'a> Lowerer<'a> {
         Ok((self.preconditions(written)?, self.postconditions(written, result)?))
     }
 
-    fn preconditions(&mut self, written: &ast::Function) -> Outcome<Vec<Clause>> {
+    pub(super) fn preconditions(&mut self, written: &ast::Function) -> Outcome<Vec<Clause>> {
         let mut requires = Vec::new();
         for (position, param) in (0..).zip(&written.params) {
             requires.extend(self.refining(&self.refinement(param.ty.as_ref()), Local(position), false, param.span)?);
@@ -329,7 +338,7 @@ impl<'a> Lowerer<'a> {
             let refinement = self.refinement(param.ty.as_ref());
             self.refined.extend((self.in_code() && !refinement.is_empty()).then_some((Local(position), refinement)));
         }
-        let mut body = self.with_states(&signature.protocols, body.span, |this| {
+        let mut body = self.with_states((&signature.protocols, &written.contract.states_after), body.span, |this| {
             this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })
         })?;
         self.keep_refinements(&mut body)?;
@@ -343,9 +352,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A function with no parameters and no contract.
-    pub(super) fn finish(mut self, name: Name, kind: FunctionKind, result: Local, body: Body) -> Function {
-        // A spec function only has to end, and must do so whatever the laws say.
-        self.ties.reliances.retain(|reliance| !(reliance.optional && matches!(kind, FunctionKind::Spec { .. })));
+    pub(super) fn finish(self, name: Name, kind: FunctionKind, result: Local, body: Body) -> Function {
         Function {
             name,
             kind,
@@ -353,7 +360,7 @@ impl<'a> Lowerer<'a> {
             spelling: self.spelling,
             type_params: self.type_params,
             bounds: self.owner.bounds,
-            summary: Default::default(),
+            summary: Summary { resources: self.resources, ..Summary::default() },
             params: Vec::new(),
             result,
             locals: self.locals,

@@ -5,10 +5,10 @@ use ustr::Ustr;
 
 use super::items::Lowered;
 use super::{Access, Lowerer};
-use crate::check::environment::Environment;
 use crate::check::failure::{Failure, Outcome};
-use crate::check::signature::Signature;
-use crate::check::traits::{Owner, Role};
+use crate::check::resolve::environment::Environment;
+use crate::check::resolve::signature::Signature;
+use crate::check::resolve::traits::{Owner, Role};
 use crate::ir::{
     Body, Clause, ExprKind, Function, FunctionKind, GoalKind, Local, Name, Origin, Param, Passing, Spelling, Type,
 };
@@ -31,8 +31,7 @@ pub fn law(
     loop {
         let mut lowerer = Lowerer::new(environment, declared.module, law.name.span);
         (lowerer.spelling, lowerer.parameters, lowerer.in_law) = (Spelling::Mumei, variables.len(), true);
-        (lowerer.type_params, lowerer.owner) = (owner.type_params.clone(), owner.clone());
-        lowerer.rely_on_bounds();
+        (lowerer.name, lowerer.type_params, lowerer.owner) = (name, owner.type_params.clone(), owner.clone());
         let own = owner.own.clone().expect("a law is about a type");
         let params = variables.iter().map(|name| lowerer.declare(Some(*name), (own.clone(), None), Access::Fixed));
         let params: Vec<Param> = params.map(|local| Param { local, passing: Passing::Value }).collect();
@@ -59,7 +58,8 @@ pub fn law(
 impl Lowerer<'_> {
     /// The contract that the trait gives the method that is being implemented.
     pub(super) fn inherited_contract(&mut self, method: Name, own: &Signature, result: Local) -> Outcome<Contract> {
-        let (declared, (_, text)) = (&self.environment.signatures[&method], &self.environment.traits.texts[&method]);
+        let declared = self.environment.signature(method);
+        let (_, text) = self.environment.method_text(method).expect("an impl's method is its trait's");
         let types: Vec<Type> =
             declared.params.iter().map(|param| param.ty.clone()).chain(declared.result.clone()).collect();
         let names = (0..).zip(&declared.params).map(|(position, param)| (param.name, Local(position))).collect();
@@ -79,24 +79,26 @@ impl Lowerer<'_> {
     ) -> Outcome<Contract> {
         let (Some(of), Some(own)) = (self.owner.role.of_trait(), self.owner.own.clone()) else { return lower(self) };
         let outer = (std::mem::replace(&mut self.module, member.module), self.owner.clone(), self.type_params.clone());
-        if self.owner.role == Role::Declares(of) || self.environment.traits.particular.contains(&member) {
+        if self.owner.role == Role::Declares(of) || self.environment.is_particular(member) {
             self.owner.role =
                 if self.owner.role == Role::Declares(of) { Role::Declares(of) } else { Role::Inherits(of) };
             let contract = lower(self);
             (self.module, self.owner, self.type_params) = outer;
             return contract;
         }
+        let item = std::mem::replace(&mut self.name, member);
         self.type_params = vec!["Self".into()];
-        let (type_params, bounds) = (self.type_params.clone(), self.environment.traits.closed_bounds(0, of));
-        self.owner = Owner { type_params, bounds, own: Some(Type::Param(0)), role: Role::Declares(of), within: None };
+        let (type_params, bounds) = (self.type_params.clone(), self.environment.closed_bounds(0, of));
+        self.owner =
+            Owner { type_params, bounds, own: Some(Type::Param(0)), role: Role::Declares(of), ..Owner::default() };
         self.locals.iter_mut().zip(types).for_each(|(local, ty)| local.ty = ty.clone());
-        let (first_own, reliances) = (self.locals.len(), self.ties.reliances.len());
+        let first_own = self.locals.len();
         let contract = lower(self);
         (self.module, self.owner, self.type_params) = outer;
-        self.ties.reliances.truncate(reliances);
+        self.name = item;
 
         let target = [own];
-        let given = self.owner.within.map(|name| self.environment.traits.implementation(name).own_evidence());
+        let given = self.environment.implementation(self.owner.within.expect("it stands in an impl")).own_evidence();
         for position in (0..types.len()).chain(first_own..self.locals.len()) {
             self.locals[position].ty = self.locals[position].ty.substitute(&target);
         }
@@ -106,9 +108,8 @@ impl Lowerer<'_> {
                 node.ty = node.ty.substitute(&target);
                 if let (ExprKind::Call(call), Ok(())) = (&mut node.kind, &outcome) {
                     call.type_args.iter_mut().for_each(|ty| *ty = ty.substitute(&target));
-                    let given = given.as_deref().unwrap_or_default();
-                    call.evidence.iter_mut().for_each(|each| *each = each.substitute(&target, given));
-                    outcome = self.resolve_call(call, node.site);
+                    call.evidence.iter_mut().for_each(|each| *each = each.substitute(&target, &given));
+                    outcome = self.follow_evidence(call, self.spans[node.site.0 as usize]);
                 }
             });
         }

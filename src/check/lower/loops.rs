@@ -1,10 +1,10 @@
 //! The four kinds of loop, as the IR's one, and `break` and `continue`.
 
 use super::blocks::{Wanted, breaks_out};
-use super::marks::Marks;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
+use crate::ir::Marks;
 use crate::ir::{BinaryOp, Counter, Ending, Expr, ExprKind, Loop, Prim, Type};
 use crate::syntax::ast::{self, LoopKind};
 
@@ -40,16 +40,14 @@ impl Lowerer<'_> {
             }
             LoopKind::ForEach { pattern, sequence } => this.walking_loop(written, number, pattern, sequence, &mut lets),
         })?;
-        let diverges = matches!(looped.ending, Ending::Diverges);
+
         let ty = if is_forever(&looped) && !breaks_out(&looped.body) {
             self.wanted_or_unknown(want, span)?
         } else {
             Type::unit()
         };
         let node = self.written(ExprKind::Loop(looped.into()), ty, span);
-        if diverges {
-            self.uses.divergence.get_or_insert(node.site);
-        }
+
         Ok(self.after(lets, node, span))
     }
 

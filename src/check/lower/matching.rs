@@ -156,7 +156,7 @@ impl Lowerer<'_> {
 
     /// Each pattern directly inside `pattern` that asks or binds anything, with the part that it is for.
     fn parts<'p>(&mut self, pattern: &'p Pattern, subject: &Expr) -> Vec<(&'p Pattern, Expr)> {
-        let (span, ty, mut parts) = (self.span(subject), self.known(&subject.ty), Vec::new());
+        let (span, ty, mut parts) = (self.span(subject), self.types.known(&subject.ty), Vec::new());
         let matters = |(_, part): &(usize, &Pattern)| !matches!(part, Pattern::Any);
         match pattern {
             Pattern::Any | Pattern::Bool(_) | Pattern::Range(..) | Pattern::Text(_) | Pattern::Or(_) => {}
@@ -203,7 +203,7 @@ impl Lowerer<'_> {
 
     /// Whether `subject` matches; none if it always does.
     fn tests(&mut self, pattern: &Pattern, subject: &Expr, span: Span) -> Option<Expr> {
-        let ty = self.known(&subject.ty);
+        let ty = self.types.known(&subject.ty);
         let compared = |this: &mut Self, op, kind: ExprKind| {
             let (value, constant) = (this.again(subject), this.node(kind, this.computed(&ty), span));
             this.test(op, value, constant, span)
@@ -221,7 +221,7 @@ impl Lowerer<'_> {
                 tests.extend(hi.clone().map(|hi| compared(self, BinaryOp::Le, ExprKind::Int(hi))));
             }
             Pattern::Variant(variant, _) => {
-                if matches!(&ty, Type::Data(name, _) if self.environment.data[name].variants.len() > 1) {
+                if matches!(&ty, Type::Data(name, _) if self.environment.data(*name).variants.len() > 1) {
                     let value = self.again(subject);
                     tests.push(self.node(ExprKind::Is(value.into(), *variant), Type::Bool, span));
                 }

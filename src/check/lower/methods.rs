@@ -3,58 +3,14 @@
 use super::Lowerer;
 use super::calls::require_arguments;
 use super::expression::is_plain_number;
-use super::marks::Marks;
 use super::nodes::{NONE, SOME, as_written, option_of};
-use crate::check::environment::prelude;
+use crate::ir::Marks;
+
 use crate::check::failure::{Outcome, advise, choices, fail};
+use crate::check::resolve::built_in::Receiver;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Prim, Type};
 use crate::syntax::ast;
-
-/// What has methods. Each method is listed with how many arguments it takes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Receiver {
-    Sequence,
-    Text,
-    Map,
-    Optional,
-    Outcome,
-    Integer,
-    Float,
-    Other,
-}
-
-impl Receiver {
-    #[rustfmt::skip]
-    pub fn methods(self) -> &'static [(&'static str, usize)] {
-        match self {
-            Receiver::Sequence => &[
-                ("len", 0), ("is_empty", 0), ("get", 1), ("last", 0), ("contains", 1), ("concat", 1), ("to_vec", 0),
-                ("as_slice", 0), ("push", 1), ("pop_last", 0), ("pop", 0), ("insert", 2), ("remove", 1), ("swap", 2),
-                ("clear", 0),
-            ],
-            Receiver::Text => &[
-                ("len", 0), ("is_empty", 0), ("byte_at", 1), ("slice", 2), ("concat", 1), ("push_byte", 1),
-                ("contains", 1), ("starts_with", 1), ("ends_with", 1), ("find", 1), ("split", 1), ("trim", 0),
-                ("to_string", 0), ("as_str", 0), ("as_bytes", 0),
-            ],
-            Receiver::Map => &[
-                ("len", 0), ("is_empty", 0), ("contains_key", 1), ("get", 1), ("insert", 2), ("remove", 1), ("clear", 0),
-            ],
-            Receiver::Optional => &[("is_some", 0), ("is_none", 0), ("unwrap", 0), ("unwrap_or", 1)],
-            Receiver::Outcome => &[("is_ok", 0), ("is_err", 0), ("unwrap", 0), ("unwrap_or", 1)],
-            Receiver::Integer => &[
-                ("to_string", 0), ("min", 1), ("max", 1), ("abs", 0), ("wrapping_add", 1), ("wrapping_sub", 1),
-                ("wrapping_mul", 1),
-            ],
-            Receiver::Float => &[
-                ("abs", 0), ("sqrt", 0), ("floor", 0), ("ceil", 0), ("min", 1), ("max", 1),
-                ("is_nan", 0), ("is_finite", 0), ("is_infinite", 0),
-            ],
-            Receiver::Other => &[],
-        }
-    }
-}
 
 impl Lowerer<'_> {
     /// What kind of thing `ty` is, if it has the method.
@@ -65,16 +21,7 @@ impl Lowerer<'_> {
         args: &[ast::Expr],
         span: Span,
     ) -> Outcome<Receiver> {
-        let kind = match ty {
-            Type::Seq(_) => Receiver::Sequence,
-            Type::Str => Receiver::Text,
-            Type::Float => Receiver::Float,
-            Type::Map(..) => Receiver::Map,
-            Type::Data(name, _) if *name == prelude("Option") => Receiver::Optional,
-            Type::Data(name, _) if *name == prelude("Result") => Receiver::Outcome,
-            _ if self.make_integer(ty) => Receiver::Integer,
-            _ => Receiver::Other,
-        };
+        let kind = if self.types.make_integer(ty) { Receiver::Integer } else { Receiver::of(ty) };
         let name = method.name;
         if let Some((_, takes)) = kind.methods().iter().chain(&[("clone", 0)]).find(|(known, _)| name == *known) {
             return require_arguments(&name, args, *takes, span).map(|()| kind);
@@ -115,9 +62,7 @@ impl Lowerer<'_> {
             }
             (_, "concat") => {
                 let other = self.operand(&args[0], &ty, &mut marks)?;
-                let joined = as_written(self.prim(Prim::Concat, vec![of, other], ty, span));
-                self.note_allocation(joined.site);
-                joined
+                as_written(self.prim(Prim::Concat, vec![of, other], ty, span))
             }
             (Receiver::Sequence, _) => self.sequence_method(of, name, args, &mut marks, span)?,
             (Receiver::Text, _) => self.text_method(of, name, args, &mut marks, span)?,
@@ -146,7 +91,7 @@ impl Lowerer<'_> {
 
     /// An argument of type `ty`, whose marks pass to the result.
     fn operand(&mut self, written: &ast::Expr, ty: &Type, marks: &mut Marks) -> Outcome<Expr> {
-        if super::marks::marked(&self.known(ty)).is_some() {
+        if super::marks::marked(&self.types.known(ty)).is_some() {
             return self.expect(written, ty);
         }
         let value = self.beside(written, Some(ty), marks)?;
@@ -161,7 +106,7 @@ impl Lowerer<'_> {
         marks: &mut Marks,
         span: Span,
     ) -> Outcome<Expr> {
-        let element = self.element_type(&self.known(&of.ty), span)?;
+        let element = self.element_type(&self.types.known(&of.ty), span)?;
         let (prim, operands, ty) = match name {
             "get" => (Prim::Index, vec![of, self.position(&args[0])?], element),
             "last" => (Prim::Last, vec![of], element),
@@ -188,7 +133,7 @@ impl Lowerer<'_> {
 
     /// A negative number becomes one that no byte equals.
     fn as_u64(&mut self, value: Expr) -> Outcome<Expr> {
-        match self.known(&value.ty) {
+        match self.types.known(&value.ty) {
             Type::Int(int) if int != IntType::U64 && self.in_code() => {
                 let span = self.span(&value);
                 Ok(self.converted(value, IntType::U64, span))
@@ -218,9 +163,7 @@ impl Lowerer<'_> {
             }
             "push_byte" => {
                 let byte = self.byte(&args[0], marks)?;
-                let longer = as_written(self.prim(Prim::Push, vec![of, byte], Type::Str, span));
-                self.note_allocation(longer.site);
-                return Ok(longer);
+                return Ok(as_written(self.prim(Prim::Push, vec![of, byte], Type::Str, span)));
             }
             "split" => {
                 let separator = self.beside(&args[0], Some(&Type::U64), marks)?;
@@ -238,10 +181,9 @@ impl Lowerer<'_> {
     }
 
     fn map_method(&mut self, mut of: Expr, name: &str, key: &ast::Expr, span: Span) -> Outcome<Expr> {
-        let ty = self.known(&of.ty);
+        let ty = self.types.known(&of.ty);
         let [key_type, value_type] = [0, 1].map(|index| ty.arguments()[index].clone());
         let mut key = self.expect(key, &key_type)?;
-        self.require_plain_key(&key_type, self.span(&key))?;
         if name == "contains_key" {
             return Ok(as_written(self.prim(Prim::HasKey, vec![of, key], Type::Bool, span)));
         }
@@ -272,7 +214,7 @@ impl Lowerer<'_> {
         marks: &mut Marks,
         span: Span,
     ) -> Outcome<Expr> {
-        let type_args: Vec<Type> = self.known(&of.ty).arguments().into_iter().cloned().collect();
+        let type_args: Vec<Type> = self.types.known(&of.ty).arguments().into_iter().cloned().collect();
         let (holding, unwrap) = if kind == Receiver::Optional { (SOME, "unwrap") } else { (0, "unwrap_ok") };
         Ok(match name {
             "unwrap" => self.call_prelude(unwrap, type_args, vec![of], span)?,
@@ -332,7 +274,7 @@ impl Lowerer<'_> {
         let exact = self.binary(op, of, other, Type::Exact, span);
         match width {
             Some(int) => Ok(self.node(ExprKind::Cast(exact.into(), int), Type::Int(int), span)),
-            None if self.is_unknown(&ty) => Ok(Expr { ty, ..exact }),
+            None if self.types.is_unknown(&ty) => Ok(Expr { ty, ..exact }),
             None => fail(Code::Type, span, format!("`{name}` needs to know the width of its integers")),
         }
     }

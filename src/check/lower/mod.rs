@@ -10,10 +10,11 @@ mod coverage;
 mod dispatch;
 mod expression;
 mod floats;
+mod fold;
 mod function_params;
 mod function_values;
 mod in_place;
-mod infer;
+
 mod items;
 mod laws;
 mod loops;
@@ -31,51 +32,33 @@ mod refinements;
 mod schemes;
 mod tasks;
 mod tokens;
-
-pub use combinators::BUILT_IN;
-pub use methods::Receiver;
+mod typing;
 
 use std::sync::Arc;
 
 pub use aside::aside;
 pub use clauses::measure_prim;
-pub use infer::is_small;
-pub use items::{constant, draft, function, invariants, prompt};
+
+pub use items::{Lowered, constant, draft, function, invariants, prompt};
 pub use laws::law;
 pub use perform::effect_condition;
-pub use protocols::{Protocol, protocols};
+
 pub use refinements::alias;
 pub use tokens::{blank, claims_about};
 use ustr::Ustr;
 
-use super::environment::Environment;
-use super::resources::Hold;
+use crate::check::infer::unifier::Unifier;
+use crate::check::resolve::environment::Environment;
 use crate::diagnostic::Span;
-use crate::ir::{Function, IntType, Local, LocalInfo, Name, Site, Spelling, Type};
+use crate::ir::{Function, IntType, Local, LocalInfo, Name, Resource, Spelling, Type};
 
 /// What a part of an item needs from the rest of the program.
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
     pub mentions: Vec<(Name, Span)>,
     pub generated: Vec<Arc<Function>>,
-    /// Those that the checker made, and that no source can name.
-    pub types: Vec<Arc<crate::ir::DataType>>,
-    /// The calls that code makes.
-    pub calls: Vec<(Name, Site)>,
-    /// The methods of each `impl` that code hands to a generic callee. They may allocate where their trait is silent.
-    pub handed: Vec<(Name, Site)>,
-    /// The effects that code has by itself, other than allocating and looping.
-    pub performed: Vec<(crate::ir::Effect, Site)>,
-    pub holds: Vec<Hold>,
-    pub allocation: Option<Site>,
-    pub divergence: Option<Site>,
     /// It makes a collection, so `alloc` is not idle in its row even where it is not required.
     pub may_allocate: bool,
-    /// The callees that are given one of this function's type parameters.
-    pub generic_calls: Vec<Name>,
-    pub compares_generic_values: bool,
-    /// Callee, mark and place, for each call with a marked type argument.
-    pub marked_instances: Vec<(Name, Name, Span)>,
 }
 
 impl Uses {
@@ -85,11 +68,11 @@ impl Uses {
         self.generated.extend(other.generated);
     }
 
-    /// Adds what another piece of the same body does with generic values.
-    fn merge_generics(&mut self, other: &Uses) {
-        self.generic_calls.extend(&other.generic_calls);
-        self.marked_instances.extend(&other.marked_instances);
-        self.compares_generic_values |= other.compares_generic_values;
+    /// Leaves these empty. A function may have been generated several times, as a closure inside another is.
+    fn take(&mut self) -> Uses {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.generated.retain(|function| seen.insert(function.name));
+        std::mem::take(self)
     }
 }
 
@@ -134,7 +117,7 @@ struct Lowerer<'a> {
     module: Ustr,
     spelling: Spelling,
     type_params: Vec<Ustr>,
-    owner: super::traits::Owner,
+    owner: crate::check::resolve::traits::Owner,
     /// Of the item, after which its function values are named.
     name: Name,
     /// By where each is made, or is a parameter.
@@ -168,15 +151,17 @@ struct Lowerer<'a> {
     stored: Vec<Local>,
     /// The local that holds the state of each effect that has states.
     states: Vec<(Name, Local)>,
-    /// The innermost `acquire` around here.
-    holding: Option<Hold>,
+    /// The resource and the head of the innermost `acquire` around here.
+    holding: Option<(Name, Span)>,
+    /// Those that the function lists, and that its body has acquired so far.
+    resources: Vec<Resource>,
     /// The variables whose written type has conditions.
-    refined: Vec<(Local, super::aliases::Refinement)>,
+    refined: Vec<(Local, crate::check::resolve::aliases::Refinement)>,
     /// A method's receiver that has been lowered to find the method, until it is asked for again.
     receiver: Option<(Span, crate::ir::Expr)>,
     ties: crate::ir::Ties,
     uses: Uses,
-    unknowns: infer::Unknowns,
+    types: Unifier,
 }
 
 impl<'a> Lowerer<'a> {
@@ -207,6 +192,7 @@ impl<'a> Lowerer<'a> {
             stored: Vec::new(),
             states: Vec::new(),
             holding: None,
+            resources: Vec::new(),
             owner: Default::default(),
             name: Name { module, item: Ustr::default() },
             callables: Default::default(),
@@ -216,7 +202,7 @@ impl<'a> Lowerer<'a> {
             receiver: None,
             ties: Default::default(),
             uses: Uses::default(),
-            unknowns: infer::Unknowns::default(),
+            types: Unifier::default(),
         }
     }
 

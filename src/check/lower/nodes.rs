@@ -4,8 +4,8 @@ use dashu_int::IBig;
 use ustr::Ustr;
 
 use super::{Access, Lowerer, Usage};
-use crate::check::environment::prelude;
 use crate::diagnostic::Span;
+use crate::ir::Name;
 use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Local, LocalInfo, Prim, Site, Type};
 
 /// Up to this size, a contract's operand is written out twice rather than named.
@@ -15,7 +15,7 @@ pub const NONE: u32 = 0;
 pub const SOME: u32 = 1;
 
 pub fn option_of(ty: Type) -> Type {
-    Type::Data(prelude("Option"), [ty].into())
+    Type::Data(Name::prelude("Option"), [ty].into())
 }
 
 pub fn as_written(expr: Expr) -> Expr {
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
 
     /// The type that a computed value of `ty` has here: outside code, an integer has no range.
     pub(super) fn computed(&self, ty: &Type) -> Type {
-        let ty = self.known(ty);
+        let ty = self.types.known(ty);
         if !self.in_code() && ty.is_integer() { Type::Exact } else { ty }
     }
 
@@ -105,7 +105,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn field(&mut self, of: Expr, variant: u32, field: u32, span: Span) -> Expr {
-        let ty = self.environment.fields(&self.known(&of.ty), variant).swap_remove(field as usize);
+        let ty = self.environment.fields(&self.types.known(&of.ty), variant).swap_remove(field as usize);
         self.node(ExprKind::Field { of: of.into(), variant, field }, ty, span)
     }
 
@@ -135,7 +135,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn read(&mut self, local: Local, span: Span) -> Expr {
-        let read = self.node(ExprKind::Local(local), self.known(&self.locals[local.index()].ty), span);
+        let read = self.node(ExprKind::Local(local), self.types.known(&self.locals[local.index()].ty), span);
         self.of_width(read, self.usages[local.index()].width)
     }
 
@@ -200,11 +200,5 @@ impl Lowerer<'_> {
             (node.site, node.written) = (self.site(span.unwrap_or_else(|| self.span(node))), false);
         });
         copy
-    }
-
-    pub(super) fn note_allocation(&mut self, site: Site) {
-        if self.in_code() {
-            self.uses.allocation.get_or_insert(site);
-        }
     }
 }

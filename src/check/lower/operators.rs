@@ -1,30 +1,14 @@
 //! Operators and casts: on machine integers in code, on exact ones elsewhere.
 
 use super::expression::is_plain_number;
-use super::marks::Marks;
 use super::nodes::as_written;
 use super::{Lowerer, Mode};
-use crate::check::PRELUDE;
+use crate::ir::Marks;
+
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Prim, Type};
 use crate::syntax::ast;
-
-pub fn operator(op: ast::BinaryOp) -> BinaryOp {
-    macro_rules! same {
-        ($($name:ident)*) => { match op { $(ast::BinaryOp::$name => BinaryOp::$name,)* } };
-    }
-    same!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Eq Ne Lt Le Gt Ge And Or Implies)
-}
-
-/// Whether anyone could tell that `expr` was evaluated.
-fn is_observable(expr: &Expr) -> bool {
-    expr.descendants().any(|node| match &node.kind {
-        ExprKind::Call(call) => call.callee.module != PRELUDE,
-        ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue | ExprKind::Loop(_) => true,
-        _ => !node.places().is_empty(),
-    })
-}
 
 fn names_a_variant(expr: &ast::Expr) -> bool {
     match &expr.kind {
@@ -60,7 +44,7 @@ impl Lowerer<'_> {
             (ast::UnaryOp::Neg, ast::ExprKind::Literal(ast::Literal::Float(value))) => self.float(-value, span),
             (ast::UnaryOp::Neg, _) => {
                 let value = self.content(operand, &mut marks)?;
-                if self.known(&value.ty) != Type::Float {
+                if self.types.known(&value.ty) != Type::Float {
                     self.require_integer(&value, "`-`")?;
                 }
                 if matches!(value.ty, Type::Int(int) if !int.signed && self.in_code()) {
@@ -74,7 +58,7 @@ impl Lowerer<'_> {
             }
             (ast::UnaryOp::Not, _) => {
                 let value = self.content(operand, &mut marks)?;
-                if !self.is_wholly_unknown(&value.ty) && self.make_integer(&value.ty) {
+                if !self.types.is_wholly_unknown(&value.ty) && self.types.make_integer(&value.ty) {
                     let ones = self.width(&value).filter(|int| !int.signed).map_or(-1, IntType::max);
                     let ones = self.number(ones, &value.ty, span);
                     Expr { written: false, ..self.apply(BinaryOp::BitXor, value, ones, span)? }
@@ -88,7 +72,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn require_integer(&mut self, value: &Expr, by: &str) -> Outcome<()> {
-        if self.make_integer(&value.ty) {
+        if self.types.make_integer(&value.ty) {
             return Ok(());
         }
         fail(Code::Type, self.span(value), format!("{by} takes an integer, but this is {}", self.describe(&value.ty)))
@@ -96,8 +80,8 @@ impl Lowerer<'_> {
 
     /// An operand that may take its type from the one beside it.
     pub(super) fn beside(&mut self, written: &ast::Expr, like: Option<&Type>, marks: &mut Marks) -> Outcome<Expr> {
-        let like = like.map(|like| self.known(like)).filter(|like| match like {
-            Type::Data(name, _) => names_a_variant(written) && !super::marks::is_mark(*name),
+        let like = like.map(|like| self.types.known(like)).filter(|like| match like {
+            Type::Data(name, _) => names_a_variant(written) && !name.is_mark(),
             _ => is_plain_number(written) && (like.is_integer() || *like == Type::Float),
         });
         self.expr(written, like.as_ref()).map(|operand| self.unmark(operand, marks))
@@ -105,13 +89,13 @@ impl Lowerer<'_> {
 
     pub(super) fn operation(
         &mut self,
-        op: ast::BinaryOp,
+        op: BinaryOp,
         left: &ast::Expr,
         right: &ast::Expr,
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
-        let (op, mut marks) = (operator(op), Marks::default());
+        let (op, mut marks) = (op, Marks::default());
         let want = want.filter(|want| want.is_integer());
         let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
         let (left, right) = if is_plain_number(left) && !is_shift {
@@ -119,12 +103,9 @@ impl Lowerer<'_> {
             (self.beside(left, Some(&right.ty), &mut marks)?, right)
         } else {
             let left = self.beside(left, want, &mut marks)?;
-            let decides = !marks.is_empty() && matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Implies);
+
             let right = self.beside(right, Some(if is_shift { &Type::U64 } else { &left.ty }), &mut marks)?;
-            if decides && self.in_code() && is_observable(&right) {
-                let message = format!("a marked value cannot decide whether the right side of `{}` runs", op.symbol());
-                return advise(Code::Type, span, message, "compute the right side first, with `let`");
-            }
+
             (left, right)
         };
         if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
@@ -137,13 +118,13 @@ impl Lowerer<'_> {
     pub(super) fn apply(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, span: Span) -> Outcome<Expr> {
         use BinaryOp::*;
         let symbol = format!("`{}`", op.symbol());
-        if [&left, &right].iter().any(|side| self.known(&side.ty) == Type::Float) {
+        if [&left, &right].iter().any(|side| self.types.known(&side.ty) == Type::Float) {
             return self.float_operation(op, left, right, span);
         }
-        if let Some(method) = self.operator_method(op, &self.known(&left.ty)) {
+        if let Some(method) = self.context().operator_method(op, &self.types.known(&left.ty)) {
             return self.by_method(method, op, left, right, span);
         }
-        let result = match (op, self.known(&left.ty)) {
+        let result = match (op, self.types.known(&left.ty)) {
             (And | Or | Implies, _) => {
                 let (left, right) = (self.coerce(left, &Type::Bool)?, self.coerce(right, &Type::Bool)?);
                 self.test(op, left, right, span)
@@ -154,9 +135,7 @@ impl Lowerer<'_> {
             }
             (Add, ty @ Type::Str) => {
                 let right = self.coerce(right, &ty)?;
-                let joined = self.prim(Prim::Concat, vec![left, right], ty, span);
-                self.note_allocation(joined.site);
-                joined
+                self.prim(Prim::Concat, vec![left, right], ty, span)
             }
             (BitAnd | BitOr | BitXor, Type::Bool) => {
                 let mut lets = Vec::new();
@@ -197,7 +176,7 @@ impl Lowerer<'_> {
     }
 
     fn require_alike(&mut self, left: &Expr, right: &Expr, symbol: &str, span: Span) -> Outcome<()> {
-        let types = [left, right].map(|operand| self.known(&operand.ty));
+        let types = [left, right].map(|operand| self.types.known(&operand.ty));
         let mixes_at_prompt = types.contains(&Type::Exact) && types.iter().all(Type::is_integer);
         if mixes_at_prompt || self.unify(&types[0], &types[1]) {
             return Ok(());
@@ -213,12 +192,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn chain(
-        &mut self,
-        first: &ast::Expr,
-        rest: &[(ast::BinaryOp, ast::Expr)],
-        span: Span,
-    ) -> Outcome<Expr> {
+    pub(super) fn chain(&mut self, first: &ast::Expr, rest: &[(BinaryOp, ast::Expr)], span: Span) -> Outcome<Expr> {
         let (mut marks, mut lets) = (Marks::default(), Vec::new());
         let mut operands = vec![self.content(first, &mut marks)?];
         for (_, written) in rest {
@@ -230,7 +204,7 @@ impl Lowerer<'_> {
         let (mut left, mut all) = (operands.next().expect("a chain has a first operand"), None);
         for ((op, _), right) in rest.iter().zip(operands) {
             let (next, link_span) = (self.again(&right), self.span(&left).to(self.span(&right)));
-            let link = self.apply(operator(*op), left, right, link_span)?;
+            let link = self.apply(*op, left, right, link_span)?;
             all = Some(match all {
                 Some(earlier) => self.test(BinaryOp::And, earlier, link, span),
                 None => link,
@@ -246,7 +220,7 @@ impl Lowerer<'_> {
         let value = self.content(value, &mut marks)?;
         let target = self.read_type(ty)?;
         if target == Type::Float {
-            if self.known(&value.ty) != Type::Float {
+            if self.types.known(&value.ty) != Type::Float {
                 self.require_integer(&value, "`as f64`")?;
             }
             let result = self.cast_to_float(value, span);
@@ -261,7 +235,7 @@ impl Lowerer<'_> {
             let [one, zero] = [1, 0].map(|digit| self.number(digit, &target, span));
             let digit = self.choice(value, one, zero, span);
             self.of_width(digit, Some(to))
-        } else if self.known(&value.ty) == Type::Float {
+        } else if self.types.known(&value.ty) == Type::Float {
             self.prim(Prim::Float(crate::ir::FloatOp::ToInteger(to)), vec![value], target, span)
         } else {
             self.require_integer(&value, "`as`")?;

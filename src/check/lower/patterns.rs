@@ -4,8 +4,8 @@ use dashu_int::IBig;
 
 use super::Lowerer;
 use super::marks::{door_advice, marked};
-use crate::check::environment::{Definition, Meaning};
 use crate::check::failure::{Outcome, advise, counted, distinct, fail, listed};
+use crate::check::resolve::names::{Definition, Meaning};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{ExprKind, Type, VariantShape};
 use crate::syntax::ast::{self, PatternKind as Written};
@@ -62,7 +62,7 @@ impl Lowerer<'_> {
     }
 
     fn pattern(&mut self, written: &ast::Pattern, ty: &Type) -> Outcome<Pattern> {
-        let (ty, span) = (self.known(ty), written.span);
+        let (ty, span) = (self.types.known(ty), written.span);
         with_stack(|| match &written.kind {
             Written::Wildcard | Written::Rest(None) => Ok(Pattern::Any),
             Written::Rest(Some(name)) => Ok(Pattern::Bind { name: *name, mutable: false, inner: Pattern::Any.into() }),
@@ -95,7 +95,7 @@ impl Lowerer<'_> {
             }
             Written::Variant { path, fields } => {
                 let (name, variant) = self.variant_of(path, &ty)?;
-                if self.environment.data[&name].variants[variant as usize].shape == VariantShape::Record {
+                if self.environment.data(name).variants[variant as usize].shape == VariantShape::Record {
                     let name = path.last().name;
                     return advise(
                         Code::Type,
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
 
     /// A capital in a pattern over an enum is taken for a variant, so that a misspelt one does not match everything.
     fn names_a_value(&mut self, name: ast::Ident, ty: &Type) -> bool {
-        let is_enum = matches!(ty, Type::Data(data, _) if !self.environment.data[data].is_struct);
+        let is_enum = matches!(ty, Type::Data(data, _) if !self.environment.data(*data).is_struct);
         let is_capital = name.name.starts_with(char::is_uppercase);
         match self.meaning(&name.into(), Some(ty)) {
             Ok(Some(Meaning::Variant(..) | Meaning::Item(_, Definition::Constant))) => true,
@@ -152,12 +152,12 @@ impl Lowerer<'_> {
 
     /// A variant without fields, or a constant.
     fn named(&mut self, path: &ast::Path, ty: &Type) -> Outcome<Pattern> {
-        let is_limit = crate::check::types::integer_named(&path.segments[0].name).is_some();
+        let is_limit = crate::check::resolve::built_in::integer_named(&path.segments[0].name).is_some();
         if is_limit || matches!(self.meaning(path, Some(ty))?, Some(Meaning::Item(_, Definition::Constant))) {
             return self.equal_to(&ast::Expr { kind: ast::ExprKind::Path(path.clone()), span: path.span }, ty);
         }
         let (name, variant) = self.variant_of(path, ty)?;
-        let declared = &self.environment.data[&name].variants[variant as usize];
+        let declared = &self.environment.data(name).variants[variant as usize];
         if declared.fields.is_empty() {
             return Ok(Pattern::Variant(variant, Vec::new()));
         }
@@ -207,7 +207,7 @@ impl Lowerer<'_> {
     }
 
     fn positional(&mut self, written: &[ast::Pattern], ty: &Type, variant: u32, span: Span) -> Outcome<Pattern> {
-        let types = self.environment.fields(&self.known(ty), variant);
+        let types = self.environment.fields(&self.types.known(ty), variant);
         let (before, rest, after) = around_rest(written);
         let given = before.len() + after.len();
         if given > types.len() || (rest.is_none() && given < types.len()) {
@@ -234,13 +234,13 @@ impl Lowerer<'_> {
     ) -> Outcome<Pattern> {
         let (name, variant) = self.variant_of(path, ty)?;
         distinct(written.iter().map(|field| field.name), "field")?;
-        let types = self.environment.fields(&self.known(ty), variant);
+        let types = self.environment.fields(&self.types.known(ty), variant);
         let mut fields = vec![Pattern::Any; types.len()];
         for field in written {
             let position = self.field_named((name, variant), field.name)?;
             fields[position] = self.pattern(&field.pattern, &types[position])?;
         }
-        let declared = self.environment.data[&name].variants[variant as usize].fields.iter().map(|field| field.name);
+        let declared = self.environment.data(name).variants[variant as usize].fields.iter().map(|field| field.name);
         let missing: Vec<_> = declared.filter(|name| !written.iter().any(|field| field.name.name == *name)).collect();
         if !rest && !missing.is_empty() {
             return advise(

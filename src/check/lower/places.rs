@@ -1,12 +1,12 @@
 //! Indexing and slicing, the parts of variables that can be changed, and assignment.
 
 use super::expression::is_plain_number;
-use super::marks::{Marks, marked};
+use super::marks::marked;
 use super::nodes::{as_written, changes_a_variable};
 use super::{Access, Lowerer, Mode};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
-use crate::ir::{BinaryOp, Expr, ExprKind, Local, Place, Prim, Step, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, Local, Marks, Place, Prim, Step, Type};
 use crate::syntax::ast::{self, ExprKind as Written};
 
 /// What may happen to a place.
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         let natural = if self.in_atom() { Type::Int(crate::ir::IntType::I64) } else { Type::U64 };
         let index = self.expr(written, is_plain_number(written).then_some(&natural))?;
         let index = self.plain(index, "an index")?;
-        if self.is_unknown(&index.ty) {
+        if self.types.is_unknown(&index.ty) {
             self.unify(&index.ty, &natural);
         }
         self.require_integer(&index, "an index").map(|()| index)
@@ -109,7 +109,7 @@ impl Lowerer<'_> {
                 && !self.locals[local.index()].ghost
                 && matches!(self.usages[local.index()].access, Access::Assignable | Access::Lent | Access::LentSlice)
         };
-        let changed = scope.iter().filter(may_change).filter(|_| self.known(&ty).is_unit());
+        let changed = scope.iter().filter(may_change).filter(|_| self.types.known(&ty).is_unit());
         let changes = changed.map(|&root| Place { root, steps: Vec::new() }).collect();
         Ok(self.written(ExprKind::Hole { name, scope, changes }, ty, span))
     }
@@ -184,13 +184,13 @@ impl Lowerer<'_> {
             Written::TupleField { base, index } => (base, Some(ast::Ident { name: index.to_string().into(), span })),
             Written::Index { base, .. } | Written::Slice { base, .. } => (base, None),
             _ => {
-                let (place, ty) = (Place { root, steps: Vec::new() }, self.known(&self.locals[root.index()].ty));
+                let (place, ty) = (Place { root, steps: Vec::new() }, self.types.known(&self.locals[root.index()].ty));
                 return Ok(Target { place, ty, marks: Marks::default() });
             }
         };
         let mut target = self.walk(base, root)?;
         self.enter_marks(&mut target);
-        let whole = self.known(&target.ty);
+        let whole = self.types.known(&target.ty);
         let step = match (&written.kind, field) {
             (Written::Index { index, .. }, _) => {
                 target.ty = self.element_type(&whole, base.span)?;
@@ -214,20 +214,6 @@ impl Lowerer<'_> {
             }
             (_, name) => {
                 let position = self.require_field(&whole, name.expect("the step is a field"))?;
-                if let Type::Data(name, _) = whole
-                    && self.environment.data[&name].sealed
-                {
-                    let help = match crate::check::prop_of(name) {
-                        Some(_) => "change a copy of its `.value`, and `establish` that",
-                        None => "get a new one from a `#[boundary]` that returns it",
-                    };
-                    return advise(
-                        Code::Type,
-                        span,
-                        format!("`{name}` is sealed, so its fields cannot be changed"),
-                        help,
-                    );
-                }
                 target.ty = self.environment.fields(&whole, 0).swap_remove(position as usize);
                 Step::Field(position)
             }
@@ -238,8 +224,8 @@ impl Lowerer<'_> {
 
     /// Moves from a marked place to its content.
     pub(super) fn enter_marks(&self, target: &mut Target) {
-        while let Some((mark, content)) = marked(&self.known(&target.ty)) {
-            target.marks.add(mark);
+        while let Some((mark, content)) = marked(&self.types.known(&target.ty)) {
+            target.marks = target.marks | Marks::named(mark);
             target.ty = content.clone();
             target.place.steps.push(Step::Field(0));
         }
@@ -249,7 +235,7 @@ impl Lowerer<'_> {
     pub(super) fn read_place(&mut self, place: &Place, span: Span) -> Expr {
         let mut value = self.read(place.root, span);
         for step in &place.steps {
-            let ty = self.known(&value.ty);
+            let ty = self.types.known(&value.ty);
             value = match step {
                 Step::Field(field) => self.field(value, 0, *field, span),
                 Step::Index(site, index) => {
@@ -299,14 +285,14 @@ impl Lowerer<'_> {
 
     pub(super) fn assignment(
         &mut self,
-        op: Option<ast::BinaryOp>,
+        op: Option<BinaryOp>,
         place: &ast::Expr,
         value: &ast::Expr,
         span: Span,
     ) -> Outcome<Expr> {
         self.changing(place, span, |this| {
             let (mut target, mut lets) = (this.place(place, Use::Replace)?, Vec::new());
-            let value = match op.map(super::operators::operator) {
+            let value = match op {
                 None => this.stored_value(value, &target.ty, target.marks)?,
                 Some(op) => this.updated(&mut target, op, (place.span, value), &mut lets, span)?,
             };
@@ -325,12 +311,8 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome<Expr> {
         self.enter_marks(target);
-        let mut marks = target.marks;
         let like = if matches!(op, BinaryOp::Shl | BinaryOp::Shr) { Type::U64 } else { target.ty.clone() };
-        let mut operand = self.beside(operand, Some(&like), &mut marks)?;
-        if let Some(mark) = marks.names().find(|mark| self.in_code() && !target.marks.names().any(|own| own == *mark)) {
-            return fail(Code::Type, span, format!("a `{mark}` value cannot go into an unmarked variable"));
-        }
+        let mut operand = self.beside(operand, Some(&like), &mut Marks::default())?;
         let has_calls = |target: &mut Target| target.indexes().iter().any(|index| index.callees().next().is_some());
         if changes_a_variable(&operand) || has_calls(target) {
             operand = self.hold(operand, lets);

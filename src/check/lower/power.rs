@@ -1,9 +1,9 @@
 //! `base ** exponent`: products for a small constant exponent, and otherwise the prelude's exact power.
 
 use super::Lowerer;
-use super::marks::Marks;
 use crate::check::failure::{Outcome, advise};
 use crate::diagnostic::{Code, Span};
+use crate::ir::Marks;
 use crate::ir::{BinaryOp, Expr, ExprKind, Type};
 use crate::syntax::ast;
 
@@ -26,13 +26,13 @@ impl Lowerer<'_> {
         let count = exponent.as_int().and_then(|count| usize::try_from(count).ok());
         let result = match (base.as_int(), count) {
             (Some(value), Some(count @ ..=LARGEST_CONSTANT_EXPONENT)) if i64::try_from(value).is_ok() => {
-                let (value, ty) = (value.pow(count), self.known(&base.ty));
+                let (value, ty) = (value.pow(count), self.types.known(&base.ty));
                 self.integer(value, None, Some(&ty), span)?
             }
             (_, Some(count @ 1..=MOST_FACTORS)) => {
                 self.share([&mut base], &mut lets);
                 let (factors, is_integer) =
-                    ((1..count).map(|_| self.again(&base)).collect::<Vec<_>>(), self.make_integer(&base.ty));
+                    ((1..count).map(|_| self.again(&base)).collect::<Vec<_>>(), self.types.make_integer(&base.ty));
                 let (ty, mut product) = (self.computed(&base.ty), base);
                 for (done, factor) in (2..).zip(factors) {
                     product = match is_integer {
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
                 }
                 self.after(lets, product, span)
             }
-            _ if !base.ty.is_integer() && !self.is_unknown(&base.ty) => {
+            _ if !base.ty.is_integer() && !self.types.is_unknown(&base.ty) => {
                 let message = format!("{} cannot be raised to this power", self.describe(&base.ty));
                 return advise(Code::Type, span, message, format!("give a constant exponent from 1 to {MOST_FACTORS}"));
             }

@@ -2,69 +2,19 @@
 //! `perform`, around each call and on each way out.
 
 use super::{Access, Lowerer};
-use crate::check::declared_effects::{EffectSet, state_number};
-use crate::check::environment::Environment;
-use crate::check::failure::{Outcome, advise, choices, fail};
-use crate::check::signature::Signature;
+use crate::check::failure::{Outcome, advise, choices};
+use crate::check::resolve::protocols::Protocol;
+use crate::check::resolve::rows::state_number;
+use crate::check::resolve::signature::Signature;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Effect, Expr, ExprKind, Local, Move, Name, Place, Type};
 use crate::syntax::ast;
-
-/// Where a function finds an effect with states, and where it leaves it.
-#[derive(Clone, Copy, Debug)]
-pub struct Protocol {
-    pub effect: Name,
-    before: u32,
-    after: Option<(u32, Span)>,
-}
-
-impl Protocol {
-    /// The state that the function starts in, unless that is the effect's initial one.
-    pub fn later_start(&self, environment: &Environment) -> Option<ustr::Ustr> {
-        let item = environment.effects.items.get(&self.effect)?;
-        Some(item.states[self.before as usize].name)
-            .filter(|state| *state != item.initial.map_or(*state, |first| first.name))
-    }
-}
-
-/// One for each effect with states among the `allowed`.
-pub fn protocols(
-    environment: &Environment,
-    module: ustr::Ustr,
-    allowed: &EffectSet,
-    contract: &ast::Contract,
-    mentions: &mut Vec<(Name, Span)>,
-) -> Outcome<Vec<Protocol>> {
-    let mut protocols = Vec::new();
-    for (effect, item) in allowed.iter().filter_map(|effect| environment.protocol(*effect)) {
-        let before = item.initial.map_or(Ok(0), |initial| state_number(item, initial))?;
-        protocols.push(Protocol { effect, before, after: None });
-    }
-    for (states, is_after) in [(&contract.states_before, false), (&contract.states_after, true)] {
-        let mut seen = Vec::new();
-        for written in states {
-            let effect = environment.declared_effect(module, &written.effect.segments)?;
-            mentions.push((effect, written.span));
-            let state = state_number(&environment.effects.items[&effect], written.state)?;
-            let Some(protocol) = protocols.iter_mut().find(|protocol| protocol.effect == effect) else {
-                let message = format!("this function does not have the effect `{effect}`");
-                return advise(Code::Effect, written.span, message, "add it to the function's effects");
-            };
-            if seen.contains(&effect) {
-                return fail(Code::Effect, written.span, format!("the state of `{effect}` is given twice"));
-            }
-            seen.push(effect);
-            if is_after { protocol.after = Some((state, written.span)) } else { protocol.before = state }
-        }
-    }
-    Ok(protocols)
-}
 
 impl Lowerer<'_> {
     /// Gives the `Let` of each state.
     pub(super) fn declare_states(&mut self, protocols: &[Protocol], span: Span) -> Vec<Expr> {
         let mut lets = Vec::new();
-        for protocol in protocols.iter().filter(|protocol| self.environment.data.contains_key(&protocol.effect)) {
+        for protocol in protocols.iter().filter(|protocol| self.environment.get_data(protocol.effect).is_some()) {
             let ty = Type::Data(protocol.effect, [].into());
             let start = self.node(ExprKind::Construct(protocol.before, Vec::new()), ty, span);
             // A parameter of the same name keeps it.
@@ -80,7 +30,7 @@ impl Lowerer<'_> {
     /// Lowers a body with the states of `protocols` in scope.
     pub(super) fn with_states(
         &mut self,
-        protocols: &[Protocol],
+        (protocols, promised): (&[Protocol], &[ast::EffectState]),
         span: Span,
         lower: impl FnOnce(&mut Self) -> Outcome<Expr>,
     ) -> Outcome<Expr> {
@@ -90,15 +40,18 @@ impl Lowerer<'_> {
             return Ok(body);
         }
         let environment = self.environment;
+        let promise =
+            |protocol: &Protocol| protocol.after.map(|(state, at)| (protocol.effect, state, promised[at].span));
+        let promised: Vec<_> = protocols.iter().filter_map(promise).collect();
         body.rewrite(&mut |node| match &mut node.kind {
-            ExprKind::Call(call) if let Some(callee) = environment.signatures.get(&call.callee) => {
+            ExprKind::Call(call) if let Some(callee) = environment.get_signature(call.callee) => {
                 self.around_call(node, callee)
             }
-            ExprKind::Return(value) => self.before_leaving(value, protocols),
+            ExprKind::Return(value) => self.before_leaving(value, &promised),
             _ => {}
         });
         self.refuse_shared_states(&body)?;
-        self.before_leaving(&mut body, protocols);
+        self.before_leaving(&mut body, &promised);
         Ok(self.after(lets, body, span))
     }
 
@@ -157,10 +110,11 @@ impl Lowerer<'_> {
         *call = super::nodes::as_written(self.after(statements, result, span));
     }
 
-    fn before_leaving(&mut self, value: &mut Expr, protocols: &[Protocol]) {
-        let promised = protocols.iter().filter_map(|protocol| Some((protocol.effect, protocol.after?)));
-        let checks: Vec<Expr> =
-            promised.filter_map(|(effect, (state, span))| self.transition(effect, Move::Leave(state), span)).collect();
+    fn before_leaving(&mut self, value: &mut Expr, promised: &[(Name, u32, Span)]) {
+        let checks: Vec<Expr> = promised
+            .iter()
+            .filter_map(|&(effect, state, span)| self.transition(effect, Move::Leave(state), span))
+            .collect();
         if !checks.is_empty() {
             let (span, mut statements) = (self.span(value), Vec::new());
             let result = self.hold(std::mem::replace(value, Expr::exact(0)), &mut statements);

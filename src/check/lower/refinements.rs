@@ -5,9 +5,8 @@ use ustr::Ustr;
 use super::clauses::conjuncts;
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
-use crate::check::aliases::{Condition, Refinement};
-use crate::check::environment::prelude;
 use crate::check::failure::{Failure, Outcome, advise};
+use crate::check::resolve::aliases::{Condition, Refinement};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Clause, Domain, Expr, ExprKind, GoalKind, Local, Name, Prim, Quantifier, Type};
 use crate::syntax::ast;
@@ -32,11 +31,11 @@ impl Lowerer<'_> {
         name: Option<Ustr>,
         enclosing: &mut Vec<Type>,
     ) -> Outcome<Vec<Claim>> {
-        let (mut claims, ty, span) = (Vec::new(), self.known(&value.ty), self.span(value));
+        let (mut claims, ty, span) = (Vec::new(), self.types.known(&value.ty), self.span(value));
         match &ty {
             _ if refinement.arguments.iter().all(Refinement::is_empty) => {}
             Type::Seq(_) | Type::Map(..) => claims = self.claims_of_elements(refinement, value, enclosing)?,
-            Type::Data(data, _) if *data == prelude("chan") => return super::tasks::refined_channel(span),
+            Type::Data(data, _) if *data == Name::prelude("chan") => return super::tasks::refined_channel(span),
             Type::Data(data, _) if enclosing.contains(&ty) => {
                 let help = "put the condition on the field, in a type of your own";
                 return advise(Code::Type, span, format!("the recursive `{data}` cannot take a refinement type"), help);
@@ -63,7 +62,7 @@ impl Lowerer<'_> {
         let Type::Data(name, _) = ty else {
             return (0..).zip(&refinement.arguments).map(|(field, inner)| (0, field, inner.clone())).collect();
         };
-        let variants = (0..).zip(&self.environment.data[name].variants);
+        let variants = (0..).zip(&self.environment.data(*name).variants);
         let fields =
             variants.flat_map(|(variant, each)| (0..).zip(&each.fields).map(move |(at, field)| (variant, at, field)));
         fields.map(|(variant, at, field)| (variant, at, refinement.of_field(&field.ty))).collect()
@@ -71,7 +70,7 @@ impl Lowerer<'_> {
 
     /// `claim`, if `value` is of that variant.
     pub(super) fn in_variant(&mut self, value: &Expr, variant: u32, claim: Expr) -> Expr {
-        if !matches!(&value.ty, Type::Data(name, _) if self.environment.data[name].variants.len() > 1) {
+        if !matches!(&value.ty, Type::Data(name, _) if self.environment.data(*name).variants.len() > 1) {
             return claim;
         }
         let (span, whole) = (self.span(&claim), self.again(value));
@@ -85,7 +84,7 @@ impl Lowerer<'_> {
         value: &Expr,
         enclosing: &mut Vec<Type>,
     ) -> Outcome<Vec<Claim>> {
-        let (mut claims, span, ty) = (Vec::new(), self.span(value), self.known(&value.ty));
+        let (mut claims, span, ty) = (Vec::new(), self.span(value), self.types.known(&value.ty));
         for (position, (inner, part_type)) in refinement.arguments.iter().zip(ty.arguments()).enumerate() {
             let is_map = matches!(ty, Type::Map(..));
             let held = if is_map { ty.arguments()[0].clone() } else { Type::Exact };
@@ -146,7 +145,7 @@ impl Lowerer<'_> {
         names: impl IntoIterator<Item = Ustr>,
     ) -> Outcome<Vec<Claim>> {
         self.scoped(|this| {
-            let subject = this.declare(None, (this.known(&value.ty), this.width(value)), Access::Fixed);
+            let subject = this.declare(None, (this.types.known(&value.ty), this.width(value)), Access::Fixed);
             this.scope.extend(names.into_iter().map(|name| (name, subject)));
             let each = conjuncts(claim).into_iter().map(|conjunct| {
                 let mut claim = this.expect(conjunct, &Type::Bool)?;
@@ -268,12 +267,13 @@ impl Lowerer<'_> {
 
 /// Checks an alias's conditions, so that a mistake in one is reported once, where it is.
 pub fn alias(
-    environment: &crate::check::environment::Environment,
+    environment: &crate::check::resolve::environment::Environment,
     name: Name,
     alias: &ast::Alias,
 ) -> Outcome<super::Uses> {
     let mut lowerer = Lowerer::new(environment, name.module, alias.name.span);
-    (lowerer.mode, lowerer.type_params) = (Mode::Clause, crate::check::signature::type_params(&alias.generics)?);
+    (lowerer.mode, lowerer.type_params) =
+        (Mode::Clause, crate::check::resolve::signature::type_params(&alias.generics)?);
     let ty = lowerer.read_type(&alias.ty)?;
     let mut refinement = lowerer.refinement(Some(&alias.ty));
     refinement.conditions.iter_mut().for_each(|condition| _ = condition.alias_module.get_or_insert(name.module));

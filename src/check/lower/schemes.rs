@@ -6,12 +6,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::combinators::closure;
-use super::marks::Marks;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise};
-use crate::check::signature::Signature;
-use crate::check::traits::Role;
-use crate::check::types::is_generic;
+use crate::ir::Marks;
+
+use crate::check::resolve::types::is_generic;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{
     Arg, BinaryOp, Body, Call, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Measure, Name, Origin, Param,
@@ -36,8 +35,8 @@ impl Lowerer<'_> {
         let value = self.content(&args[0], &mut Marks::default())?;
         let ty = self.needed_type(&value)?;
         let variants = match &ty {
-            Type::Data(data, _) if !self.environment.data[data].is_struct => {
-                self.environment.data[data].variants.len() as u32
+            Type::Data(data, _) if !self.environment.data(*data).is_struct => {
+                self.environment.data(*data).variants.len() as u32
             }
             _ => {
                 let help = "for a slice there are `forall_in`, `exists_in` and `count_where`, or write a recursive spec function";
@@ -70,30 +69,12 @@ impl Lowerer<'_> {
             let test = self.node(ExprKind::Is(subject.into(), variant), Type::Bool, span);
             body = self.choice(test, case, body, span);
         }
-        // A trait's text is given each `impl`'s type afterwards, which would not reach into the lifted function.
-        if matches!(self.owner.role, Role::Declares(_))
-            && let Some(callee) = body.callees().find(|callee| self.needs_an_impl(*callee))
-        {
-            let message = format!("in a trait, the closure of `{name}` cannot call `{callee}`, which needs an `impl`");
-            return advise(Code::Contract, span, message, "call a generic spec function that holds the whole of this");
-        }
         let (function, captured) = self.lifted(&scheme, body, extent.locals);
-        let reliances = std::mem::take(&mut self.ties.reliances);
         self.truncate(extent);
-        let site = self.site(span);
-        self.ties.reliances.extend(
-            reliances.into_iter().map(|reliance| crate::ir::Reliance { site: reliance.site.min(site), ..reliance }),
-        );
         let captured: Vec<Expr> = captured.into_iter().map(|(kind, ty)| self.node(kind, ty, span)).collect();
         let call = function.called_with([value].into_iter().chain(start).chain(captured).collect());
         self.uses.generated.push(Arc::new(function));
         Ok(self.node(call.kind, result, span))
-    }
-
-    fn needs_an_impl(&self, callee: Name) -> bool {
-        let has_bounds = |signature: &Signature| signature.owner.bounds.iter().any(|bound| bound.of_trait().is_some());
-        self.environment.traits.declarer(callee).is_some()
-            || self.environment.signatures.get(&callee).is_some_and(has_bounds)
     }
 
     fn recursion(&mut self, scheme: &Scheme, on: Expr, start: Option<Expr>) -> Expr {

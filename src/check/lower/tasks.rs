@@ -5,7 +5,7 @@ use super::blocks::Wanted;
 use super::nodes::as_written;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, fail};
-use crate::check::resources::Hold;
+
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Expr, ExprKind, Intrinsic, Local, Prim, Type};
 use crate::syntax::ast::{self, Concurrent};
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn started(&mut self, body: Expr, span: Span) -> Expr {
-        let ty = Type::task(self.known(&body.ty));
+        let ty = Type::task(self.types.known(&body.ty));
         self.uses.mentions.extend(if let Type::Data(name, _) = &ty { Some((*name, span)) } else { None });
         self.node(ExprKind::Start(body.into()), ty, span)
     }
@@ -152,7 +152,7 @@ impl Lowerer<'_> {
     }
 
     fn refuse_wait(&self, span: Span) -> Outcome<()> {
-        let Some(Hold { resource, head, .. }) = self.holding else { return Ok(()) };
+        let Some((resource, head)) = self.holding else { return Ok(()) };
         let error = Diagnostic::error(Code::Ownership, span, format!("this waits while it holds `{resource}`"));
         let help = "wait before or after the `acquire`: what it waits for may need the resource";
         Err(error.with_label(head, "acquired here").with_help(help).into())
@@ -243,7 +243,7 @@ impl Lowerer<'_> {
         if parts.last().is_some_and(super::blocks::jumps) {
             return;
         }
-        let value = parts.pop_if(|last| !self.known(&last.ty).is_unit()).map(|last| self.hold(last, parts));
+        let value = parts.pop_if(|last| !self.types.known(&last.ty).is_unit()).map(|last| self.hold(last, parts));
         parts.extend(more);
         parts.push(value.unwrap_or_else(|| self.unit(span)));
     }
@@ -270,19 +270,24 @@ impl Lowerer<'_> {
 
     fn acquire(&mut self, path: &ast::Path, body: &ast::Block, wanted: Wanted, span: Span) -> Outcome<Expr> {
         let (resource, declared) = self.environment.resource(self.module, path)?;
-        self.uses.mentions.push((resource, path.span));
-        let hold = Hold { resource, head: Span { end: path.span.end, ..span }, body: body.span };
-        let key = format!("{} {resource}", resource.module);
+        self.uses.mentions.push((resource.name, path.span));
+        let (head, key) = (Span { end: path.span.end, ..span }, resource.key());
+        let own = self.environment.get_signature(self.name).filter(|own| own.lists_resources);
+        if own.is_some_and(|own| !own.summary.resources.contains(&resource)) {
+            let message = format!("`{}` does not list `{}`", self.name, resource.name);
+            return advise(Code::Ownership, head, message, "add it to the `resources`");
+        }
+        self.resources.extend((!self.resources.contains(&resource)).then_some(resource));
         let args = vec![
             self.node(ExprKind::Text(key.as_bytes().into()), Type::Str, span),
             self.truth(declared.is_shared, span),
         ];
-        let acquired = self.call_intrinsic(Intrinsic::Acquire, Vec::new(), args, hold.head)?;
-        let outer = self.holding.replace(hold);
+        let acquired = self.call_intrinsic(Intrinsic::Acquire, Vec::new(), args, head)?;
+        let outer = self.holding.replace((resource.name, head));
         let body = self.block(body, wanted);
         self.holding = outer;
-        self.uses.holds.push(hold);
-        let (mut body, release) = (body?, self.call_intrinsic(Intrinsic::Release, Vec::new(), Vec::new(), hold.head)?);
+
+        let (mut body, release) = (body?, self.call_intrinsic(Intrinsic::Release, Vec::new(), Vec::new(), head)?);
         self.before_jumps(&mut body, &release, false);
         let (ty, mut parts) = (body.ty.clone(), vec![acquired, body]);
         self.then(&mut parts, vec![release], span);

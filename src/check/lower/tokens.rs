@@ -7,10 +7,10 @@ use ustr::Ustr;
 use super::calls::require_arguments;
 use super::clauses::conjuncts;
 use super::{Access, Lowerer, Mode, Uses};
-use crate::check::environment::Environment;
 use crate::check::failure::{Outcome, advise};
+use crate::check::resolve::environment::Environment;
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, Name, Origin, Param, Passing, Type};
+use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, Name, Origin, Param, Passing, Token, Type};
 use crate::syntax::ast;
 
 /// A spec function for each conjunct, and one for the conditions of the `written` type. Each takes a `wrapper`, whose
@@ -63,13 +63,13 @@ impl Lowerer<'_> {
     pub(super) fn establish(&mut self, path: &ast::Path, args: &[ast::Expr], span: Span) -> Outcome<Expr> {
         let token = self.environment.token(self.module, path)?;
         self.uses.mentions.push((token, path.span));
-        if let Some(door) = self.environment.doors.get(&token).filter(|door| door.name_span != self.spans[0]) {
-            let message = format!("only `{}` can make an `{token}`", door.name);
+        // The validator answers for code.
+        if let Some(Token::Door(door)) = self.environment.data(token).token.filter(|_| !self.in_code()) {
             return advise(
                 Code::Type,
                 span,
-                message,
-                format!("call `{}`, or take the token as a parameter", door.name),
+                format!("only `{door}` can make an `{token}`"),
+                "take the token as a parameter",
             );
         }
         let ty = Type::Data(token, [].into());

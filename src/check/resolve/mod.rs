@@ -1,0 +1,14 @@
+//! What names mean, and what each item declares: all that can be known without reading an expression.
+
+pub mod aliases;
+pub mod built_in;
+pub mod data;
+pub mod environment;
+pub mod function_types;
+pub mod modules;
+pub mod names;
+pub mod protocols;
+pub mod rows;
+pub mod signature;
+pub mod traits;
+pub mod types;
