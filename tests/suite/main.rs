@@ -40,6 +40,7 @@ mod programs;
 mod protocols;
 mod prover;
 mod pty;
+mod released;
 mod repair;
 mod replay;
 mod revisions;

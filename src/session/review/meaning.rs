@@ -1,6 +1,7 @@
 //! What a contract says, read from the source alone so that no change to forge's IR forgets a review: its own words,
 //! and the items that those name in its file and in the files that this imports. In doubt, an item counts.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use indexmap::IndexSet;
@@ -54,7 +55,7 @@ impl<'a> Dictionary<'a> {
     }
 
     /// `subject` indexes `all`.
-    pub fn meaning(&self, subject: usize) -> Meaning {
+    pub fn meaning(&self, subject: usize, inferred_bounds: BTreeSet<String>) -> Meaning {
         let own = self.all[subject];
         let visible = self.project.imported_by(own.module);
         let (mut found, mut said) = (IndexSet::from([subject]), Vec::new());
@@ -80,10 +81,14 @@ impl<'a> Dictionary<'a> {
             said.push((written.module.as_str(), words));
         }
         said[1..].sort();
+        said[0].1.extend(inferred_bounds.iter().map(String::as_str));
+        let bounds = inferred_bounds.iter().map(|bound| format!("{bound}, inferred from the body"));
         let others = found.iter().skip(1).map(|&index| self.all[index]);
         Meaning {
             text: own.shown(false),
-            definitions: IndexSet::<String>::from_iter(others.map(|other| other.shown(true))).into_iter().collect(),
+            definitions: IndexSet::<String>::from_iter(bounds.chain(others.map(|other| other.shown(true))))
+                .into_iter()
+                .collect(),
             hash: crate::ladder::key::Digest::of(&said).to_string(),
             has_later_parts: found.iter().any(|&index| self.all[index].has_later_parts()),
         }

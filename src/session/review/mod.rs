@@ -4,7 +4,7 @@
 mod meaning;
 mod released;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use meaning::{Dictionary, Meaning};
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use super::project::Project;
 use super::report::named;
 use crate::check::ItemKind;
 use crate::diagnostic::Span;
-use crate::ir::Name;
+use crate::ir::{Function, Name};
 use crate::syntax::ast;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -89,14 +89,21 @@ impl Contract {
     }
 }
 
+/// What the body asks of its callers' types, where the signature does not say it.
+fn inferred_bounds(function: &Function) -> BTreeSet<String> {
+    let inferred = function.summary.markers.iter().filter(|bound| bound.inferred_at.is_some());
+    inferred.map(|bound| format!("{}: {:?}", function.type_params[usize::from(bound.param)], bound.marker)).collect()
+}
+
 pub(super) fn contracts(project: &Project) -> Vec<Contract> {
     let (checked, dictionary) = (&project.checked, Dictionary::of(project));
     let functions = checked.items.iter().filter(|item| item.kind == ItemKind::Function);
     let functions: FxHashMap<Span, Name> = functions.map(|item| (item.name_span, item.name)).collect();
     let each = dictionary.all.iter().enumerate().filter_map(|(index, written)| {
         let ast::ItemKind::Function(syntax) = &written.item.kind else { return None };
-        let name = checked.program.get(*functions.get(&syntax.name.span)?)?.name;
-        let Meaning { text, definitions, hash, has_later_parts } = dictionary.meaning(index);
+        let function = checked.program.get(*functions.get(&syntax.name.span)?)?;
+        let name = function.name;
+        let Meaning { text, definitions, hash, has_later_parts } = dictionary.meaning(index, inferred_bounds(function));
         Some(Contract {
             name: name.to_string(),
             file: name.module.to_string(),

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 use serde::Serialize;
 
-use crate::ir::{Arg, Body, Clause, Domain, Expr, ExprKind, Function, LocalInfo, Name, Program, Type};
+use crate::ir::{Arg, Body, Clause, Domain, Expr, ExprKind, Function, LocalInfo, Name, Origin, Program, Type};
 
 type Hash = [u8; 32];
 
@@ -16,8 +16,10 @@ enum Definition {
 }
 
 /// One definition's bytes, and the others that it names.
-#[derive(Default)]
-struct Encoder {
+struct Encoder<'a> {
+    program: &'a Program,
+    /// The recursion scheme whose name is being worked out, from its body without sites.
+    unnamed: Option<Name>,
     bytes: Vec<u8>,
     mentions: IndexSet<Definition>,
 }
@@ -26,10 +28,10 @@ pub fn contract_hash(program: &Program, function: Name) -> Option<String> {
     let (mut found, mut graph) = (IndexSet::from([Definition::Function(function)]), DiGraph::<Hash, ()>::new());
     let mut edges = Vec::new();
     while let Some(&definition) = found.get_index(graph.node_count()) {
-        let mut encoder = Encoder::default();
+        let mut encoder = Encoder::new(program);
         match definition {
             Definition::Function(name) => encoder.function(program.get(name)?)?,
-            Definition::Type(name) => encoder.data(program, name),
+            Definition::Type(name) => encoder.data(name),
         }
         let from = graph.add_node(blake3::hash(&encoder.bytes).into());
         edges.extend(encoder.mentions.into_iter().map(|to| (from, NodeIndex::new(found.insert_full(to).0))));
@@ -50,25 +52,44 @@ pub fn contract_hash(program: &Program, function: Name) -> Option<String> {
 }
 
 fn hash(content: &impl Serialize) -> Hash {
-    let mut encoder = Encoder::default();
-    blake3::hash(&encoder.put(content).bytes).into()
+    blake3::hash(&bytes(content)).into()
 }
 
-impl Encoder {
-    fn put(&mut self, content: impl Serialize) -> &mut Encoder {
-        self.bytes.extend(postcard::to_stdvec(&content).expect("a vector takes any plain data"));
+fn bytes(content: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(content).expect("a vector takes any plain data")
+}
+
+impl Encoder<'_> {
+    fn new(program: &Program) -> Encoder<'_> {
+        Encoder { program, unnamed: None, bytes: Vec::new(), mentions: IndexSet::new() }
+    }
+
+    fn put(&mut self, content: impl Serialize) -> &mut Self {
+        self.bytes.extend(bytes(&content));
         self
     }
 
-    fn mention(&mut self, ty: &Type) -> &mut Encoder {
+    /// The function that stands for a `fold` or its kin is named after its content.
+    fn name(&self, name: Name) -> Option<Name> {
+        let function = self.program.get(name)?;
+        if function.origin != Origin::Generated || !name.module.starts_with("scheme ") {
+            return Some(name);
+        }
+        let mut content = Encoder { unnamed: Some(name), ..Encoder::new(self.program) };
+        content.locals(function.locals.iter().collect());
+        let hash = blake3::hash(&content.expr(function.code()?)?.bytes).to_hex();
+        Some(Name { module: format!("scheme {}", &hash[..32]).into(), ..name })
+    }
+
+    fn mention(&mut self, ty: &Type) -> &mut Self {
         if let Type::Data(name, _) = ty {
             self.mentions.insert(Definition::Type(*name));
         }
         ty.arguments().into_iter().fold(self, Encoder::mention)
     }
 
-    fn data(&mut self, program: &Program, name: Name) {
-        let data = program.data(name);
+    fn data(&mut self, name: Name) {
+        let data = self.program.data(name);
         self.put((name, &data.type_params, data.is_struct, data.sealed, data.variants.len()));
         for variant in &data.variants {
             self.put((variant.name, variant.shape, variant.fields.len()));
@@ -83,7 +104,14 @@ impl Encoder {
     /// All of a spec function, and of any other what its callers see.
     fn function(&mut self, function: &Function) -> Option<()> {
         let params: Vec<_> = function.params.iter().map(|param| (param.local, param.passing)).collect();
-        self.put((function.name, function.kind, function.origin, function.spelling, &function.type_params, params));
+        self.put((
+            self.name(function.name)?,
+            function.kind,
+            function.origin,
+            function.spelling,
+            &function.type_params,
+            params,
+        ));
         if !function.is_spec() {
             let bound = function.contract().flat_map(Expr::descendants).filter_map(|expr| match expr.kind {
                 ExprKind::Let(local, ..)
@@ -111,17 +139,24 @@ impl Encoder {
         locals.into_iter().for_each(|local| _ = self.put((local.name, &local.ty, local.ghost)).mention(&local.ty));
     }
 
-    fn clauses(&mut self, clauses: &[Clause]) -> Option<&mut Encoder> {
+    fn clauses(&mut self, clauses: &[Clause]) -> Option<&mut Self> {
         clauses.iter().try_fold(self.put(clauses.len()), |encoder, clause| {
             encoder.put((clause.site, clause.number, clause.part, clause.inferred)).expr(&clause.expr)
         })
     }
 
-    fn list(&mut self, parts: &[Expr]) -> Option<&mut Encoder> {
+    fn arguments(&mut self, arguments: &[Arg]) -> Option<&mut Self> {
+        arguments.iter().try_fold(self.put(arguments.len()), |encoder, argument| match argument {
+            Arg::Value(value) => encoder.put(0u8).expr(value),
+            Arg::Place(_) => None,
+        })
+    }
+
+    fn list(&mut self, parts: &[Expr]) -> Option<&mut Self> {
         parts.iter().try_fold(self.put(parts.len()), Encoder::expr)
     }
 
-    fn expr(&mut self, expr: &Expr) -> Option<&mut Encoder> {
+    fn expr(&mut self, expr: &Expr) -> Option<&mut Self> {
         match &expr.kind {
             ExprKind::Bool(truth) => self.put((0u8, truth)),
             ExprKind::Int(number) => self.put((1u8, number)),
@@ -140,14 +175,15 @@ impl Encoder {
             ExprKind::Block(parts) => self.put(14u8).list(parts)?,
             ExprKind::Let(local, value) => self.put((15u8, local)).expr(value)?,
             ExprKind::Assign(place, value) => self.put((16u8, place)).expr(value)?,
+            ExprKind::Call(call) if self.unnamed == Some(call.callee) => {
+                // What it captures, and its type arguments, were added after it was named.
+                let own = call.args.get(..if call.callee.item == "fold" { 2 } else { 1 })?;
+                self.put((18u8, "", call.callee.item, 0u8)).arguments(own)?
+            }
             ExprKind::Call(call) => {
                 self.mentions.insert(Definition::Function(call.callee));
                 call.type_args.iter().for_each(|ty| _ = self.mention(ty));
-                self.put((18u8, call.callee, &call.type_args, call.args.len()));
-                call.args.iter().try_fold(&mut *self, |encoder, arg| match arg {
-                    Arg::Value(value) => encoder.put(0u8).expr(value),
-                    Arg::Place(_) => None,
-                })?
+                self.put((18u8, self.name(call.callee)?, &call.type_args)).arguments(&call.args)?
             }
             ExprKind::Return(value) => self.put(24u8).expr(value)?,
             ExprKind::Quantify { quantifier, variable, domain, body } => {
@@ -163,6 +199,7 @@ impl Encoder {
             ExprKind::Conform(operand) => self.put(31u8).expr(operand)?,
             _ => return None,
         };
-        Some(self.put((&expr.ty, expr.site, expr.written)).mention(&expr.ty))
+        let site = if self.unnamed.is_some() { 0 } else { expr.site.0 };
+        Some(self.put((&expr.ty, site, expr.written)).mention(&expr.ty))
     }
 }
