@@ -47,9 +47,9 @@ pub fn boundary(path: &str) -> Option<&'static Boundary> {
     BOUNDARIES.iter().find(|boundary| boundary.path == path)
 }
 
+/// Not in the temporary folder, where other users could read it or leave a link in its place.
 pub fn edited_file() -> PathBuf {
-    let usual = || std::env::temp_dir().join("thermite_editor.txt");
-    std::env::var_os("THERMITE_EDITOR_FILE").map_or_else(usual, PathBuf::from)
+    std::env::var_os("THERMITE_EDITOR_FILE").unwrap_or("thermite_editor.txt".into()).into()
 }
 
 fn status(outcome: io::Result<()>) -> Result<Given, String> {

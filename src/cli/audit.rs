@@ -1,5 +1,6 @@
 //! `forge audit`: prints the trust manifest, writes a certificate, or checks one against the sources.
 
+use std::io::{self, BufRead};
 use std::path::Path;
 
 use serde_json::json;
@@ -13,6 +14,8 @@ use crate::host::Watching;
 use crate::session::certificate::Certificate;
 use crate::session::report::Diagnostic;
 use crate::session::{Settings, render, terminal_safe};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub fn audit(Audit { options, item, out, force, verify }: Audit) -> Result<u8, Failure> {
     if let Some(file) = verify {
@@ -72,10 +75,12 @@ fn recheck(file: &Path, options: &Verify) -> Result<u8, Failure> {
 }
 
 fn read(file: &Path) -> Result<Certificate, Failure> {
-    let opened = std::fs::File::open(file).map_err(|error| file_failure("read", file, &error))?;
+    let mut opened = io::BufReader::new(std::fs::File::open(file).map_err(|error| file_failure("read", file, &error))?);
+    if opened.fill_buf().is_ok_and(|start| start.starts_with(BYTE_ORDER_MARK)) {
+        opened.consume(BYTE_ORDER_MARK.len());
+    }
     let parse = || {
-        let json: serde_json::Value =
-            serde_json::from_reader(std::io::BufReader::new(opened)).map_err(|error| error.to_string())?;
+        let json: serde_json::Value = serde_json::from_reader(opened).map_err(|error| error.to_string())?;
         if json["schema"] != Certificate::SCHEMA {
             return Err(format!("this forge reads those with `\"schema\": {}`", Certificate::SCHEMA));
         }

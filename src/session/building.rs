@@ -156,9 +156,7 @@ impl Building<'_> {
         let builder = self.batch.host.builder.as_deref().ok_or_else(|| usage("nothing can be built here"))?;
         let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
         let bindings = bindings.needed_by(&self.project.checked.program, &self.entries(entry)?);
-        let table = Source::of("forge.toml [build]".into(), format!("{bindings:?}").as_bytes());
-        let files = builder.inputs(&bindings).into_iter().map(|(name, content)| Source::of(name, &content));
-        Ok([table].into_iter().chain(files).collect())
+        Ok(builder.inputs(&bindings).into_iter().map(|(name, content)| Source::of(name, &content)).collect())
     }
 
     fn architecture(&self) -> &str {

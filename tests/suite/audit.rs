@@ -23,7 +23,8 @@ fn the_manifest_lists_what_is_trusted_and_who_rests_on_it() {
 fn a_certificate_matches_only_the_source_that_was_proved() {
     let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
     assert_eq!(sandbox.forge("audit --bound 3 --out proof.json").status, 0);
-    let elsewhere = Sandbox::with(&[("a.th", CHAIN), ("proof.json", &sandbox.read("proof.json"))]);
+    let elsewhere =
+        Sandbox::with(&[("a.th", CHAIN), ("proof.json", &format!("\u{feff}{}", sandbox.read("proof.json")))]);
     assert_eq!(elsewhere.forge("audit --verify proof.json").status, 0);
     sandbox.edit("a.th", "{ x - 1 }", "{ x - 2 }");
     let ran = sandbox.forge("audit --verify proof.json");

@@ -85,4 +85,9 @@ fn a_program_reads_and_writes_for_real_but_not_while_it_is_verified() {
     assert!(forge("check --battery warn").status == 0 && !sandbox.path("buffer").exists());
     assert_eq!(forge("run a.th").stdout, format!("key: {}\n", 27 + (91 << 9) + (65 << 18)));
     assert_eq!(sandbox.read("buffer"), "saved");
+    let keys = File::open(sandbox.path("keys")).unwrap();
+    finish(
+        sandbox.command("run a.th").stdin(keys).env_remove("THERMITE_EDITOR_FILE").env("TMPDIR", sandbox.path("no")),
+    );
+    assert_eq!(sandbox.read("thermite_editor.txt"), "saved");
 }

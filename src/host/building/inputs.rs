@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use toml::Value;
 
 use super::super::disk::{resolve, walk};
+use super::super::manifest::{FILE_NAME, Manifest};
 use crate::build::Bindings;
 
 const TOOLCHAIN_FILES: [&str; 4] = ["rust-toolchain", "rust-toolchain.toml", ".cargo/config", ".cargo/config.toml"];
@@ -28,7 +29,16 @@ pub fn read(root: &Path, bindings: &Bindings) -> Vec<(String, Vec<u8>)> {
         let manifest = fs::read_to_string(real.join("Cargo.toml")).ok().and_then(|text| text.parse().ok());
         pending.extend(local_dependencies(&manifest.unwrap_or_default(), "").iter().map(|path| folder.join(path)));
     }
-    files.iter().filter_map(|file| Some((file.display().to_string(), fs::read(root.join(file)).ok()?))).collect()
+    let files = files.iter().filter_map(|file| Some((file.display().to_string(), fs::read(root.join(file)).ok()?)));
+    [(format!("{FILE_NAME} [build]"), build_table(root).into_bytes())].into_iter().chain(files).collect()
+}
+
+/// Without its comments and layout, and with its keys in order.
+fn build_table(root: &Path) -> String {
+    let manifest = Manifest::in_folder(root).ok().flatten().and_then(|manifest| toml::from_str(&manifest.text).ok());
+    let mut whole: serde_json::Value = manifest.unwrap_or_default();
+    whole.sort_all_objects();
+    whole["build"].to_string()
 }
 
 /// Not the whole folder, which may also be where the product is written.
