@@ -55,6 +55,10 @@ impl Name {
         !Marks::named(self).is_empty()
     }
 
+    pub fn is_secret(self) -> bool {
+        self.module == PRELUDE && self.item == "Secret"
+    }
+
     /// Of a mark: the boundary that takes it off.
     pub fn door(self) -> Option<&'static str> {
         MARKS.iter().find(|(mark, _)| self.item == *mark && self.module == PRELUDE).map(|(_, door)| *door)

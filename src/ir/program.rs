@@ -17,12 +17,6 @@ pub struct Name {
     pub item: Ustr,
 }
 
-impl Name {
-    pub fn is_secret(self) -> bool {
-        self.module == "std/prelude" && self.item == "Secret"
-    }
-}
-
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.item)

@@ -19,6 +19,7 @@ unsafe extern "C" {
     pub fn prctl(option: c_int, ...) -> c_int;
     fn fork() -> c_int;
     safe fn _exit(status: c_int) -> !;
+    safe fn setpgid(process: c_int, group: c_int) -> c_int;
     fn dup2(from: c_int, to: c_int) -> c_int;
     fn socketpair(family: c_int, kind: c_int, protocol: c_int, ends: *mut [c_int; 2]) -> c_int;
     fn send(socket: c_int, bytes: *const c_void, length: usize, flags: c_int) -> isize;
@@ -34,7 +35,9 @@ const O_TRUNC: c_int = 0o1000;
 const ACCESS_MODE: c_int = 0o3;
 const OPENAT2: c_long = 437;
 const RESOLVE_NO_SYMLINKS: u64 = 4;
+const SET_PDEATHSIG: c_int = 1;
 const SET_DUMPABLE: c_int = 4;
+const SIGKILL: c_ulong = 9;
 const AF_UNIX: c_int = 1;
 const SOCK_SEQPACKET: c_int = 5;
 const MSG_NOSIGNAL: c_int = 0x4000;
@@ -216,10 +219,13 @@ pub fn start(paths: &'static Paths, may_connect: bool, has_tasks: bool) -> io::R
     drop(ours);
     // Whoever reads the program's output must not wait for the broker, and the program must not reach into it.
     let nothing = fs::File::options().read(true).write(true).open("/dev/null");
-    // SAFETY: neither call takes a pointer.
+    // SAFETY: none of the calls takes a pointer.
     unsafe {
         nothing.iter().for_each(|nothing| (0..3).for_each(|stream| _ = dup2(nothing.as_raw_fd(), stream)));
         prctl(SET_DUMPABLE, 0 as c_ulong);
+        // It ends with the program even in the middle of a request, and not at a Ctrl-C that the program outlives.
+        prctl(SET_PDEATHSIG, SIGKILL);
+        setpgid(0, 0);
     }
     let first = theirs.remove(0);
     // A channel that gets no thread is closed, so that a request on it fails and does not wait.

@@ -62,7 +62,7 @@ fn sound(x: u8) -> u8 req true ens result == x fx pure {{ x }}
         ("unproved", ["`unproved` is open", "x > 0"]),
         ("broken", ["`y`", "a.th:9"]),
         ("calls_broken", ["`y`", "`broken` has a source error"]),
-        ("idle", ["vacuous", "--battery warn"]),
+        ("idle", ["vacuous", "#[accept(vacuous"]),
     ] {
         assert_says(&sandbox.forge(&format!("build a.th --entry {entry}")), 1, &reasons);
         assert!(!sandbox.path(entry).exists() && !sandbox.path(&format!("{entry}.cert.json")).exists());
@@ -297,7 +297,8 @@ fn unproved(way: u8, n: u8) -> u8 req true ens true fx pure {
 }
 fn main(way: u8, n: u8, a: u32, b: u32) -> (u8, u64) req true ens true fx pure { (unproved(way, n), make(a, b).v) }"#;
     let sandbox = Sandbox::with(&[("a.th", text)]);
-    sandbox.build("--battery off --checks boundary --budget 0.1");
+    let said = sandbox.build("--battery off --checks boundary --budget 0.1");
+    assert!(said.contains("area` ") && said.contains("built with all of its checks on"), "{said}");
     assert_eq!(sandbox.execute("main", &["0", "1", "2", "3"]).stdout, "(2, 6)\n");
     for (arguments, broken) in [
         (["0", "255", "1", "1"], "fits u8"),

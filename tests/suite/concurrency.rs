@@ -144,6 +144,14 @@ atom main(n: i64) -> (i64, i64) requires: 0 <= n <= 100000; effects: [Chan];
 }
 
 #[test]
+fn an_unnamed_task_gets_the_value_of_a_named_one_that_goes_out_of_scope() {
+    let text = "effect Log;
+        atom slow() body: { let s = 0; for i in 0..30000 { s = (s * 7) % 1000 }; s };
+        atom main() effects: [Log]; body: { let t = task { slow() }; task { perform Log.save(await t) }; 0 };";
+    assert_eq!(Sandbox::with(&[("a.mm", text)]).forge("run a.mm").stderr, "Log.save(0)\n");
+}
+
+#[test]
 fn a_built_program_calls_the_handler_of_an_operation() {
     let program = "effect Dice; atom main() -> u8 effects: [Dice]; body: { perform Dice.shake; perform Dice.roll(3) };";
     let manifest = "version = 1\nname = \"dice\"\n[build.modules]\ndice = \"dice.rs\"\n[build.handlers]\n\"Dice.roll\" = \"dice::roll\"\n";

@@ -25,6 +25,7 @@ pub fn attempt(what: &str, path: &str) -> bool {
         "mode" => std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o777)).is_ok(),
         "move" => std::fs::rename(path, "logs/moved").is_ok(),
         "link" => std::os::unix::fs::symlink(path, "logs/link").and_then(|()| std::fs::write("logs/link", "")).is_ok(),
+        "print" => std::io::copy(&mut &b""[..], &mut std::io::stdout()).is_ok(),
         "memory" => std::hint::black_box(vec![1u8; 1 << 60]).is_empty(),
         _ => panic!("nothing is called {what}"),
     }
@@ -83,7 +84,7 @@ fn piped(command: &mut Command, text: &str) -> String {
 #[test]
 fn a_pure_program_can_only_print_and_exit() {
     let sandbox = declared("pure");
-    assert_eq!(fate(&sandbox, "nothing", ""), Allowed);
+    assert_eq!([fate(&sandbox, "nothing", ""), fate(&sandbox, "print", "")], [Allowed, Allowed]);
     for what in ["read", "write", "remove", "input", "socket", "process", "thread", "sleep", "terminal"] {
         assert_eq!(fate(&sandbox, what, "other"), Killed, "{what}");
     }
