@@ -21,14 +21,21 @@ const MAX_ERRORS: usize = 1_000;
 /// Parsed side by side. The limit on errors is looked at between such lots.
 const PIECES_AT_ONCE: usize = 2_048;
 
+/// Gives the item that an earlier parse made of the text at a span, which starts with its doc comments.
+type Reuse<'a> = dyn FnMut(Span) -> Option<Item> + 'a;
+
 /// Never fails: what does not parse is a broken item or a broken body, with a diagnostic.
 pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    parse_reusing(file, text, &mut |_| None)
+}
+
+pub(super) fn parse_reusing(file: FileId, text: &str, reuse: &mut Reuse) -> (File, Vec<Diagnostic>) {
     if let Some(error) = too_long(file, text) {
         return (File::default(), vec![error]);
     }
     let lexed = lex(file, text);
     let mut diagnostics = Vec::new();
-    let items = parse_items(text, &lexed.tokens, &lexed.docs, None, &mut diagnostics);
+    let items = parse_items(text, &lexed.tokens, &lexed.docs, None, reuse, &mut diagnostics);
     if diagnostics.len() <= MAX_ERRORS {
         return (File { items }, diagnostics);
     }
@@ -44,12 +51,29 @@ fn parse_items<'t>(
     tokens: &'t [Token],
     docs: &[Span],
     group: Option<Span>,
+    reuse: &mut Reuse,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Item> {
-    let mut items = Vec::<Item>::new();
-    let pieces = split(text, tokens);
+    let (pieces, mut end) = (split(text, tokens), 0);
+    let mut items = Vec::<Item>::with_capacity(pieces.len().min(PIECES_AT_ONCE));
+    let mut recall = |piece: &Piece| {
+        let own = piece.tokens[0].span.to(piece.tokens[piece.tokens.len() - 1].span);
+        let after = std::mem::replace(&mut end, own.end);
+        let first_doc = docs.get(docs.partition_point(|doc| doc.start < after)).filter(|doc| doc.start < own.start);
+        // These depend on the text before the piece too.
+        let is_unclosed = |token: &Token| matches!(token.kind, Kind::UnclosedString | Kind::UnclosedComment);
+        reuse(first_doc.map_or(own, |doc| own.to(*doc))).filter(|_| !piece.tokens.iter().any(is_unclosed))
+    };
     let parse = |piece: &Piece<'t>| (*piece, parse_item(text, piece, group.is_some()));
-    for parsed in pieces.chunks(PIECES_AT_ONCE).flat_map(|pieces| threads::each_small(pieces, parse)) {
+    let lots = pieces.chunks(PIECES_AT_ONCE).flat_map(|lot| {
+        let known: Vec<Option<Item>> = lot.iter().map(&mut recall).collect();
+        let new: Vec<Piece> =
+            lot.iter().zip(&known).filter(|(_, item)| item.is_none()).map(|(piece, _)| *piece).collect();
+        let mut parsed = threads::each_small(&new, parse).into_iter();
+        let each = lot.iter().zip(known);
+        each.filter_map(move |(piece, item)| item.map(|item| (*piece, (item, None, &[][..]))).or_else(|| parsed.next()))
+    });
+    for parsed in lots {
         if diagnostics.len() > MAX_ERRORS {
             break;
         }
@@ -61,11 +85,11 @@ fn parse_items<'t>(
             if let (ItemKind::Group(Group { inside, members, .. }), None) = (&mut item.kind, group) {
                 let [from, to] =
                     [inside.start, inside.end].map(|at| tokens.partition_point(|token| token.span.start < at));
-                *members = parse_items(text, &tokens[from..to], docs, Some(*inside), diagnostics);
+                *members = parse_items(text, &tokens[from..to], docs, Some(*inside), &mut |_| None, diagnostics);
             }
             // A member's full name is the checker's to give.
-            let name = item.name().filter(|_| group.is_none()).map(|name| name.name.to_string());
-            diagnostics.extend(error.map(|error| Diagnostic { item: name, ..error }));
+            let name = || item.name().filter(|_| group.is_none()).map(|name| name.name.to_string());
+            diagnostics.extend(error.map(|error| Diagnostic { item: name(), ..error }));
             items.push(item);
             next = (!stray.is_empty()).then(|| parse(&Piece { tokens: stray, head: None }));
         }

@@ -7,6 +7,7 @@ mod group;
 mod item;
 mod machine;
 mod pattern;
+mod shift;
 mod task;
 mod walk;
 
@@ -17,6 +18,7 @@ pub use group::*;
 pub use item::*;
 pub use machine::*;
 pub use pattern::*;
+pub(super) use shift::Shift;
 pub use task::*;
 use ustr::Ustr;
 

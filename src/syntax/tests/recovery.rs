@@ -141,6 +141,25 @@ const WORDS: &str = "fn atom struct const impl extern pub # #[ x x 1 ( ) [ ] { }
                      \" ' \\ /* */ /// \n \n é 漢 \0 if else match let for in while req dec body assert return";
 
 #[test]
+fn a_revised_file_parses_as_a_new_one() {
+    let (words, mut random) = (Vec::from_iter(WORDS.split(' ')), fastrand::Rng::with_seed(1));
+    let programs = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).sort_by_file_name();
+    for whole in programs.into_iter().filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok()) {
+        let mut parses = crate::syntax::Parses::default();
+        for _ in 0..30 {
+            let mut text = whole.clone();
+            for _ in 0..random.u8(..3) {
+                let start = text.floor_char_boundary(random.usize(..text.len()));
+                let end = text.floor_char_boundary(start + random.usize(..2) * random.usize(..80));
+                text.replace_range(start..end, words[random.usize(..words.len())]);
+            }
+            let (file, errors) = parses.parse(FileId(0), &text);
+            assert!((File::clone(&file), errors) == parse(&text), "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_lone_carriage_return_hides_nothing_in_a_comment() {
     let (_, errors) = parse(&format!("// note\r{GOOD}\r"));
     assert!(errors[0].help.as_ref().is_some_and(|help| help.contains("carriage return")), "{errors:?}");
