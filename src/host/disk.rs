@@ -83,7 +83,8 @@ impl Files for Disk {
 /// Reads no more than a source may have, so that a wrong or endless file is refused at once.
 pub fn read_text(input: impl Read) -> io::Result<String> {
     let refuse = |reason: String| io::Error::new(io::ErrorKind::InvalidData, reason);
-    let mut bytes = Vec::new();
+    // Room for most files, so that they take one call to read.
+    let mut bytes = Vec::with_capacity(64 << 10);
     input.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_FILE_BYTES {
         return Err(refuse(format!("it is longer than {} MiB, the most that forge reads", MAX_FILE_BYTES >> 20)));

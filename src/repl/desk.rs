@@ -146,6 +146,8 @@ impl Desk {
         if let Some(typed) = recovered {
             self.session.send(Command::Overtaken(self.changed_since(typed)));
         }
+        let is_copied =
+            recovered.is_none() && matches!(command, Some(Command::Define(_))) && self.journal.add(entry.trim());
         let outcome = match command {
             Some(Command::Quit) => return Outcome::Quit,
             Some(Command::Help) => Outcome::Answer(self.help()),
@@ -169,7 +171,7 @@ impl Desk {
                 recorder.answer(rows.clone());
             }
         }
-        self.keep_copy().map_or(outcome, |warning| Outcome::Answer(vec![warning]))
+        (!is_copied).then(|| self.keep_copy()).flatten().map_or(outcome, |warning| Outcome::Answer(vec![warning]))
     }
 
     fn changed_since(&self, time: SystemTime) -> Vec<PathBuf> {

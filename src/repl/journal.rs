@@ -99,6 +99,12 @@ impl Journal {
         Ok(())
     }
 
+    /// Adds one entry, at a cost that the others do not add to. Says whether it could.
+    pub fn add(&mut self, entry: &str) -> bool {
+        let record = Record { version: FORMAT_VERSION, entry: entry.into(), typed: SystemTime::now() };
+        self.own.as_mut().is_some_and(|own| own.append(vec![record]).is_ok())
+    }
+
     /// All that was recovered has been entered.
     pub fn end_recovery(&mut self) {
         remove(self.recovered.drain(..));

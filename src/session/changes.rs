@@ -14,7 +14,7 @@ use crate::ladder::key::Digest;
 pub struct Changes {
     last: Update,
     /// Of the last report's items.
-    fingerprints: FxHashSet<Digest>,
+    fingerprints: Vec<Digest>,
     /// Defined at the prompt since: they get a verdict even if it is the same.
     touched: FxHashSet<String>,
 }
@@ -30,8 +30,10 @@ impl Changes {
         let earlier = if phase == Phase::Battery { self.last.clone() } else { Update::default() };
         let mut named = std::mem::take(&mut self.touched);
         let repeated: FxHashSet<usize> = earlier.affected.iter().copied().collect();
+        let displaced = (0..self.fingerprints.len()).filter(|&index| !stays(&self.fingerprints, &fingerprints, index));
+        let displaced: FxHashSet<Digest> = displaced.map(|index| self.fingerprints[index]).collect();
         let is_new = |&index: &usize| {
-            let is_known = self.fingerprints.contains(&fingerprints[index]);
+            let is_known = stays(&fingerprints, &self.fingerprints, index) || displaced.contains(&fingerprints[index]);
             !is_known || repeated.contains(&index) || named.contains(&report.items[index].name)
         };
         let affected: Vec<usize> = (0..report.items.len()).filter(is_new).collect();
@@ -45,10 +47,17 @@ impl Changes {
         let fresh_diagnostics = (0..report.diagnostics.len()).filter(|&at| is_fresh(&report.diagnostics[at])).collect();
 
         let removed = [earlier.removed.clone(), gone(&self.last.report, &report)].concat();
-        self.fingerprints = fingerprints.into_iter().collect();
+        self.fingerprints = fingerprints;
         self.last = Update { report: Arc::new(report), documents, affected, fresh_diagnostics, removed, elapsed };
         self.last.clone()
     }
+}
+
+/// Whether one of `these` is as far from the start or the end of `those`, as most are after an edit.
+fn stays(these: &[Digest], those: &[Digest], index: usize) -> bool {
+    [index, (index + those.len()).wrapping_sub(these.len())]
+        .iter()
+        .any(|&other| those.get(other) == Some(&these[index]))
 }
 
 /// What stays the same when a message only moves.

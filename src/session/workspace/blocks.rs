@@ -91,7 +91,7 @@ impl Workspace {
         match file {
             Some(file) if Outline::of(&self.files[file].text).item(&name) == Some(&text) => {}
             Some(file) => self.edit(file, &name, Some(&text)),
-            None => _ = self.state.prompt.insert(name, text.into()),
+            None => self.state.prompt.insert(name, text.into()),
         }
     }
 }

@@ -4,6 +4,7 @@
 mod blocks;
 mod outline;
 mod patch;
+mod prompt;
 mod save;
 mod splice;
 mod unsaved;
@@ -18,6 +19,8 @@ use indexmap::IndexMap;
 use outline::{Edit, Outline, heading, name_of};
 pub use patch::Patched;
 pub use unsaved::Unsaved;
+
+use rustc_hash::FxHashMap;
 
 use super::report::{Diagnostic, Severity};
 use super::{Document, Documents, Files, places};
@@ -51,8 +54,8 @@ struct State {
     roots: Vec<PathBuf>,
     /// By the file's identity.
     edits: BTreeMap<String, (PathBuf, Vec<Edit>)>,
-    /// The items that belong to no file, by name.
-    prompt: IndexMap<String, Arc<str>>,
+
+    prompt: prompt::Prompt,
     /// The identities of the files that changed after the entries that are being recovered were typed.
     overtaken: Vec<String>,
 }
@@ -97,13 +100,15 @@ impl Workspace {
     }
 
     pub fn prompt(&self) -> String {
-        let items: Vec<&str> = self.state.prompt.values().map(|item| &**item).collect();
+        let items: Vec<&str> = self.state.prompt.iter().map(|(_, item)| &**item).collect();
         items.join(PROMPT_GAP) + if items.is_empty() { "" } else { "\n" }
     }
 
     /// Reads the files again, and says whether anything differs.
     pub fn refresh(&mut self) -> bool {
         let mut found = IndexMap::<String, (PathBuf, Arc<str>, bool)>::new();
+        let known: FxHashMap<&str, &Arc<str>> =
+            self.files.iter().map(|file| (&*file.identity, &file.on_disk)).collect();
         let mut problems = Vec::new();
         for root in &self.state.roots {
             let paths = self.disk.sources(root).inspect_err(|error| problems.push(unreadable(root, error)));
@@ -112,7 +117,12 @@ impl Workspace {
             }
             for path in paths.unwrap_or_default() {
                 match self.disk.read(&path) {
-                    Ok(text) => _ = found.entry(self.disk.identity(&path)).or_insert((path, text.into(), false)),
+                    Ok(text) => {
+                        let identity = self.disk.identity(&path);
+                        // An unchanged text is not held twice.
+                        let same = known.get(&*identity).copied().filter(|known| ***known == *text).cloned();
+                        found.entry(identity).or_insert((path, same.unwrap_or_else(|| text.into()), false));
+                    }
                     Err(error) => problems.push(unreadable(&path, &error)),
                 }
             }
@@ -198,9 +208,9 @@ impl Workspace {
                 continue;
             }
             match self.homes(&name)[..] {
-                [file] if !self.state.prompt.contains_key(&name) => self.edit(file, &name, Some(text)),
+                [file] if !self.state.prompt.has(&name) => self.edit(file, &name, Some(text)),
                 [] if let Some(file) = self.vacate(&name) => self.edit(file, &name, Some(text)),
-                _ => _ = self.state.prompt.insert(name, text.into()),
+                _ => self.state.prompt.insert(name, text.into()),
             }
         }
         let refused = said.iter().map(|error| places::diagnostic(&sources, error)).collect();
@@ -214,7 +224,7 @@ impl Workspace {
     /// Moves an item from the prompt into the file that needs it, since a file cannot see the prompt.
     pub fn adopt(&mut self, identity: &str, name: &str) -> bool {
         let Some(file) = self.files.iter().position(|file| file.identity == identity) else { return false };
-        let Some(text) = self.state.prompt.shift_remove(name) else { return false };
+        let Some(text) = self.state.prompt.remove(name) else { return false };
         if !self.merge(name, &text, Some(file)) {
             self.edit(file, name, Some(&text));
         }
@@ -224,10 +234,10 @@ impl Workspace {
     /// Gives the reason if there is not just one such item.
     pub fn drop_item(&mut self, name: &str) -> Result<(), String> {
         let homes = self.homes(name);
-        if homes.is_empty() && !self.state.prompt.contains_key(name) && self.drop_member(name) {
+        if homes.is_empty() && !self.state.prompt.has(name) && self.drop_member(name) {
             return Ok(());
         }
-        if !self.state.prompt.contains_key(name) && homes.len() != 1 {
+        if !self.state.prompt.has(name) && homes.len() != 1 {
             let files: Vec<String> = homes.iter().map(|&file| self::name(&self.files[file].path)).collect();
             return Err(match homes.is_empty() {
                 true => format!("cannot drop `{name}`: it belongs to a trait, or to a file that is only imported"),
@@ -235,7 +245,7 @@ impl Workspace {
             });
         }
         self.remember(format!("dropping {name}"));
-        if self.state.prompt.shift_remove(name).is_none() {
+        if self.state.prompt.remove(name).is_none() {
             self.edit(homes[0], name, None);
         }
         Ok(())

@@ -16,7 +16,7 @@ pub fn name_of(item: &ast::Item) -> Option<String> {
 /// What an `impl` or an `extern` block of this name has before its brace. Several blocks may share it.
 pub fn heading(name: &str) -> Option<&str> {
     let is_block = ["impl ", "impl<", "extern "].iter().any(|start| name.starts_with(start));
-    name.split(" {").next().filter(|_| is_block)
+    is_block.then(|| name.split(" {").next()).flatten()
 }
 
 /// A change from the prompt to one item of a file.

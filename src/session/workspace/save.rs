@@ -50,7 +50,7 @@ impl Workspace {
 
     fn save_in_place(&mut self, home: Option<usize>, overwrite: bool) -> Result<Vec<PathBuf>, Failure> {
         self.refuse_conflicts(overwrite)?;
-        let names: Vec<String> = self.state.prompt.keys().cloned().collect();
+        let names: Vec<String> = self.state.prompt.iter().map(|(name, _)| name.clone()).collect();
         match home.map(|home| self.files[home].identity.clone()) {
             Some(identity) => names.iter().for_each(|name| _ = self.adopt(&identity, name)),
             None if names.is_empty() => {}
@@ -76,7 +76,7 @@ impl Workspace {
         self.refuse_conflicts(overwrite)?;
         let prompt = self.prompt();
         let mut words: Vec<&str> = prompt.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        words.retain(|word| !self.state.prompt.contains_key(*word));
+        words.retain(|word| !self.state.prompt.has(word));
         let needed = self.files.iter().filter(|file| {
             let outline = Outline::of(&file.text);
             words.iter().any(|word| outline.item(word).is_some())
@@ -99,7 +99,7 @@ impl Workspace {
                 .with_help(format!("`:save! {}` overwrites it", name(path))),
             _ => unwritten(path, &error),
         })?;
-        self.state.prompt.clear();
+        self.state.prompt = Default::default();
         Ok(())
     }
 

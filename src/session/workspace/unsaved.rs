@@ -17,7 +17,7 @@ impl Workspace {
     pub fn unsaved(&self) -> Unsaved {
         let changed = self.files.iter().filter(|file| file.text != file.on_disk);
         let edits = changed.filter_map(|file| self.state.edits.get(&file.identity)).flat_map(|(_, edits)| edits);
-        let typed = self.state.prompt.values().map(|item| item.to_string());
+        let typed = self.state.prompt.iter().map(|(_, item)| item.to_string());
         Unsaved { roots: self.state.roots.clone(), entries: edits.flat_map(entries).chain(typed).collect() }
     }
 }
