@@ -16,6 +16,7 @@ mod resolve;
 pub mod vocabulary;
 
 pub use item::{Declared, ItemKind};
+pub use module::CheckedModule;
 pub use project::Checked;
 pub use question::{CheckedExpression, check_clause, check_expression, unmet_start};
 pub use resolve::modules::{LIBRARY, Loader, Module, ModuleSource, NoImports};

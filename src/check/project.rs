@@ -35,6 +35,11 @@ impl Checked {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// A module has the same result as in an earlier check only if no text that the result points into has changed.
+    pub fn each_module(&self) -> impl Iterator<Item = (&Module, &Arc<CheckedModule>)> {
+        self.modules.iter().map(|module| (module, &self.results[&module.source.id]))
+    }
+
     /// The same as `check` gives, but what is unchanged since this check is not worked out again.
     pub fn again(&self, sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader) -> Checked {
         let loaded = modules::load(sources, roots, loader);

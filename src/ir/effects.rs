@@ -72,7 +72,7 @@ impl fmt::Display for Effect {
 }
 
 /// The first place where a body needs an effect.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct EffectUse {
     pub effect: Effect,
     pub site: Site,
@@ -84,7 +84,7 @@ pub struct EffectUse {
 pub const OPERATION_PREFIX: &str = "perform ";
 
 /// How an effect with states goes on. States are numbered as the variants of the effect's type.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Move {
     /// A `perform`: from and to, for each state that allows it.
     Operation(Vec<(u32, u32)>),

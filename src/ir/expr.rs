@@ -12,7 +12,7 @@ use ustr::Ustr;
 
 use super::{Clause, IntType, Local, Measure, Name, Site, Type};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Expr {
     pub kind: ExprKind,
     /// For an expression that never gives a value, the type that its context wants.
@@ -26,7 +26,7 @@ pub struct Expr {
     pub is_boxed: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum ExprKind {
     Bool(bool),
     Int(IBig),
@@ -217,13 +217,13 @@ pub enum Prim {
 
 /// A variable, or a part of one. Changing it re-proves the invariant of every struct around the part, innermost
 /// first, at the site of the node that changes it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Place {
     pub root: Local,
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Step {
     /// Of a struct or a tuple.
     Field(u32),
@@ -235,7 +235,7 @@ pub enum Step {
 
 /// Values and the places' indexes are evaluated in order; then the places are walked, and after the call written
 /// back in order. No two places share a root.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Call {
     pub callee: Name,
     pub type_args: Vec<Type>,
@@ -244,14 +244,14 @@ pub struct Call {
     pub args: Vec<Arg>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Arg {
     Value(Expr),
     Place(Place),
 }
 
 /// Each turn checks the invariants, evaluates the measure, tests the condition and runs the body.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Loop {
     /// Counts the function's loops from 1, in source order.
     pub number: u16,
@@ -263,7 +263,7 @@ pub struct Loop {
     pub scope: Vec<Local>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Ending {
     /// A `for`: the condition is `index < end`, and each turn that reaches the head again adds one to `index`.
     Counter(Counter),
@@ -275,7 +275,7 @@ pub enum Ending {
 }
 
 /// Three locals bound before the loop, `index` to `start`'s value. Nothing else assigns them.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Counter {
     pub index: Local,
     pub start: Local,
@@ -288,7 +288,7 @@ pub enum Quantifier {
     Exists,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Domain {
     /// `lo <= variable < hi`. The body must be well defined over all of it.
     Range(Box<Expr>, Box<Expr>),

@@ -20,7 +20,7 @@ impl Local {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LocalInfo {
     /// None for desugaring's temporaries.
     pub name: Option<Ustr>,
@@ -29,7 +29,7 @@ pub struct LocalInfo {
     pub ghost: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Param {
     pub local: Local,
     pub passing: Passing,
@@ -51,7 +51,7 @@ impl Passing {
 }
 
 /// One top-level conjunct of a `req`, `ens`, `inv` or `assert`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Clause {
     /// The site of the clause's own goals; its span is the conjunct.
     pub site: Site,
@@ -66,7 +66,7 @@ pub struct Clause {
 
 /// Integers, compared lexicographically: the first that differs has fallen, from a value that was not negative.
 /// Measures of different lengths are compared over the shorter.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Measure {
     pub site: Site,
     pub parts: Vec<Expr>,
@@ -105,7 +105,7 @@ pub enum Spelling {
 /// The path of a boundary in an `extern "C"` block is this and then its name.
 pub const C_PREFIX: &str = "C function ";
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Body {
     Code(Expr),
     /// Run when called for real; never verified, and never run during verification.
@@ -168,6 +168,18 @@ impl Function {
 
     pub fn span(&self, site: Site) -> Span {
         self.spans[site.0 as usize]
+    }
+
+    /// Whether the two differ at most in where their text stands.
+    pub fn is_same_but_for_spans(&self, other: &Function) -> bool {
+        macro_rules! compare {
+        ($($field:ident)*) => {{
+            let Function { $($field,)* spans: _ } = self;
+            $(*$field == other.$field)&&*
+        }};
+    }
+        compare!(name kind origin spelling type_params bounds params result locals requires ensures measure effects
+        used_effects summary body ties)
     }
 
     pub fn local(&self, local: Local) -> &LocalInfo {

@@ -126,10 +126,10 @@ impl Program {
         found.into_iter().collect()
     }
 
-    /// The nodes that only one of the two programs has, or that they do not share.
+    /// The nodes that only one of the two programs has, or that differ in more than their spans.
     fn changes(&self, earlier: &Program) -> Vec<Node> {
         let is_kept = |(position, (name, function)): &(usize, (&Name, &Arc<Function>))| {
-            let is_it = |then: &Arc<Function>| Arc::ptr_eq(then, function);
+            let is_it = |then: &Arc<Function>| Arc::ptr_eq(then, function) || then.is_same_but_for_spans(function);
             earlier.functions.get_index(*position).is_some_and(|(_, then)| is_it(then))
                 || earlier.get(**name).is_some_and(is_it)
         };

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{EffectKind, ExprKind, Function, FunctionKind, GoalKind, Name, Obligation, Program, Site, Type};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Ties {
     /// The sites whose goal is not of the kind that their clause or node usually raises.
     pub goal_kinds: Vec<(Site, GoalKind)>,
@@ -18,7 +18,7 @@ pub struct Ties {
 }
 
 /// A call of the abstract `method`, whose first type argument is like `target`, runs this function.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Implementation {
     /// The `Impl` that it stands in.
     pub within: Name,

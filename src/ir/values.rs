@@ -13,7 +13,7 @@ const VALUE_PREFIX: &str = "\0value ";
 
 /// Of the abstract function through which a parameter is called. It takes the value, the call's arguments and then
 /// the `extras`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Forward {
     /// The receiver's parameter, and the type parameter that is its type.
     pub param: Local,
@@ -24,7 +24,7 @@ pub struct Forward {
 }
 
 /// A function value among the arguments of a call. It has `subsumption` goals at two sites.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Passed {
     pub call: Site,
     /// The callee's abstract function for the parameter.

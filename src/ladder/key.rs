@@ -42,6 +42,8 @@ pub struct Keys {
 pub struct Table {
     program: Arc<Program>,
     entries: FxHashMap<Node, Entry>,
+    /// The nodes whose keys may differ from those of the table that this one came after.
+    pub stale: Nodes,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,7 +79,7 @@ impl Table {
     /// The keys of a later version of the program.
     pub fn after(&self, program: &Arc<Program>) -> Table {
         let suspects = program.revise(&self.program);
-        let mut table = Table { program: program.clone(), entries: self.entries.clone() };
+        let mut table = Table { program: program.clone(), entries: self.entries.clone(), stale: Nodes::default() };
         let mut changed = Vec::new();
         for (&node, own) in suspects.iter().zip(threads::each_small(&suspects, |node| Own::of(program, *node))) {
             if table.entries.remove(&node).map(|entry| entry.own) != own {
@@ -101,7 +103,7 @@ impl Table {
                 Digest::of(&(table.entries[&node].own.whole, table.contracts(node, Dependency::supports), cycle));
             table.entries.entry(node).and_modify(|entry| entry.keys.proof = proof);
         }
-        table
+        Table { stale, ..table }
     }
 
     fn contracts(&self, node: Node, follows: impl Fn(&Dependency) -> bool) -> Vec<Option<Digest>> {
@@ -125,7 +127,7 @@ impl Table {
         own: fn(Own) -> Digest,
         key: fn(&mut Keys) -> &mut Digest,
     ) {
-        let Table { program, entries } = self;
+        let Table { program, entries, .. } = self;
         let graph = program.graph();
         let next = |node: Node| graph.dependencies(node).iter().filter(move |it| follows(node, it)).map(|it| it.on);
         let edges = (0..)

@@ -43,12 +43,22 @@ pub struct Tried {
 
 impl Project {
     pub fn of(workspace: &Workspace) -> Project {
-        Project::after(None, workspace)
+        Project::check(&Checked::default(), Parses::default(), workspace)
     }
 
     /// The same as `of` gives, but what is unchanged since `earlier` is not worked out again.
-    pub fn after(earlier: Option<&Project>, workspace: &Workspace) -> Project {
-        let parses = earlier.map(|earlier| earlier.links.parses.clone()).unwrap_or_default();
+    pub fn after(earlier: &Project, workspace: &Workspace) -> Project {
+        Project::check(&earlier.checked, earlier.links.parses.clone(), workspace)
+    }
+
+    /// Like `after`. If nothing else holds `earlier`, its trees are taken apart to make the new ones without a copy.
+    pub fn in_place_of(earlier: &mut Arc<Project>, workspace: &Workspace) -> Project {
+        let Some(earlier) = Arc::get_mut(earlier) else { return Project::after(earlier, workspace) };
+        earlier.checked.modules.clear();
+        Project::check(&earlier.checked, std::mem::take(&mut earlier.links.parses), workspace)
+    }
+
+    fn check(before: &Checked, parses: Parses, workspace: &Workspace) -> Project {
         let links = Links { targets: FxHashMap::default(), parses };
         let started = Instant::now();
         let mut sources = Sources::new();
@@ -71,8 +81,6 @@ impl Project {
             unsaved: true,
         }));
 
-        let nothing = Checked::default();
-        let before = earlier.map_or(&nothing, |earlier| &earlier.checked);
         let checked = threads::contain(|| before.again(&mut sources, &roots, &mut importer)).unwrap_or_else(|panic| {
             diagnostics.push(faults::failure("checking the source", &panic));
             Checked::default()

@@ -21,7 +21,7 @@ use super::resolve::environment::{Declarations, Environment, Modules};
 use super::resolve::modules::{self, Links, Module};
 use super::resolve::traits::Owner;
 use crate::diagnostic::{Diagnostic, FileId, Sources};
-use crate::ir::{Name, Origin};
+use crate::ir::{Function, Name, Origin};
 
 pub struct Input<'a> {
     pub module: &'a Module,
@@ -36,11 +36,18 @@ pub struct Input<'a> {
 
 #[derive(Debug)]
 pub struct CheckedModule {
-    pub declarations: Arc<Declarations>,
+    pub(super) declarations: Arc<Declarations>,
     /// In source order, with what an `impl` inherits after its own members.
     pub items: Vec<Declared>,
     pub diagnostics: Vec<Diagnostic>,
     memo: reuse::Memo,
+}
+
+impl CheckedModule {
+    /// With those that the checker made for it.
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.declarations.functions.values()
+    }
 }
 
 struct Checker<'a> {

@@ -34,7 +34,10 @@ impl Actor {
     }
 
     pub(super) fn project(&mut self) -> Arc<Project> {
-        let check = || Arc::new(Project::after(self.superseded.as_deref(), &self.workspace));
+        let check = || match &mut self.superseded {
+            Some(earlier) => Arc::new(Project::in_place_of(earlier, &self.workspace)),
+            None => Arc::new(Project::of(&self.workspace)),
+        };
         self.project.get_or_insert_with(check).clone()
     }
 

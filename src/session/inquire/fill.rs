@@ -120,7 +120,7 @@ impl Filler<'_> {
                 format!("`:load {file}` first"),
             ));
         }
-        let project = Project::after(Some(before), &scratch);
+        let project = Project::after(before, &scratch);
         let is_new = |said: &&Diagnostic| {
             said.is_error()
                 && !before.diagnostics.iter().any(|old| (&old.item, &old.message) == (&said.item, &said.message))

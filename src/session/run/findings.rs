@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::battery::Stage;
 use super::{Run, Subject, Surroundings};
@@ -39,11 +39,52 @@ pub struct Description {
     footing: Footing,
 }
 
+/// All that a report says of one module.
+#[derive(Default)]
+pub struct Account {
+    items: Vec<Arc<Item>>,
+    fingerprints: Vec<Digest>,
+    diagnostics: Vec<Diagnostic>,
+    unproved: Vec<(Option<Level>, Name)>,
+    /// The lowest among the untrusted items, if there are any.
+    level: Option<Option<Level>>,
+    fails: bool,
+    has_trust: bool,
+    cached_items: u32,
+}
+
 /// The lowest of what an item rests on, and the names of all.
 type Footing = Option<(Support<Option<Level>>, Arc<[String]>)>;
 
 pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
+}
+
+fn unproved(subjects: &[Subject]) -> impl Iterator<Item = (Option<Level>, Name)> {
+    subjects.iter().filter_map(|subject| match subject.standing() {
+        (Status::Proved | Status::Trusted, _) => None,
+        (_, level) => Some((level, subject.declared.name)),
+    })
+}
+
+impl Account {
+    fn of(subjects: &[Subject], on_trust: &FxHashSet<Name>) -> Account {
+        let (mut account, mut levels) =
+            (Account { unproved: unproved(subjects).collect(), ..Account::default() }, Vec::new());
+        for subject in subjects {
+            let Some(Description { item, diagnostics, fingerprint, .. }) = subject.description.as_deref() else {
+                continue;
+            };
+            account.items.push(item.clone());
+            account.fingerprints.push(*fingerprint);
+            account.diagnostics.extend_from_slice(diagnostics);
+            account.fails |= item.fails;
+            account.has_trust |= item.status == Status::Trusted || on_trust.contains(&subject.declared.name);
+            account.cached_items += u32::from(item.cached);
+            levels.extend((item.status != Status::Trusted).then_some(item.level));
+        }
+        Account { level: (!levels.is_empty()).then(|| Level::weakest(levels)), ..account }
+    }
 }
 
 impl Run<'_> {
@@ -55,7 +96,7 @@ impl Run<'_> {
             let others = supports.under(subject.declared.name);
             // An operation of an effect is a function for each list of types that it is given.
             let list = |others: &Vec<usize>| {
-                let mut seen = rustc_hash::FxHashSet::default();
+                let mut seen = FxHashSet::default();
                 let is_new = |name: &Name| !name.item.contains('.') || seen.insert(name.item);
                 others.iter().map(|&index| supports.all[index].1).filter(is_new).map(|name| name.to_string()).collect()
             };
@@ -72,22 +113,24 @@ impl Run<'_> {
             self.subjects[index].description = Some(description);
         }
 
-        let (mut diagnostics, mut items, mut fingerprints) = (self.project.diagnostics.clone(), Vec::new(), Vec::new());
-        for description in self.subjects.iter().filter_map(|subject| subject.description.as_ref()) {
-            diagnostics.extend_from_slice(&description.diagnostics);
-            items.push(description.item.clone());
-            fingerprints.push(description.fingerprint);
+        let on_trust: FxHashSet<Name> = self.project.checked.program.resting_on(supports.trusted()).collect();
+        for part in self.parts.iter_mut().filter(|part| !part.is_skipped) {
+            part.account = Some(Arc::new(Account::of(&self.subjects[part.subjects.clone()], &on_trust)));
         }
-        let is_trusted = |item: &Arc<Item>| item.status == Status::Trusted;
-        let has_trust = items.iter().any(is_trusted) || self.rests_on_trust(&supports);
-        let cached_items = items.iter().filter(|item| item.cached).count() as u32;
+        let accounts = || self.parts.iter().filter_map(|part| part.account.as_deref());
+        let (mut diagnostics, mut items, mut fingerprints) = (self.project.diagnostics.clone(), Vec::new(), Vec::new());
+        for account in accounts() {
+            diagnostics.extend_from_slice(&account.diagnostics);
+            items.extend_from_slice(&account.items);
+            fingerprints.extend_from_slice(&account.fingerprints);
+        }
         let report = Report {
-            ok: !items.iter().any(|item| item.fails) && !diagnostics.iter().any(Diagnostic::is_error),
-            level: Level::weakest(items.iter().filter(|item| !is_trusted(item)).map(|item| item.level)),
-            scope: if has_trust { Scope::ToTheBoundary } else { Scope::EndToEnd },
+            ok: !accounts().any(|account| account.fails) && !diagnostics.iter().any(Diagnostic::is_error),
+            level: Level::weakest(accounts().filter_map(|account| account.level)),
+            scope: if accounts().any(|account| account.has_trust) { Scope::ToTheBoundary } else { Scope::EndToEnd },
             stats: Stats {
                 solver_queries: (self.verifier.solvers.queries() - self.queries_before) as u32,
-                cached_items,
+                cached_items: accounts().map(|account| account.cached_items).sum(),
             },
             timings: self.settings.timings.then(|| Timings {
                 check_ms: milliseconds(self.project.time),
@@ -129,16 +172,9 @@ impl Run<'_> {
     }
 
     fn supports(&self) -> Supports<Option<Level>> {
-        let unproved = self.subjects.iter().filter_map(|subject| match subject.standing() {
-            (Status::Proved | Status::Trusted, _) => None,
-            (_, level) => Some((level, subject.declared.name)),
-        });
+        let skipped = self.parts.iter().filter(|part| part.is_skipped).flat_map(|part| &part.account);
+        let unproved = unproved(&self.subjects).chain(skipped.flat_map(|account| account.unproved.iter().copied()));
         Supports::of(&self.project.checked.program, unproved, Item::MAX_RESTS_ON)
-    }
-
-    fn rests_on_trust(&self, supports: &Supports<Option<Level>>) -> bool {
-        let users: rustc_hash::FxHashSet<Name> = self.project.checked.program.resting_on(supports.trusted()).collect();
-        self.subjects.iter().any(|subject| subject.in_shard && users.contains(&subject.declared.name))
     }
 
     fn disturbance(&self, subject: &Subject) -> Option<Diagnostic> {

@@ -12,6 +12,7 @@ mod repair;
 mod results;
 mod single;
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -27,7 +28,7 @@ use super::project::Project;
 use super::report::Diagnostic;
 use super::{Builder, Host, Phase, Progress, Settings, faults, places};
 use crate::build::Bindings;
-use crate::check::Declared;
+use crate::check::{CheckedModule, Declared, Module};
 use crate::ir::{Body, Expr, Function, Program};
 use crate::ladder::key::{self, Keys};
 use crate::ladder::{self, Context, Standing, Verdict};
@@ -88,6 +89,39 @@ struct Subject<'a> {
     description: Option<Arc<findings::Description>>,
 }
 
+impl<'a> Subject<'a> {
+    fn new(declared: &'a Declared, program: &'a Program, keys: &key::Table, settings: &Settings) -> Subject<'a> {
+        Subject {
+            declared,
+            function: (program.get(declared.name))
+                .filter(|function| !declared.has_errors && !matches!(function.body, Body::Broken))
+                .map(|function| (&**function, keys[&declared.name])),
+            in_shard: settings.shard.is_none_or(|shard| shard.holds(declared.name)),
+            climbed: None,
+            battery: battery::Stage::Skipped,
+            failure: None,
+            is_carried: false,
+            description: None,
+        }
+    }
+}
+
+/// One module in a run.
+struct Part<'a> {
+    module: &'a Module,
+    checked: &'a Arc<CheckedModule>,
+    subjects: Range<usize>,
+    /// It has no subjects, and its account is the earlier run's.
+    is_skipped: bool,
+    account: Option<Arc<findings::Account>>,
+}
+
+impl<'a> Part<'a> {
+    fn declared(&self) -> &'a [Declared] {
+        if self.module.is_library { &[] } else { &self.checked.items }
+    }
+}
+
 #[derive(Clone)]
 struct Climbed {
     verdict: Arc<Verdict>,
@@ -113,6 +147,7 @@ pub struct Run<'a> {
     earlier: Arc<Earlier>,
     keys: Arc<key::Table>,
     results: Results<'a>,
+    parts: Vec<Part<'a>>,
     subjects: Vec<Subject<'a>>,
     queries_before: u64,
     ladder_time: Duration,
@@ -128,21 +163,8 @@ impl<'a> Run<'a> {
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Run<'a> {
         let started = Instant::now();
-        let program = &project.checked.program;
         let earlier = verifier.earlier().clone();
-        let keys = Arc::new(earlier.keys.after(program));
-        let subject = |declared: &'a Declared| Subject {
-            declared,
-            function: (program.get(declared.name))
-                .filter(|function| !declared.has_errors && !matches!(function.body, Body::Broken))
-                .map(|function| (&**function, keys[&declared.name])),
-            in_shard: settings.shard.is_none_or(|shard| shard.holds(declared.name)),
-            climbed: None,
-            battery: battery::Stage::Skipped,
-            failure: None,
-            is_carried: false,
-            description: None,
-        };
+        let keys = Arc::new(earlier.keys.after(&project.checked.program));
         let builder = verifier.builder.as_ref();
         Run {
             surroundings: Surroundings {
@@ -150,9 +172,10 @@ impl<'a> Run<'a> {
                 bindings: builder.and_then(|builder| builder.bindings().ok()).unwrap_or_default(),
             },
             earlier,
-            subjects: project.checked.items.iter().filter(|item| item.kind.is_function()).map(subject).collect(),
+            parts: Vec::new(),
+            subjects: Vec::new(),
             results: Results::new(&verifier.cache, &settings.ladder()),
-            keys: keys.clone(),
+            keys,
             queries_before: verifier.solvers.queries(),
             ladder_time: started.elapsed(),
             battery_time: Duration::ZERO,
@@ -167,9 +190,14 @@ impl<'a> Run<'a> {
     /// The ladder, and then what can wait until `between` has shown its verdicts: the counterexamples that no
     /// history can sway, and the battery. There are no findings if it is cancelled.
     pub fn verify(&mut self, between: impl FnOnce(&mut Run)) -> Option<Findings> {
+        self.enlist(true);
+        self.verify_subjects(between)
+    }
+
+    fn verify_subjects(&mut self, between: impl FnOnce(&mut Run)) -> Option<Findings> {
         let (started, options, earlier) = (Instant::now(), self.settings.ladder(), self.earlier.clone());
         let context = Context::new(&self.project.checked.program, &options, &self.verifier.solvers, self.cancel);
-        self.carry_over();
+
         let open = self.indexes(|subject| subject.function.is_some() && !subject.is_carried);
         for &index in &open {
             let subject = &mut self.subjects[index];

@@ -14,6 +14,7 @@ const CONTEXT_LINES: usize = 2;
 impl Run<'_> {
     /// None if it is cancelled.
     pub fn repair(mut self, request: &RepairRequest) -> Option<Repairs> {
+        self.enlist(false);
         if let Some(name) = request
             .item
             .as_deref()
@@ -29,7 +30,7 @@ impl Run<'_> {
                 no_function
             }));
         }
-        let report = self.verify(|_| {})?.report;
+        let report = self.verify_subjects(|_| {})?.report;
         let is_asked = |subject: &Subject| match &request.item {
             Some(name) => subject.declared.name.item == name.as_str(),
             None => self.project.roots.contains(&subject.declared.name.module) && self.subject(subject).needs_repair(),
