@@ -155,7 +155,10 @@ impl Batch {
         let started = Instant::now();
         let done = faults::on_deep_stack("verifying", || {
             let project = self.project();
-            (work(&project), project.documents)
+            let done = (work(&project), project.documents.clone());
+            // Freeing a large project takes milliseconds, so the answer does not wait for it.
+            let _ = crate::threads::deep().spawn(move || drop(project));
+            done
         });
         let ((report, more), documents) =
             done.unwrap_or_else(|failure| ((Report::failed(*failure), T::default()), Arc::default()));
