@@ -1,5 +1,6 @@
 //! The dependency graph: what an item rests on, what its proof may read, and that revising gives what starting anew does.
 
+use std::process::Command;
 use std::sync::Arc;
 
 use forge::ir::{CircleKind, Function, Graph, Name, Node, Program, View};
@@ -7,7 +8,7 @@ use forge::ladder::key;
 use serde_json::json;
 
 use crate::generated::checked;
-use crate::sandbox::{Sandbox, item};
+use crate::sandbox::{Sandbox, finish, item};
 
 /// `weigh` is proved from the law of its bound, which `i64` breaks.
 const WEIGHING: &str = "
@@ -140,4 +141,31 @@ fn the_graph_below_a_function_has_its_circles() {
         assert_eq!(found, [(CircleKind::Measure, name, vec![name])]);
     }
     assert!(below("top").is_empty());
+}
+
+#[test]
+fn each_meaning_follows_the_impl_that_a_call_was_given() {
+    let rank = "trait Rank { fn rank(a: Self) -> i64; }
+                spec fn ranked<T: Rank>(a: T) -> i64 { rank(a) }
+                atom rank_of<T: Rank>(a: T) ensures: result == ranked(a); body: rank(a);";
+    let side = |name: &str, value: u8| {
+        format!(
+            "import \"rank.mm\";
+             impl Rank for u8 {{ fn rank(a: u8) -> i64 {{ {value} }} }}
+             spec fn {name}_rank(a: u8) -> i64 {{ ranked(a) }}
+             atom {name}(a: u8) ensures: result == {value} && result == {name}_rank(a); body: rank_of(a);"
+        )
+    };
+    let both = "import \"low.mm\"; import \"high.mm\";
+                atom main(a: u8) ensures: result == 12; body: 10 * low(a) + high(a);
+                proof fn are_alike(a: u8) ens low_rank(a) == high_rank(a) {}";
+    let (low, high) = (side("low", 1), side("high", 2));
+    let sandbox = Sandbox::with(&[("rank.mm", rank), ("low.mm", &low), ("high.mm", &high), ("both.mm", both)]);
+    let report = sandbox.check("--battery off");
+    assert_eq!([&item(&report, "main")["level"], &item(&report, "are_alike")["status"]], ["L3", "refuted"]);
+    sandbox.edit("both.mm", "== high_rank(a)", "!= high_rank(a)");
+    assert_eq!(sandbox.forge("run both.mm --entry main -- 3").stdout, "12\n");
+    let built = sandbox.forge("build both.mm --battery off --out main");
+    assert_eq!(built.status, 0, "{}{}", built.stdout, built.stderr);
+    assert_eq!(finish(Command::new(sandbox.path("main")).arg("3")).stdout, "12\n");
 }
