@@ -36,6 +36,8 @@ pub struct Passed {
     pub keeps: Site,
     /// All that the callee's effect parameters stand for, if the call names them.
     pub named_effects: Option<Vec<super::Effect>>,
+    /// The effects known at the call that cover, or are a part of, one that the callee denies.
+    pub denied: Vec<super::Effect>,
 }
 
 impl Name {

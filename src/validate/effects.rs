@@ -7,7 +7,8 @@ use super::needs::{Needs, Subject};
 use super::{Checked, Invalid, Promise, refuse};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
-    Effect, EffectUse, Ending, Evidence, Expr, ExprKind, Function, ImplId, Interface, Name, Passed, Prim, Site, Type,
+    Call, Effect, EffectUse, Ending, Evidence, Expr, ExprKind, Function, ImplId, Interface, Name, Passed, Prim, Site,
+    Type,
 };
 
 fn own_effect(node: &Expr) -> Option<Effect> {
@@ -34,6 +35,7 @@ pub fn used(subject: &Subject) -> Checked<(Vec<EffectUse>, Vec<EffectUse>)> {
         let counts = |effect: &&Effect| is_parameter || !effect.is_parameter();
         used.extend(at(site, from, callee.effects.iter().filter(counts)));
         reach.extend(at(site, from, callee.summary.allowed.iter().filter(counts)));
+        require_no_allocation(subject, site, call, callee)?;
         // An impl's method may allocate where its trait is silent.
         let allocating = subject.given(call).filter(|(method, _)| method.effects.contains(&Effect::ALLOC));
         used.extend(allocating.flat_map(|(method, _)| {
@@ -87,6 +89,22 @@ fn passed_function<'a>(subject: &Subject<'a>, evidence: &Evidence) -> Option<&'a
     Some(subject.items.function(name))
 }
 
+/// Any impl or function value may allocate, so a callee that denies it binds whoever chooses one for it.
+fn require_no_allocation(subject: &Subject, site: Site, call: &Call, callee: &Function) -> Checked {
+    let denies = |function: &Function| function.summary.denied.contains(&Effect::ALLOC);
+    if !denies(callee) || callee.dispatching_bound().is_some() {
+        return Ok(());
+    }
+    let mut all =
+        call.evidence.iter().chain(call.evidence.iter().flat_map(Evidence::impls).flat_map(|(.., inner)| inner));
+    let is_unknown = !denies(subject.function) && all.any(|evidence| matches!(evidence, Evidence::Bound(_)));
+    if !is_unknown && !subject.given(call).any(|(given, _)| given.effects.contains(&Effect::ALLOC)) {
+        return Ok(());
+    }
+    let message = format!("`{}` does not allow the effect `alloc`, which what it is given here may have", callee.name);
+    refuse(Code::Effect, subject.function, site, message, "give it what does not allocate, or deny `alloc` here too")
+}
+
 /// An effect parameter that the call does not name stands for whatever the function does.
 fn require_allowed(subject: &Subject, callee: &Function, passed: &Passed, given: &Function) -> Checked {
     let (allowed, denied) = (&subject.items.function(passed.contract).summary.allowed, &callee.summary.denied);
@@ -96,7 +114,10 @@ fn require_allowed(subject: &Subject, callee: &Function, passed: &Passed, given:
     };
     let is_refused = |effect: &&Effect| {
         let may_hide_one = effect.is_parameter() && !denied.is_empty();
-        may_hide_one || denied.contains(effect) || !(is_allowed(effect) || **effect == Effect::ALLOC)
+        may_hide_one
+            || passed.denied.contains(effect)
+            || denied.contains(effect)
+            || !(is_allowed(effect) || **effect == Effect::ALLOC)
     };
     let Some(effect) = given.effects.iter().chain(&given.summary.allowed).find(is_refused) else { return Ok(()) };
     let message = format!(

@@ -79,12 +79,10 @@ impl<'a> Flow<'a> {
             ExprKind::Break | ExprKind::Continue | ExprKind::Transition(..) | ExprKind::Hole { .. } => {
                 self.require_undecided().map(|()| Marks::default())
             }
-            ExprKind::Assert { .. }
-            | ExprKind::Assume(_)
-            | ExprKind::Ghost(_)
-            | ExprKind::Reveal(_)
-            | ExprKind::Quantify { .. }
-            | ExprKind::Count { .. } => Ok(Marks::default()),
+            ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) | ExprKind::Reveal(_) => {
+                Ok(Marks::default())
+            }
+            ExprKind::Quantify { .. } | ExprKind::Count { .. } => Ok(self.read_by_a_contract(node)),
             ExprKind::Bool(_)
             | ExprKind::Int(_)
             | ExprKind::Text(_)
@@ -165,8 +163,13 @@ impl<'a> Flow<'a> {
     fn call(&mut self, node: &'a Expr, call: &Call) -> Checked<Marks> {
         let Subject { items, function, .. } = self.subject;
         let (callee, taint) = (items.function(call.callee), self.operands(node)?);
-        let is_silent = callee.is_pure() && Intrinsic::of(callee.name).is_none();
-        if !(is_silent && callee.name.module == PRELUDE) {
+        // Only of the prelude's code is it known that nothing outside can see what it does with a value.
+        let is_silent = callee.name.module == PRELUDE && callee.is_pure() && Intrinsic::of(callee.name).is_none();
+        if callee.is_spec() && !call.args.iter().all(|arg| matches!(arg, Arg::Value(value) if value.ty.is_integer())) {
+            return Ok(taint | self.read_by_a_contract(node));
+        } else if callee.is_spec() {
+            return Ok(taint);
+        } else if !is_silent {
             self.require_undecided()?;
         }
         if !is_silent || matches!(callee.body, Body::Boundary { .. }) {
@@ -189,6 +192,16 @@ impl<'a> Flow<'a> {
             }
         }
         Ok(taint)
+    }
+
+    /// A contract sees through marks, so where the prompt runs one, its value has those of each variable in it.
+    fn read_by_a_contract(&mut self, node: &Expr) -> Marks {
+        let function = self.subject.function;
+        let variables = node.descendants().filter_map(Expr::as_local).filter(|local| !function.local(*local).ghost);
+        variables.fold(Marks::default(), |all, local| {
+            all | self.locals.get(&local).copied().unwrap_or_default()
+                | self.compared(&function.local(local).ty, node.site)
+        })
     }
 
     /// The outcome of comparing two values has every mark inside them.

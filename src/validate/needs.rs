@@ -116,17 +116,21 @@ impl Needs {
             !is_announced && (is_itself || !super::contents::moves(*items, &function.local(*param).ty, &[]))
         };
         let has_states = |used: &EffectUse| used.effect.as_declared().is_some_and(|name| items.data(name).is_some());
-        let is_pure = function.is_pure() && self.effects.iter().all(|used| used.effect.kind == EffectKind::Alloc);
-        if self.consumed.iter().chain(&function.summary.consumed).any(is_hidden) {
+        // Markers and `alloc` are checked where the function is handed over, and other effects against its row.
+        let Needs { effects, reach, markers: _, consumed, resources, nondeterminism } = self;
+        // Pure code may call it through a bound, also if it changes a parameter.
+        let mut row = function.effects.iter().chain(effects.iter().map(|used| &used.effect));
+        let is_pure = row.all(|effect| effect.kind == EffectKind::Alloc);
+        if consumed.iter().chain(&function.summary.consumed).any(is_hidden) {
             let help = "call it by its name, or say `consume` in the trait";
             refuse(Code::Ownership, "consumes a value unannounced", help)
-        } else if !self.resources.is_empty() {
+        } else if !resources.is_empty() {
             refuse(Code::Effect, "acquires a resource", "acquire it around the call instead")
-        } else if self.reach.iter().any(has_states) {
+        } else if reach.iter().any(has_states) {
             refuse(Code::Effect, "moves an effect's state", "do that outside it")
-        } else if is_pure && self.nondeterminism == Some(Intrinsic::First) {
+        } else if is_pure && *nondeterminism == Some(Intrinsic::First) {
             refuse(Code::Effect, "races tasks and yet is pure", "declare an effect such as `rand` for it")
-        } else if is_pure && self.nondeterminism.is_some() {
+        } else if is_pure && nondeterminism.is_some() {
             refuse(Code::Effect, "makes a new channel and yet is pure", "make the channel outside it")
         } else {
             Ok(())

@@ -1,12 +1,12 @@
 //! Sealed values and tokens. Code makes a sealed value only if it is a claim's token, whose goal is raised there, or
 //! in the token's door. A boundary gives back no more tokens than it is sure to have been given.
 
-use super::contents::{Channels, contents, enclosing_types, find_data};
+use super::contents::{Channels, contents, enclosing_types, find_data, moves};
 use super::markers::Wanted;
 use super::needs::Subject;
 use super::{Checked, Items, refuse};
 use crate::diagnostic::Code;
-use crate::ir::{Body, DataType, Expr, ExprKind, Function, Marker, Name, Passing, Token, Type};
+use crate::ir::{Body, DataType, Expr, ExprKind, Function, Local, Marker, Name, Passing, Token, Type};
 
 const FROM_A_BOUNDARY: &str = "get one from a `#[boundary]` that returns it";
 
@@ -43,6 +43,10 @@ fn check_node(Subject { items, function, .. }: &Subject, node: &Expr) -> Checked
         },
         // A spec function can build anything, and the prompt can call one.
         ExprKind::Call(call) if items.function(call.callee).is_spec() => {
+            let is_held = |local: Local| !function.local(local).ghost && moves(*items, &function.local(local).ty, &[]);
+            if moves(*items, &node.ty, &[]) && node.descendants().filter_map(Expr::as_local).any(is_held) {
+                return refuse("a spec function may copy a value that moves".into(), "call code instead");
+            }
             match find_data(*items, &node.ty, |data| data.sealed && data.token != Some(Token::Claim)) {
                 Some(name) => {
                     refuse(format!("`{name}` is sealed, so code cannot take one from a spec function"), FROM_A_BOUNDARY)
@@ -59,7 +63,14 @@ fn check_boundary(Subject { items, function, .. }: &Subject, wanted: &mut Wanted
     let is_channel = |data: &DataType| data.name == Name::prelude("chan");
     let params = function.params.iter().map(|param| (param.passing, &function.local(param.local).ty));
     let channels = params.clone().filter(|(_, ty)| find_data(*items, ty, is_channel).is_some()).map(|(_, ty)| ty);
-    let outputs: Vec<&Type> = function.outputs().map(|output| &function.local(output).ty).chain(channels).collect();
+    // And it can call a function that it is given, any number of times.
+    let callbacks = function.ties.parameters.iter().map(|contract| items.function(*contract)).map(|contract| {
+        let arity = contract.ties.forward.as_ref().map_or(0, |forward| forward.arity);
+        Type::Seq(Type::Tuple(contract.locals[1..=arity].iter().map(|argument| argument.ty.clone()).collect()).into())
+    });
+    let callbacks: Vec<Type> = callbacks.collect();
+    let outputs = function.outputs().map(|output| &function.local(output).ty);
+    let outputs: Vec<&Type> = outputs.chain(channels).chain(&callbacks).collect();
     let is_forged = |token: &Type, copies: bool| {
         let count = |ty: &Type| count(*items, ty, token, &mut Vec::new());
         let given = params.clone().filter(|(passing, _)| copies || *passing != Passing::Ref).map(|(_, ty)| count(ty).0);

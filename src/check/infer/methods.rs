@@ -3,7 +3,7 @@
 use super::Context;
 use super::evidence::matching;
 use crate::check::failure::{Outcome, advise};
-use crate::check::resolve::built_in::Receiver;
+use crate::check::resolve::built_in::{COMBINATORS, Receiver};
 use crate::check::resolve::traits::{PRELUDE_TRAITS, Role};
 use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Bound, Name, Type};
@@ -28,11 +28,14 @@ impl Receiving<'_> {
 
     pub fn has_built_in(self, method: &str) -> bool {
         let kind = match self {
+            Receiving::Known(Type::Data(mark, content)) if mark.is_mark() => {
+                return Receiving::Known(&content[0]).has_built_in(method);
+            }
             Receiving::Known(ty) => Receiver::of(ty),
             Receiving::SomeInteger => Receiver::Integer,
             Receiving::Anything => Receiver::Other,
         };
-        kind.methods().iter().any(|(known, _)| *known == method)
+        method == "clone" || kind.methods().iter().any(|(known, _)| *known == method)
     }
 }
 
@@ -54,11 +57,12 @@ impl Context<'_, '_> {
     }
 
     /// The method that a bare name means, where nothing else does; in a trait's text, its own come first.
-    pub fn bare_method(&self, role: Role, name: Ident, is_undefined: bool) -> Outcome<Option<Name>> {
+    pub fn bare_method(&self, (role, in_code): (Role, bool), name: Ident, is_undefined: bool) -> Outcome<Option<Name>> {
         let (environment, module) = (self.environment, self.modules[0]);
         let is_own = |of| role.of_trait().is_some_and(|own| environment.lineage(own).contains(&of));
         let is_bound = |of| self.bounds.iter().any(|bound| bound.of_trait() == Some(of));
-        let is_seen = |of| environment.sees_trait(module, of);
+        let is_built_in = COMBINATORS.iter().any(|(known, _)| name.name == *known) && !in_code;
+        let is_seen = |of: Name| if is_built_in { of.module == module } else { environment.sees_trait(module, of) };
         let tiers: [&dyn Fn(Name) -> bool; 4] =
             [&is_own, &is_bound, &|of| is_seen(of) && of.module != PRELUDE_TRAITS, &is_seen];
         let open = match name.name.as_str() {
@@ -73,11 +77,12 @@ impl Context<'_, '_> {
         only_method(&among.find(|found| !found.is_empty()).unwrap_or_default(), name)
     }
 
-    /// The function that a receiver has by that name. With `only_own`, what the module imports does not count, since
-    /// it would replace a method of the language.
-    pub fn method_of(&self, receiver: Receiving, name: Ident, only_own: bool) -> Outcome<Option<Name>> {
+    /// The function that a receiver has by that name. Where the language has one, only this module or the type's own
+    /// can replace it.
+    pub fn method_of(&self, receiver: Receiving, name: Ident, is_built_in: bool) -> Outcome<Option<Name>> {
         let (environment, [text, item]) = (self.environment, self.modules);
-        let counts = |declared: Name| !only_own || declared.module == text;
+        let home = if let Receiving::Known(Type::Data(data, _)) = receiver { data.module } else { text };
+        let counts = |declared: Name| !is_built_in || declared.module == text || declared.module == home;
         let has = |of: Name| match receiver {
             Receiving::Known(Type::Param(position)) => self.bounds.contains(&Bound::by_trait(*position, of)),
             _ => environment.impls_of(item, of).any(|each| {

@@ -5,7 +5,6 @@ use super::{Access, Lowerer, Mode};
 use crate::check::failure::{Failure, Outcome, advise, counted, fail};
 use crate::check::resolve::names::{Definition, Meaning};
 use crate::check::resolve::signature::{Parameter, Signature};
-use crate::ir::PRELUDE;
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Call, Expr, ExprKind, FunctionKind, IntType, Name, Passing, Place, Prim, Spelling, Type};
@@ -38,7 +37,12 @@ impl<'a> Lowerer<'a> {
         if let Some(made) = self.associated(path, args, want, span)? {
             return Ok(made);
         }
+        let is_root = self.in_atom() && path.as_ident().is_some_and(|only| only.name == "sqrt");
         match self.meaning(path, want)? {
+            // Only an atom has it, so it is not among the names that the language reserves.
+            Some(meaning) if is_root && meaning.item().module != self.module && !self.at_prompt => {
+                self.combinator(path, args, span)
+            }
             Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, Some(args), want, span),
             Some(Meaning::Item(name, Definition::Function)) => self.call_function(name, path, args, want, span),
             Some(Meaning::Item(name, Definition::Data { .. })) if name.is_mark() => {
@@ -96,11 +100,10 @@ impl<'a> Lowerer<'a> {
                     None => self.unit(span),
                 })
             }
-            FunctionKind::Spec { .. } if self.in_code() && !is_byte_class(signature) => {
-                let call = self.in_contract(span, &format!("the spec function `{name}`"), |this| {
+            FunctionKind::Spec { .. } if self.in_code() && !signature.is_byte_class() => {
+                self.in_contract(span, &format!("the spec function `{name}`"), |this| {
                     this.invoke(signature, path, args, None, span)
-                })?;
-                Ok(if call.ty.is_integer() { call } else { self.conformed(call) })
+                })
             }
             FunctionKind::Code if !self.in_code() => {
                 let help =
@@ -148,7 +151,7 @@ impl<'a> Lowerer<'a> {
         }
         self.refuse_aliases(&args, written)?;
         let call = self.complete_call(signature, type_args, args, span)?;
-        self.note_passed(call.site, passed, effect_args);
+        self.note_passed((call.site, signature), passed, effect_args);
         Ok(self.after(lets, super::nodes::as_written(call), span))
     }
 
@@ -208,12 +211,6 @@ impl<'a> Lowerer<'a> {
         }
         let span = self.span(&value);
         self.node(ExprKind::Conform(value.into()), ty.clone(), span)
-    }
-
-    /// A spec function's value, brought into code at the prompt.
-    fn conformed(&mut self, value: Expr) -> Expr {
-        let (ty, span) = (value.ty.clone(), self.span(&value));
-        if ty == Type::Bool { value } else { self.node(ExprKind::Conform(value.into()), ty, span) }
     }
 
     /// Whether a contract's value is plainly one that code could hold as a `ty`.
@@ -295,11 +292,4 @@ impl<'a> Lowerer<'a> {
         }
         Ok(())
     }
-}
-
-/// `is_digit` and its kin, which read nothing but a number, so code may call them too.
-fn is_byte_class(signature: &Signature) -> bool {
-    signature.name.module == PRELUDE
-        && signature.result == Some(Type::Bool)
-        && signature.params.iter().all(|param| param.ty.is_integer())
 }

@@ -20,7 +20,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn bare_method(&self, path: &ast::Path, is_undefined: bool) -> Outcome<Option<Name>> {
         let [name] = path.segments[..] else { return Ok(None) };
-        self.context().bare_method(self.owner.role, name, is_undefined)
+        self.context().bare_method((self.owner.role, self.in_code()), name, is_undefined)
     }
 
     fn receiving<'t>(&self, ty: &'t Type) -> Receiving<'t> {
@@ -52,9 +52,12 @@ impl<'a> Lowerer<'a> {
             _ if let Ok(ty) = self.read_type(&written) => ty,
             _ => return Ok(None),
         };
-        let is_built_in = super::construct::ASSOCIATED
-            .contains(&format!("{}::{}", owner.last().name, name.name).as_str())
-            && !matches!(ty, Type::Data(..));
+        let is_built_in = match ty {
+            Type::Data(data, _) => {
+                data.is_mark() && name.name == "new" || environment.variant(self.module, data, name).is_ok()
+            }
+            _ => super::construct::ASSOCIATED.contains(&format!("{}::{}", owner.last().name, name.name).as_str()),
+        };
         let function = self.context().method_of(self.receiving(&ty), name, is_built_in)?;
         let is_declared = function.is_some_and(|function| environment.declarer(function).is_some());
         let args = if is_declared { vec![written] } else { path.args.clone() };
@@ -70,7 +73,8 @@ impl<'a> Lowerer<'a> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
-        if !self.context().has_member(method) {
+        let is_ghost = self.in_code() && self.root_of(receiver).is_some_and(|root| self.locals[root.index()].ghost);
+        if is_ghost || !self.context().has_member(method) {
             return self.method(receiver, method, args, span);
         }
         let value = self.expr(receiver, None)?;
@@ -159,9 +163,10 @@ impl<'a> Lowerer<'a> {
             }
             _ => {}
         }
-        // A spec function assumes no law.
-        let assumes_laws = environment.get_signature(call.callee).is_some_and(|callee| !callee.is_spec());
-        for (id, ..) in call.evidence.iter().flat_map(Evidence::impls) {
+        // A spec function assumes no law itself, but the methods that it is handed assume those of their own bounds.
+        let is_spec = environment.get_signature(call.callee).is_some_and(Signature::is_spec);
+        for (depth, (id, ..)) in call.evidence.iter().flat_map(|evidence| evidence.impls().enumerate()) {
+            let assumes_laws = !is_spec || depth > 0;
             let ImplId::Declared(name) = id else { continue };
             environment.require(name, span)?;
             let handed = environment.implementation(name);

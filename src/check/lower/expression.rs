@@ -120,6 +120,11 @@ impl Lowerer<'_> {
             return advise(Code::Contract, span, format!("{what} is for contracts, and cannot be used in code"), help);
         }
         match self.erased(Mode::Clause, span, lower)? {
+            // A contract's value need not be valid for its type, and code's must.
+            Some(expr) if self.in_code() && expr.ty != Type::Bool && !expr.ty.is_integer() => {
+                let ty = expr.ty.clone();
+                Ok(self.node(ExprKind::Conform(expr.into()), ty, span))
+            }
             Some(expr) => Ok(expr),
             None => self.unknown(span, usize::MAX).map(|ty| self.node(ExprKind::Arbitrary, ty, span)),
         }

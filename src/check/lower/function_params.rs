@@ -207,7 +207,7 @@ impl Lowerer<'_> {
     /// Gives a call the goals of the functions that it passes, each with its span.
     pub(super) fn note_passed(
         &mut self,
-        call: Site,
+        (call, callee): (Site, &Signature),
         passed: Vec<(&FunctionType, Type, Span)>,
         effect_args: EffectArguments,
     ) {
@@ -216,7 +216,16 @@ impl Lowerer<'_> {
             let named = effect_args.iter().filter(|(parameter, _)| declared.effects.contains(parameter));
             let named_effects =
                 (!effect_args.is_empty()).then(|| named.flat_map(|(_, effects)| effects.clone()).collect());
-            self.ties.passed.push(Passed { call, contract: declared.contract, ty, admits, keeps, named_effects });
+            let denied = self.environment.conflicting(&callee.summary.denied);
+            self.ties.passed.push(Passed {
+                call,
+                contract: declared.contract,
+                ty,
+                admits,
+                keeps,
+                named_effects,
+                denied,
+            });
         }
     }
 }

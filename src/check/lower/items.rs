@@ -250,6 +250,9 @@ impl<'a> Lowerer<'a> {
         };
         let (requires, mut ensures) = self.inherited_contract(method, signature, result)?;
         if let Role::Implements(_) = signature.owner.role {
+            if !matches!(signature.trust, Trust::Verified) {
+                self.require_nothing_more(written, &requires)?;
+            }
             let last = ensures.last().map_or(0, |last| last.number);
             let own = self.postconditions(written, result)?.into_iter();
             ensures.extend(own.map(|clause| Clause { number: clause.number.saturating_add(last), ..clause }));
@@ -290,6 +293,26 @@ impl<'a> Lowerer<'a> {
             this.clauses(&written.contract.ensures)
         })?);
         Ok(ensures)
+    }
+
+    /// A trusted method has no goals, so nothing could prove that what it asks follows from what the trait asks.
+    fn require_nothing_more(&mut self, written: &ast::Function, declared: &[Clause]) -> Outcome<()> {
+        let (extent, content) = (self.extent(), |clause: &Clause| super::schemes::content(&clause.expr));
+        let is_asked = |own: &Clause| {
+            matches!(own.expr.kind, crate::ir::ExprKind::Bool(true))
+                || declared.iter().any(|its| content(its) == content(own))
+        };
+        if let Some(extra) = self.preconditions(written)?.iter().find(|own| !is_asked(own)) {
+            let help = "state it in the trait, or let a proved method call a trusted function";
+            return advise(
+                Code::Contract,
+                self.span(&extra.expr),
+                "a trusted method cannot ask more than its trait does",
+                help,
+            );
+        }
+        self.truncate(extent);
+        Ok(())
     }
 
     /// What an `impl`'s method asks of its callers must follow from what the trait asks.

@@ -63,6 +63,18 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn operation_step(&mut self, effect: Name, operation: ast::Ident, mut call: Expr) -> Outcome<Expr> {
+        let moves = |(_, whole): &(Name, &ast::EffectItem)| {
+            whole.transitions.iter().any(|known| known.operation.name == operation.name)
+        };
+        if let Some((whole, _)) = self.environment.effect_lineage(effect)?.into_iter().skip(1).find(moves) {
+            let message = format!("`{effect}` is a part of `{whole}`, whose state `{}` moves", operation.name);
+            return advise(
+                Code::Effect,
+                operation.span,
+                message,
+                format!("write `perform {whole}.{}`", operation.name),
+            );
+        }
         let Some((_, item)) = self.environment.protocol(Effect::declared(effect)) else { return Ok(call) };
         let mut steps = Vec::new();
         for transition in item.transitions.iter().filter(|known| known.operation.name == operation.name) {

@@ -10,11 +10,11 @@ use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise};
 use crate::ir::Marks;
 
-use crate::check::resolve::types::is_generic;
+use crate::check::resolve::types::is_written_with;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{
-    Arg, BinaryOp, Body, Call, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Measure, Name, Origin, Param,
-    Passing, Prim, Site, Spelling, Type,
+    Arg, BinaryOp, Body, Call, Evidence, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Measure, Name,
+    Origin, Param, Passing, Prim, Site, Spelling, Type,
 };
 use crate::syntax::ast;
 
@@ -69,12 +69,34 @@ impl Lowerer<'_> {
             let test = self.node(ExprKind::Is(subject.into(), variant), Type::Bool, span);
             body = self.choice(test, case, body, span);
         }
-        let (function, captured) = self.lifted(&scheme, body, extent.locals);
+        let bounds = self.bounds_used(&mut body);
+        let (function, captured) = self.lifted(&scheme, body, extent.locals, &bounds);
         self.truncate(extent);
         let captured: Vec<Expr> = captured.into_iter().map(|(kind, ty)| self.node(kind, ty, span)).collect();
-        let call = function.called_with([value].into_iter().chain(start).chain(captured).collect());
+        let mut call = function.called_with([value].into_iter().chain(start).chain(captured).collect());
+        if let ExprKind::Call(call) = &mut call.kind {
+            call.evidence = bounds.into_iter().map(|position| Evidence::Bound(position as u16)).collect();
+        }
         self.uses.generated.push(Arc::new(function));
         Ok(self.node(call.kind, result, span))
+    }
+
+    /// The positions of the enclosing bounds that `body` needs, to which its evidence then refers in that order.
+    fn bounds_used(&self, body: &mut Expr) -> Vec<usize> {
+        let given = body.descendants().filter_map(Expr::as_call).flat_map(|call| &call.evidence);
+        let all = given.flat_map(|evidence| evidence.impls().flat_map(|(.., inner)| inner).chain([evidence]));
+        let named: Vec<&Evidence> = all.collect();
+        let is_named = |position: &usize| named.contains(&&Evidence::Bound(*position as u16));
+        // Evidence is closed under ancestors, so these are too.
+        let used: Vec<usize> = (0..self.owner.bounds.len()).filter(is_named).collect();
+        let renumbered = |position| Evidence::Bound(used.partition_point(|other| *other < position) as u16);
+        let given: Vec<Evidence> = (0..self.owner.bounds.len()).map(renumbered).collect();
+        body.rewrite(&mut |node| {
+            if let ExprKind::Call(call) = &mut node.kind {
+                call.evidence.iter_mut().for_each(|each| *each = each.substitute(&[], &given));
+            }
+        });
+        used
     }
 
     fn recursion(&mut self, scheme: &Scheme, on: Expr, start: Option<Expr>) -> Expr {
@@ -146,7 +168,13 @@ impl Lowerer<'_> {
     }
 
     /// `body` as a function of its own, and what it reads of the locals below `first`, which become parameters too.
-    fn lifted(&self, scheme: &Scheme, mut body: Expr, first: usize) -> (Function, Vec<(ExprKind, Type)>) {
+    fn lifted(
+        &self,
+        scheme: &Scheme,
+        mut body: Expr,
+        first: usize,
+        bounds: &[usize],
+    ) -> (Function, Vec<(ExprKind, Type)>) {
         let outer = |node: &Expr| match node.kind {
             ExprKind::Local(local) if local.index() < first => Some((local, false)),
             ExprKind::Old(local) => Some((local, true)),
@@ -160,14 +188,17 @@ impl Lowerer<'_> {
         let types = types.chain(inner[own..].iter().map(|local| &local.ty));
         let locals: Vec<LocalInfo> =
             types.map(|ty| LocalInfo { name: None, ty: self.computed(ty), ghost: true }).collect();
-        let is_generic =
-            locals.iter().map(|local| &local.ty).chain(body.descendants().flat_map(Expr::types)).any(is_generic);
+        let types = || locals.iter().map(|local| &local.ty).chain(body.descendants().flat_map(Expr::types));
+        let is_used =
+            |position: &usize| types().any(|ty| is_written_with(ty, &|part| *part == Type::Param(*position as u16)));
+        let type_params =
+            self.type_params[..(0..self.type_params.len()).rfind(is_used).map_or(0, |last| last + 1)].to_vec();
         let mut function = Function {
             name: scheme.name,
             kind: FunctionKind::Spec { opaque: false },
             origin: Origin::Generated,
             spelling: Spelling::Thermite,
-            type_params: if is_generic { self.type_params.clone() } else { Vec::new() },
+            type_params,
             params: (0..parameters as u32)
                 .map(|index| Param { local: Local(index), passing: Passing::Value })
                 .collect(),
@@ -179,7 +210,7 @@ impl Lowerer<'_> {
             effects: Vec::new(),
             used_effects: Vec::new(),
             body: Body::Broken,
-            bounds: if is_generic { self.owner.bounds.clone() } else { Vec::new() },
+            bounds: bounds.iter().map(|position| self.owner.bounds[*position]).collect(),
             summary: Default::default(),
             ties: Default::default(),
             spans: vec![scheme.span],
@@ -195,8 +226,8 @@ impl Lowerer<'_> {
             }
             _ => {}
         });
-        let content = postcard::to_stdvec(&(&function.locals, &function.bounds, &without_sites(&body)))
-            .expect("the IR serialises");
+        let content =
+            postcard::to_stdvec(&(&function.locals, &function.bounds, content(&body))).expect("the IR serialises");
         function.name.module = format!("scheme {}", &blake3::hash(&content).to_hex()[..32]).into();
         body.rewrite(&mut |node| {
             if let ExprKind::Call(call) = &mut node.kind
@@ -220,8 +251,9 @@ impl Lowerer<'_> {
     }
 }
 
-fn without_sites(tree: &Expr) -> Expr {
+/// The same for trees that differ only in their sites.
+pub fn content(tree: &Expr) -> Vec<u8> {
     let mut tree = tree.clone();
     tree.rewrite(&mut |node| node.site = Site(0));
-    tree
+    postcard::to_stdvec(&tree).expect("the IR serialises")
 }

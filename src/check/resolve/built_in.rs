@@ -1,6 +1,6 @@
 //! The types, functions and methods that no module declares.
 
-use crate::ir::{IntType, Name, Type};
+use crate::ir::{IntType, Marker, Name, Type};
 
 pub const TYPES: &[&str] =
     &["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f64", "String", "Vec", "Map", "Box"];
@@ -16,7 +16,7 @@ pub const COMBINATORS: [(&str, usize); 13] = [
 pub const FORMS: [&str; 3] = ["establish", "atom_ref", "call"];
 
 pub fn is_type(name: &str) -> bool {
-    TYPES.contains(&name) || ["Str", "str", "Established"].contains(&name)
+    TYPES.contains(&name) || ["Str", "str", "Established", "Effect"].contains(&name) || Marker::named(name).is_some()
 }
 
 pub fn integer_named(name: &str) -> Option<IntType> {

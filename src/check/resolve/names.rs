@@ -181,7 +181,8 @@ impl Environment {
 
     /// Whether the language has a meaning for `name` here. What it has only for contracts is free in code.
     fn is_reserved(&self, name: &str, given: Option<Meaning>, namespace: Namespace) -> bool {
-        let is_spec = |meaning: Meaning| self.get_signature(meaning.item()).is_some_and(|callee| callee.is_spec());
+        let is_spec =
+            |meaning: Meaning| self.get_signature(meaning.item()).is_some_and(|it| it.is_spec() && !it.is_byte_class());
         match (given, namespace) {
             (Some(given), _) => !(namespace == Namespace::Code && is_spec(given)),
             (None, Namespace::Types) => built_in::is_type(name),

@@ -126,6 +126,14 @@ impl Environment {
         effects.iter().copied().chain(covered.into_iter().map(|number| related[number as usize])).collect()
     }
 
+    /// The declared effects that cover one of the `denied`, or are a part of one.
+    pub fn conflicting(&self, denied: &[Effect]) -> Vec<Effect> {
+        let mut parts = self.covered_by(denied);
+        parts.retain(|part| denied.contains(part) || part.as_declared().is_some());
+        let conflicts = |effect: &Effect| self.covered_by(&[*effect]).iter().any(|part| parts.contains(part));
+        self.coverage.related.iter().copied().filter(|effect| !denied.is_empty() && conflicts(effect)).collect()
+    }
+
     pub fn effect_item(&self, name: Name) -> Option<&ast::EffectItem> {
         self.find(name, |module| &module.effects).map(|item| &**item)
     }

@@ -70,6 +70,13 @@ impl Signature {
         matches!(self.kind, FunctionKind::Spec { .. })
     }
 
+    /// `is_digit` and its kin, which read nothing but a number, so code may call them too.
+    pub fn is_byte_class(&self) -> bool {
+        self.name.module == crate::ir::PRELUDE
+            && self.result == Some(Type::Bool)
+            && self.params.iter().all(|param| param.ty.is_integer())
+    }
+
     pub fn needs_its_body(&self) -> bool {
         self.result.is_none() || self.params.iter().any(|param| param.lent_if_stored)
     }

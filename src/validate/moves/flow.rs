@@ -70,9 +70,7 @@ impl Flow<'_> {
             ExprKind::Local(_) | ExprKind::Field { .. } => self.read(expr, target),
             ExprKind::Prim(prim, _) if gives_a_part(*prim) && self.moves(&expr.ty) => self.read(expr, target),
             ExprKind::Prim(_, operands) if self.moves(&expr.ty) => operands.iter().try_for_each(|each| self.give(each)),
-            ExprKind::Construct(variant, fields) => (0..).zip(fields).try_for_each(|(position, field)| {
-                self.value(field, target.map(|whole| whole.joined(&[Part::Field(*variant, position)])).as_ref())
-            }),
+            ExprKind::Construct(variant, fields) => self.construct(*variant, fields, target),
             ExprKind::Conform(operand) => self.value(operand, target),
             ExprKind::If(condition, then, otherwise) => {
                 self.value(condition, None)?;
@@ -112,6 +110,39 @@ impl Flow<'_> {
                 children.into_iter().try_for_each(|child| self.value(child, None))
             }
         })
+    }
+
+    /// No value ever holds twice what moves, so its parts can be told apart however it is copied or nested.
+    fn construct(&mut self, variant: u32, fields: &[Expr], target: Option<&Path>) -> Checked {
+        let mut held: Vec<Path> = Vec::new();
+        for (position, field) in (0..).zip(fields) {
+            let part = target.map(|whole| whole.joined(&[Part::Field(variant, position)]));
+            if !self.moves(&field.ty) {
+                self.value(field, part.as_ref())?;
+                continue;
+            }
+            let path = self.passing(field)?;
+            if self.state.is_reached
+                && self.state.copies(&path).iter().any(|copy| held.iter().any(|other| copy.lies_in(other)))
+            {
+                return Err(self.held_twice(field.site));
+            }
+            held.push(path);
+        }
+        let moving = (0..).zip(fields).filter(|(_, field)| moves(self.items, &field.ty, self.moving));
+        for (path, (position, field)) in held.iter().zip(moving.collect::<Vec<_>>()) {
+            self.require_alive(path, named(field), field.site)?;
+            if let Some(whole) = target {
+                self.state.copy(path, &whole.joined(&[Part::Field(variant, position)]), true);
+            }
+            self.state.renew(path);
+        }
+        Ok(())
+    }
+
+    fn held_twice(&self, site: Site) -> Box<Invalid> {
+        let message = "this holds twice a value that cannot be copied";
+        Diagnostic::error(Code::Ownership, self.function.span(site), message).with_help("use it once").into()
     }
 
     /// Evaluates `expr`, and gives the path that holds its value until it is renewed.
@@ -171,11 +202,7 @@ impl Flow<'_> {
                         .with_help("`await` the task first")
                         .into());
                 }
-                _ if copy.lies_in(path) => {
-                    let error =
-                        Diagnostic::error(Code::Ownership, span, "this holds twice a value that cannot be copied");
-                    return Err(error.with_help("use it once").into());
-                }
+                _ if copy.lies_in(path) => return Err(self.held_twice(expr.site)),
                 Root::Local(_) | Root::Passing(_) => {
                     self.consumed_in_task.iter_mut().for_each(|all| all.push((copy.clone(), death)));
                     self.state.kill(copy, death);

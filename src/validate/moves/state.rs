@@ -135,14 +135,17 @@ impl State {
     }
 
     pub fn copy(&mut self, from: &Path, to: &Path, moves: bool) {
-        let inherited = self.aliases_of(from.root).filter_map(|alias| match from.below(&alias.one) {
-            Some(rest) => Some((to.clone(), alias.other.joined(rest), moves)),
-            None => {
-                let other = alias.other.below(from).map_or_else(|| alias.other.clone(), |rest| to.joined(rest));
-                Some((to.joined(alias.one.below(from)?), other, alias.moves))
+        let mut inherited = Vec::new();
+        for alias in self.aliases_of(from.root) {
+            if let Some(rest) = from.below(&alias.one) {
+                inherited.push((to.clone(), alias.other.joined(rest), moves));
+            } else if let Some(part) = alias.one.below(from) {
+                let within = alias.other.below(from).map(|rest| to.joined(rest));
+                let others = within.into_iter().chain([alias.other.clone()]);
+                inherited.extend(others.map(|other| (to.joined(part), other, alias.moves)));
             }
-        });
-        let pairs: Vec<_> = inherited.chain([(to.clone(), from.clone(), moves)]).collect();
+        }
+        let pairs: Vec<_> = inherited.into_iter().chain([(to.clone(), from.clone(), moves)]).collect();
         for (one, other, moves) in pairs.into_iter().filter(|(one, other, _)| one != other) {
             self.aliases.insert(Alias { one: other.clone(), other: one.clone(), moves });
             self.aliases.insert(Alias { one, other, moves });

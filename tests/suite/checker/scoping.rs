@@ -107,6 +107,28 @@ fn an_import_hides_nothing_of_the_language() {
 }
 
 #[test]
+fn an_import_replaces_no_method_or_form_of_the_language() {
+    let lib = "impl<T> Secret<T> { atom new(x: T) -> T body: x; atom len(self: Secret<T>) body: 0; }
+        impl<T> Vec<T> { atom clone(self: Vec<T>) -> Vec<T> body: self; } impl<T> Option<T> { atom Some(x: T) body: 0; }
+        atom is_digit(b: u8) -> bool body: true; trait Copy { } atom sqrt(x: f64) -> f64 body: 7.0;
+        trait Order { fn sorted(a: Self) -> bool; } struct Own { n: u8 } impl Own { atom clone(ref self: Own) body: 0; }";
+    let main = "import \"lib\"; atom keep<T: Copy>(x: T) body: 0;
+        atom f(v: Vec<u8>, own: Own) ensures: sorted(v);
+        body: { let all = (Secret::new(v).len(), v.clone(), Option::Some(1), is_digit(65), sqrt(4.0), keep(1)); own.clone() };";
+    let checked = checked_all(&[("lib", lib), ("main", main)]);
+    accepted(&checked);
+    assert_eq!(callees(&checked, "main", "f"), ["std/prelude is_digit", "main keep", "lib Own::clone"]);
+}
+
+#[test]
+fn a_denial_holds_of_children_that_are_declared_later() {
+    let lib = "effect Net; atom offline<E: Effect>(f: atom_ref(i64) -> i64 with E) effects: [E, !Net]; body: f(1);";
+    let main =
+        "import \"lib\"; effect Get parent: Net; atom f() effects: [Get]; body: offline(|x| perform Get.page(x));";
+    refused(&checked_all(&[("lib", lib), ("main", main)]), "f", "does not allow");
+}
+
+#[test]
 fn only_the_librarys_own_text_has_its_privileges() {
     let spin = "#[mathematical] fn spin() -> bool req true ens result && !result fx diverge { loop {} }";
     refused(&checked_all(&[("std/spin", spin)]), "", "the standard library's name");

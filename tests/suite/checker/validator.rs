@@ -89,6 +89,10 @@ fn a_token_is_spent_once() {
         ("atom f(ref all: Vec<Established<Paid>>) body: { let mine = all; ship(mine.pop_last()) };", "is borrowed"),
         ("const ONE: (u8, Ticket) = (1, Ticket { n: 1 }); atom f() body: ONE;", "each use of a constant"),
         ("const FREE: Established<Paid> = establish::<Paid>(); atom f() body: ship(FREE);", "each use of a constant"),
+        ("atom f() body: { let v = [pay()]; let x = (v[0], v[0]); let y = x; ship(y.0) + ship(x.1) };", "twice"),
+        ("atom f() body: { let t = pay(); let x = Some(Some(Some(Some(Some(Some((t, t))))))); 0 };", "twice"),
+        ("atom f() body: { let t = pay(); let x = (t, ship(t)); ship(x.0) };", "after it was moved"),
+        ("#[boundary(\"x::f\")] fn f(use_it: fn(Established<Paid>)) req true ens true fx pure;", "cannot make"),
         ("atom f() body: ship(establish::<Paid>());", "only `pay` can make"),
         ("atom f() body: call(|x| ship(establish::<Paid>()), 1);", "only `pay` can make"),
     ] {
@@ -152,6 +156,8 @@ fn the_prompt_refuses_what_a_file_does() {
         atom apply(x, f: atom_ref(i64) -> i64) body: f(x);
         atom race(x) body: task_group:any { task { x }; task { 0 } };
         atom twice<T>(x: T) -> (T, T) body: (x, x);
+        spec fn open(s: Secret<i64>) -> i64 { s.value } spec fn both<T>(x: T) -> (T, T) { (x, x) }
+        enum List { Nil, Cons(u8, Box<List>) }
         spec fn built() -> Authorized<u8> { Authorized { value: 1 } }";
     let typed = [
         ("apply(1, race)", "races tasks"),
@@ -159,6 +165,11 @@ fn the_prompt_refuses_what_a_file_does() {
         ("twice(pay())", "may copy"),
         ("{ let t = pay(); ship(t) + ship(t) }", "is used after"),
         ("built()", "is sealed"),
+        ("{ let s = Secret(7); open(s) }", "cannot go into"),
+        ("{ let s = Secret(7); fold(Cons(1, Box::new(Nil)), 0, |x, sum| s.value) }", "cannot go into"),
+        ("{ let t = Ticket { n: 1 }; both(t) }", "may copy"),
+        ("fold(Cons(1, Box::new(Nil)), establish::<Small>(1), |x, old| establish::<Small>(99))", "error"),
+        ("open(Secret(1234 + 1))", "1235"),
     ];
     let script: String = typed.iter().map(|(line, _)| format!("{line}\n")).collect();
     let sandbox = Sandbox::with(&[("a.mm", &format!("{TOKENS}{text}")), ("script", &script)]);
@@ -172,4 +183,67 @@ fn the_prompt_refuses_what_a_file_does() {
             ran.stdout
         );
     }
+}
+
+#[test]
+fn what_stands_in_for_a_signature_needs_no_more_than_that_says() {
+    let slag = "#[slag(reason = \"r\", owner = \"o\", review = \"x\")]";
+    let pick = |req: &str| {
+        checked(&format!(
+            "trait Pick {{ fn pick(a: Self, n: i64) -> i64 req n > 0 ens true fx pure; }}
+            impl Pick for i64 {{ {slag} fn pick(a: i64, n: i64) -> i64 req {req} ens result == a fx pure {{ a }} }}"
+        ))
+    };
+    accepted(&pick("n > 0"));
+    refused(&pick("n > 0 && a > 0"), "i64::pick", "cannot ask more");
+    for (body, reason) in
+        [("let c = chan<u8>();", "new channel"), ("*a = task_group:any { task { 1 }; task { 2 } };", "races")]
+    {
+        let text = format!(
+            "trait Draw {{ fn draw(a: &mut Self) -> (); }} impl Draw for u8 {{ fn draw(a: &mut u8) -> () {{ {body} }} }}"
+        );
+        refused(&checked(&text), "u8::draw", reason);
+    }
+}
+
+#[test]
+fn what_denies_allocation_is_given_nothing_that_may_allocate() {
+    let checked = checked(
+        "atom apply(f: atom_ref(i64) -> i64) effects: [!alloc]; body: f(1);
+        atom relays(f: atom_ref(i64) -> i64) body: apply(f);
+        atom relays_the_denial(f: atom_ref(i64) -> i64) effects: [!alloc]; body: apply(f);
+        trait Make { fn make(a: Self) -> i64; } impl Make for u8 { fn make(a: u8) -> i64 { let v = [a]; v.push(a); 1 } }
+        atom makes<T: Make>(a: T) effects: [!alloc]; body: make(a); atom hands() body: makes(1u8);",
+    );
+    refused(&checked, "relays", "does not allow the effect `alloc`");
+    refused(&checked, "hands", "does not allow the effect `alloc`");
+    assert_eq!(errors(&checked).len(), 2);
+}
+
+#[test]
+fn only_the_prelude_sees_a_marked_values_content() {
+    let text = "struct Key { n: u8 } impl Ord for Key { fn leq(a: Key, b: Key) -> bool { a.n <= b.n } }
+        atom f(s: Secret<Key>) -> Secret<bool> body: s <= s;
+        atom g(s: Secret<Str>) -> Secret<bool> body: s.trim().starts_with(\"a\");";
+    assert_eq!(errors(&checked(text)), ["f: a `Secret` value cannot go into an unmarked variable, argument or result"]);
+}
+
+#[test]
+fn a_part_of_an_effect_does_not_move_its_state_unseen() {
+    let text =
+        "effect Door states: [Shut, Open]; initial: Shut; transition open: Shut -> Open; effect Side parent: Door;
+        atom f() effects: [Door]; body: perform Side.open; atom g() effects: [Door]; body: perform Side.knock;";
+    assert_eq!(errors(&checked(text)), ["f: `Side` is a part of `Door`, whose state `open` moves"]);
+}
+
+#[test]
+fn a_scheme_takes_only_the_types_and_bounds_that_it_uses() {
+    accepted(&checked(
+        "enum List<T> { Nil, Cons(T, Self) } import \"std/alloc\";
+        spec fn one<T>(l: List<T>, k: T) -> bool { for_all(l, |x| x == k) }
+        spec fn two<T, U: Ord>(l: List<T>, k: T, u: U) -> bool { for_all(l, |x| x == k) && for_all(l, |x| leq(u, u)) }
+        trait Has { fn has(l: List<Self>, k: Self) -> bool ensures: result ==> exists(l, |x| x == k); }
+        impl Has for u8 { fn has(l: List<u8>, k: u8) -> bool { false } }
+        fn ghostly(v: Vec<u8>) req true ens true fx pure { ghost let mut seen = v; seen.push(1); }",
+    ));
 }
