@@ -176,3 +176,18 @@ fn a_build_s_certificate_covers_all_that_made_the_product() {
         sandbox.write(file, before);
     }
 }
+
+#[test]
+fn a_review_shows_an_inferred_bound_and_lapses_when_the_body_asks_for_one() {
+    let source = "atom free(key) consume key; body: 0;
+        fn is_same<T>(a: T, b: T, key: i64) -> bool req true ens true fx alloc { true }";
+    let sandbox = Sandbox::with(&[("a.th", source)]);
+    sandbox.forge("review --accept is_same");
+    assert_eq!(verdicts(&sandbox)[1], "accepted");
+    for (body, bound) in [("{ a == b }", "T: Inspect"), ("{ free(key) == 0 }", "consume key")] {
+        sandbox.write("a.th", source.replace("{ true }", body));
+        let shown = sandbox.forge("review").stdout;
+        assert!(shown.contains(&format!("{bound}, inferred from the body")), "{shown}");
+        assert_eq!(verdicts(&sandbox)[1], Value::Null);
+    }
+}

@@ -14,8 +14,9 @@ use super::project::Project;
 use super::report::named;
 use crate::check::ItemKind;
 use crate::diagnostic::Span;
-use crate::ir::{Function, Name};
+use crate::ir::{Function, Marker, Name, Program};
 use crate::syntax::ast;
+use crate::validate::lacking;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Contract {
@@ -89,10 +90,18 @@ impl Contract {
     }
 }
 
-/// What the body asks of its callers' types, where the signature does not say it.
-fn inferred_bounds(function: &Function) -> BTreeSet<String> {
-    let inferred = function.summary.markers.iter().filter(|bound| bound.inferred_at.is_some());
-    inferred.map(|bound| format!("{}: {:?}", function.type_params[usize::from(bound.param)], bound.marker)).collect()
+/// What the body asks of its callers, where the signature does not say it.
+fn inferred_bounds(program: &Program, function: &Function, syntax: &ast::Function) -> BTreeSet<String> {
+    let markers = function.summary.markers.iter().filter(|bound| bound.inferred_at.is_some());
+    let markers =
+        markers.map(|bound| format!("{}: {}", function.type_params[usize::from(bound.param)], bound.marker.name()));
+    let marked = syntax.params.iter().filter(|param| param.mode == ast::ParamMode::Consume).map(|param| &param.name);
+    let written: Vec<_> = marked.chain(&syntax.contract.consumed).map(|name| name.name).collect();
+    // A caller gives up a value that moves in any case.
+    let consumed = function.summary.consumed.iter().map(|param| function.local(*param));
+    let consumed =
+        consumed.filter(|local| lacking(program, &local.ty, Marker::Copy).is_none()).filter_map(|local| local.name);
+    markers.chain(consumed.filter(|name| !written.contains(name)).map(|name| format!("consume {name}"))).collect()
 }
 
 pub(super) fn contracts(project: &Project) -> Vec<Contract> {
@@ -103,7 +112,8 @@ pub(super) fn contracts(project: &Project) -> Vec<Contract> {
         let ast::ItemKind::Function(syntax) = &written.item.kind else { return None };
         let function = checked.program.get(*functions.get(&syntax.name.span)?)?;
         let name = function.name;
-        let Meaning { text, definitions, hash, has_later_parts } = dictionary.meaning(index, inferred_bounds(function));
+        let Meaning { text, definitions, hash, has_later_parts } =
+            dictionary.meaning(index, inferred_bounds(&checked.program, function, syntax));
         Some(Contract {
             name: name.to_string(),
             file: name.module.to_string(),

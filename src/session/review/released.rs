@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 use serde::Serialize;
 
-use crate::ir::{Arg, Body, Clause, Domain, Expr, ExprKind, Function, LocalInfo, Name, Origin, Program, Type};
+use crate::ir::{Arg, Body, Clause, Domain, Expr, ExprKind, Function, LocalInfo, Name, Origin, Program, Site, Type};
 
 type Hash = [u8; 32];
 
@@ -20,6 +20,8 @@ struct Encoder<'a> {
     program: &'a Program,
     /// The recursion scheme whose name is being worked out, from its body without sites.
     unnamed: Option<Name>,
+    /// The release left a site unused before each of these, one for each use of a scheme.
+    gaps: Vec<Site>,
     bytes: Vec<u8>,
     mentions: IndexSet<Definition>,
 }
@@ -59,9 +61,21 @@ fn bytes(content: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(content).expect("a vector takes any plain data")
 }
 
+fn is_scheme(function: &Function) -> bool {
+    function.origin == Origin::Generated && function.name.module.starts_with("scheme ")
+}
+
+/// How many of a scheme's arguments are not captured.
+fn own_arguments(scheme: Name) -> usize {
+    if scheme.item == "fold" { 2 } else { 1 }
+}
+
 impl Encoder<'_> {
+    fn site(&self, site: Site) -> u32 {
+        if self.unnamed.is_some() { 0 } else { site.0 + self.gaps.iter().filter(|gap| **gap <= site).count() as u32 }
+    }
     fn new(program: &Program) -> Encoder<'_> {
-        Encoder { program, unnamed: None, bytes: Vec::new(), mentions: IndexSet::new() }
+        Encoder { program, unnamed: None, gaps: Vec::new(), bytes: Vec::new(), mentions: IndexSet::new() }
     }
 
     fn put(&mut self, content: impl Serialize) -> &mut Self {
@@ -72,7 +86,7 @@ impl Encoder<'_> {
     /// The function that stands for a `fold` or its kin is named after its content.
     fn name(&self, name: Name) -> Option<Name> {
         let function = self.program.get(name)?;
-        if function.origin != Origin::Generated || !name.module.starts_with("scheme ") {
+        if !is_scheme(function) {
             return Some(name);
         }
         let mut content = Encoder { unnamed: Some(name), ..Encoder::new(self.program) };
@@ -103,6 +117,15 @@ impl Encoder<'_> {
 
     /// All of a spec function, and of any other what its callers see.
     fn function(&mut self, function: &Function) -> Option<()> {
+        let gaps = function.expressions().flat_map(Expr::descendants).filter_map(|expr| {
+            let ExprKind::Call(call) = &expr.kind else { return None };
+            let first_captured = match call.args.get(own_arguments(call.callee)) {
+                Some(Arg::Value(captured)) => captured,
+                Some(Arg::Place(_)) | None => expr,
+            };
+            (is_scheme(self.program.get(call.callee)?) && !is_scheme(function)).then_some(first_captured.site)
+        });
+        self.gaps = gaps.collect();
         let params: Vec<_> = function.params.iter().map(|param| (param.local, param.passing)).collect();
         self.put((
             self.name(function.name)?,
@@ -124,7 +147,8 @@ impl Encoder<'_> {
             return Some(());
         }
         self.put(function.result).locals(function.locals.iter().collect());
-        self.clauses(&function.requires)?.clauses(&function.ensures)?.put(function.measure.as_ref().map(|it| it.site));
+        let site = function.measure.as_ref().map(|measure| self.site(measure.site));
+        self.clauses(&function.requires)?.clauses(&function.ensures)?.put(site);
         if let Some(measure) = &function.measure {
             self.list(&measure.parts)?;
         }
@@ -141,7 +165,7 @@ impl Encoder<'_> {
 
     fn clauses(&mut self, clauses: &[Clause]) -> Option<&mut Self> {
         clauses.iter().try_fold(self.put(clauses.len()), |encoder, clause| {
-            encoder.put((clause.site, clause.number, clause.part, clause.inferred)).expr(&clause.expr)
+            encoder.put((encoder.site(clause.site), clause.number, clause.part, clause.inferred)).expr(&clause.expr)
         })
     }
 
@@ -177,7 +201,7 @@ impl Encoder<'_> {
             ExprKind::Assign(place, value) => self.put((16u8, place)).expr(value)?,
             ExprKind::Call(call) if self.unnamed == Some(call.callee) => {
                 // What it captures, and its type arguments, were added after it was named.
-                let own = call.args.get(..if call.callee.item == "fold" { 2 } else { 1 })?;
+                let own = call.args.get(..own_arguments(call.callee))?;
                 self.put((18u8, "", call.callee.item, 0u8)).arguments(own)?
             }
             ExprKind::Call(call) => {
@@ -199,7 +223,6 @@ impl Encoder<'_> {
             ExprKind::Conform(operand) => self.put(31u8).expr(operand)?,
             _ => return None,
         };
-        let site = if self.unnamed.is_some() { 0 } else { expr.site.0 };
-        Some(self.put((&expr.ty, site, expr.written)).mention(&expr.ty))
+        Some(self.put((&expr.ty, self.site(expr.site), expr.written)).mention(&expr.ty))
     }
 }
