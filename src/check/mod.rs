@@ -24,7 +24,6 @@ pub use resolve::names::prop_of;
 pub use resolve::types::type_name;
 
 use crate::diagnostic::Sources;
-pub use crate::ir::PRELUDE;
 
 /// Parses and checks `roots` and all that they import. The library files that it reads are added to `sources`.
 pub fn check(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader) -> Checked {

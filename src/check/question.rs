@@ -103,6 +103,17 @@ impl Checked {
         })
     }
 
+    /// A line of comment for each bound that a function's signature has from its body.
+    pub fn unwritten_bounds(&self, item: &ast::Item) -> String {
+        let ast::ItemKind::Function(written) = &item.kind else { return String::new() };
+        let may_be_generic =
+            !written.generics.is_empty() || written.params.iter().any(|param| param.name.name == "self");
+        let own =
+            may_be_generic.then(|| self.program.functions().find(|function| function.spans[0] == written.name.span));
+        let bounds = own.flatten().map(|function| function.inferred_bounds()).unwrap_or_default();
+        bounds.into_iter().flat_map(|bound| ["\n// Its body needs ".into(), bound, ".".into()]).collect()
+    }
+
     /// The module that `module` imports under this alias.
     pub fn aliased(&self, module: Ustr, alias: Ustr) -> Option<Ustr> {
         *self.declarations.get(&module)?.scope.aliases.get(&alias)?

@@ -73,7 +73,7 @@ impl Describer<'_> {
 
     /// What an `Option` holds, if `null` can stand for its `None`.
     fn optional<'t>(&self, ty: &'t Type) -> Option<&'t Type> {
-        let is_option = |name: &Name| name.module == crate::check::PRELUDE && name.item == "Option";
+        let is_option = |name: &Name| name.module == crate::ir::PRELUDE && name.item == "Option";
         let Type::Data(name, arguments) = ty else { return None };
         let is_nullable = |held: &Type| held.is_unit() || matches!(held, Type::Data(name, _) if is_option(name));
         arguments.first().filter(|held| is_option(name) && !is_nullable(held))

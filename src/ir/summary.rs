@@ -66,6 +66,16 @@ impl Resource {
     }
 }
 
+impl super::Function {
+    /// What the body asks of its callers' types, where the source does not say it: each as `T: Copy`.
+    pub fn inferred_bounds(&self) -> std::collections::BTreeSet<String> {
+        let inferred = self.summary.markers.iter().filter(|bound| bound.inferred_at.is_some());
+        inferred
+            .map(|bound| format!("{}: {}", self.type_params[usize::from(bound.param)], bound.marker.name()))
+            .collect()
+    }
+}
+
 impl Summary {
     /// Whether a caller could tell the two apart.
     pub fn differs_from(&self, other: &Summary) -> bool {

@@ -93,15 +93,14 @@ pub fn describe(project: &Project, name: &str) -> Reply {
         let modules = project.checked.modules.iter().filter(|module| module.is_library == is_library);
         let items = modules.flat_map(|module| module.syntax.items_and_members());
         (items.filter(|item| item.name().is_some_and(|own| own.name == name || own.name == wanted)))
-            .map(|item| match &item.kind {
-                // A spec function's body is its meaning.
-                ItemKind::Function(function) if !function.contract.ensures.is_empty() => item.header(function),
-                _ => item.span,
-            })
-            .map(|span| Excerpt {
-                file: sources.path(span.file).into(),
-                line: sources.line(span),
-                text: sources.snippet(span).into(),
+            .map(|item| {
+                let span = match &item.kind {
+                    // A spec function's body is its meaning.
+                    ItemKind::Function(function) if !function.contract.ensures.is_empty() => item.header(function),
+                    _ => item.span,
+                };
+                let text = sources.snippet(span).to_owned() + &project.checked.unwritten_bounds(item);
+                Excerpt { file: sources.path(span.file).into(), line: sources.line(span), text }
             })
             .collect()
     };

@@ -3,8 +3,9 @@
 
 use super::COMMANDS;
 use super::report::Status;
-use crate::check::{PRELUDE, vocabulary};
+use crate::check::vocabulary;
 use crate::ir::EffectKind;
+use crate::ir::PRELUDE;
 use crate::syntax::ast::{Function, FunctionKind};
 
 /// `commands` are the command line's, each with its summary.

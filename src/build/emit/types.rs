@@ -12,7 +12,7 @@ use crate::report::wording::Wording;
 const MAX_TUPLE: usize = 12;
 
 fn is_standard(name: Name) -> bool {
-    name.module == crate::check::PRELUDE && matches!(name.item.as_str(), "Option" | "Result")
+    name.module == crate::ir::PRELUDE && matches!(name.item.as_str(), "Option" | "Result")
 }
 
 /// A part of a name.

@@ -124,7 +124,7 @@ impl<'a> Lowerer<'a> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
-        let (type_args, effect_args) = self.generic_arguments(signature, path)?;
+        let (mut type_args, effect_args) = self.generic_arguments(signature, path)?;
         if self.owner.role.text_of().is_some()
             && self.environment.declarer(signature.name).is_some()
             && signature.params.is_empty()
@@ -142,8 +142,10 @@ impl<'a> Lowerer<'a> {
             let ty = param.ty.substitute(&type_args);
             args.push(match param.passing {
                 _ if let Some(declared) = &param.function => {
-                    passed.push((declared, ty, arg.span));
-                    Arg::Value(self.function_argument(declared, &type_args, arg)?)
+                    let value = self.function_argument(declared, &type_args, arg)?;
+                    type_args[usize::from(declared.slot)] = value.ty.clone();
+                    passed.push((declared, value.ty.clone(), arg.span));
+                    Arg::Value(value)
                 }
                 Passing::Mut | Passing::MutSlice => Arg::Place(self.lend(signature, param, arg, &ty, &mut lets)?),
                 Passing::Value | Passing::Ref => Arg::Value(self.argument(arg, &ty)?),

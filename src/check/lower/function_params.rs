@@ -152,8 +152,11 @@ impl Lowerer<'_> {
                 None => types.push(self.read_type(written)?),
             }
         }
+        // A function value brings its own type.
+        let written =
+            signature.type_params.len() - signature.params.iter().filter(|param| param.function.is_some()).count();
         for slot in types.len()..signature.type_params.len() {
-            types.push(self.unknown(path.span, slot + 1)?);
+            types.push(if slot < written { self.unknown(path.span, slot + 1)? } else { Type::unit() });
         }
         Ok((types, effects))
     }
@@ -201,7 +204,7 @@ impl Lowerer<'_> {
             return fail(Code::Type, written.span, format!("expected `{wanted}`, found `{found}`"));
         }
 
-        self.coerce(value, &type_args[usize::from(declared.slot)])
+        Ok(value)
     }
 
     /// Gives a call the goals of the functions that it passes, each with its span.

@@ -3,7 +3,7 @@
 
 use super::text::fill;
 use super::{Crate, Written};
-use crate::check::PRELUDE;
+use crate::ir::PRELUDE;
 use crate::ir::{Name, Program, Type, VariantShape};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -112,7 +112,9 @@ impl Navigator<'_> {
             ast::ItemKind::Const(_) => (SymbolKind::Constant, item.span),
             _ => (SymbolKind::Type, item.span),
         };
-        Some(Symbol { documentation: item.docs.clone(), ..self.symbol(item.name()?, kind, declaration) })
+        let symbol = self.symbol(item.name()?, kind, declaration);
+        let declaration = symbol.declaration + &self.checked.unwritten_bounds(item);
+        Some(Symbol { documentation: item.docs.clone(), declaration, ..symbol })
     }
 
     /// A struct's fields, or an enum's variants.

@@ -92,9 +92,7 @@ impl Contract {
 
 /// What the body asks of its callers, where the signature does not say it.
 fn inferred_bounds(program: &Program, function: &Function, syntax: &ast::Function) -> BTreeSet<String> {
-    let markers = function.summary.markers.iter().filter(|bound| bound.inferred_at.is_some());
-    let markers =
-        markers.map(|bound| format!("{}: {}", function.type_params[usize::from(bound.param)], bound.marker.name()));
+    let markers = function.inferred_bounds().into_iter();
     let marked = syntax.params.iter().filter(|param| param.mode == ast::ParamMode::Consume).map(|param| &param.name);
     let written: Vec<_> = marked.chain(&syntax.contract.consumed).map(|name| name.name).collect();
     // A caller gives up a value that moves in any case.

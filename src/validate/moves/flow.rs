@@ -187,6 +187,15 @@ impl Flow<'_> {
     fn consume(&mut self, path: &Path, expr: &Expr, is_move: bool) -> Checked {
         self.require_alive(path, named(expr), expr.site)?;
         let (span, death) = (self.function.span(expr.site), Death { site: expr.site, of: named(expr), is_move });
+        if let Some(earlier) = self.state.spending(path).filter(|_| !is_move) {
+            let message =
+                format!("{} is a part of {}, which was {}", self.name(death.of), self.name(earlier.of), verb(earlier));
+            let error = Diagnostic::error(Code::Ownership, span, message).with_help("consume the part or the whole");
+            return Err(error.with_label(self.function.span(earlier.site), format!("{} here", verb(earlier))).into());
+        }
+        if !is_move {
+            self.state.spend_parts(path, death);
+        }
         for copy in self.state.copies(path) {
             match copy.root {
                 _ if !self.state.is_reached => {}

@@ -86,6 +86,8 @@ struct Alias {
 pub struct State {
     pub is_reached: bool,
     dead: BTreeMap<Path, Death>,
+    /// Copies of the parts of what was consumed. They may be read, as a length may, but not consumed again.
+    spent: BTreeMap<Path, Death>,
     aliases: BTreeSet<Alias>,
 }
 
@@ -99,6 +101,7 @@ impl State {
             *self = other;
         } else if other.is_reached {
             other.dead.into_iter().for_each(|(path, death)| self.kill(path, death));
+            other.spent.into_iter().for_each(|(path, death)| _ = self.spent.entry(path).or_insert(death));
             self.aliases.extend(other.aliases);
         }
     }
@@ -113,6 +116,16 @@ impl State {
         self.dead.entry(path).or_insert(death);
     }
 
+    pub fn spend_parts(&mut self, whole: &Path, death: Death) {
+        let parts = self.aliases_of(whole.root).filter(|alias| alias.one.lies_in(whole) && !alias.other.lies_in(whole));
+        let copies: Vec<Path> = parts.map(|alias| alias.other.clone()).collect();
+        copies.into_iter().for_each(|copy| _ = self.spent.entry(copy).or_insert(death));
+    }
+
+    pub fn spending(&self, path: &Path) -> Option<Death> {
+        self.spent.iter().find(|(spent, _)| self.is_reached && path.lies_in(spent)).map(|(_, death)| *death)
+    }
+
     fn aliases_of(&self, root: Root) -> impl Iterator<Item = &Alias> {
         let least = Alias { one: Path::of(root), other: Path::of(Root::Local(Local(0))), moves: false };
         self.aliases.range(least..).take_while(move |alias| alias.one.root == root)
@@ -121,6 +134,7 @@ impl State {
     /// The path has a new value.
     pub fn renew(&mut self, path: &Path) {
         self.dead.retain(|dead, _| !dead.lies_in(path));
+        self.spent.retain(|spent, _| !spent.lies_in(path));
         let stale: Vec<Alias> = self.aliases_of(path.root).filter(|alias| alias.one.lies_in(path)).cloned().collect();
         for alias in stale {
             self.aliases.remove(&alias);
@@ -135,6 +149,9 @@ impl State {
     }
 
     pub fn copy(&mut self, from: &Path, to: &Path, moves: bool) {
+        let within = self.spent.iter().filter_map(|(spent, death)| Some((to.joined(spent.below(from)?), *death)));
+        let spent: Vec<_> = within.chain(self.spending(from).map(|death| (to.clone(), death))).collect();
+        self.spent.extend(spent);
         let mut inherited = Vec::new();
         for alias in self.aliases_of(from.root) {
             if let Some(rest) = from.below(&alias.one) {

@@ -47,6 +47,9 @@ fn what_a_body_needs_of_its_types_goes_into_its_signature() {
         let function = checked.program.function(Name { module: "main".into(), item: item.into() });
         function.summary.markers.iter().map(|bound| (bound.param, bound.marker)).collect()
     };
+    let sandbox = Sandbox::with(&[("script", "atom twice<T>(x: T) -> (T, T) body: (x, x);\n:doc twice\n")]);
+    let ran = finish(sandbox.command("repl --battery off").stdin(std::fs::File::open(sandbox.path("script")).unwrap()));
+    assert!(ran.stdout.contains("Its body needs T: Copy."), "{}", ran.stdout);
     assert_eq!(markers("moves"), []);
     assert_eq!(markers("copies"), [(1, Marker::Copy)]);
     assert_eq!(markers("relay"), [(0, Marker::Inspect)]);
@@ -129,7 +132,7 @@ fn a_variant_of_a_function_passes_the_same_gate() {
         let mut variant = Function::clone(checked.program.function(Name { module: "main".into(), item: item.into() }));
         assert!(validate(&checked.program, &variant).is_ok());
         change(&mut variant);
-        validate(&checked.program, &variant).err().expect("it is refused").error.message
+        validate(&checked.program, &variant).expect_err("it is refused").error.message
     };
     let rewrite = |function: &mut Function, change: &mut dyn FnMut(&mut Expr)| {
         let forge::ir::Body::Code(body) = &mut function.body else { panic!("it has a body") };
@@ -244,6 +247,7 @@ fn a_scheme_takes_only_the_types_and_bounds_that_it_uses() {
         spec fn two<T, U: Ord>(l: List<T>, k: T, u: U) -> bool { for_all(l, |x| x == k) && for_all(l, |x| leq(u, u)) }
         trait Has { fn has(l: List<Self>, k: Self) -> bool ensures: result ==> exists(l, |x| x == k); }
         impl Has for u8 { fn has(l: List<u8>, k: u8) -> bool { false } }
+        atom apply(f: atom_ref(i64) -> i64) body: f(1); atom asserts(k) body: { let n = 1; apply(|x| { assert k == k; x + n }) };
         fn ghostly(v: Vec<u8>) req true ens true fx pure { ghost let mut seen = v; seen.push(1); }",
     ));
 }
