@@ -2,6 +2,7 @@
 //! functions overflow, index out of bounds and break their clauses on some inputs, and every loop and recursion ends.
 
 mod clauses;
+pub mod composed;
 mod contracts;
 mod declarations;
 mod expressions;

@@ -1,6 +1,7 @@
 //! The hunt for false proofs: generated programs, on which the interpreter, the provers and the cache must agree.
 //! `FORGE_SEEDS=100..200` tries other programs. `docs/trust.md` has the method.
 
+mod composed;
 mod edits;
 mod engines;
 mod proofs;
