@@ -95,7 +95,8 @@ fn a_forced_save_does_not_wipe_a_file_that_cannot_be_read() {
     client.call("define", json!({"source": APART}));
     File::options().append(true).open(sandbox.path("a.th")).unwrap().write_all(b"// caf\xe9\n").unwrap();
     let before = fs::read(sandbox.path("a.th")).unwrap();
-    assert_eq!(client.call("save", json!({"overwrite": true}))["ok"], false);
+    assert_eq!(client.call("verify", json!({}))["ok"], false);
+    client.refusal("save", json!({"overwrite": true}));
     assert_eq!(fs::read(sandbox.path("a.th")).unwrap(), before);
 
     fs::remove_file(sandbox.path("a.th")).unwrap();
