@@ -197,6 +197,11 @@ impl<'a> Machine<'a> {
             _ if is_real || frame.base == 0 || function.is_spec() => {
                 return Err(self.halt(Inconclusive::NoBody(function.name)));
             }
+            // The oracle would answer equal arguments differently, which such a function never does.
+            Body::Broken if function.kind == FunctionKind::Mathematical => {
+                self.ran_callees = true;
+                return Err(self.halt(Inconclusive::NoBody(function.name)));
+            }
             Body::Slag(..) | Body::Boundary { .. } | Body::Broken => {
                 // Given another body, a function with a source error could say something else.
                 self.ran_callees |= matches!(function.body, Body::Broken);

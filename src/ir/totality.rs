@@ -6,8 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{
-    BinaryOp, Body, Evidence, Expr, ExprKind, Function, FunctionKind, Name, Need, Node, Origin, Prim, Program, Trait,
-    Type,
+    BinaryOp, Body, Evidence, Expr, ExprKind, Function, FunctionKind, ImplId, Name, Need, Node, Origin, Prim, Program,
+    Trait, Type,
 };
 use crate::threads::with_stack;
 
@@ -27,14 +27,30 @@ pub struct Totality {
     pub takes: Breadth,
     /// Of its variables and its result. Unless that is `Held`, its proof does not assume that memory suffices.
     pub makes: Breadth,
-    pub may_exhaust: bool,
-    pub may_overflow: bool,
+    /// It may lengthen a collection, whatever the methods of its bounds do.
+    pub grows: bool,
+    /// If the methods of its bounds always return.
+    pub itself: Stops,
+    /// With any impl that the program has.
+    pub at_worst: Stops,
+}
+
+/// Why a run may stop before it returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Stops {
+    pub exhausts: bool,
+    pub overflows: bool,
 }
 
 impl Totality {
     /// Of a function that no contract can reach.
-    pub const PARTIAL: Totality =
-        Totality { takes: Breadth::Held, makes: Breadth::Held, may_exhaust: true, may_overflow: true };
+    pub const PARTIAL: Totality = Totality::held(true);
+    pub const TOTAL: Totality = Totality::held(false);
+
+    const fn held(may_stop: bool) -> Totality {
+        let stops = Stops { exhausts: may_stop, overflows: may_stop };
+        Totality { takes: Breadth::Held, makes: Breadth::Held, grows: may_stop, itself: stops, at_worst: stops }
+    }
 }
 
 impl Prim {
@@ -70,10 +86,16 @@ impl Conduct {
             ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem, ..)
             | ExprKind::Negate(_) => self.overflows |= matches!(expr.ty, Type::Int(_)),
             ExprKind::Call(call) => {
-                self.callees.extend(program.resolve(call.callee, &call.evidence).map(|method| method.name));
-                let closures =
-                    call.evidence.iter().flat_map(Evidence::impls).filter_map(|it| it.0.node().as_function());
-                self.callees.extend(closures.chain([call.callee]));
+                self.callees.push(call.callee);
+                for (id, ..) in call.evidence.iter().flat_map(Evidence::impls) {
+                    match id {
+                        ImplId::Closure(runner) => self.callees.push(runner),
+                        ImplId::Declared(name) => {
+                            let methods = program.get_impl(name).into_iter().flat_map(|its| &its.methods);
+                            self.callees.extend(methods.map(|(_, own)| *own));
+                        }
+                    }
+                }
             }
             ExprKind::Bool(_)
             | ExprKind::Int(_)
@@ -145,18 +167,27 @@ impl Program {
         // Generic code cannot reach an impl that nothing hands to it.
         let is_handed =
             |its: Name| self.graph().dependents(Node::Impl(its)).iter().any(|it| it.1.need == Need::Evidence);
-        let can_call = |caller: Name, callee: Name| {
-            !matches!(self.function(caller).body, Body::Abstract)
-                || self.function(callee).within().is_none_or(is_handed)
-        };
-        let filling = spread(&conducts, can_call, |_, conduct| conduct.grows);
-        let exhausting = spread(&conducts, can_call, |name, _| filling.contains(&name) && makes(name) == Breadth::Held);
-        // The library is proved not to overflow.
-        let overflowing =
-            spread(&conducts, |_, _| true, |name, it| it.overflows && self.function(name).origin != Origin::Library);
+        let ways = [false, true].map(|through_bounds| {
+            let can_call = |caller: Name, callee: Name| {
+                !matches!(self.function(caller).body, Body::Abstract)
+                    || through_bounds && self.function(callee).within().is_none_or(is_handed)
+            };
+            let growing = spread(&conducts, can_call, |_, conduct| conduct.grows);
+            let exhausting =
+                spread(&conducts, can_call, |name, _| growing.contains(&name) && makes(name) == Breadth::Held);
+            // The library is proved not to overflow.
+            let overflows = |name, it: &Conduct| it.overflows && self.function(name).origin != Origin::Library;
+            (growing, exhausting, spread(&conducts, can_call, overflows))
+        });
         let each = conducts.keys().chain(any_length.iter().filter(|name| self.get(**name).is_some())).map(|&name| {
-            let (may_exhaust, may_overflow) = (exhausting.contains(&name), overflowing.contains(&name));
-            (name, Totality { takes: takes(name), makes: makes(name), may_exhaust, may_overflow })
+            let [itself, at_worst] = ways.each_ref().map(|(_, exhausting, overflowing)| Stops {
+                exhausts: exhausting.contains(&name),
+                overflows: overflowing.contains(&name),
+            });
+            (
+                name,
+                Totality { takes: takes(name), makes: makes(name), grows: ways[0].0.contains(&name), itself, at_worst },
+            )
         });
         each.collect()
     }

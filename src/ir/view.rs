@@ -1,7 +1,10 @@
 //! What the proof of one function may read: what the dependency graph puts below it, and no more. Its cache key covers
 //! all of that, and it rests on all of that. To ask for anything else is forge's own failure.
 
-use super::{Dependency, Evidence, Function, ImplId, Instance, Name, Need, Node, Nodes, Part, Program, Totality, Type};
+use super::{
+    Dependency, Evidence, Function, FunctionKind, Impl, ImplId, Instance, Name, Need, Node, Nodes, Part, Program,
+    Totality, Type,
+};
 
 pub struct View<'a> {
     program: &'a Program,
@@ -121,9 +124,48 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Whether `name` is the abstract method of one of the subject's bounds, whose contract each impl proves.
-    pub fn is_bound_method(&self, name: Name) -> bool {
-        self.function(name).dispatching_bound().is_some() && self.assumed.contains(&Node::Function(name))
+    /// Whether it is a method of one of the subject's bounds, whose contract each impl proves.
+    pub fn is_bound_method(&self, instance: &Instance) -> bool {
+        let bound = self.function(instance.name).dispatching_bound();
+        bound.is_some_and(|at| matches!(instance.evidence[at], Evidence::Bound(_)))
+            && self.assumed.contains(&Node::Function(instance.name))
+    }
+
+    /// Whether the methods of this evidence are known to keep their contracts. Those of a generic impl were proved
+    /// from the laws of its own bounds.
+    pub fn keeps_contracts(&self, evidence: &Evidence) -> bool {
+        let Evidence::Impl(ImplId::Declared(name), _, inner) = evidence else { return true };
+        self.assumed.contains(&Node::Impl(*name))
+            && self.program.implementation(*name).methods.iter().all(|(_, own)| self.is_below(*own))
+            && inner.iter().all(|each| self.is_established(each))
+    }
+
+    /// Whether it is a trait's own method or law, or the contract of a function parameter, rather than an impl's.
+    pub fn is_declared_by_trait(&self, function: &Function) -> bool {
+        let own = function.bounds.first().and_then(|bound| self.program.get_trait(bound.of_trait()?));
+        function.dispatching_bound().is_some() || own.is_some_and(|own| own.laws.contains(&function.name))
+    }
+
+    fn implementation(&self, name: Name) -> &'a Impl {
+        self.require(self.visible.contains(&Node::Impl(name)), "the impl", name);
+        self.program.implementation(name)
+    }
+
+    /// An impl's methods and laws.
+    pub fn members(&self, name: Name) -> impl Iterator<Item = Name> {
+        let its = self.implementation(name);
+        its.methods.iter().map(|(_, own)| *own).chain(its.laws.iter().copied())
+    }
+
+    /// Whether no method of an impl that contracts can call lengthens a collection, or stops at an overflow.
+    pub fn is_total(&self, name: Name, traps: bool) -> bool {
+        let methods = self.implementation(name).methods.iter().filter_map(|(_, own)| self.program.get(*own));
+        let mut each = methods.filter(|it| it.kind == FunctionKind::Mathematical).map(|it| self.totality(it));
+        each.all(|it| !(it.grows || it.itself.overflows && traps))
+    }
+
+    pub fn assumed_impls(&self) -> impl Iterator<Item = Name> {
+        self.assumed.iter().filter_map(|node| if let Node::Impl(name) = node { Some(*name) } else { None })
     }
 
     /// The laws that the subject's proof starts from: those of its bounds, and of the impls that it uses.

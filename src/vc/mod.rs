@@ -29,6 +29,12 @@ pub struct Knowledge {
     pub lemmas: Vec<Arc<Lemma>>,
     /// The `proof fn`s that are proved for more values than code can hold.
     pub general: FxHashMap<Name, Breadth>,
+    /// The subject's bounds may be met by impls that are not total: see `theory::instances`.
+    pub is_cautious: bool,
+    /// That is so, or such an impl is below the subject. All of the above is then proved cautiously.
+    pub meets_partial_impls: bool,
+    /// The generic functions that are proved cautiously.
+    pub cautious: FxHashSet<Name>,
 }
 
 impl Knowledge {

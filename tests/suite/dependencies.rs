@@ -8,7 +8,7 @@ use forge::ladder::key;
 use serde_json::json;
 
 use crate::generated::checked;
-use crate::sandbox::{Sandbox, finish, item};
+use crate::sandbox::{Sandbox, finish, item, names};
 
 /// `weigh` is proved from the law of its bound, which `i64` breaks.
 const WEIGHING: &str = "
@@ -72,7 +72,7 @@ fn a_law_with_an_error_leaves_its_users_without_a_level() {
 }
 
 #[test]
-fn an_impl_that_generic_code_is_never_handed_takes_no_law_from_it() {
+fn an_impl_that_may_run_out_of_memory_fails_only_the_call_that_hands_it_on() {
     let text = "trait Step { fn next(a: Self) -> Self; law moves: next(a) != a; }
                 atom stays<T: Step>(a: T) -> T ensures: next(result) != a; body: a;
                 impl Step for Vec<u64> {
@@ -80,10 +80,10 @@ fn an_impl_that_generic_code_is_never_handed_takes_no_law_from_it() {
                 }
                 atom user(a: Vec<u64>) -> Vec<u64> body: next(a);";
     let sandbox = Sandbox::with(&[("a.mm", text)]);
-    let status = || item(&sandbox.check("--battery off"), "stays")["status"].clone();
-    assert_eq!(status(), "proved");
+    let failing = || names(&sandbox.check("--battery off"), |item| item["status"] != "proved").join(" ");
+    assert_eq!(failing(), "");
     sandbox.edit("a.mm", "body: next(a)", "body: stays(a)");
-    assert_ne!(status(), "proved");
+    assert_eq!(failing(), "user");
 }
 
 #[test]

@@ -189,17 +189,18 @@ fn a_use_rests_on_the_laws_of_its_impl() {
 }
 
 #[test]
-fn where_overflow_traps_generic_code_knows_no_law_of_a_method_that_may() {
+fn where_overflow_traps_generic_code_is_not_handed_a_method_that_may_if_it_needs_its_law() {
     let text = "trait Step { fn next(a: Self) -> Self; law moves: next(a) != a; }
                 impl Step for bool { fn next(a: bool) -> bool { !a } }
                 impl Step for u8 { fn next(a: u8) -> u8 { a ^ 1 } }
-                atom stays<T: Step>(a: T) -> T ensures: next(result) != a; body: a;";
+                atom stays<T: Step>(a: T) -> T ensures: next(result) != a; body: a;
+                atom hands(a: u8) -> u8 body: stays(a);";
     let sandbox = Sandbox::with(&[("a.mm", text)]);
     let check = || sandbox.check("--battery off --overflow trap");
     let failing = || names(&check(), |item| item["status"] != "proved").join(" ");
     assert_eq!(failing(), "");
     sandbox.edit("a.mm", "a ^ 1", "a + 1");
-    assert_eq!(failing(), "stays");
+    assert_eq!(failing(), "hands");
 }
 
 #[test]

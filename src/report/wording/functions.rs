@@ -5,6 +5,11 @@ use crate::eval::{Counterexample, Fault, Value, literal};
 use crate::ir::{Function, Passed, Site};
 
 impl<'a> Wording<'a> {
+    /// Whether the `subsumption` goal at `site` is that a generic callee is proved for the impls that it is handed.
+    pub(super) fn hands_impls(&self, site: Site) -> bool {
+        self.function.find(site).is_some_and(|node| node.as_call().is_some())
+    }
+
     fn contract_of(&self, passed: &Passed) -> &'a Function {
         self.program.function(passed.contract)
     }

@@ -97,6 +97,9 @@ impl<'a> Wording<'a> {
         match obligation.kind {
             GoalKind::Postcondition | GoalKind::Assertion | GoalKind::Assumption | GoalKind::Law => source,
             GoalKind::Refinement { .. } => format!("{} keeps {}", self.refined(site), related()),
+            GoalKind::Subsumption if self.hands_impls(site) => {
+                format!("{source} is proved for an `impl` whose methods may overflow or run out of memory")
+            }
             GoalKind::Subsumption => {
                 self.subsumption(site).unwrap_or_else(|| format!("{source} follows from the trait's contract"))
             }

@@ -183,6 +183,9 @@ impl Wording<'_> {
                 self.prove_state(obligation.site, state.iter().rev().find_map(resumed))
             }
             (GoalKind::Assumption, ..) => "prove it with `assert`, or make it a precondition".into(),
+            (GoalKind::Subsumption, ..) if self.hands_impls(obligation.site) => {
+                "with this `impl`, a law or a contract is known only of a call that has returned: let the generic function make each call that its proof needs".into()
+            }
             (GoalKind::Subsumption, ..) if let Some(advice) = self.mend_subsumption(obligation.site) => advice,
             (GoalKind::Law, ..) => {
                 format!("a method that loops or recurses is known only by its contract: give it an `{ensures}` clause")

@@ -45,6 +45,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         if self.frame.function.is_law() && matches!(self.checks, Checks::Proved | Checks::Stated) {
             self.assume_defined(&reading, &instance, &args);
         } else if !self.checks.are_off() {
+            self.check_impls(callee, &instance, site);
             self.check_lengths(callee, &instance, &args, site);
             for (clause, requirement) in (0..).zip(&callee.requires) {
                 let holds = reading.value(self.theory, &requirement.expr);
@@ -80,7 +81,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         premises.into_iter().for_each(|premise| self.assume(premise));
         // There the method's own goals rule out a fault, so it has its body's value.
         let view = self.theory.view;
-        if matches!(self.checks, Checks::Proved) && view.is_formula(method.name) && view.may_assume(method) {
+        if matches!(self.checks, Checks::Proved) && view.is_formula(method.name) && self.theory.may_assume(method) {
             let (call, body) = (self.theory.apply_spec(method, args, 0), reading.body(self.theory));
             let equal = self.theory.terms.eq(call, body.value);
             self.assume(equal);
@@ -105,6 +106,17 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
         }
         Some(value)
+    }
+
+    /// A generic function that is run or relied on must be proved for the impls that it is handed.
+    fn check_impls(&mut self, callee: &Function, instance: &Instance, site: Site) {
+        let is_relied_on = !self.in_spec || callee.kind == FunctionKind::Lemma;
+        let is_generic = callee.has_trait_bounds() && !self.theory.view.is_declared_by_trait(callee);
+        if is_relied_on && is_generic && !self.theory.are_total(&instance.evidence) {
+            let is_covered = self.theory.covers(instance);
+            let is_covered = self.theory.terms.bool(is_covered);
+            self.demand(Obligation { kind: GoalKind::Subsumption, site }, is_covered);
+        }
     }
 
     /// Code that is proved for collections of any length must show that they fit before it calls code that is not.
@@ -228,7 +240,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let returns = self.theory.returns(instance, args);
             self.learn(returns, Reason::Types);
         }
-        let breadth = self.breadth().min(self.theory.view.totality(callee).makes);
+        let breadth = self.breadth().min(self.theory.totality(callee).makes);
         let valid = self.theory.valid_as(result, &result_type, breadth);
         self.learn(valid, Reason::Types);
         self.observe(Subject::Call(site), result, result_type);

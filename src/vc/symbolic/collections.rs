@@ -12,7 +12,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
         let result = self.operate(prim, operands, ty);
         if !self.in_spec && prim.grows() && self.breadth() == Breadth::Held {
-            // Running out of memory stops the program, which `Totality::may_exhaust` records.
+            // Running out of memory stops the program, which `Totality` records.
             let fits = self.theory.fits_in_memory(result);
             self.assume(fits);
         }

@@ -135,7 +135,9 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             }
             self.observe(Subject::Input(param.local), value, ty);
         }
-        for law in self.theory.view.laws() {
+        let mut laws = self.theory.view.laws();
+        laws.retain(|law| self.theory.may_assume(law));
+        for law in laws {
             let holds = self.theory.law(&law);
             self.assume(holds);
         }
@@ -254,7 +256,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
 
     /// Which values the running function's variables are known to be among.
     fn breadth(&self) -> Breadth {
-        self.theory.view.totality(self.frame.function).makes
+        self.theory.totality(self.frame.function).makes
     }
 
     fn valid(&mut self, value: Term, ty: &Type) -> Term {

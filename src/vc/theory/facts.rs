@@ -11,13 +11,14 @@ impl Theory<'_> {
     pub fn takes(&self, function: &Function) -> Breadth {
         let is_lemma = function.kind == FunctionKind::Lemma && !function.is_law();
         let general = self.knowledge.general.get(&function.name).filter(|_| is_lemma);
-        general.copied().unwrap_or_else(|| self.view.totality(function).takes)
+        general.copied().unwrap_or_else(|| self.totality(function).takes)
     }
 
     /// That a run of code on these arguments returns. Only a call in code makes it known, unless every run does.
     pub fn returns(&mut self, instance: &Instance, args: &[Term]) -> Term {
-        let totality = self.view.totality(self.function(instance.name));
-        match totality.may_exhaust || totality.may_overflow && self.traps {
+        let totality = self.totality(self.function(instance.name));
+        let stops = if self.are_total(&instance.evidence) { totality.itself } else { totality.at_worst };
+        match stops.exhausts || stops.overflows && self.traps {
             true => self.operation(Role::Returns(instance.clone()), args, Sort::Bool, |_, _, _| {}),
             false => self.terms.bool(true),
         }
@@ -63,8 +64,8 @@ impl Theory<'_> {
             self.axiom(symbol, &[&[call]], &[admitted, defined], definition);
         }
         // A closure has no verdict of its own: its body is proved only for the calls that one receiver makes.
-        let is_proved = !instance.name.is_function_value() && self.view.may_assume(instance);
-        if is_proved || self.view.is_bound_method(instance.name) {
+        let is_proved = !instance.name.is_function_value() && self.may_assume(instance);
+        if is_proved || self.view.is_bound_method(instance) && self.keeps_contracts(instance) {
             let (returns, statement) = (self.returns(instance, args), reading.returning(call).statement(self));
             self.axiom(symbol, &[&[call]], &[returns], statement);
         }

@@ -1,6 +1,7 @@
 //! The language's values as sorts, symbols and axioms, declared when first needed.
 mod axioms;
 mod facts;
+mod instances;
 mod specs;
 mod triggers;
 

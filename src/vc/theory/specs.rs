@@ -28,11 +28,13 @@ fn quantifies(function: &Function) -> bool {
 }
 
 impl Theory<'_> {
-    fn is_defined(&self, function: &Function) -> bool {
+    fn is_defined(&self, instance: &Instance) -> bool {
+        let function = self.function(instance.name);
         let FunctionKind::Spec { opaque } = function.kind else { return false };
         (!opaque || self.revealed.contains(&function.name))
             && function.code().is_some()
-            && (self.view.cycle(function.name).is_empty() || self.knowledge.ending.contains(&function.name))
+            && (self.view.cycle(function.name).is_empty()
+                || self.knowledge.ending.contains(&function.name) && self.keeps_contracts(instance))
     }
 
     /// The value of a spec function or a mathematical one. A recursive one may be unfolded `fuel` more times.
@@ -41,7 +43,7 @@ impl Theory<'_> {
         if let Some(forward) = &function.ties.forward {
             return self.apply_value(function, instance, &args[..=forward.arity], forward.slot);
         }
-        if !self.is_defined(function) {
+        if !self.is_defined(instance) {
             return self.apply_symbol(instance, args, 0);
         }
         let key = (instance.clone(), args.to_vec());
@@ -84,7 +86,7 @@ impl Theory<'_> {
         let function = self.function(instance.name);
         let result = self.sort(&function.result_type().substitute(&instance.type_args));
         self.operation(Role::Function(instance.clone(), fuel), args, result, |theory, symbol, args| {
-            if theory.is_defined(function) {
+            if theory.is_defined(instance) {
                 theory.define_layer(instance, symbol, args, fuel);
             } else {
                 theory.define_congruence(symbol, symbol);
