@@ -83,13 +83,14 @@ fn main() {
 
 fn saves() {
     println!("| project | proof | counterexample | with a line added or removed |\n|---|---|---|---|");
-    watch("mixed, 1,000 functions in one file", mixed, 1, 1000);
-    watch("mixed, 10,000 in 100 files", mixed, 100, 100);
-    watch("one chain of 1,000", chain, 1, 1000);
+    watch("mixed, 1,000 functions in one file", mixed, 1, 1000, "");
+    watch("mixed, 10,000 in 100 files", mixed, 100, 100, "");
+    // Each caller's battery has run the edited body, so all would run again between two saves.
+    watch("one chain of 1,000, with no battery", chain, 1, 1000, "--battery off");
 }
 
 /// Each pair of saves breaks one body and mends it, in ways that no cache has seen. Every other pair moves the lines below.
-fn watch(label: &str, shape: Shape, files: usize, in_each: usize) {
+fn watch(label: &str, shape: Shape, files: usize, in_each: usize, options: &str) {
     let (project, cache) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let mut changes = vec![""; files * in_each];
     let stage = |file: usize, changes: &[&str]| {
@@ -100,7 +101,7 @@ fn watch(label: &str, shape: Shape, files: usize, in_each: usize) {
     };
     (0..files).for_each(|file| stage(file, &changes)());
 
-    let mut command = forge(&format!("watch --json --cache-dir {}", cache.path().display()), Path::new("."));
+    let mut command = forge(&format!("watch --json {options} --cache-dir {}", cache.path().display()), Path::new("."));
     let mut watcher = command.current_dir(&project).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
     let mut wait_for = |event: &str| {
