@@ -43,6 +43,8 @@ mod explore;
 
 mod battery;
 
+mod compare;
+
 pub mod report;
 
 mod inquiry;

@@ -47,6 +47,8 @@ pub enum Command {
     Value(super::value::Options),
     /// List what is taken on trust, and write or re-check a certificate
     Audit(Audit),
+    /// Prove each contract the same, stronger or weaker than at a git revision
+    Diff(super::diff::Options),
     /// Show contracts without their bodies, and record a verdict on each
     Review(Review),
     /// Lay source files out in the one style

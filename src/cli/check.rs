@@ -32,7 +32,7 @@ pub fn check(options: &Check) -> Result<u8, Failure> {
 }
 
 /// The file to show a failure in that has none of its own: the manifest, or else what was to be checked.
-fn subject(paths: &[PathBuf]) -> PathBuf {
+pub fn subject(paths: &[PathBuf]) -> PathBuf {
     let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
     Manifest::find(first).unwrap_or_else(|| first.into())
 }

@@ -49,11 +49,17 @@ pub fn sarif(report: &Report, subject: &Path) -> Value {
 /// With the three texts that GitHub requires of a rule.
 fn rule(kind: &str, is_goal: bool) -> Value {
     const TIGHTEN: &str = "Say in the contract what tells the right result from a wrong one.";
+    const REVIEW: &str = "Undo the change, or make sure that it is meant.";
     const PROVE: &str =
         "Run the counterexample, if there is one. `forge goal` explains a goal, and `forge repair` looks for an edit.";
     let (full, help) = match kind {
         "vacuous" => ("The contract says nothing of the result, or nothing satisfies it.".into(), TIGHTEN),
         "weak" => ("The contract also accepts wrong versions of the body.".into(), TIGHTEN),
+        "weaker" => ("The contract is weaker than at the revision that it was compared with.".into(), REVIEW),
+        "unknown" => ("The contract has changed, and is not proved as strong as it was.".into(), REVIEW),
+        "removed" => ("An item with a contract is gone.".into(), REVIEW),
+        "trust" => ("More is taken on trust or accepted than before.".into(), REVIEW),
+        "effects" => ("The function may have effects that it could not have before.".into(), REVIEW),
         "level" => ("The item is not proved for all inputs.".into(), PROVE),
         _ if is_goal => (format!("A goal of the kind `{kind}` is not proved."), PROVE),
         _ => (

@@ -6,6 +6,7 @@ mod bug_report;
 mod build;
 mod check;
 mod destination;
+mod diff;
 mod doc;
 mod doctor;
 mod export;
@@ -94,6 +95,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Command::Fill(options) => goal::fill(options),
         Command::Value(options) => value::value(options),
         Command::Audit(options) => audit::audit(options),
+        Command::Diff(options) => diff::diff(options),
         Command::Review(options) => review::review(&options),
         Command::Fmt(options) => fmt::fmt(options),
         Command::Export(options) => export::export(options),

@@ -63,9 +63,7 @@ impl Files for Disk {
     }
 
     fn identity(&self, path: &Path) -> String {
-        let path = resolve(path);
-        let inside = path.strip_prefix(&self.root).unwrap_or(&path);
-        if inside == Path::new("") { ".".into() } else { inside.display().to_string() }
+        identity(&self.root, &resolve(path))
     }
 
     fn route(&self, from: &Path, to: &Path) -> String {
@@ -78,6 +76,12 @@ impl Files for Disk {
     fn follow(&self, paths: &[PathBuf], changed: Arc<dyn Fn() + Send + Sync>) -> io::Result<()> {
         self.follower.lock().unwrap_or_else(PoisonError::into_inner).follow(paths, changed)
     }
+}
+
+/// Both paths are resolved.
+pub(super) fn identity(root: &Path, path: &Path) -> String {
+    let inside = path.strip_prefix(root).unwrap_or(path);
+    if inside == Path::new("") { ".".into() } else { inside.display().to_string() }
 }
 
 /// Reads no more than a source may have, so that a wrong or endless file is refused at once.

@@ -39,7 +39,7 @@ impl Manifest {
         manifest.map(Some).map_err(|cause| format!("`{}` is not a manifest: {}", path.display(), cause.trim_end()))
     }
 
-    fn parse(text: &str) -> Result<Manifest, String> {
+    pub(super) fn parse(text: &str) -> Result<Manifest, String> {
         // The version comes first, since a later one may have keys that this one lacks.
         let table: toml::Table = toml::from_str(text).map_err(|error| error.to_string())?;
         if table.get("version").and_then(toml::Value::as_integer) != Some(VERSION) {
@@ -56,7 +56,11 @@ impl Manifest {
 
     /// Where a folder's sources are: what its manifest names, or else all of it.
     pub fn sources_of(folder: &Path) -> Result<Vec<PathBuf>, String> {
-        let named = Manifest::in_folder(folder)?.map(|manifest| manifest.sources).unwrap_or_default();
-        Ok(if named.is_empty() { vec![folder.into()] } else { named.iter().map(|path| folder.join(path)).collect() })
+        Ok(Manifest::starts(Manifest::in_folder(folder)?, folder))
+    }
+
+    pub(super) fn starts(manifest: Option<Manifest>, folder: &Path) -> Vec<PathBuf> {
+        let named = manifest.map(|manifest| manifest.sources).unwrap_or_default();
+        if named.is_empty() { vec![folder.into()] } else { named.iter().map(|path| folder.join(path)).collect() }
     }
 }

@@ -5,6 +5,7 @@ mod bug_report;
 mod building;
 mod disk;
 mod effects;
+mod git;
 pub mod manifest;
 mod recording;
 mod store;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use bug_report::BugReport;
 pub use disk::{Disk, read_text};
 pub use effects::restore_terminal;
+pub use git::Git;
 pub use recording::{Recorder, Recording};
 pub use store::Folder;
 pub use watch::Watching;
@@ -29,6 +31,7 @@ pub fn host(root: PathBuf, watching: Watching, cache: Option<Folder>) -> std::io
     let store = cache.map(|folder| Arc::new(folder) as Arc<dyn Store>);
     Ok(Host {
         builder: Some(Arc::new(building::Toolchain { root: root.clone(), store: store.clone() })),
+        revisions: Some(Arc::new(Git { root: root.clone() })),
         files: Arc::new(Disk::new(root, watching)),
         store,
         perform: effects::perform,

@@ -1,6 +1,7 @@
 //! What forge says about a project, as plain data: it serialises to the JSON of `forge check --json`,
 //! and a front end can draw it without knowing the IR. Text in it is raw; pass it through `terminal_safe`.
 
+mod diff;
 pub mod doc;
 mod goal;
 mod insight;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 pub use crate::diagnostic::Severity;
 pub(crate) use crate::diagnostic::named;
+pub use diff::{Change, Compared, Diff, Weakened, Witness};
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
 pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{

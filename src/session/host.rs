@@ -24,6 +24,8 @@ pub struct Host {
     pub builder: Option<Arc<dyn Builder>>,
     /// Without one, a session keeps the options that it started with.
     pub configure: Option<Configure>,
+    /// Without them, no contract can be compared with an earlier one.
+    pub revisions: Option<Arc<dyn Revisions>>,
 }
 
 /// Reads the configuration that a new check of a path, or of the current folder, would have now.
@@ -47,6 +49,7 @@ impl Host {
             solver_program: solver_program.into(),
             builder: None,
             configure: None,
+            revisions: None,
         }
     }
 }
@@ -120,6 +123,23 @@ pub fn has_ending(path: &Path, ending: &str) -> bool {
 
 pub fn is_source(path: &Path) -> bool {
     has_ending(path, "th") || has_ending(path, "mm")
+}
+
+/// The versions that a repository has of the files. `near` is a path in it, and an error is a message.
+pub trait Revisions: Send + Sync {
+    /// The identifier of the commit that `revision` names now.
+    fn commit(&self, near: &Path, revision: &str) -> Result<String, String>;
+
+    fn tree(&self, near: &Path, commit: &str) -> Result<Tree, String>;
+
+    /// The manifest's path and its own options as they are now, if the project has one.
+    fn manifest(&self) -> Option<(PathBuf, Settings)>;
+}
+
+pub struct Tree {
+    pub files: Arc<dyn Files>,
+    /// The manifest's.
+    pub options: Settings,
 }
 
 /// Entries by key. It may lose or damage any of them; the session checks what it gets.

@@ -12,6 +12,7 @@ mod changes;
 mod command;
 mod complete;
 mod described;
+mod diff;
 pub mod doc;
 mod evaluate;
 mod event;
@@ -50,7 +51,8 @@ pub use export::Format;
 pub use format::{Formatted, format};
 pub use handle::{Handle, Session};
 pub use host::{
-    BoundaryCall, Builder, Configuration, Console, Files, Host, Job, Made, Replacing, Store, is_source, unwritten,
+    BoundaryCall, Builder, Configuration, Console, Files, Host, Job, Made, Replacing, Revisions, Store, Tree,
+    is_source, unwritten,
 };
 pub use overlay::Overlay;
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};

@@ -14,6 +14,7 @@ mod concurrency;
 mod confinement;
 mod dependencies;
 mod described;
+mod diff;
 mod doc;
 mod doctor;
 mod editor;

@@ -2,6 +2,7 @@
 //! and styled with ANSI codes, which `anstream` strips where they are not wanted. Each line ends in a newline.
 
 mod annotate;
+mod diff;
 mod dot;
 mod html;
 mod insight;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use anstyle::{AnsiColor, Style};
 
 use annotate::Annotator;
+pub use diff::{diff, diff_summary};
 pub(crate) use dot::dot;
 pub use html::{is_page, page};
 pub use insight::insight;

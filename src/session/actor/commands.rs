@@ -32,7 +32,8 @@ impl Actor {
             Request::Snapshot(asker) => {
                 self.start_run();
                 let (project, verifier, settings) = (self.project(), self.verifier.clone(), self.settings.clone());
-                let _ = asker.send(Snapshot { project, verifier, settings });
+                let (history, roots) = (self.history.clone(), self.workspace.roots().into());
+                let _ = asker.send(Snapshot { project, verifier, settings, history, roots });
             }
             Request::Nothing | Request::Stop => {}
         }

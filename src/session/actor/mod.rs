@@ -47,6 +47,7 @@ struct Actor {
     events: Sender<Event>,
     workspace: Workspace,
     verifier: Arc<Verifier>,
+    history: Arc<super::diff::History>,
     /// None after an edit, until something needs it.
     project: Option<Arc<Project>>,
     /// The version before it, from which the next is made. Freeing it takes milliseconds, so that waits for the verdict.
@@ -79,6 +80,7 @@ pub(super) fn spawn(
     let actor = Actor {
         workspace: Workspace::new(host.files.clone(), &[]),
         verifier: Arc::new(Verifier::new(&host, &settings)),
+        history: Arc::new(super::diff::History::new(&host)),
         configuration: Configuration { settings: settings.clone(), manifest: None },
         host,
         settings,

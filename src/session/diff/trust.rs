@@ -1,0 +1,86 @@
+//! The ways to pass with less that leave a contract as it is: trust, acceptances, effects and options.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::items::Version;
+use crate::compare::is_same_code;
+use crate::ir::{Body, Effect, Function, Name, Origin, Program};
+use crate::ladder::is_trusted;
+use crate::session::report::{Acceptance, Level};
+use crate::session::run::assumptions;
+use crate::session::{BatteryMode, Overflow, Settings};
+
+/// For each function, the trusted ones that it has come to rest on, of those that are not themselves new.
+pub struct Reliance(FxHashMap<Name, Vec<Name>>);
+
+impl Reliance {
+    pub fn between(then: &Program, now: &Program) -> Reliance {
+        let mut found = FxHashMap::<Name, Vec<Name>>::default();
+        // What the library performs shows in the row instead.
+        let counts = |it: &Function| match it.origin {
+            Origin::User => then.get(it.name).is_some_and(|old| is_trusted(old)),
+            Origin::Library => !it.acts(),
+            Origin::Generated => false,
+        };
+        for trusted in now.functions().filter(|it| is_trusted(it) && counts(it)).map(|it| it.name) {
+            let before: FxHashSet<Name> = then.resting_on([trusted]).collect();
+            let users = now.resting_on([trusted]).filter(|user| !before.contains(user) && then.get(*user).is_some());
+            users.for_each(|user| found.entry(user).or_default().push(trusted));
+        }
+        Reliance(found)
+    }
+}
+
+pub fn added(then: Option<&Version>, now: &Version, reliance: &Reliance) -> Vec<String> {
+    let Some(function) = now.function else { return Vec::new() };
+    let earlier = then.and_then(|then| then.function);
+    let own = match (earlier.map(|it| (it, &it.body)), &function.body) {
+        (Some((old, Body::Slag(..))), Body::Slag(..)) => {
+            (!is_same_code(old, function)).then(|| "its unproved body has changed".into())
+        }
+        (_, Body::Slag(..)) => Some("its body is not proved".into()),
+        (Some((_, old)), new) if matches!(new, Body::Boundary { .. }) && old == new => None,
+        (_, Body::Boundary { path }) => Some(format!("it is the boundary `{path}`")),
+        (_, Body::Code(_) | Body::Abstract | Body::Broken) => None,
+    };
+    let assumed = |it: &Version| it.function.map(|own| assumptions(&it.project.sources, own)).unwrap_or_default();
+    let assumed_before = then.map(assumed).unwrap_or_default();
+    let assumed = assumed(now).into_iter().filter(|it| !assumed_before.contains(it)).map(|it| format!("`{it}`"));
+    let accepted_before = then.map(accepted).unwrap_or_default();
+    let accepted = accepted(now).iter().filter(|new| accepted_before.iter().all(|old| old.what != new.what));
+    let accepted = accepted.map(|it| format!("it accepts `{}` ({})", it.what, it.reason));
+    let supports =
+        reliance.0.get(&function.name).into_iter().flatten().map(|it| format!("it rests on the trusted `{it}`"));
+    own.into_iter().chain(assumed).chain(accepted).chain(supports).collect()
+}
+
+fn accepted<'a>(version: &Version<'a>) -> &'a [Acceptance] {
+    version.declared.map(|declared| version.project.accepted(declared)).unwrap_or_default()
+}
+
+/// By their names, which stay when a declared effect moves to another file.
+pub fn wider_effects(then: &Function, now: &Function) -> Vec<String> {
+    let names = |effects: &[Effect]| Vec::from_iter(effects.iter().map(Effect::to_string));
+    let allowed = [names(&then.effects), names(&then.summary.allowed)].concat();
+    let (mut wider, denied) = (names(&now.effects), names(&now.summary.denied));
+    wider.retain(|effect| !allowed.contains(effect));
+    let undenied = names(&then.summary.denied).into_iter().filter(|it| !denied.contains(it) && !wider.contains(it));
+    let undenied: Vec<String> = undenied.map(|effect| format!("{effect} (no longer denied)")).collect();
+    [wider, undenied].concat()
+}
+
+/// The options that let pass what the earlier ones would have failed.
+pub fn in_options(then: &Settings, now: &Settings) -> Vec<String> {
+    // By default the battery gates some items and only warns of others.
+    let laxity =
+        |mode| [Some(BatteryMode::Gate), None, Some(BatteryMode::Warn)].iter().take_while(|it| **it != mode).count();
+    let [required, requires] = [then, now].map(|it| it.require.unwrap_or(Level::L3));
+    let battery = now.battery.map_or("default", BatteryMode::as_str);
+    let each = [
+        (laxity(now.battery) > laxity(then.battery)).then(|| format!("`battery` is {battery}")),
+        (requires < required).then(|| format!("`require` is {requires}")),
+        (now.overflow == Overflow::Trap && then.overflow != Overflow::Trap).then(|| "`overflow` is trap".into()),
+        (requires < Level::L3 && now.bound < then.bound).then(|| format!("`bound` is {}", now.bound)),
+    ];
+    each.into_iter().flatten().collect()
+}

@@ -1,0 +1,310 @@
+//! `forge diff`: each way to pass with less is seen, and a rewording is not.
+
+use std::process::Command;
+
+use forge::host::{self, Watching};
+use forge::session::{self, Cancel, Host, Session, Settings};
+use serde_json::{Value, json};
+
+use crate::sandbox::{FORGE, Sandbox, finish, item};
+
+const CAP: &str = "fn cap(x: u32) -> u32\n  req x > 0\n  ens result <= 9\n  ens result > 0\n  fx pure\n{ if x > 9 { 9 } else { x } }\n";
+
+impl Sandbox {
+    pub fn git(&self, line: &str) {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]).args(line.split(' '));
+        let ran = finish(git.current_dir(self.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null"));
+        assert_eq!(ran.status, 0, "{}", ran.stderr);
+    }
+
+    /// A repository with one commit, of these files.
+    pub fn committed(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox::with(files);
+        ["init -q", "add .", "commit -qm first"].into_iter().for_each(|line| sandbox.git(line));
+        sandbox
+    }
+}
+
+/// For each edit of `source`: what `name` comes to, as `CHANGE: reason, trust and effects`, must start as expected.
+#[track_caller]
+fn compare(source: &str, name: &str, edits: &[(&str, &str, &str)]) {
+    let (sandbox, mut wrong) = (Sandbox::committed(&[("a.th", source)]), Vec::new());
+    for (from, to, expected) in edits {
+        sandbox.write("a.th", source);
+        sandbox.edit("a.th", from, to);
+        let ran = sandbox.forge("diff --json");
+        let diff = ran.json();
+        let found = item(&diff, name);
+        let lists = ["trust", "effects"].into_iter().flat_map(|list| found[list].as_array().unwrap());
+        let words = [&found["change"], &found["reason"]].into_iter().chain(lists).filter_map(Value::as_str);
+        let said = Vec::from_iter(words).join(": ");
+        let passes = ["same", "stronger", "added"].contains(&&*said);
+        let is_right = if passes { said == *expected } else { said.starts_with(expected) && ran.status == 1 };
+        if !is_right || diff["diagnostics"] != json!([]) || found["witness"].is_null() == said.starts_with("weaker") {
+            wrong.push(format!("{from} -> {to}: {said} {}", diff["diagnostics"]));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn clauses_are_compared_by_what_they_mean() {
+    compare(
+        CAP,
+        "cap",
+        &[
+            ("{ 9 }", "{ 8 }", "same"),
+            ("result <= 9", "10 > result", "same"),
+            ("ens result <= 9\n  ens result > 0", "ens result > 0 && result <= 9 // both", "same"),
+            ("ens result > 0", "ens result > 0 && result <= x", "stronger"),
+            ("x > 0", "true", "stronger"),
+            ("x > 0", "x > 0 && x != 77777", "weaker: `x != 77777` now refuses cap(77777)"),
+            ("x > 0", "false", "weaker: `false` now refuses cap(1)"),
+            ("ens result > 0", "", "weaker: it now allows cap(1) to give 0, which `result > 0` ruled out"),
+            ("result <= 9", "result <= 9 || x == 123456", "weaker: it now allows cap(123456) to give 10"),
+            ("ens result > 0", "ens result <= x", "weaker"),
+            ("x: u32", "x: u32, y: bool", "unknown: its signature has changed"),
+            ("fn cap", "fn cup", "removed"),
+        ],
+    );
+    compare(
+        "fn odd(x: u32) -> bool req true ens result == (x % 2 != 0) fx pure { x % 2 != 0 }",
+        "odd",
+        &[
+            ("u32", "u64", "stronger"),
+            ("u32", "u8", "weaker: its types now refuse odd(256)"),
+            ("u32", "i32", "weaker: its types now refuse odd(2147483648)"),
+        ],
+    );
+}
+
+#[test]
+fn a_clause_is_read_only_where_it_is_defined() {
+    let source = "fn clear(xs: &mut [u8], i: usize) req i < xs.len() ens xs[i] == 0
+        ens forall(k, 0, xs.len(), k == i || xs[k] == old(xs)[k]) fx pure { xs[i] = 0; }";
+    compare(
+        source,
+        "clear",
+        &[
+            ("xs[i] == 0", "xs[i] < 1", "same"),
+            ("k == i || xs[k] == old(xs)[k]", "k != i ==> old(xs)[k] == xs[k]", "same"),
+            ("forall(k, 0, xs.len()", "forall(k, 0, i", "weaker: it now allows clear([0, 1], 0) to leave xs = [0, 0]"),
+            ("old(xs)[k]", "xs[k]", "weaker"),
+        ],
+    );
+}
+
+#[test]
+fn a_contract_changes_with_the_definitions_under_it() {
+    let source = "const MOST: u32 = 9; type Small = u32 where v <= 5;
+        #[opaque] spec fn low(x: u32) -> bool { x <= MOST }
+        spec fn fine(x: u32) -> bool { low(x) }
+        spec fn sum(n: u32) -> u32 dec n { if n == 0 { 0 } else { n + sum(n - 1) } }
+        fn f(x: Small) -> u32 req true ens fine(result) && result <= sum(x) fx pure { 0 }";
+    compare(
+        source,
+        "f",
+        &[
+            ("x <= MOST", "x < MOST + 1", "same"),
+            (
+                "(n: u32) -> u32 dec n { if n == 0 { 0 } else { n + sum(n - 1) } }",
+                "(m: u32) -> u32 dec m { if m == 0 { 0 } else { m + sum(m - 1) } }",
+                "same",
+            ),
+            ("= 9", "= 8", "stronger"),
+            ("= 9", "= 10", "weaker: it now allows f(4) to give 10, which `fine(result)` ruled out"),
+            ("{ low(x) }", "{ true }", "weaker"),
+            ("n + sum", "2 * n + sum", "weaker: it now allows f(1) to give 2"),
+            ("v <= 5", "v <= 4", "weaker"),
+            ("v <= 5", "v <= 6", "stronger"),
+        ],
+    );
+}
+
+#[test]
+fn an_invariant_is_asked_of_inputs_and_promised_of_outputs() {
+    let source = "struct Span { lo: u8, hi: u8 } inv lo <= hi
+        enum Spans { End, More(Span, Box<Spans>) }
+        fn make(n: u8) -> Option<Span> req true ens result is Some fx pure { Some(Span { lo: 0, hi: n }) }
+        fn count(all: &[Span]) -> usize req true ens result == all.len() fx pure { all.len() }
+        fn ends(all: &Spans) -> bool req true ens result == (all is End) fx pure { match all { End => true, _ => false } }
+        fn all(n: u8) -> u8 req true ens forall(s: Span, s.lo <= s.hi + result) fx pure { n }";
+    let (loose, tight, reworded) = ("inv lo <= hi + 1", "inv lo < hi", "inv hi >= lo");
+    let each = |name, expected: [&str; 3]| {
+        let edits = [loose, tight, reworded].into_iter().zip(expected).filter(|(_, expected)| !expected.is_empty());
+        compare(source, name, &Vec::from_iter(edits.map(|(to, expected)| ("inv lo <= hi", to, expected))));
+    };
+    each("make", ["weaker: it now allows make(0) to give Some(Span { lo: 1, hi: 0 })", "stronger", "same"]);
+    each("count", ["stronger", "weaker: its types now refuse count([Span { lo: 0, hi: 0 }])", "same"]);
+    each("ends", ["", "weaker", ""]);
+    each("all", ["", "unknown: the invariant of `Span` has changed", ""]);
+    compare(source, "count", &[("{ lo: u8, hi: u8 }", "{ hi: u8, lo: u8 }", "unknown: the type `Span` has changed")]);
+}
+
+#[test]
+fn lemmas_machines_traits_and_function_parameters_are_contracts_too() {
+    let lemma = "proof fn grows(a: u8, b: u8) ens a + b >= a ens a + b >= b {}";
+    compare(
+        lemma,
+        "grows",
+        &[("ens a + b >= b", "", "same"), ("ens a + b >= a", "req a > 0 ens a + b >= a", "weaker")],
+    );
+    let machine = "fn start() -> u8 req true ens result == 0 fx pure { 0 }
+        fn up(n: u8) -> u8 req n < 5 ens result == n + 1 fx pure { n + 1 }
+        fn down(n: u8) -> u8 req n > 0 ens result == n - 1 fx pure { n - 1 }
+        machine Count for u8 inv self <= 5 { init start; transition up, down; }";
+    compare(
+        machine,
+        "Count",
+        &[
+            ("self <= 5", "self < 6", "same"),
+            ("self <= 5", "self <= 6", "weaker: it now allows the state Count(6)"),
+            ("up, down", "down", "unknown: its invariants no longer cover `up`"),
+        ],
+    );
+    let traits = "trait Join { fn join(a: Self, b: Self) -> Self; law commutes: join(a, b) == join(b, a); }
+        impl Join for i64 { fn join(a: i64, b: i64) -> i64 { if a > b { a } else { b } } }
+        atom either<T: Join>(a: T, b: T) -> T ensures: result == join(b, a); body: join(a, b);";
+    compare(
+        traits,
+        "Join.commutes",
+        &[
+            ("== join(b, a); }", "== join(a, b); }", "unknown"),
+            ("== join(b, a); }", "== join(b, a) && join(a, a) == a; }", "stronger"),
+            ("a > b", "a >= b", "same"),
+        ],
+    );
+    compare(
+        traits,
+        "either",
+        &[
+            ("result == join(b, a)", "result == join(a, b)", "same"),
+            ("law commutes", "law idle: join(a, a) == a; law commutes", "unknown: the trait `Join` has changed"),
+        ],
+    );
+    let higher = "atom apply(x: i64, f: atom_ref(i64) -> i64) requires: x > 0; contract(f): ensures: result > 0;
+        ensures: result > 0; body: call(f, x);";
+    compare(
+        higher,
+        "apply",
+        &[
+            ("x > 0", "x >= 0", "stronger"),
+            ("contract(f): ensures: result > 0", "contract(f): ensures: result > 1", "unknown"),
+        ],
+    );
+}
+
+#[test]
+fn more_trust_and_wider_effects_fail_under_the_same_contract() {
+    let slag = "#[slag(reason = \"r\", owner = \"o\", review = \"required\")] fn";
+    compare(
+        CAP,
+        "cap",
+        &[
+            ("fn", slag, "same: its body is not proved"),
+            ("fn", "#[accept(weak, reason = \"later\")] fn", "same: it accepts `weak` (later)"),
+            ("{ if", "{ assume x < 5; if", "same: `assume x < 5`"),
+            ("fx pure", "fx diverge", "same: diverge"),
+        ],
+    );
+    let source = format!("{slag} any() -> u32 req true ens result < 20 fx pure {{ 7 }}\n{CAP}");
+    compare(
+        &source,
+        "any",
+        &[
+            ("< 20", "< 8", "stronger: its trusted contract claims more"),
+            ("{ 7 }", "{ 70 }", "same: its unproved body has changed"),
+            ("{ 7 }", "{  7  }", "same"),
+        ],
+    );
+    compare(&source, "cap", &[("x > 9", "x > any()", "same: it rests on the trusted `any`")]);
+    compare(
+        CAP,
+        "more",
+        &[("fn", &format!("{slag} more() -> u8 req true ens result > 0 fx pure {{ 1 }} fn"), "added: its body")],
+    );
+}
+
+#[test]
+fn files_and_options_are_those_of_the_revision() {
+    let manifest = "version = 1\nname = \"p\"\nsources = [\"src\"]\n";
+    let user = "import \"lib\"; fn one() -> u32 req true ens good(result) fx pure { 1 }";
+    let sandbox = Sandbox::committed(&[
+        ("p/forge.toml", manifest),
+        ("p/src/lib.th", "spec fn good(x: u32) -> bool { x == 1 }"),
+        ("p/src/user.th", user),
+        ("p/src/é cap.th", CAP),
+        ("p/other.th", CAP),
+    ]);
+    let changes = |line: &str| {
+        let ran = sandbox.forge(&format!("diff --json {line}"));
+        let each = ran.json()["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| format!("{} {}", it["name"], it["change"]))
+            .collect::<Vec<_>>();
+        (ran.status, each.join(", ").replace('"', ""))
+    };
+    sandbox.git("mv p/src p/code");
+    sandbox.edit("p/forge.toml", "src", "code");
+    assert_eq!(changes("p"), (0, "one same, cap same".into()));
+    sandbox.git("commit -qam second");
+    sandbox.edit("p/code/lib.th", "==", "<=");
+    assert_eq!(changes("HEAD~1 p"), (1, "one weaker, cap same".into()));
+    assert_eq!(changes("p/code/user.th"), (1, "one weaker".into()));
+    std::fs::remove_file(sandbox.path("p/other.th")).unwrap();
+    assert_eq!(changes("HEAD p/other.th"), (1, "cap removed".into()));
+    sandbox.git("checkout -q .");
+    sandbox.write("p/forge.toml", sandbox.read("p/forge.toml") + "[verify]\nbattery = \"off\"\n");
+    assert_eq!(item(&sandbox.forge("diff --json p").json(), "the options")["trust"], json!(["`battery` is off"]));
+
+    for (line, said) in [("diff nowhere", "no commit `nowhere`"), ("diff HEAD absent.th", "cannot read `absent.th`")] {
+        let ran = sandbox.forge(line);
+        assert!(ran.status == 2 && ran.stderr.contains(said), "{}", ran.stderr);
+    }
+    let outside = Sandbox::with(&[("a.th", CAP)]);
+    let ran = finish(outside.command("diff").env("GIT_CEILING_DIRECTORIES", outside.path("").parent().unwrap()));
+    assert!(ran.status == 2 && ran.stderr.contains("cannot find the revision `HEAD`"), "{}", ran.stderr);
+}
+
+#[test]
+fn each_format_points_at_the_changed_clause() {
+    let sandbox = Sandbox::committed(&[("a.th", CAP)]);
+    assert_eq!(sandbox.forge("diff").stdout, "ok: 1 same, against HEAD\n");
+    sandbox.edit("a.th", "<= 9", "<= 10");
+    let ran = sandbox.forge("diff");
+    assert!(
+        ran.status == 1 && ran.stdout.contains("a.th:3:7") && ran.stdout.ends_with("failed: 1 weaker, against HEAD\n"),
+        "{}",
+        ran.stdout
+    );
+    let witness = json!({"inputs": {"x": "1"}, "replayed": true, "call": "cap(1)", "outputs": {"result": "10"}});
+    assert_eq!(sandbox.forge("diff --json").json()["items"][0]["witness"], witness);
+    let result = &sandbox.forge("diff --format sarif").json()["runs"][0]["results"][0];
+    assert_eq!(
+        (&result["ruleId"], &result["locations"][0]["physicalLocation"]["region"]["startLine"]),
+        (&json!("weaker"), &json!(3))
+    );
+    assert!(sandbox.forge("diff --format github").stdout.starts_with("::error file=a.th,line=3,endLine=3,col=7,"));
+}
+
+#[test]
+fn a_session_marks_an_unsaved_weakening_but_not_half_typed_text() {
+    let sandbox = Sandbox::committed(&[("a.th", CAP)]);
+    let host = Host { solver_program: FORGE.into(), ..host::host(sandbox.path(""), Watching::Never, None).unwrap() };
+    let session = Session::start(host, Settings::default());
+    session.send(session::Command::Load(vec![sandbox.path("a.th")]));
+    let marks_after = |from: &str, to: &str| {
+        session.submit(&CAP.replace(from, to));
+        let marks = session.snapshot().unwrap().weakened(&Cancel::new());
+        Vec::from_iter(marks.iter().map(|mark| format!("{}:{} {}", mark.item, mark.place.line, mark.message)))
+    };
+    assert_eq!(marks_after("x > 0", "x > 1"), ["cap:2 weaker than at HEAD: `x > 1` now refuses cap(1)"]);
+    assert_eq!(marks_after("x > 0", "x > unfinished"), [""; 0]);
+    assert_eq!(marks_after("x > 0", "x >= 1"), [""; 0]);
+    sandbox.edit("a.th", "x > 0", "x >= 0");
+    sandbox.git("commit -qam second");
+    assert_eq!(marks_after("x > 0", "x >= 1"), ["cap:2 weaker than at HEAD: `x >= 1` now refuses cap(0)"]);
+}
