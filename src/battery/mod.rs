@@ -13,7 +13,7 @@ mod trial;
 mod vacuity;
 mod variants;
 
-pub use mutants::{code_children, mutant, replacements};
+pub use mutants::{code_children, mutant, mutations, replacements};
 pub use result::{Battery, Change, Judgement, Mutation, Substitute, Suggestion, Survivor, Vacuity, Witness};
 
 use crate::ir::{EffectKind, Function, FunctionKind};

@@ -14,7 +14,7 @@ const MAX_CHANGES: usize = 120;
 const MAX_EARLY_RETURNS: usize = 3;
 const MAX_CONSTANT_VARIANTS: usize = 4;
 
-pub(super) fn mutations(program: &Program, function: &Function) -> Vec<Mutation> {
+pub fn mutations(program: &Program, function: &Function) -> Vec<Mutation> {
     let Some(body) = function.code() else { return Vec::new() };
     let mut changes = Vec::new();
     let mut pending = vec![body];

@@ -139,6 +139,7 @@ impl<'a> Machine<'a> {
                 if caller.function.is_law() {
                     return Err(self.halt(Inconclusive::Assumption));
                 }
+                self.note_false_clause(&clause.expr, frame);
                 let kind = GoalKind::Precondition { callee: callee.name, clause: position };
                 let evidence = Evidence::Arguments(self.stack[frame.parameters()].to_vec());
                 return Err(self.raise(kind, expr.site, evidence, expr.places().is_empty().then_some(expr), caller));

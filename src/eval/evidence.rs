@@ -51,6 +51,7 @@ impl Machine<'_> {
         let _ = self.follow(&clause.expr, &mut trail, &frame.in_spec_mode());
         self.doubt = doubt;
         let variables = self.variables(&clause.expr, &trail.bound, frame);
+        self.note_false_clause(&clause.expr, frame);
         let evidence = Evidence::Clause { indexes: trail.indexes, sides: trail.sides };
         let stop = self.raise(kind, clause.site, evidence, None, frame);
         if let Some(fault) = &mut self.fault {
@@ -95,7 +96,7 @@ impl Machine<'_> {
     }
 
     /// The present and the first values that `expr` reads, but for its own variables that are not `still_bound`.
-    fn variables(&self, expr: &Expr, still_bound: &[Local], frame: &Frame) -> (Variables, Variables) {
+    pub(super) fn variables(&self, expr: &Expr, still_bound: &[Local], frame: &Frame) -> (Variables, Variables) {
         let own: Vec<Local> = expr.descendants().filter_map(bound_by).filter(|l| !still_bound.contains(l)).collect();
         let (mut locals, mut old) = (Variables::new(), Variables::new());
         for node in expr.descendants() {

@@ -95,6 +95,8 @@ pub(crate) struct Machine<'a> {
     pub oracle: Oracle<'a>,
     pub proposer: Option<&'a dyn Proposer>,
     pub observer: Option<&'a mut dyn FnMut(LoopHead)>,
+    /// Of the last false clause, if they are wanted.
+    pub causes: Option<Vec<super::Cause>>,
     pub watches: Vec<Watch>,
     cancel: &'a dyn Fn() -> bool,
     /// Fuel is drawn a little at a time, and cancellation is polled at each draw.
@@ -150,6 +152,7 @@ impl<'a> Machine<'a> {
             oracle: Oracle::default(),
             proposer: None,
             observer: None,
+            causes: None,
             watches: Vec::new(),
             cancel,
             tank,

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod calls;
+mod causes;
 pub(crate) mod collections;
 mod counterexample;
 mod dispatch;
@@ -26,6 +27,7 @@ mod tasks;
 pub(crate) mod valid;
 mod value;
 
+pub use causes::Cause;
 pub use counterexample::{Counterexample, hints};
 pub use literal::{literal, redacted};
 pub use outcome::{

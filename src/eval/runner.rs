@@ -3,7 +3,7 @@
 use super::machine::{Flow, Frame, Machine, Truth};
 use super::oracle::Proposer;
 use super::tasks::Shared;
-use super::{Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
+use super::{Cause, Effects, LoopHead, Outcome, Returned, Run, Settings, Value};
 use crate::ir::{Expr, ExprKind, Function, Name, Program, Site, Type};
 
 /// The function may be a variant that is not in the program: calls to its name then go to the variant.
@@ -50,7 +50,7 @@ impl<'a> Runner<'a> {
     pub fn run_seeded(&self, inputs: &[Value], hints: &[(Site, Value)], seed: u64) -> Run {
         let mut machine = self.machine();
         (machine.oracle.hints, machine.oracle.seed) = (hints, seed);
-        self.complete(machine, inputs)
+        self.complete(&mut machine, inputs)
     }
 
     /// A run for verification that shows `observer` each visit to the head of one of the function's loops.
@@ -58,7 +58,21 @@ impl<'a> Runner<'a> {
         let mut machine = self.machine();
         machine.oracle.hints = hints;
         machine.observer = Some(observer);
-        self.complete(machine, inputs)
+        self.complete(&mut machine, inputs)
+    }
+
+    /// Like `observe`, and if a clause or an invariant fails, gives the causes of that.
+    pub fn examine(
+        &self,
+        inputs: &[Value],
+        hints: &[(Site, Value)],
+        observer: &mut dyn FnMut(LoopHead),
+    ) -> (Run, Vec<Cause>) {
+        let mut machine = self.machine();
+        machine.oracle.hints = hints;
+        machine.observer = Some(observer);
+        machine.causes = Some(Vec::new());
+        (self.complete(&mut machine, inputs), machine.causes.unwrap_or_default())
     }
 
     /// A real run: boundaries are performed, slag bodies run, and tasks have threads, each of which polls `cancel`.
@@ -66,7 +80,7 @@ impl<'a> Runner<'a> {
         let shared = Shared::new((self.program, self.function), self.settings, effects, cancel);
         let (run, failure) = shared.run(|mut machine| {
             machine.subject_assumes = self.assumes;
-            self.complete(machine, inputs)
+            self.complete(&mut machine, inputs)
         });
         Run { outcome: failure.unwrap_or(run.outcome), ..run }
     }
@@ -103,14 +117,14 @@ impl<'a> Runner<'a> {
         machine.open_frame(self.function, 0, &self.instance, |_| true)
     }
 
-    fn complete(&self, mut machine: Machine, inputs: &[Value]) -> Run {
-        let outcome = self.start(&mut machine, inputs).unwrap_or_else(|stop| machine.outcome(stop));
+    fn complete(&self, machine: &mut Machine, inputs: &[Value]) -> Run {
+        let outcome = self.start(machine, inputs).unwrap_or_else(|stop| machine.outcome(stop));
         Run {
             outcome,
             fuel_used: machine.fuel_used(),
             ran_callees: machine.ran_callees,
-            choices: machine.oracle.choices,
-            performed: machine.oracle.performed,
+            choices: std::mem::take(&mut machine.oracle.choices),
+            performed: std::mem::take(&mut machine.oracle.performed),
         }
     }
 

@@ -98,6 +98,9 @@ impl Machine<'_> {
             let ty = ty.substitute(frame.types);
             let truth = self.decide(|machine| machine.meets(invariant, value, &ty))?;
             if self.refutes(truth) {
+                if self.causes.is_some() {
+                    self.note_false_invariant(&Instance::new(invariant, type_arguments(&ty)), value);
+                }
                 let evidence = Evidence::Invalid(value.clone(), ty);
                 return Err(self.raise(GoalKind::TypeInvariant { invariant }, site, evidence, None, frame));
             }

@@ -4,16 +4,38 @@
 use rustc_hash::FxHashMap;
 
 use super::spell::{self, matched_subject};
-use crate::ir::{Arg, BinaryOp, Call, Clause, Ending, Expr, ExprKind, Local, Loop, Site, Type};
+use crate::ir::{Arg, BinaryOp, Call, Clause, Domain, Ending, Expr, ExprKind, Local, Loop, Site, Type};
 use crate::report::wording::Wording;
 
 #[derive(Clone)]
 pub struct Fact {
     pub text: String,
     pub site: Site,
+    /// As in `Ground::source`.
+    pub source: String,
     /// It held until this variable changed, at this site.
     pub until: Option<(Local, Site)>,
     reads: Vec<Local>,
+}
+
+impl Fact {
+    /// With the change that ended it, if one did.
+    pub fn worded(&self, Wording { function, sources, .. }: Wording) -> String {
+        let Some((local, site)) = self.until else { return self.text.clone() };
+        let (name, line) = (function.local(local).name.unwrap_or_default(), sources.line(function.span(site)));
+        format!("{}, until {name} changed at line {line}", self.text)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Entry,
+    /// Just before the node of the body at this site.
+    Before(Site),
+    /// After the last statement of the block at this site.
+    End(Site),
+    /// Where the postconditions have to hold.
+    Exit,
 }
 
 pub struct LocalContext {
@@ -31,7 +53,7 @@ enum Way {
 
 struct Walk<'a> {
     wording: Wording<'a>,
-    target: Option<Site>,
+    target: Target,
     scope: Vec<Local>,
     facts: Vec<Fact>,
     /// What each of desugaring's temporaries was computed from.
@@ -41,12 +63,18 @@ struct Walk<'a> {
 impl LocalContext {
     /// Just before the node of the body at `target`; without one, on entry.
     pub fn at(wording: Wording, target: Option<Site>) -> LocalContext {
+        LocalContext::reaching(wording, target.map_or(Target::Entry, Target::Before))
+    }
+
+    pub fn reaching(wording: Wording, target: Target) -> LocalContext {
         let function = wording.function;
         let scope = function.params.iter().map(|param| param.local).collect();
         let mut walk = Walk { wording, target, scope, facts: Vec::new(), held: FxHashMap::default() };
-        walk.clauses(&function.requires);
-        if let Some(body) = function.code().filter(|_| target.is_some()) {
-            walk.through(body);
+        walk.clauses(&function.requires, "precondition");
+        match (target, function.code()) {
+            (Target::Entry, _) | (_, None) => {}
+            (Target::Exit, Some(body)) => walk.leave(body),
+            (Target::Before(_) | Target::End(_), Some(body)) => _ = walk.through(body),
         }
         let Walk { scope, mut facts, .. } = walk;
         let name = |local: &Local| function.local(*local).name.filter(|name| *name != "_");
@@ -68,14 +96,37 @@ fn is_repeatable(expr: &Expr) -> bool {
 }
 
 impl Walk<'_> {
+    /// With a `return` in the body, nothing but the preconditions is common to its ways out.
+    fn leave(&mut self, body: &Expr) {
+        let function = self.wording.function;
+        if body.descendants().any(|node| matches!(node.kind, ExprKind::Return(_))) {
+            return;
+        }
+        self.target = Target::End(body.site);
+        self.through(body);
+        let last = if let ExprKind::Block(statements) = &body.kind { statements.last() } else { Some(body) };
+        if let Some(last) = last.filter(|last| !last.ty.is_unit()) {
+            self.scope.push(function.result);
+            self.equate(function.result, last, last.site);
+        }
+        // In a postcondition, a parameter that is not `&mut` has its first value.
+        let is_reset = |local: &Local| {
+            function.params.get(local.index()).is_some_and(|param| !param.passing.is_mutable())
+                && function.changes(*local)
+        };
+        let is_required = |fact: &Fact| function.requires.iter().any(|clause| clause.site == fact.site);
+        self.facts.retain(|fact| is_required(fact) || !fact.reads.iter().any(is_reset));
+    }
+
     fn through(&mut self, expr: &Expr) -> Way {
-        if Some(expr.site) == self.target {
+        if Target::Before(expr.site) == self.target {
             return Way::Arrived;
         }
         match &expr.kind {
             ExprKind::Block(_) => {
                 let depth = self.scope.len();
                 let way = self.children(expr);
+                let way = if self.target == Target::End(expr.site) { Way::Arrived } else { way };
                 self.scope.truncate(if way == Way::Arrived { usize::MAX } else { depth });
                 way
             }
@@ -83,6 +134,21 @@ impl Walk<'_> {
             ExprKind::Binary(BinaryOp::And | BinaryOp::Implies, test, then) => self.fork(test, [Some(then), None]),
             ExprKind::Binary(BinaryOp::Or, test, otherwise) => self.fork(test, [None, Some(otherwise)]),
             ExprKind::Loop(looped) => self.looped(expr, looped),
+            ExprKind::Quantify { variable, domain, .. } => {
+                let (depth, before) = (self.scope.len(), self.facts.clone());
+                self.scope.push(*variable);
+                if let (Domain::Range(lo, hi), Some(name)) = (domain, self.wording.function.local(*variable).name) {
+                    let [from, to] = [lo, hi].map(|bound| self.wording.source(bound.site));
+                    let reads = [self.reads(lo), self.reads(hi), vec![*variable]].concat();
+                    self.add(format!("{from} <= {name} && {name} < {to}"), expr.site, reads, "range");
+                }
+                if self.children(expr) == Way::Arrived {
+                    return Way::Arrived;
+                }
+                self.scope.truncate(depth);
+                self.facts = before;
+                Way::Through
+            }
             ExprKind::Start(body) => {
                 let before = self.facts.clone();
                 if self.through(body) == Way::Arrived {
@@ -97,7 +163,7 @@ impl Walk<'_> {
                     return Way::Arrived;
                 }
                 self.facts = before;
-                self.clauses(clauses);
+                self.clauses(clauses, "assertion");
                 Way::Through
             }
             _ => match self.children(expr) {
@@ -132,7 +198,9 @@ impl Walk<'_> {
             ExprKind::Assign(place, value) if place.steps.is_empty() && !value.mentions(place.root) => {
                 self.equate(place.root, value, expr.site);
             }
-            ExprKind::Assume(fact) => self.add(self.wording.source(fact.site), fact.site, self.reads(fact)),
+            ExprKind::Assume(fact) => {
+                self.add(self.wording.source(fact.site), fact.site, self.reads(fact), "assumed, not proved")
+            }
             ExprKind::Call(call) => self.promises(expr, call, None),
             _ => {}
         }
@@ -169,7 +237,7 @@ impl Walk<'_> {
         let is_required = |fact: &Fact| function.requires.iter().any(|clause| clause.site == fact.site);
         self.facts.retain(|fact| is_required(fact) || fact.reads.iter().all(|local| !changed.contains(local)));
         node.descendants().for_each(|inner| self.note_changes(inner));
-        self.clauses(&looped.invariants);
+        self.clauses(&looped.invariants, "invariant");
         if self.through(&looped.condition) == Way::Arrived {
             return Way::Arrived;
         }
@@ -203,6 +271,7 @@ impl Walk<'_> {
                     if is_end { format!("{name} < {bound}") } else { format!("{bound} <= {name}") },
                     site,
                     [reads, vec![index]].concat(),
+                    "range",
                 );
             }
         }
@@ -227,7 +296,7 @@ impl Walk<'_> {
                     return;
                 }
                 self.learn(pattern, true);
-                self.add(self.wording.source(guard.site), guard.site, self.reads(guard));
+                self.add(self.wording.source(guard.site), guard.site, self.reads(guard), "test");
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right)
                 if truth == (*op == BinaryOp::And) && matched_subject(self.wording, test).is_none() =>
@@ -237,7 +306,7 @@ impl Walk<'_> {
             }
             ExprKind::Block(_) if !test.written && !truth => {}
             _ if is_repeatable(test) => {
-                self.add(spell::condition(self.wording, test, truth), test.site, self.reads(test))
+                self.add(spell::condition(self.wording, test, truth), test.site, self.reads(test), "test")
             }
             _ => {}
         }
@@ -249,7 +318,7 @@ impl Walk<'_> {
             let text = self.wording.source(value.site);
             let is_loose = value.ty == Type::Bool || matches!(value.kind, ExprKind::If(..) | ExprKind::Block(_));
             let text = if is_loose { spell::operand(&text) } else { text };
-            self.add(format!("{name} == {text}"), site, [self.reads(value), vec![local]].concat());
+            self.add(format!("{name} == {text}"), site, [self.reads(value), vec![local]].concat(), "definition");
         } else if let ExprKind::Call(call) = &value.kind {
             self.promises(value, call, Some(local));
         }
@@ -272,20 +341,21 @@ impl Walk<'_> {
             let text = spell::promise(self.wording, call, clause, &name);
             let text = if looks_back { format!("{text}, where `old` is before the call") } else { text };
             if !matches!(clause.expr.kind, ExprKind::Bool(true)) {
-                self.add(text, node.site, self.reads(node).into_iter().chain(lent.clone()).chain(kept).collect());
+                let reads = self.reads(node).into_iter().chain(lent.clone()).chain(kept).collect();
+                self.add(text, node.site, reads, &format!("promised by {}", call.callee));
             }
         }
     }
 
-    fn clauses(&mut self, clauses: &[Clause]) {
+    fn clauses(&mut self, clauses: &[Clause], source: &str) {
         for clause in clauses.iter().filter(|clause| !matches!(clause.expr.kind, ExprKind::Bool(true))) {
-            self.add(self.wording.source(clause.site), clause.site, self.reads(&clause.expr));
+            self.add(self.wording.source(clause.site), clause.site, self.reads(&clause.expr), source);
         }
     }
 
-    fn add(&mut self, text: String, site: Site, reads: Vec<Local>) {
+    fn add(&mut self, text: String, site: Site, reads: Vec<Local>, source: &str) {
         self.facts.retain(|fact| fact.text != text);
-        self.facts.push(Fact { text, site, until: None, reads });
+        self.facts.push(Fact { text, site, source: source.into(), until: None, reads });
     }
 
     /// The named variables from outside `expr` that its text depends on.

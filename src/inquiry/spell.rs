@@ -1,8 +1,8 @@
 //! Facts that nobody wrote out, put together from the user's own text: a test that failed, a callee's promise.
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Sources, Span};
 use crate::formula::opposite;
-use crate::ir::{Arg, Call, Clause, Expr, ExprKind};
+use crate::ir::{Arg, Call, Clause, Expr, ExprKind, Local};
 use crate::report::wording::Wording;
 
 /// Whether `text` can stand where a variable did, without brackets.
@@ -54,29 +54,55 @@ pub fn matched_subject(wording: Wording, test: &Expr) -> Option<Span> {
 /// A clause of the callee, with the arguments for its parameters and `result` for what it gives.
 pub fn promise(caller: Wording, call: &Call, clause: &Clause, result: &str) -> String {
     let callee = caller.program.function(call.callee);
-    let (whole, sources) = (callee.span(clause.site), caller.sources);
+
     let given = |arg: &Arg| match arg {
         Arg::Value(value) => Some(operand(caller.source(value.site).trim_start_matches('&'))),
         Arg::Place(place) if place.steps.is_empty() => caller.function.local(place.root).name.map(|n| n.to_string()),
         Arg::Place(_) => None,
     };
-    let mut changes: Vec<(Span, String)> = (clause.expr.descendants())
-        .filter_map(|node| {
-            let (ExprKind::Local(local) | ExprKind::Old(local)) = node.kind else { return None };
-            let (span, name) = (callee.span(node.site), callee.local(local).name?);
-            let text = if local == callee.result { result.to_owned() } else { given(call.args.get(local.index())?)? };
-            match sources.snippet(span).trim_start_matches(['&', '*']) {
-                _ if span.start < whole.start || whole.end < span.end => None,
-                written if name == written => Some((span, text)),
-                written => (written == format!("old({name})")).then(|| (span, format!("old({text})"))),
-            }
-        })
-        .collect();
-    changes.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-    changes.dedup_by_key(|(span, _)| span.start);
-    let mut text = sources.snippet(whole).to_owned();
+    let name = |local: Local| {
+        if local == callee.result { Some(result.to_owned()) } else { given(call.args.get(local.index())?) }
+    };
+    let changes = renamed(Wording { function: callee, ..caller }, &clause.expr, &name);
+    rewritten(caller.sources, callee.span(clause.site), &changes)
+}
+
+/// A precondition as it reads later on, with `old(x)` for each parameter that the body changes.
+pub fn on_entry(wording: Wording, clause: &Clause) -> String {
+    let function = wording.function;
+    let name = |local: Local| {
+        let name =
+            function.local(local).name.filter(|_| local.index() < function.params.len() && function.changes(local))?;
+        Some(format!("old({name})"))
+    };
+    rewritten(wording.sources, function.span(clause.site), &renamed(wording, &clause.expr, &name))
+}
+
+/// The changes to the text of `expr` that give its variables new names.
+pub fn renamed(wording: Wording, expr: &Expr, new_name: &dyn Fn(Local) -> Option<String>) -> Vec<(Span, String)> {
+    let change = |node: &Expr| {
+        let (ExprKind::Local(local) | ExprKind::Old(local)) = node.kind else { return None };
+        let (span, name, text) =
+            (wording.function.span(node.site), wording.function.local(local).name?, new_name(local)?);
+        match wording.sources.snippet(span).trim_start_matches(['&', '*']) {
+            written if name == written => Some((span, text)),
+            written => (written == format!("old({name})")).then(|| (span, format!("old({text})"))),
+        }
+    };
+    expr.descendants().filter_map(change).collect()
+}
+
+/// The text of `whole` on one line, with the changes that lie in it. Of two that overlap, the outer is made.
+pub fn rewritten(sources: &Sources, whole: Span, changes: &[(Span, String)]) -> String {
+    let mut changes: Vec<&(Span, String)> = changes.iter().filter(|(span, _)| whole.covers(*span)).collect();
+    changes.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    let (mut text, mut start) = (String::new(), whole.start);
     for (span, new) in changes {
-        text.replace_range((span.start - whole.start) as usize..(span.end - whole.start) as usize, &new);
+        if start <= span.start {
+            text += sources.snippet(Span { start, end: span.start, ..whole });
+            text += new;
+            start = span.end;
+        }
     }
-    crate::report::wording::one_line(&text)
+    crate::report::wording::one_line(&(text + sources.snippet(Span { start, ..whole })))
 }

@@ -2,141 +2,161 @@
 
 use std::collections::VecDeque;
 
-use super::probe::{precede, probe};
-use super::spell;
-use crate::eval::{Outcome, Settings, Value, literal};
-use crate::ir::{Body, Expr, ExprKind, Function, Local, Site};
-use crate::report::Step;
+use super::marks::{Mark, MarkKind, Marked};
+use super::{reasons, spell};
+use crate::eval::{Inconclusive, Outcome, Settings, Value, literal};
+use crate::ir::{Local, Site};
 use crate::report::wording::Wording;
+use crate::report::{Bindings, LiveStep, Reason, Step};
 use crate::search;
 
-const FIRST_STEPS: usize = 20;
-const LAST_STEPS: usize = 40;
+/// How many steps of a long run are kept, from its start and from its end.
+const LISTED: [usize; 2] = [20, 40];
+const LIVE: [usize; 2] = [1000, 1000];
 
-/// What it means that a probe was reached.
-struct Mark {
-    site: Site,
-    text: String,
-    shows: Vec<Local>,
-    /// For a loop's head: its turns are counted.
-    is_head: bool,
+/// What a run is given.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    pub inputs: &'a [Value],
+    pub hints: &'a [(Site, Value)],
+    pub settings: Settings,
+    pub cancel: &'a dyn Fn() -> bool,
 }
 
-/// Calls, recursive ones too, are single steps. Of a long run, it gives the first steps and the last.
-pub fn trace(
+/// Calls, recursive ones too, are single steps.
+pub struct Traced<S> {
+    pub steps: Vec<S>,
+    pub outcome: Outcome,
+    pub because: Vec<Reason>,
+}
+
+struct Visit<'m> {
+    mark: &'m Mark,
+    /// Counts the run's steps from 1.
+    number: u64,
+    /// Of the mark's own loop, from 0.
+    turn: u64,
+    /// Counts the visits to any loop's head.
+    heads: u32,
+    values: Vec<Value>,
+}
+
+fn visits<'m>(
     wording: Wording,
-    inputs: &[Value],
-    hints: &[(Site, Value)],
-    settings: Settings,
-    cancel: &dyn Fn() -> bool,
-) -> (Vec<Step>, Outcome) {
-    let mut probed = wording.function.clone();
-    let mut marker = Marker { wording, marks: Vec::new() };
-    if let Body::Code(body) = &mut probed.body {
-        marker.mark_all(body);
-    }
-    let (mut first, mut last, mut count) = (Vec::new(), VecDeque::new(), 0);
-    let run = search::runner(wording.program, &probed, settings, cancel).observe(inputs, hints, &mut |head| {
-        let Some(mark) = marker.marks.get(usize::from(head.number)).filter(|_| head.inputs == inputs) else { return };
-        count += 1;
-        let values: Vec<Value> = mark.shows.iter().map(|local| head.locals[local.index()].clone()).collect();
-        if first.len() < FIRST_STEPS {
-            first.push((count, mark, head.turn, values));
+    marked: &'m Marked,
+    Given { inputs, hints, settings, cancel }: Given,
+    [first_kept, last_kept]: [usize; 2],
+    is_kept: &mut dyn FnMut(usize, &Mark) -> bool,
+) -> Traced<Visit<'m>> {
+    let (mut steps, mut last, mut number, mut heads) = (Vec::new(), VecDeque::new(), 0, 0);
+    let runner = search::runner(wording.program, &marked.function, settings, cancel);
+    let (run, causes) = runner.examine(inputs, hints, &mut |head| {
+        let Some(index) = marked.index(&head, inputs).filter(|index| is_kept(*index, &marked.marks[*index])) else {
+            return;
+        };
+        let mark = &marked.marks[index];
+        number += 1;
+        heads += u32::from(matches!(mark.kind, MarkKind::Head(_)));
+        let values = mark.shows.iter().map(|local| head.locals[local.index()].clone()).collect();
+        let visit = Visit { mark, number, turn: head.turn, heads, values };
+        if steps.len() < first_kept {
+            steps.push(visit);
         } else {
-            last.push_back((count, mark, head.turn, values));
-            last.drain(..last.len().saturating_sub(LAST_STEPS));
+            last.push_back(visit);
+            last.drain(..last.len().saturating_sub(last_kept));
         }
     });
-    let step = |(number, mark, turn, values): (u64, &Mark, u64, Vec<Value>)| {
+    steps.extend(last);
+    let because = match &run.outcome {
+        Outcome::Fault(fault) | Outcome::Inconclusive(Inconclusive::Trapped(fault)) => reasons(wording, fault, &causes),
+        _ => Vec::new(),
+    };
+    Traced { steps, outcome: run.outcome, because }
+}
+
+impl Visit<'_> {
+    fn line(&self, wording: Wording) -> u32 {
+        wording.sources.line(wording.function.span(self.mark.site))
+    }
+
+    fn values(&self, wording: Wording) -> Bindings {
         let named = |(local, value): (&Local, &Value)| {
             let info = wording.function.local(*local);
             Some((info.name?.to_string(), literal(wording.program, value, &info.ty)))
         };
-        let text = match turn {
-            _ if !mark.is_head => mark.text.clone(),
-            0 => format!("{} starts", mark.text),
-            _ => format!("{} has done turn {turn}", mark.text),
+        self.mark.shows.iter().zip(&self.values).filter_map(named).collect()
+    }
+
+    fn test(&self, wording: Wording, truth: bool) -> String {
+        wording.function.find(self.mark.site).map(|test| spell::condition(wording, test, truth)).unwrap_or_default()
+    }
+}
+
+/// To be read from top to bottom.
+pub fn trace(wording: Wording, given: Given) -> Traced<Step> {
+    let marked = Marked::new(wording);
+    let mut is_listed =
+        |_, mark: &Mark| matches!(mark.kind, MarkKind::Change | MarkKind::Branch(_) | MarkKind::Head(_));
+    let Traced { steps, outcome, because } = visits(wording, &marked, given, LISTED, &mut is_listed);
+    let step = |visit: &Visit| {
+        let text = match (visit.mark.kind, visit.turn) {
+            (MarkKind::Head(number), 0) => format!("loop#{number} starts"),
+            (MarkKind::Head(number), turn) => format!("loop#{number} has done turn {turn}"),
+            (MarkKind::Branch(truth), _) => visit.test(wording, truth),
+            _ => wording.source(visit.mark.site).trim_end_matches(';').to_owned(),
         };
-        let line = wording.sources.line(wording.function.span(mark.site));
-        Step { number, line, text, values: mark.shows.iter().zip(&values).filter_map(named).collect() }
+        Step { number: visit.number, line: visit.line(wording), text, values: visit.values(wording) }
     };
-    (first.into_iter().chain(last).map(step).collect(), run.outcome)
+    Traced { steps: steps.iter().map(step).collect(), outcome, because }
 }
 
-struct Marker<'a> {
-    wording: Wording<'a>,
-    /// By the number of the probe, or of the loop.
-    marks: Vec<Mark>,
-}
-
-fn changed_by(expr: &Expr) -> Vec<Local> {
-    let mut changed: Vec<Local> = expr.descendants().flat_map(Expr::places).map(|place| place.root).collect();
-    changed.sort();
-    changed.dedup();
-    changed
-}
-
-impl Marker<'_> {
-    /// A function with more marks than there are numbers shows only its first.
-    fn number(&mut self, mark: Mark) -> u16 {
-        let number = self.marks.len() as u16;
-        self.marks.extend((number < u16::MAX).then_some(mark));
-        number
-    }
-
-    fn mark_all(&mut self, node: &mut Expr) {
-        let changed = changed_by(node);
-        let tests = match &node.kind {
-            ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) | ExprKind::Quantify { .. } => return,
-            ExprKind::If(test, ..) if node.written || spell::matched_subject(self.wording, test).is_some() => {
-                Some([true, false].map(|truth| (test.site, spell::condition(self.wording, test, truth))))
+/// To stand beside the source, with all the lines that ran.
+pub fn live(wording: Wording, given: Given) -> (Traced<LiveStep>, Vec<u32>) {
+    let (function, marked) = (wording.function, Marked::new(wording));
+    let mut is_taken = vec![false; marked.marks.len()];
+    let Traced { steps: visits, outcome, because } = visits(wording, &marked, given, LIVE, &mut |index, _| {
+        is_taken[index] = true;
+        true
+    });
+    let step = |visit: &Visit| {
+        let values = match visit.mark.kind {
+            MarkKind::Branch(truth) | MarkKind::Guard(truth) => {
+                Bindings::from_iter([(visit.test(wording, true), truth.to_string())])
             }
-            _ => None,
+            _ => visit.values(wording),
         };
-        let after: Vec<Option<Mark>> = match &node.kind {
-            ExprKind::Block(statements) => statements.iter().map(|statement| self.after(statement)).collect(),
-            _ => Vec::new(),
-        };
-        node.each_child_mut(&mut |child| self.mark_all(child));
-        match &mut node.kind {
-            ExprKind::If(_, then, otherwise) => {
-                for (branch, (site, text)) in [then, otherwise].into_iter().zip(tests.into_iter().flatten()) {
-                    precede(branch, probe(self.number(Mark { site, text, shows: Vec::new(), is_head: false })));
-                }
-            }
-            ExprKind::Loop(looped) => {
-                let shows = looped
-                    .counter()
-                    .into_iter()
-                    .chain(changed.into_iter().filter(|local| looped.scope.contains(local)));
-                let text = format!("loop#{}", looped.number);
-                looped.number = self.number(Mark { site: node.site, text, shows: shows.collect(), is_head: true });
-            }
-            ExprKind::Block(statements) => {
-                for (statement, mark) in std::mem::take(statements).into_iter().zip(after) {
-                    statements.push(statement);
-                    statements.extend(mark.map(|mark| probe(self.number(mark))));
-                }
-            }
-            _ => {}
+        LiveStep { line: visit.line(wording), values, turn: visit.mark.is_in_loop.then_some(visit.heads) }
+    };
+    let mut steps: Vec<LiveStep> = visits.iter().take_while(|_| !(given.cancel)()).map(step).collect();
+    let result = match &outcome {
+        Outcome::Returned(returned) => Some(&returned.result),
+        Outcome::Fault(fault) if fault.function == function.name && fault.recursive_call.is_none() => {
+            fault.locals.iter().find(|(local, _)| *local == function.result).map(|(_, value)| value)
         }
+        _ => None,
+    };
+    let ends_in_a_value = visits.last().is_some_and(|visit| visit.mark.kind == MarkKind::Value);
+    if let Some((last, result)) =
+        steps.last_mut().zip(result).filter(|_| ends_in_a_value && !function.result_type().is_unit())
+    {
+        last.values =
+            Bindings::from_iter([("result".into(), literal(wording.program, result, function.result_type()))]);
     }
+    let taken = marked.marks.iter().zip(is_taken).filter(|(_, is_taken)| *is_taken).map(|(mark, _)| mark.site);
+    let lines = lines(wording, taken.chain(failing_code(wording, &outcome)));
+    (Traced { steps, outcome, because }, lines)
+}
 
-    /// For a statement that sets variables and has no steps of its own.
-    fn after(&self, statement: &Expr) -> Option<Mark> {
-        let function: &Function = self.wording.function;
-        let shows = match &statement.kind {
-            // A value that is dropped.
-            ExprKind::Block(parts) if !statement.written && matches!(&parts[..], [first, _] if !first.ty.is_unit()) => {
-                changed_by(statement)
-            }
-            ExprKind::Let(local, _) if function.local(*local).name.is_some() => {
-                [vec![*local], changed_by(statement)].concat()
-            }
-            ExprKind::Assign(..) | ExprKind::Mutate(..) | ExprKind::Call(_) => changed_by(statement),
-            _ => return None,
-        };
-        let text = self.wording.source(statement.site).trim_end_matches(';').to_owned();
-        statement.ty.is_unit().then_some(Mark { site: statement.site, text, shows, is_head: false })
-    }
+/// A statement that fails never comes to the probe after it.
+pub(super) fn failing_code(wording: Wording, outcome: &Outcome) -> Option<Site> {
+    let (Outcome::Fault(fault) | Outcome::Inconclusive(Inconclusive::Trapped(fault))) = outcome else { return None };
+    let (function, site) = (wording.function, fault.obligation.site);
+    let is_own = fault.function == function.name && fault.recursive_call.is_none();
+    (is_own && function.span(function.code()?.site).covers(function.span(site))).then_some(site)
+}
+
+/// In order, and each once.
+pub(super) fn lines(wording: Wording, sites: impl Iterator<Item = Site>) -> Vec<u32> {
+    let lines = sites.map(|site| wording.sources.line(wording.function.span(site)));
+    lines.collect::<std::collections::BTreeSet<u32>>().into_iter().collect()
 }

@@ -15,15 +15,31 @@ pub struct Grounds {
     pub lemmas: Vec<Inferred>,
 }
 
-/// None unless the goal is proved. Another proof might use other facts; none of these can be spared from this one.
-pub fn grounds(context: &Context, function: &Function, obligation: Obligation) -> Option<Grounds> {
+/// For each of `obligations`; none unless it is proved. Another proof might use other facts, but none of these can be
+/// spared from this one. No effort goes into the goals that are known to be `broken`.
+pub fn grounds(
+    context: &Context,
+    function: &Function,
+    obligations: &[Obligation],
+    broken: Vec<Obligation>,
+) -> Vec<Option<Grounds>> {
     let mut engines = Engines::new(context);
-    let Proof { function, mut knowledge, .. } = Proof::new(&mut engines, function, Vec::new());
+    let Proof { function, knowledge, .. } = Proof::new(&mut engines, function, broken);
     let mut ways = vec![(function.into_owned(), Scope::Everything)];
     if ways[0].0.kind == FunctionKind::Lemma {
         let measured = infer::with_each_measure(context.program, &ways[0].0);
         ways.extend(measured.into_iter().map(|lemma| (lemma, Scope::ByInduction)));
     }
+    obligations.iter().map(|obligation| grounds_of(&mut engines, &ways, knowledge.clone(), *obligation)).collect()
+}
+
+fn grounds_of(
+    engines: &mut Engines,
+    ways: &[(Function, Scope)],
+    mut knowledge: Knowledge,
+    obligation: Obligation,
+) -> Option<Grounds> {
+    let context = engines.context;
     let pushes = [engines.brief(), Push::Steps(context.options.full_steps())];
     let mut attempts = pushes.into_iter().flat_map(|push| ways.iter().map(move |way| (way, push)));
     let mut proved = |(function, scope): &(Function, Scope), knowledge: &Knowledge, push| {
@@ -41,7 +57,7 @@ pub fn grounds(context: &Context, function: &Function, obligation: Obligation) -
 
     let mut reasons = Vec::new();
     for case in cases(&goals, obligation) {
-        for fact in needed(&mut engines, &goals.terms, case, push) {
+        for fact in needed(engines, &goals.terms, case, push) {
             let reason = goals.terms.reason(fact);
             reasons.extend((!reasons.contains(&reason)).then_some(reason));
         }
@@ -65,6 +81,9 @@ fn needed(engines: &mut Engines, terms: &Terms, case: &Case, push: Push) -> Vec<
     });
     let mut kept = case.hypotheses.clone();
     for fact in doubted {
+        if engines.context.cancel.is_cancelled() {
+            break;
+        }
         let hypotheses = kept.iter().copied().filter(|other| *other != fact).collect();
         let without = [Case { hypotheses, claim: case.claim, observed: Vec::new() }];
         if engines.settle(terms, &without, push).is_proved() {

@@ -1,5 +1,7 @@
 //! One goal of a report: what had to hold, whether it does, and the values that show why not.
 
+use std::sync::Arc;
+
 use serde::{Serialize, Serializer};
 
 use super::{Hole, Label, Place, named};
@@ -53,6 +55,8 @@ pub struct Goal {
     /// Only under `--timings`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_ms: Option<f64>,
+    #[serde(skip)]
+    pub(crate) obligation: crate::ir::Obligation,
 }
 
 /// An input that the interpreter has run and seen fail.
@@ -65,6 +69,72 @@ pub struct Counterexample {
     pub call: String,
     /// Other values where it failed, such as `result`, and what boundaries were taken to return.
     pub values: Bindings,
+    /// The failed check opened up, outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub because: Vec<Reason>,
+    /// Each line of the function on which a statement or a test that ran starts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<u32>,
+    /// The body has other lines than those.
+    #[serde(skip)]
+    pub skips_lines: bool,
+    /// A guess at the code that is wrong, for a clause that fails. A check in the code is its own suspect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub culprit: Option<Place>,
+    #[serde(skip)]
+    pub(crate) found: Arc<crate::eval::Counterexample>,
+}
+
+impl Counterexample {
+    pub const CULPRIT: &str = "the likeliest culprit";
+
+    /// The inputs and then the other values. An input that has another value by then is called `old(x)`.
+    pub fn all_values(&self) -> Bindings {
+        let input = |Binding { name, value }: &Binding| {
+            let has_changed = self.values.iter().any(|later| later.name == *name);
+            Binding { name: if has_changed { format!("old({name})") } else { name.clone() }, value: value.clone() }
+        };
+        Bindings(self.inputs.iter().map(input).chain(self.values.iter().cloned()).collect())
+    }
+
+    /// `3-5, 8`. None if the run took every line.
+    pub fn lines_taken(&self) -> Option<String> {
+        let stretch = |lines: &[u32]| match lines {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => lines[0].to_string(),
+        };
+        let stretches: Vec<String> = self.lines.chunk_by(|line, next| line + 1 == *next).map(stretch).collect();
+        (self.skips_lines && !stretches.is_empty()).then(|| stretches.join(", "))
+    }
+}
+
+/// A part of a failed check, or of a spec function that it calls, as a run evaluated it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    /// With each index replaced by its value: `self.data[0] <= self.data[2]`.
+    pub text: String,
+    /// `false`, `true` or `undefined`.
+    pub is: &'static str,
+    /// The variables of its quantifiers and of its spec function.
+    pub at: Bindings,
+    /// Of what it compares.
+    pub values: Bindings,
+    pub file: String,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} is {}", self.text, self.is)?;
+        if !self.at.is_empty() {
+            write!(f, " at {}", self.at)?;
+        }
+        for (position, Binding { name, value }) in self.values.iter().enumerate() {
+            write!(f, "{} {name} is {value}", if position == 0 { ":" } else { "," })?;
+        }
+        Ok(())
+    }
 }
 
 /// A name or an expression, and its value as a literal of the language.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Bindings, Counterexample, Place, named};
+use super::{Bindings, Counterexample, Place, Reason, named};
 
 /// What is wanted at a hole, and what there is to work with. All of it is in the function's own spelling.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -126,6 +126,9 @@ pub struct Trace {
     /// Of the check that fails, if it is in this function.
     pub ending_line: Option<u32>,
     pub fails: bool,
+    /// As in a counterexample.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub because: Vec<Reason>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

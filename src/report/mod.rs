@@ -1,6 +1,7 @@
 //! What forge says about a project, as plain data: it serialises to the JSON of `forge check --json`,
 //! and a front end can draw it without knowing the IR. Text in it is raw; pass it through `terminal_safe`.
 
+mod cursor;
 mod diff;
 pub mod doc;
 mod goal;
@@ -21,8 +22,9 @@ use std::sync::Arc;
 
 pub use crate::diagnostic::Severity;
 pub(crate) use crate::diagnostic::named;
+pub use cursor::{Live, LiveStep, State, StateGoal};
 pub use diff::{Change, Compared, Diff, Weakened, Witness};
-pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus};
+pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus, Reason};
 pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{
     Acceptance, Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe,

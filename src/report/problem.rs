@@ -78,9 +78,14 @@ impl Item {
             explanation: goal.explanation.clone(),
             counterexample: goal.counterexample.clone(),
             state: goal.state.clone(),
-            related: goal.related.clone(),
+            related: goal.related.iter().cloned().chain(self.culprit(goal)).collect(),
             ..plain
         }
+    }
+
+    fn culprit(&self, goal: &Goal) -> Option<Label> {
+        let place = goal.counterexample.as_ref()?.culprit?;
+        Some(Label { file: self.file.clone(), place, text: Counterexample::CULPRIT.into() })
     }
 
     fn loose_contract(&self) -> Option<Problem> {
@@ -137,14 +142,15 @@ impl Problem {
     /// All but its places, as a few lines.
     pub fn text(&self) -> String {
         let found = self.counterexample.as_ref();
+        let because = found.into_iter().flat_map(|found| &found.because).map(|reason| format!("because {reason}"));
+        let cause = [self.message.clone()].into_iter().chain(self.explanation.clone()).chain(because);
         let lines = [
-            Some(self.message.clone()),
-            self.explanation.clone(),
             found.map(|found| format!("counterexample: {}", found.call)),
             found.filter(|found| !found.values.is_empty()).map(|found| format!("values: {}", found.values)),
+            found.and_then(Counterexample::lines_taken).map(|lines| format!("lines run: {lines}")),
             (!self.state.is_empty()).then(|| format!("allowed state: {}", self.state)),
             Some(format!("help: {}", self.next)),
         ];
-        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+        cause.chain(lines.into_iter().flatten()).collect::<Vec<_>>().join("\n")
     }
 }

@@ -28,6 +28,7 @@ mod fuzz;
 mod generated;
 mod holes;
 mod hunt;
+mod insight;
 mod installing;
 mod layers;
 mod learn;

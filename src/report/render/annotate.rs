@@ -96,10 +96,13 @@ impl<'a> Annotator<'a> {
             None => {}
         }
         if let Some(counterexample) = &goal.counterexample {
+            notes.extend(counterexample.because.iter().map(|reason| ("because", reason.to_string())));
             notes.push(("counterexample", counterexample.call.clone()));
-            let values = counterexample.inputs.iter().chain(counterexample.values.iter()).cloned();
-            let values = report::Bindings(values.collect());
+            let values = counterexample.all_values();
             notes.extend((!values.is_empty()).then(|| ("values", values.to_string())));
+            notes.extend(counterexample.lines_taken().map(|lines| ("lines run", lines)));
+            let culprit = |place| self.label(&item.file, place, report::Counterexample::CULPRIT);
+            labels.extend(counterexample.culprit.and_then(culprit));
         }
         notes.extend((!goal.state.is_empty()).then(|| ("allowed state", goal.state.to_string())));
         notes.extend(goal.hole.iter().flat_map(report::Hole::rows));

@@ -2,7 +2,7 @@
 
 use super::{BAD, DOUBTFUL, FAINT, GOOD, line, paint};
 use crate::diagnostic::terminal_safe;
-use crate::report::{Answer, Filled, Grounds, Insight, Prompt, Trace, Truth};
+use crate::report::{Answer, Filled, Ground, Grounds, Insight, Prompt, State, Trace, Truth};
 
 /// A longer text pushes what follows it to the right.
 const MAX_COLUMN: usize = 48;
@@ -44,6 +44,9 @@ fn answer(answer: &Answer) -> String {
         notes.push(format!("for {}{values}", found.call));
     }
     notes.extend(answer.explanation.clone());
+    notes.extend(
+        answer.counterexample.iter().flat_map(|found| &found.because).map(|reason| format!("because {reason}")),
+    );
     notes.extend((!answer.state.is_empty()).then(|| format!("allowed state: {}", answer.state)));
     notes.extend(
         (!answer.given.is_empty()).then(|| format!("given what is not proved yet: {}", answer.given.join(", "))),
@@ -71,5 +74,27 @@ fn trace(trace: &Trace) -> String {
         text += &(margin(Some(step.line)) + &line(&format!("{:width$}  {}", step.text, step.values)));
         shown = step.number;
     }
-    text + &margin(trace.ending_line) + &paint(if trace.fails { BAD } else { GOOD }, &trace.ending) + "\n"
+    text += &(margin(trace.ending_line) + &paint(if trace.fails { BAD } else { GOOD }, &trace.ending) + "\n");
+    text.extend(trace.because.iter().map(|reason| margin(None) + &line(&format!("because {reason}"))));
+    text
+}
+
+/// Without styles, for a hover or an agent. Empty if nothing is known and nothing is left to show.
+pub fn state(State { known, goals, .. }: &State) -> String {
+    let fact = |Ground { line, text, source }: &Ground| match line {
+        Some(line) => format!("{text}  ({source}, line {line})"),
+        None => format!("{text}  ({source})"),
+    };
+    let mut text = String::new();
+    text.extend((!known.is_empty()).then_some("known\n"));
+    text.extend(known.iter().map(|known| line(&format!("  {}", fact(known)))));
+    for group in goals.chunk_by(|a, b| a.here == b.here) {
+        text += if group[0].here { "on this line\n" } else { "ahead\n" };
+        for goal in group {
+            text += &line(&format!("  {}: {}  ({})", goal.status, goal.text, goal.address));
+            text.extend(goal.used.iter().flatten().map(|used| line(&format!("    by {}", fact(used)))));
+            text.extend(goal.used.as_ref().filter(|used| used.is_empty()).map(|_| "    by the code alone\n"));
+        }
+    }
+    text
 }

@@ -19,7 +19,7 @@ use annotate::Annotator;
 pub use diff::{diff, diff_summary};
 pub(crate) use dot::dot;
 pub use html::{is_page, page};
-pub use insight::insight;
+pub use insight::{insight, state};
 pub use lines::{summary, timings};
 pub(crate) use mermaid::mermaid;
 pub use repairs::{next_move, repairs};

@@ -229,7 +229,10 @@ impl<'a> Wording<'a> {
         let mut named: Vec<Named> = Vec::new();
         for (subject, value) in state {
             let entry = match *subject {
-                Subject::Input(local) => self.named(local, value),
+                Subject::Input(local) => self.named(local, value).map(|(name, literal)| {
+                    let is_lent = self.function.params.get(local.index()).is_some_and(|it| it.passing.is_mutable());
+                    (if is_lent && self.function.changes(local) { format!("old({name})") } else { name }, literal)
+                }),
                 Subject::Trial(site, position) => self.trial(site, position, value),
                 Subject::Loop(number, local) => self.named(local, value).map(|(name, literal)| {
                     let is_taken = named.iter().any(|(other, _)| *other == name);

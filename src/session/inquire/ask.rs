@@ -68,7 +68,7 @@ impl Inquirer<'_> {
             if let Some(found) = refuted {
                 (answer.truth, answer.state) = (Truth::False, Bindings::default());
                 answer.explanation = Some(wording.fault(found.fault()));
-                answer.counterexample = Some(run::counterexample(wording, found));
+                answer.counterexample = Some(run::counterexample(wording, found, &run::diagnose(wording, found)));
                 break;
             }
             match asked.iter().find(|goal| !matches!(goal.outcome, Outcome::Proved(_))) {

@@ -83,7 +83,7 @@ impl<'a> Inquirer<'a> {
     }
 
     /// A machine's counterexample, with the state after each step.
-    pub(super) fn trace_machine(&self, machine: &Machine, found: &eval::Counterexample) -> Insight {
+    pub(super) fn trace_machine(&self, machine: &Machine, found: &eval::Counterexample) -> Trace {
         let (function, sources, mut state) = (machine.function, &self.project.sources, None);
         let (run, mut steps) = (machine.run_of(found.inputs()), Vec::new());
         self.exploring(machine, |explorer| {
@@ -102,7 +102,7 @@ impl<'a> Inquirer<'a> {
         });
         let wording = self.wording(function);
         let clause = wording.related(found.obligation()).map(|(span, _)| span);
-        Insight::Trace(Trace {
+        Trace {
             call: wording.call(found.inputs()),
             file: sources.path(function.span(Function::NAME_SITE).file).into(),
             inputs: Default::default(),
@@ -111,7 +111,8 @@ impl<'a> Inquirer<'a> {
                 .map_or_else(|| wording.fault(found.fault()), |span| format!("{} is false", wording.quote(span))),
             ending_line: clause.map(|span| sources.line(span)),
             fails: true,
-        })
+            because: Vec::new(),
+        }
     }
 
     /// Each step, with the state after it.

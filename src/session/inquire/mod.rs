@@ -1,11 +1,13 @@
 //! The commands that put a question to the prover or the interpreter about one function:
-//! `:fill`, `:ask`, `:why`, `:trace` and `:machine`.
+//! `:fill`, `:ask`, `:why`, `:trace` and `:machine`; and the proof state and the live values that follow a cursor.
 
 mod address;
 mod ask;
 mod callees;
 mod fill;
+mod live;
 mod machine;
+mod state;
 mod trace;
 mod why;
 
@@ -19,7 +21,7 @@ use super::evaluate::Evaluator;
 use super::project::Project;
 use super::report::Diagnostic;
 use super::run::Verifier;
-use super::{Reply, Settings};
+use super::{Cancel, Console, Reply, Settings, Snapshot, faults};
 use crate::ir::Function;
 use crate::ladder::key;
 use crate::ladder::{Context, Options, Verdict};
@@ -43,6 +45,27 @@ fn usage(message: String, help: impl Into<String>) -> Box<Reply> {
 
 fn cancelled() -> Box<Reply> {
     Reply::failed(Diagnostic::error(Diagnostic::RUN, "cancelled")).into()
+}
+
+impl Snapshot {
+    /// The error is forge's own failure.
+    fn inquire<T: Send>(
+        &self,
+        doing: &str,
+        cancel: &Cancel,
+        ask: impl FnOnce(&Inquirer) -> T + Send,
+    ) -> Result<T, Box<Diagnostic>> {
+        faults::on_deep_stack(doing, || {
+            let evaluator = Evaluator {
+                project: &self.project,
+                settings: &self.settings,
+                perform: |_| Err("an argument has no effects".into()),
+                console: Console::Prompt(&|_| {}),
+                cancel,
+            };
+            ask(&Inquirer::new(evaluator, &self.verifier))
+        })
+    }
 }
 
 impl<'a> Inquirer<'a> {

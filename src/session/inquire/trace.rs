@@ -4,7 +4,7 @@ use super::address::sound;
 use super::{Answered, Inquirer, usage};
 use crate::diagnostic::FileId;
 use crate::eval::{self, Counterexample, Fault, Inconclusive, Outcome, Value, literal};
-use crate::inquiry;
+use crate::inquiry::{self, Given};
 use crate::ir::{Function, FunctionKind, Machine, Site};
 use crate::ladder::{self, GoalVerdict};
 use crate::report::wording::Wording;
@@ -28,7 +28,7 @@ impl Inquirer<'_> {
         }
         let (function, found) = self.counterexample(target, lately)?;
         if let Some(machine) = Machine::of(&self.project.checked.program, function) {
-            return Ok(self.trace_machine(&machine, &found));
+            return Ok(Insight::Trace(self.trace_machine(&machine, &found)));
         }
         Ok(self.run(function, found.inputs(), &found.hints(), found.runs_annotations()))
     }
@@ -52,13 +52,17 @@ impl Inquirer<'_> {
         Err(none(target.map_or("the workspace".into(), |name| format!("`{name}`"))))
     }
 
-    fn call(&self, text: &str) -> Answered<(&Function, Vec<Value>)> {
+    pub(super) fn call(&self, text: &str) -> Answered<(&Function, Vec<Value>)> {
         let Ok(ast::Expr { kind: ast::ExprKind::Call { callee, args }, .. }) =
             parse_expression(FileId::default(), text)
         else {
             return Err(usage(format!("`{text}` is not a call of a function"), TARGETS));
         };
-        let (function, _) = self.function(&callee.last().name)?;
+        // A method's name has its type in it, and no name has its module.
+        let path: Vec<&str> = callee.segments.iter().map(|segment| segment.name.as_str()).collect();
+        let method = path[path.len().saturating_sub(2)..].join("::");
+        let is_method = !self.project.named(&method).is_empty();
+        let (function, _) = self.function(if is_method { &method } else { callee.last().name.as_str() })?;
         let (name, count) = (function.name, function.params.len());
         if function.code().is_none() || function.kind == FunctionKind::Machine || !function.type_params.is_empty() {
             return Err(usage(
@@ -81,21 +85,25 @@ impl Inquirer<'_> {
         Ok((function, inputs.map_err(|errors| evaluate::failed(&sources, errors))?))
     }
 
+    pub(super) fn run_settings(&self, annotations: bool) -> eval::Settings {
+        eval::Settings { fuel: FUEL, annotations, trap_overflow: self.settings.overflow == Overflow::Trap }
+    }
+
     fn run(&self, function: &Function, inputs: &[Value], hints: &[(Site, Value)], annotations: bool) -> Insight {
         let (wording, sources) = (self.wording(function), &self.project.sources);
-        let settings =
-            eval::Settings { fuel: FUEL, annotations, trap_overflow: self.settings.overflow == Overflow::Trap };
-        let (steps, outcome) =
-            inquiry::trace(wording, inputs, hints, settings, &|| self.evaluator.cancel.is_cancelled());
-        let (ending, site) = ending(wording, &outcome);
+        let cancel = || self.evaluator.cancel.is_cancelled();
+        let traced =
+            inquiry::trace(wording, Given { inputs, hints, settings: self.run_settings(annotations), cancel: &cancel });
+        let (ending, site) = ending(wording, &traced.outcome);
         Insight::Trace(Trace {
             call: wording.call(inputs),
             file: sources.path(function.span(Function::NAME_SITE).file).into(),
             inputs: wording.inputs(inputs).into_iter().collect(),
-            steps,
+            steps: traced.steps,
             ending,
             ending_line: site.map(|site| sources.line(function.span(site))),
-            fails: !matches!(outcome, Outcome::Returned(_)),
+            fails: !matches!(traced.outcome, Outcome::Returned(_)),
+            because: traced.because,
         })
     }
 }

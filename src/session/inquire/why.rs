@@ -1,8 +1,8 @@
 //! `:why`: the facts that a goal's proof used, in the user's words.
 
 use super::{Answered, Inquirer, usage};
-use crate::inquiry::{condition, promise};
-use crate::ir::{Clause, Ending, ExprKind, GoalKind, Machine, Obligation, Site, print};
+use crate::inquiry::{condition, on_entry, promise};
+use crate::ir::{Clause, Ending, ExprKind, Function, GoalKind, Machine, Obligation, Site, print};
 use crate::ladder::{self, Outcome, Reason};
 use crate::report::wording::Wording;
 use crate::session::report::{Ground, Grounds, Insight};
@@ -14,23 +14,39 @@ impl Inquirer<'_> {
         if !matches!(goal.outcome, Outcome::Proved(_)) {
             return Err(usage(format!("`{address}` is not proved"), format!("`:goal {address}` says why not")));
         }
-        let Some(grounds) = ladder::grounds(&self.context(self.project), function, goal.obligation) else {
+        let Some(facts) = self.used(function, &[goal.obligation], Vec::new()).pop().flatten() else {
             return Err(usage(format!("the solver ran out while proving `{address}` again"), "raise the budget"));
         };
-        let wording = self.wording(&grounds.function);
-        let mut facts: Vec<Ground> = match Machine::of(wording.program, function) {
-            Some(machine) => grounds
-                .reasons
-                .iter()
-                .filter_map(|reason| machine_ground(wording, &machine, goal.obligation.site, *reason))
-                .collect(),
-            None => grounds.reasons.iter().filter_map(|reason| ground(wording, *reason)).collect(),
+        Ok(Insight::Why(Grounds { address, text: self.wording(function).text(goal.obligation), facts }))
+    }
+
+    /// For each of `goals`, unless it cannot be proved again. Runs are known to break the `broken` ones.
+    pub(super) fn used(
+        &self,
+        function: &Function,
+        goals: &[Obligation],
+        broken: Vec<Obligation>,
+    ) -> Vec<Option<Vec<Ground>>> {
+        let worded = |(grounds, goal): (Option<ladder::Grounds>, &Obligation)| {
+            let grounds = grounds?;
+            let (wording, reasons) = (self.wording(&grounds.function), grounds.reasons.iter().copied());
+            let mut facts: Vec<Ground> = match Machine::of(wording.program, function) {
+                Some(machine) => {
+                    reasons.filter_map(|reason| machine_ground(wording, &machine, goal.site, reason)).collect()
+                }
+                None => reasons.filter_map(|reason| ground(wording, reason)).collect(),
+            };
+            facts.sort_by_key(|fact| (fact.line.is_none(), fact.line));
+            facts.dedup();
+            let lemma = |lemma: ladder::Inferred| Ground { line: None, text: lemma.text, source: "inferred".into() };
+            facts.extend(grounds.lemmas.into_iter().map(lemma));
+            Some(facts)
         };
-        facts.sort_by_key(|fact| (fact.line.is_none(), fact.line));
-        facts.dedup();
-        let lemma = |lemma: ladder::Inferred| Ground { line: None, text: lemma.text, source: "inferred".into() };
-        facts.extend(grounds.lemmas.into_iter().map(lemma));
-        Ok(Insight::Why(Grounds { address, text: wording.text(goal.obligation), facts }))
+        ladder::grounds(&self.context(self.project), function, goals, broken)
+            .into_iter()
+            .zip(goals)
+            .map(worded)
+            .collect()
     }
 }
 
@@ -46,8 +62,8 @@ fn ground(wording: Wording, reason: Reason) -> Option<Ground> {
         function.loops().find_map(|(node, looped)| Some((node, looped.invariants.iter().find(|inv| inv.site == site)?)))
     };
     match reason {
-        Reason::Clause(site) if function.requires.iter().any(|clause| clause.site == site) => {
-            at(site, wording.source(site), "precondition")
+        Reason::Clause(site) if let Some(clause) = function.requires.iter().find(|clause| clause.site == site) => {
+            at(site, on_entry(wording, clause), "precondition")
         }
         Reason::Clause(site) if invariant(site).is_some() => at(site, wording.source(site), "invariant"),
         Reason::Clause(site) => match function.find(site).map(|node| &node.kind) {

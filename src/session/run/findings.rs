@@ -195,8 +195,15 @@ impl Run<'_> {
     fn fingerprint(&self, subject: &Subject, item: &Item) -> Digest {
         let key = subject.function.map(|(_, keys)| keys.proof);
         let text = key.is_none().then(|| self.project.sources.snippet(subject.declared.span));
-        let failures: Vec<_> =
-            item.failures().into_iter().map(|goal| (&goal.address, goal.status, &goal.counterexample)).collect();
+        // Without places, which change when the item only moves.
+        let failures = item.failures().into_iter().map(|goal| {
+            (
+                &goal.address,
+                goal.status,
+                goal.counterexample.as_ref().map(|found| (&found.call, &found.inputs, &found.values)),
+            )
+        });
+        let failures: Vec<_> = failures.collect();
         let verdict = (item.status, item.level, item.fails, item.warning, &item.rests_on, &item.waits_for, failures);
         let battery = &item.battery;
         let battery =

@@ -26,13 +26,7 @@ pub fn describe(wording: Wording, verdict: &Verdict, goals: &mut [Goal]) {
             }
         }
         let LocalContext { variables, facts } = LocalContext::at(wording, Some(hole.site));
-        let facts = facts.into_iter().map(|fact| match fact.until {
-            Some((local, site)) => {
-                let line = wording.sources.line(function.span(site));
-                format!("{}, until {} changed at line {line}", fact.text, name(local))
-            }
-            None => fact.text,
-        });
+        let facts = facts.iter().map(|fact| fact.worded(wording));
         let own = verdict
             .goals
             .iter()

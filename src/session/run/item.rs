@@ -111,7 +111,7 @@ impl Run<'_> {
                 self.project,
                 function,
                 subject.declared.name_span,
-                verdict,
+                climbed,
                 self.settings.timings && !climbed.cached,
             ),
             battery,

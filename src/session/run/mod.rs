@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use earlier::Earlier;
 pub use findings::Findings;
-pub use goals::counterexample;
+pub use goals::{counterexample, diagnose};
 pub use item::{assumptions, trust};
 pub use machines::unused;
 use results::Results;
@@ -129,11 +129,12 @@ struct Climbed {
     cached: bool,
     /// An earlier version's counterexample helped to find it, so another history could give another.
     hinted: bool,
+    diagnoses: goals::Diagnoses,
 }
 
 impl Climbed {
     fn cached(verdict: Arc<Verdict>) -> Climbed {
-        Climbed { standing: verdict.standing(), verdict, cached: true, hinted: false }
+        Climbed { standing: verdict.standing(), verdict, cached: true, hinted: false, diagnoses: Default::default() }
     }
 }
 
@@ -246,7 +247,7 @@ impl<'a> Run<'a> {
                 let needs_bodies = verdict.ran_callees || (!is_proved && calls_without_body(context.program, function));
                 results.put(PURPOSE, keys, needs_bodies, verdict.clone());
             }
-            Some(Climbed { verdict, standing, cached: false, hinted })
+            Some(Climbed { verdict, standing, cached: false, hinted, diagnoses: Default::default() })
         });
         let is_refuted = |climbed: &Climbed| climbed.standing == Standing::Refuted;
         for (index, climbed) in self.unless_failed(indexes, results, "verifying") {

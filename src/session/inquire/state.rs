@@ -1,0 +1,83 @@
+//! The proof state at a line, for a front end that follows a cursor.
+
+use super::address::sound;
+use crate::inquiry::Line;
+use crate::ir::{Function, Obligation};
+use crate::report::wording::Wording;
+use crate::session::report::{Goal, GoalStatus, Ground, Item, Report, State, StateGoal};
+use crate::session::{Cancel, Snapshot, faults, places};
+
+/// A line of a function that has a verdict.
+struct Cursor<'a> {
+    function: &'a Function,
+    item: &'a Item,
+    /// Those of the state, in its order.
+    goals: Vec<&'a Goal>,
+    state: State,
+}
+
+impl Snapshot {
+    /// What is known at a line and what is still to be shown, without what the proofs used: it asks no prover.
+    /// None outside a function, or in one with errors. `report` must be about these documents.
+    pub fn quick_state_at(&self, report: &Report, document: &str, line: u32) -> Option<State> {
+        faults::on_deep_stack("reading a line", || Some(self.cursor(report, document, line)?.state)).ok()?
+    }
+
+    /// The same, with the facts that each proved goal on the line used. None also if it is cancelled.
+    pub fn state_at(&self, report: &Report, document: &str, line: u32, cancel: &Cancel) -> Option<State> {
+        let state = self.inquire("reading a line", cancel, |inquirer| {
+            let Cursor { function, item, goals, mut state } = self.cursor(report, document, line)?;
+            let proved =
+                state.goals.iter_mut().zip(goals).filter(|(goal, _)| goal.here && goal.status == GoalStatus::Proved);
+            let (proved, asked): (Vec<&mut StateGoal>, Vec<Obligation>) =
+                proved.map(|(shown, goal)| (shown, goal.obligation)).unzip();
+            if !asked.is_empty() {
+                let broken = item.goals.iter().filter(|goal| goal.status == GoalStatus::Refuted);
+                let used = inquirer.used(function, &asked, broken.map(|goal| goal.obligation).collect());
+                proved.into_iter().zip(used).for_each(|(goal, used)| goal.used = used);
+            }
+            Some(state)
+        });
+        state.ok()?.filter(|_| !cancel.is_cancelled())
+    }
+
+    fn cursor<'a>(&'a self, report: &'a Report, document: &str, number: u32) -> Option<Cursor<'a>> {
+        let (project, sources) = (&*self.project, &self.project.sources);
+        let span = sources.line_span(sources.files().find(|file| sources.path(*file) == document)?, number)?;
+        let around = project.checked.items.iter().filter(|item| {
+            item.kind.is_function()
+                && item.span.file == span.file
+                && item.span.start <= span.end
+                && span.start < item.span.end
+        });
+        let declared = around.min_by_key(|item| item.span.range().len())?;
+        let (function, place) = (sound(project, declared)?, places::place(sources, declared.name_span));
+        let name = declared.name.to_string();
+        let item =
+            report.items.iter().find(|item| item.place == place && item.file == document && item.name == name)?;
+
+        let line = Line::new(Wording::new(&project.checked.program, function, sources), span);
+        let inferred = item.inferred.iter().filter(|fact| fact.line == place.line || line.is_in_loop_at(fact.line));
+        let inferred =
+            inferred.map(|fact| Ground { line: Some(fact.line), text: fact.text.clone(), source: "inferred".into() });
+        // A loop's own goal has the whole loop for its place.
+        let is_here = |goal: &Goal| {
+            let last = if goal.kind == "termination" { goal.place.line } else { goal.place.end_line };
+            (goal.place.line..=last).contains(&number)
+        };
+        let mut goals: Vec<&Goal> =
+            item.goals.iter().filter(|goal| is_here(goal) || line.leads_to(goal.obligation)).collect();
+        goals.sort_by_key(|goal| (!is_here(goal), goal.kind == "postcondition", goal.place.line < number));
+        let shown = |goal: &&Goal| StateGoal {
+            address: goal.address.clone(),
+            line: goal.place.line,
+            text: goal.text.clone(),
+            status: goal.status,
+            here: is_here(goal),
+            used: None,
+        };
+        let known = line.known().into_iter().chain(inferred).collect();
+        let state = State { item: name, known, goals: goals.iter().map(shown).collect() };
+        Some(Cursor { function, item, goals, state })
+    }
+}
