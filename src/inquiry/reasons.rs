@@ -71,8 +71,7 @@ struct Level<'a> {
 impl<'a> Level<'a> {
     fn new(wording: Wording<'a>, cause: &'a Cause, node: &'a Expr, arguments: Option<Arguments>) -> Level<'a> {
         let positions = cause.positions.iter().filter_map(|(site, value)| {
-            let index =
-                node.descendants().find(|part| part.site == *site).filter(|index| is_written(wording, index))?;
+            let index = written_part(wording, node, *site)?;
             let text = literal(wording.program, value, &Type::Exact);
             Some((wording.function.span(index.site), text))
         });
@@ -92,9 +91,9 @@ impl<'a> Level<'a> {
     fn reason(&self) -> Reason {
         let Level { wording: Wording { function, sources, .. }, cause, node, .. } = *self;
         let operand = |(site, value): &(Site, Value)| {
-            let part = node.descendants().find(|part| part.site == *site)?;
+            let part = written_part(self.wording, node, *site)?;
             let (name, value) = (self.text(part), self.literal(value, &part.ty));
-            (is_written(self.wording, part) && part.as_int().is_none() && name != value).then_some((name, value))
+            (part.as_int().is_none() && name != value).then_some((name, value))
         };
         let mut values: Vec<(String, String)> = Vec::new();
         for operand in cause.operands.iter().filter_map(operand) {
@@ -138,12 +137,16 @@ impl<'a> Level<'a> {
                 self.arguments.as_ref().is_none_or(|known| known.contains_key(local))
             }
             ExprKind::Field { of, .. } | ExprKind::Conform(of) => self.is_path(of),
-            ExprKind::Prim(Prim::Index | Prim::Slice, parts) => self.is_path(&parts[0]),
+            ExprKind::Prim(Prim::Index, parts) => self.is_path(&parts[0]),
             _ => false,
         }
     }
 }
 
-fn is_written(wording: Wording, expr: &Expr) -> bool {
-    expr.written || expr.as_local().is_some_and(|local| wording.function.local(local).name.is_some())
+/// The part of `node` at `site`, if it has a text of its own. Desugaring's nodes borrow the text of what they stand for.
+fn written_part<'e>(wording: Wording, node: &'e Expr, site: Site) -> Option<&'e Expr> {
+    let part = node.descendants().find(|part| part.site == site)?;
+    let is_name = wording.source(site).chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    let (whole, span) = (wording.function.span(node.site), wording.function.span(site));
+    (span != whole && (part.written || is_name)).then_some(part)
 }

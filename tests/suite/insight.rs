@@ -1,13 +1,13 @@
 //! The proof state at a line, the live values of a run, and where a failure is.
 
 use forge::host::{self, Watching};
-use forge::session::report::{Counterexample, Live, State, render};
+use forge::session::report::{Counterexample, ItemKind, Live, State, Status, render};
 use forge::session::{BatteryMode, Cancel, Command, Host, Session, Settings};
 use serde_json::json;
 
 use crate::sandbox::{FORGE, Sandbox, finish};
 
-/// `push` compares with the wrong parent.
+/// `push` never moves a zero up.
 const HEAP: &str = "\
 struct Heap { data: Vec<u32> }
 impl Heap {
@@ -252,6 +252,39 @@ fn a_failure_that_only_moves_keeps_its_diagnosis_and_is_no_news() {
     assert_eq!((&after.lines[..], after.because[0].place.line), (&[14, 15][..], 7));
     assert_eq!(after.culprit.map(|place| place.line), before.culprit.map(|place| place.line + 1));
     assert_eq!(opened.session.latest().affected, [0; 0]);
+}
+
+#[test]
+fn a_postcondition_that_forgets_old_is_told_so() {
+    let help = |ens: &str| {
+        let opened =
+            open(&format!("struct C {{ n: u8 }}\nfn bump(c: &mut C) req c.n < 9 ens {ens} fx pure {{ c.n += 2; }}"));
+        opened.session.latest().report.problems()[0].next.clone()
+    };
+    assert_eq!(
+        help("c.n == c.n + 2"),
+        "both sides read `c` as it is afterwards; write `old(c)` for what it was before"
+    );
+    assert!(help("c.n == old(c).n + 1").starts_with("fix the body"));
+}
+
+#[test]
+fn every_line_of_the_test_programs_has_a_state_and_every_counterexample_replays() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
+    for name in ["control.th", "data.th", "desugaring.th", "functions.mm", "machines.th", "protocols.mm", "tasks.mm"] {
+        let opened = open(&std::fs::read_to_string(folder.join(name)).unwrap());
+        let (report, snapshot) = (opened.session.latest().report.clone(), opened.session.snapshot().unwrap());
+        for item in report.items.iter().filter(|item| item.status != Status::Error) {
+            for line in item.extent.line..=item.extent.end_line {
+                assert!(snapshot.quick_state_at(&report, &item.file, line).is_some(), "{name}:{line}");
+            }
+            for (goal, found) in item.goals.iter().filter_map(|goal| Some((goal, goal.counterexample.as_ref()?))) {
+                let live = snapshot.replay(found, &Cancel::new()).unwrap();
+                assert!(live.fails && live.ending_line.is_some(), "{name}: {}: {}", goal.address, live.ending);
+                assert!(item.kind == ItemKind::Machine || live.lines == found.lines, "{name}: {}", goal.address);
+            }
+        }
+    }
 }
 
 #[test]

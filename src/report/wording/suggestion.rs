@@ -66,6 +66,7 @@ impl Wording<'_> {
                 self.guard(&format!("{} < {}", self.source(count.site), shift_limit(node)), &[count])
             }),
             GoalKind::Bounds => self.mend_bounds(site),
+            GoalKind::Postcondition => self.mend_missing_old(site),
             GoalKind::Subsumption => self.mend_subsumption(site),
             _ => None,
         };
@@ -90,6 +91,23 @@ impl Wording<'_> {
             | GoalKind::Assumption
             | GoalKind::Hole => format!("test for this case first, or exclude it with `{requires}`"),
         })
+    }
+
+    /// For `self.count == self.count + 1`, which can only mean the value on entry on one side.
+    fn mend_missing_old(&self, site: Site) -> Option<String> {
+        let function = self.function;
+        let clause = function.ensures.iter().find(|clause| clause.site == site)?;
+        let ExprKind::Binary(op, left, right) = &clause.expr.kind else { return None };
+        let mut lent = function.params.iter().filter(|param| param.passing.is_mutable()).map(|param| param.local);
+        let local = lent.find(|local| left.mentions(*local) && right.mentions(*local))?;
+        let is_within = |part: &Expr, whole: &Expr| {
+            whole.descendants().any(|node| self.source(node.site) == self.source(part.site))
+        };
+        let looks_back = clause.expr.descendants().any(|node| matches!(node.kind, ExprKind::Old(_)));
+        let is_change = matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Lt | BinaryOp::Gt)
+            && (is_within(left, right) || is_within(right, left));
+        let name = function.local(local).name.filter(|_| is_change && !looks_back)?;
+        Some(format!("both sides read `{name}` as it is afterwards; write `old({name})` for what it was before"))
     }
 
     fn mend_overflow(&self, site: Site) -> Option<String> {
