@@ -150,6 +150,14 @@ pub struct DataType {
     pub invariants: Vec<Name>,
 }
 
+impl DataType {
+    /// An enum with nothing but its variants.
+    pub fn choice(name: Name, variants: Vec<Variant>) -> DataType {
+        let (type_params, is_struct, sealed, unique, token, invariants) = Default::default();
+        DataType { name, type_params, is_struct, sealed, unique, token, variants, invariants }
+    }
+}
+
 /// What it takes to make the token of a `prop`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Token {

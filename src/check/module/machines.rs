@@ -51,12 +51,16 @@ impl Checker<'_> {
             lower::claims_about(environment, name, ("self".into(), &state, &written.state), &claims)?;
 
         let part = |suffix: &str| Name { item: format!("{name}.{suffix}").into(), ..name };
-        let wrapper =
-            DataType { is_struct: true, invariants, ..choice(name, vec![variant(name, std::slice::from_ref(&state))]) };
+        let wrapper = DataType {
+            is_struct: true,
+            invariants,
+            ..DataType::choice(name, vec![variant(name, std::slice::from_ref(&state))])
+        };
         let listed = |moves: &[Move]| moves.iter().map(|each| variant(each.callee.name, &each.arguments)).collect();
         // An enum needs a variant, so a machine without transitions takes no steps of the other type.
         let steps = if transitions.is_empty() { &inits } else { &transitions };
-        let types = [wrapper, choice(part("init"), listed(&inits)), choice(part("step"), listed(steps))];
+        let types =
+            [wrapper, DataType::choice(part("init"), listed(&inits)), DataType::choice(part("step"), listed(steps))];
         uses.generated.extend(inits.iter().chain(&transitions).filter_map(|each| each.guard.clone()));
 
         let function = lower::blank(environment, name, written.name.span, FunctionKind::Machine);
@@ -131,19 +135,6 @@ fn variant(name: Name, types: &[Type]) -> Variant {
     let field = |(at, ty): (usize, &Type)| Field { name: at.to_string().into(), ty: ty.clone(), boxed: false };
     let shape = if types.is_empty() { VariantShape::Unit } else { VariantShape::Tuple };
     Variant { name: name.item, shape, fields: types.iter().enumerate().map(field).collect() }
-}
-
-fn choice(name: Name, variants: Vec<Variant>) -> DataType {
-    DataType {
-        name,
-        type_params: Vec::new(),
-        is_struct: false,
-        sealed: false,
-        unique: false,
-        token: None,
-        variants,
-        invariants: Vec::new(),
-    }
 }
 
 struct Writer {

@@ -218,16 +218,7 @@ fn states(name: Name, written: &ast::EffectItem) -> Outcome<Option<DataType>> {
     };
     let variant = |state: &ast::Ident| Variant { name: state.name, shape: VariantShape::Unit, fields: Vec::new() };
     let variants = written.states.iter().map(variant).collect();
-    Ok(Some(DataType {
-        name,
-        type_params: Vec::new(),
-        is_struct: false,
-        sealed: false,
-        unique: false,
-        token: None,
-        variants,
-        invariants: Vec::new(),
-    }))
+    Ok(Some(DataType::choice(name, variants)))
 }
 
 /// None for a name that is not built in.

@@ -82,7 +82,7 @@ fn no_route_loses_a_goal() {
 
 #[test]
 fn false_follows_from_no_facts() {
-    let tally = hunt(Theme::Facts, 10..20);
+    let tally = hunt(Theme::Facts, 0..10);
     tally.has("twins that only their claim stops", 5);
     tally.has("items that rest on an unproved one", 2);
     tally.has("refuted items put to the prover alone", 2);
