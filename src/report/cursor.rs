@@ -1,10 +1,11 @@
 //! What stands beside the source as a cursor moves: the proof state at a line, and the values of one run.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Bindings, GoalStatus, Ground, Place, Reason};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct State {
     pub item: String,
     /// The facts on the way to the line. The prover knows these, and more.
@@ -13,7 +14,7 @@ pub struct State {
     pub goals: Vec<StateGoal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct StateGoal {
     pub address: String,
     pub line: u32,

@@ -1,5 +1,6 @@
 //! How each contract compares with its version at a git revision: the JSON of `forge diff --json`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Bindings, Diagnostic, Place, Report, SCHEMA, Severity, named};
@@ -16,7 +17,7 @@ named! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Diff {
     pub schema: u32,
     pub ok: bool,
@@ -29,7 +30,7 @@ pub struct Diff {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Compared {
     pub name: String,
     pub file: String,
@@ -47,7 +48,7 @@ pub struct Compared {
 }
 
 /// Values that the interpreter has run through both versions of a contract.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Witness {
     pub inputs: Bindings,
     pub replayed: bool,

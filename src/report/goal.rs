@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::{Hole, Label, Place, named};
@@ -16,7 +17,7 @@ named! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Goal {
     /// Stable across edits elsewhere: `sum.loop#1.inv#1`.
     pub address: String,
@@ -60,7 +61,7 @@ pub struct Goal {
 }
 
 /// An input that the interpreter has run and seen fail.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Counterexample {
     /// In parameter order.
     pub inputs: Bindings,
@@ -109,7 +110,7 @@ impl Counterexample {
 }
 
 /// A part of a failed check, or of a spec function that it calls, as a run evaluated it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Reason {
     /// With each index replaced by its value: `self.data[0] <= self.data[2]`.
     pub text: String,
@@ -145,7 +146,8 @@ pub struct Binding {
 }
 
 /// In JSON, an object that keeps this order. It displays as `a = 1, b = 2`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, JsonSchema)]
+#[schemars(with = "std::collections::BTreeMap<String, String>")]
 pub struct Bindings(pub Vec<Binding>);
 
 impl Bindings {

@@ -1,11 +1,12 @@
 //! The answers to the commands that ask about one function, machine or type, and what a hole's goal shows.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Bindings, Counterexample, Place, Reason, named};
 
 /// What is wanted at a hole, and what there is to work with. All of it is in the function's own spelling.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Hole {
     /// With its `?`.
     pub name: String,
@@ -63,7 +64,7 @@ pub struct Prompt {
 }
 
 /// The text at `place` of `file` was a hole, and is `code` now. The verdict follows as after any edit.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Filled {
     pub item: String,
     pub hole: String,
@@ -84,7 +85,7 @@ named! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Answer {
     pub address: String,
     pub fact: String,
@@ -98,14 +99,14 @@ pub struct Answer {
 }
 
 /// The facts that a proof used. None of them can be left out of it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Grounds {
     pub address: String,
     pub text: String,
     pub facts: Vec<Ground>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Ground {
     pub line: Option<u32>,
     pub text: String,
@@ -114,7 +115,7 @@ pub struct Ground {
 }
 
 /// One run of a function.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Trace {
     pub call: String,
     pub file: String,
@@ -131,7 +132,7 @@ pub struct Trace {
     pub because: Vec<Reason>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Step {
     /// Counts from 1, so a gap shows that steps were left out.
     pub number: u64,

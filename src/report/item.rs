@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Goal, GoalStatus, Level, Place, named};
@@ -92,7 +93,7 @@ impl Item {
 }
 
 /// An `#[accept]` on an item.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Acceptance {
     /// A status, or `survivor` and a change.
     pub what: String,
@@ -100,7 +101,7 @@ pub struct Acceptance {
 }
 
 /// Why a body is not proved.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Trust {
     Slag { reason: String, owner: String, review: String },
@@ -195,7 +196,7 @@ pub struct Vacuity {
 }
 
 /// A wrong program that the contract accepts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Survivor {
     /// Of `original`.
     #[serde(flatten)]

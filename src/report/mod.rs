@@ -32,6 +32,7 @@ pub use item::{
 };
 pub use machine::{Arrow, Diagram, Offer, Stepping};
 pub use problem::Problem;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use update::{Document, Documents, Excerpt, Removed, Update};
 
@@ -147,7 +148,7 @@ named! {
 
 /// A stretch of one file. Lines and columns count from 1, a column counts characters, and the end is just past
 /// the last one. All zero means no place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Place {
     pub line: u32,
     pub column: u32,
@@ -155,7 +156,7 @@ pub struct Place {
     pub end_column: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Diagnostic {
     pub severity: Severity,
     /// One of the checker's (`syntax`, `name`, `type`, `effect`…), or one of the constants below.
@@ -213,7 +214,7 @@ impl Diagnostic {
 }
 
 /// A few words on a place. On the place of its owner, it is that place's caption.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Label {
     pub file: String,
     #[serde(flatten)]

@@ -1,11 +1,12 @@
 //! A report as one flat list of what needs attention, for CI, editors and agents.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Bindings, Counterexample, Diagnostic, Goal, GoalStatus, Item, Label, Place, Report, Severity, Status};
 
 /// A source error, an unproved goal, or a contract that says too little.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Problem {
     /// Only an error fails the run.
     pub severity: Severity,

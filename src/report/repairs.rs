@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Diagnostic, Report, SCHEMA, Status, named};
@@ -44,7 +45,7 @@ pub struct Repairs {
     pub exit_status: u8,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Repair {
     pub name: String,
     pub file: String,
@@ -60,7 +61,7 @@ pub struct Repair {
     pub(crate) base: Arc<str>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Offer {
     /// Counts all the items' offers from 1.
     pub number: usize,

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
+
 use super::{Item, Report};
 
 /// A whole report, and what is new in it.
@@ -22,7 +24,7 @@ pub struct Update {
     pub elapsed: Duration,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, JsonSchema)]
 pub struct Removed {
     pub name: String,
     pub file: String,

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::rpc::{Error, Outcome};
 use crate::repl::journal::Journal;
 use crate::session::{
-    Batch, Cancel, Command, Documents, Event, Handle, Overlay, Reply, Session, Snapshot, Update, render,
+    Batch, Cancel, Command, Documents, Event, Files, Handle, Overlay, Reply, Session, Snapshot, Update, render,
 };
 
 /// How often a waiting request looks whether it was cancelled.
@@ -35,6 +35,8 @@ struct Ledger {
     watchers: Vec<Watcher>,
     /// The client for which the session's repairs were found.
     offered_to: Option<u64>,
+    /// The text of the last `define`, with its client.
+    sent: Option<(u64, String)>,
     /// People type into a shared workspace, so what they leave unsaved is kept for `:recover`.
     journal: Option<(Handle, Journal)>,
 }
@@ -82,6 +84,10 @@ impl Hub {
         let (events, own) = (session.events().clone(), shelf.clone());
         std::thread::spawn(move || listen_between_turns(&events, &own));
         Hub { session, modules, shelf, is_shared }
+    }
+
+    pub fn is_same_file(&self, a: &str, b: &str) -> bool {
+        self.modules.identity(a.as_ref()) == self.modules.identity(b.as_ref())
     }
 }
 
@@ -192,7 +198,7 @@ impl<'a> Caller<'a> {
     }
 }
 
-fn stopped() -> Box<Error> {
+pub fn stopped() -> Box<Error> {
     Error::new(Error::INTERNAL, "the workspace has stopped")
 }
 
@@ -210,6 +216,19 @@ impl Turn<'_> {
     pub fn announce(&mut self, entry: &str) {
         self.ledger
             .tell(json!({"event": "entry", "client": self.caller.client}), &crate::session::terminal_safe(entry));
+    }
+
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        self.caller.hub.session.snapshot()
+    }
+
+    pub fn note_sent(&mut self, text: &str) {
+        self.ledger.sent = Some((self.caller.client, text.into()));
+    }
+
+    /// None if another client has defined something since.
+    pub fn last_sent(&self) -> Option<&str> {
+        self.ledger.sent.as_ref().filter(|(client, _)| *client == self.caller.client).map(|(_, text)| text.as_str())
     }
 
     pub fn has_the_offers(&self) -> bool {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::hub::{Caller, Hub};
+use super::methods;
 use super::rpc::{Dialect, Error, Link, Outcome, Request};
-use super::{methods, params};
 use crate::session::Cancel;
 
 /// The newest last.
@@ -19,8 +19,9 @@ const GRACE: Duration = Duration::from_secs(2);
 
 const INSTRUCTIONS: &str = "forge proves programs against their contracts. A function looks like this:\n\
     fn mid(a: u32, b: u32) -> u32 req a <= b ens a <= result && result <= b fx pure { a + (b - a) / 2 }\n\
-    Loops take `inv` and `dec` clauses, and `?0` is a hole. Call `define`, read each of `failures` and its `next`, \
-    and edit until `ok` is true; `repair` looks for the edit. Do not weaken a contract, or add `#[accept]`, to get there. \
+    Loops take `inv` and `dec` clauses, and `?0` is a hole; `guide` has the language. Call `define`, read each of `failures` and its `next`, \
+    and edit until `ok` is true; `repair` looks for the edit. Do not weaken a contract, or add `#[accept]`, to get there: \
+    `diff` shows it. \
     Definitions are in memory until `save`.";
 
 pub struct Mcp<'a> {
@@ -73,7 +74,7 @@ impl Mcp<'_> {
                 Ok(stateless(method, result))
             }
             "ping" => Ok(json!({})),
-            "tools/list" => Ok(json!({"tools": methods::all().map(tool).collect::<Vec<_>>()})),
+            "tools/list" => Ok(json!({"tools": methods::ALL.iter().map(tool).collect::<Vec<_>>()})),
             "tools/call" => {
                 let method = methods::find(params["name"].as_str().unwrap_or_default(), Error::INVALID_PARAMS)?;
                 let call = || method.call(Caller { hub: self.hub, client: 1, cancel }, &params["arguments"]);
@@ -119,10 +120,11 @@ fn stateless(method: &str, mut result: Value) -> Value {
 }
 
 fn tool(method: &methods::Method) -> Value {
-    json!({
-        "name": method.name,
-        "description": method.about,
-        "inputSchema": params::schema(method.params),
+    let ((about, input), mut output) = (method.describe(), (method.output_schema)());
+    // Some clients hold a refusal to the schema too.
+    let required = output.remove("required");
+    output.insert("anyOf".into(), json!([{"required": required}, {"required": ["code", "message"]}]));
+    json!({ "name": method.name, "description": about, "inputSchema": input, "outputSchema": output,
         "annotations": {"readOnlyHint": method.only_reads},
     })
 }

@@ -1,12 +1,11 @@
 //! `forge serve`'s dialect: the table's methods by name, and those about the connection itself.
 
+use serde::Deserialize;
 use serde_json::json;
 
 use super::hub::{Caller, Hub, Watcher};
-use super::methods;
-use super::params::Shape::{Count, Flag, Text};
-use super::params::{self, Arguments, optional, required};
 use super::rpc::{Dialect, Error, Link, MAX_MESSAGE_BYTES, Outcome, Request};
+use super::{methods, params};
 use crate::session::Command;
 
 /// Methods and fields may be added under one number; none is renamed.
@@ -16,6 +15,25 @@ pub struct Native<'a> {
     pub hub: &'a Hub,
     /// Counts the connections from 1.
     pub client: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Describe {}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Watch {
+    /// Style the events' text with ANSI codes.
+    #[serde(default)]
+    color: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Enter {
+    entry: String,
+    base: Option<u64>,
 }
 
 impl Dialect for Native<'_> {
@@ -30,7 +48,7 @@ impl Dialect for Native<'_> {
                 Some(id) => Ok(json!({"cancelled": link.cancel(id)})),
                 None => Err(Error::new(Error::INVALID_PARAMS, "`cancel` needs `id`: that of the request to stop")),
             },
-            "describe" => Arguments::of(method, &[], params).map(|_| describe()),
+            "describe" => params::parse(method, params).map(|Describe {}| describe()),
             "watch" => watch(caller, params, link),
             "enter" => enter(caller, params),
             _ => methods::find(method, Error::NO_METHOD).and_then(|method| method.call(caller, params)),
@@ -39,30 +57,27 @@ impl Dialect for Native<'_> {
 }
 
 fn describe() -> serde_json::Value {
-    let each = methods::all()
-        .map(|method| json!({"name": method.name, "about": method.about, "params": params::schema(method.params)}));
+    let each = methods::ALL.iter().map(|method| {
+        let (about, params) = method.describe();
+        json!({"name": method.name, "about": about, "params": params, "result": (method.output_schema)()})
+    });
     let (forge, methods) = (env!("CARGO_PKG_VERSION"), each.collect::<Vec<_>>());
     json!({"protocol": PROTOCOL, "forge": forge, "max_message_bytes": MAX_MESSAGE_BYTES, "methods": methods})
 }
 
 fn watch(caller: Caller, params: &serde_json::Value, link: &Link) -> Outcome {
-    let given = Arguments::of("watch", &[optional("color", Flag, "style the events' text with ANSI codes")], params)?;
+    let Watch { color } = params::parse("watch", params)?;
     let (mut turn, _) = caller.turn()?;
-    turn.watch(Watcher { client: caller.client, outbox: link.outbox.clone(), is_coloured: given.flag("color") });
+    turn.watch(Watcher { client: caller.client, outbox: link.outbox.clone(), is_coloured: color });
     Ok(json!({"version": turn.version(), "client": caller.client}))
 }
 
 /// Anything that can be typed at the prompt. What comes of it goes to the watchers.
 fn enter(caller: Caller, params: &serde_json::Value) -> Outcome {
-    let declared = [
-        required("entry", Text, "items, an expression or a `:command`"),
-        optional("base", Count(u32::MAX as u64), "the version that an edit is based on"),
-    ];
-    let given = Arguments::of("enter", &declared, params)?;
-    let entry = given.text("entry");
+    let Enter { entry, base } = params::parse("enter", params)?;
     let command = Command::parse(&entry).map_err(|error| Error::refusing(&[*error]))?;
     let mut turn = match command.as_ref().is_some_and(Command::is_edit) {
-        true => caller.editing(given.count("base"))?,
+        true => caller.editing(base)?,
         false => caller.turn()?.0,
     };
     if let Some(command) = command {

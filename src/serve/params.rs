@@ -1,138 +1,101 @@
-//! A method's parameters, declared once: for checking a call, and for the JSON Schema that describes it.
+//! A method's parameters and its result are types, from which both the check of a call and its JSON Schemas derive.
 
-use serde_json::{Map, Value, json};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::rpc::{Error, Outcome};
 
 /// The most entries in a list or a table.
 const MAX_ENTRIES: usize = 256;
 
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Text,
-    Flag,
-    /// From 0 to this.
-    Count(u64),
-    OneOf(&'static [&'static str]),
-    /// Of texts; a single text stands for a list of one.
-    List,
-    /// From names to texts.
-    Table,
-}
-
-#[derive(Clone, Copy)]
-pub struct Param {
-    pub name: &'static str,
-    shape: Shape,
-    is_required: bool,
-    about: &'static str,
-}
-
-pub const fn required(name: &'static str, shape: Shape, about: &'static str) -> Param {
-    Param { name, shape, is_required: true, about }
-}
-
-pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Param {
-    Param { name, shape, is_required: false, about }
-}
-
-impl Shape {
-    /// The error says what would fit.
-    fn admit(self, value: &Value) -> Result<(), String> {
-        let (fits, wanted) = match self {
-            Shape::Text => (value.is_string(), "a string".into()),
-            Shape::Flag => (value.is_boolean(), "true or false".into()),
-            Shape::Count(most) => {
-                (value.as_u64().is_some_and(|count| count <= most), format!("an integer from 0 to {most}"))
-            }
-            Shape::OneOf(words) => (words.iter().any(|word| value == word), format!("one of {}", words.join(", "))),
-            Shape::List => (
-                value.is_string()
-                    || value.as_array().is_some_and(|all| all.len() <= MAX_ENTRIES && all.iter().all(Value::is_string)),
-                format!("a list of at most {MAX_ENTRIES} strings"),
-            ),
-            Shape::Table => (
-                value.as_object().is_some_and(|all| all.len() <= MAX_ENTRIES && all.values().all(Value::is_string)),
-                format!("an object with at most {MAX_ENTRIES} values, each a string"),
-            ),
-        };
-        if fits { Ok(()) } else { Err(wanted) }
-    }
-
-    fn schema(self) -> Value {
-        match self {
-            Shape::Text => json!({"type": "string"}),
-            Shape::Flag => json!({"type": "boolean"}),
-            Shape::Count(most) => json!({"type": "integer", "minimum": 0, "maximum": most}),
-            Shape::OneOf(words) => json!({"type": "string", "enum": words}),
-            Shape::List => json!({"type": "array", "items": {"type": "string"}, "maxItems": MAX_ENTRIES}),
-            Shape::Table => json!({"type": "object", "additionalProperties": {"type": "string"}}),
-        }
-    }
-}
-
-pub fn schema(params: &[Param]) -> Value {
-    let property = |param: &Param| {
-        let mut schema = param.shape.schema();
-        schema["description"] = param.about.into();
-        (param.name.to_owned(), schema)
+/// A null counts as left out.
+pub fn parse<T: DeserializeOwned>(method: &str, given: &Value) -> Outcome<T> {
+    let refuse = |why: String| Error::new(Error::INVALID_PARAMS, format!("`{method}`: {why:.400}"));
+    let mut named = match given {
+        Value::Object(named) => named.clone(),
+        Value::Null => Map::new(),
+        Value::Array(all) if all.is_empty() => Map::new(),
+        _ => return Err(refuse("parameters are given by name, in an object".into())),
     };
-    let required: Vec<&str> = params.iter().filter(|param| param.is_required).map(|param| param.name).collect();
-    let properties: Map<String, Value> = params.iter().map(property).collect();
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    named.retain(|_, value| !value.is_null());
+    serde_path_to_error::deserialize(Value::Object(named)).map_err(|error| refuse(error.to_string()))
 }
 
-/// A call's parameters, once they are known to fit. A null counts as left out.
-pub struct Arguments<'a>(&'a Value);
-
-impl<'a> Arguments<'a> {
-    pub fn of(method: &str, params: &[Param], given: &'a Value) -> Outcome<Arguments<'a>> {
-        let refuse = |why: String| Error::new(Error::INVALID_PARAMS, why);
-        let takes = || match &params.iter().map(|param| format!("`{}`", param.name)).collect::<Vec<_>>()[..] {
-            [] => format!("`{method}` takes no parameters"),
-            names => format!("`{method}` takes {}", names.join(", ")),
-        };
-        if !given.is_null() && !given.is_object() && *given != json!([]) {
-            return Err(refuse(format!("parameters are given by name, in an object; {}", takes())));
+/// Whole in itself and without nulls, since a model reads it. Its `description` is the type's documentation.
+pub fn input_schema<T: JsonSchema>() -> Schema {
+    let plain = |schema: &mut Schema| {
+        schema.remove("title");
+        schema.remove("format");
+        if let Some(Value::Array(words)) = schema.get_mut("enum") {
+            words.retain(|word| !word.is_null());
         }
-        let mut names = given.as_object().into_iter().flat_map(Map::keys);
-        if let Some(name) = names.find(|name| params.iter().all(|param| param.name != *name)) {
-            return Err(refuse(format!("there is no parameter `{name:.64}`; {}", takes())));
+        if let Some(only) = schema.get("type").and_then(|types| types.get(0)).cloned() {
+            schema.insert("type".into(), only);
         }
-        for Param { name, shape, is_required, about } in params {
-            match &given[name] {
-                Value::Null if *is_required => return Err(refuse(format!("`{method}` needs `{name}`: {about}"))),
-                Value::Null => {}
-                value => shape.admit(value).map_err(|wanted| refuse(format!("`{name}` must be {wanted}")))?,
-            }
+        if let Some(Value::String(text)) = schema.get_mut("description") {
+            *text = text.replace('\n', " ");
         }
-        Ok(Arguments(given))
-    }
+    };
+    let settings = SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+    let mut schema = settings.with_transform(RecursiveTransform(plain)).into_generator().into_root_schema_for::<T>();
+    schema.ensure_object().entry("properties").or_insert_with(|| Map::new().into());
+    schema
+}
 
-    /// Of a required parameter.
-    pub fn text(&self, name: &str) -> String {
-        self.optional(name).unwrap_or_default()
-    }
+/// Without the types' documentation, which is written for forge's developers.
+pub fn output_schema<T: JsonSchema>() -> Schema {
+    let bare =
+        |schema: &mut Schema| ["title", "description", "format"].into_iter().for_each(|key| _ = schema.remove(key));
+    let settings = SchemaSettings::draft2020_12().for_serialize().with(|it| it.meta_schema = None);
+    settings.with_transform(RecursiveTransform(bare)).into_generator().into_root_schema_for::<T>()
+}
 
-    pub fn optional(&self, name: &str) -> Option<String> {
-        self.0[name].as_str().map(String::from)
-    }
+// A single text stands for a list of one.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(with = "Vec<String>", !try_from, extend("maxItems" = MAX_ENTRIES))]
+pub struct List(pub Vec<String>);
 
-    pub fn flag(&self, name: &str) -> bool {
-        self.0[name] == true
-    }
+impl TryFrom<Value> for List {
+    type Error = String;
 
-    pub fn count(&self, name: &str) -> Option<u64> {
-        self.0[name].as_u64()
+    fn try_from(given: Value) -> Result<List, String> {
+        let all = given.as_array().map_or(std::slice::from_ref(&given), Vec::as_slice);
+        let texts: Option<Vec<String>> = all.iter().map(|each| each.as_str().map(String::from)).collect();
+        let texts = texts.filter(|texts| texts.len() <= MAX_ENTRIES);
+        texts.map(List).ok_or_else(|| format!("it must be a list of at most {MAX_ENTRIES} strings"))
     }
+}
 
-    pub fn list(&self, name: &str) -> Vec<String> {
-        let all = self.0[name].as_array().map_or(std::slice::from_ref(&self.0[name]), Vec::as_slice);
-        all.iter().filter_map(|each| each.as_str().map(String::from)).collect()
+// From names to texts, in order.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(try_from = "Map<String, Value>")]
+#[schemars(with = "std::collections::BTreeMap<String, String>", !try_from, extend("maxProperties" = MAX_ENTRIES))]
+pub struct Table(pub Vec<(String, String)>);
+
+impl TryFrom<Map<String, Value>> for Table {
+    type Error = String;
+
+    fn try_from(given: Map<String, Value>) -> Result<Table, String> {
+        let pairs: Option<Vec<_>> = given.into_iter().map(|(key, value)| Some((key, value.as_str()?.into()))).collect();
+        let pairs = pairs.filter(|pairs| pairs.len() <= MAX_ENTRIES);
+        pairs.map(Table).ok_or_else(|| format!("it must have at most {MAX_ENTRIES} values, each a string"))
     }
+}
 
-    pub fn table(&self, name: &str) -> Vec<(String, String)> {
-        let all = self.0[name].as_object().into_iter().flatten();
-        all.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into()))).collect()
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(try_from = "u32")]
+#[schemars(extend("maximum" = MOST))]
+pub struct UpTo<const MOST: u32>(pub u32);
+
+impl<const MOST: u32> TryFrom<u32> for UpTo<MOST> {
+    type Error = String;
+
+    fn try_from(count: u32) -> Result<Self, String> {
+        if count <= MOST { Ok(UpTo(count)) } else { Err(format!("it must be an integer from 0 to {MOST}")) }
     }
 }

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
@@ -126,7 +127,7 @@ pub struct Certified {
 }
 
 /// The lowest level, and everything that is not proved.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {
     pub ok: bool,
     pub level: Option<Level>,
@@ -141,7 +142,7 @@ pub struct Manifest {
     pub traps_overflow: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reliance<T> {
     pub name: String,
     pub file: String,
@@ -151,7 +152,7 @@ pub struct Reliance<T> {
     pub relied_on_by: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Assumption {
     pub text: String,
 }

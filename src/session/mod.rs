@@ -32,6 +32,7 @@ pub mod render;
 pub mod repairs;
 pub mod review;
 mod run;
+mod sent;
 mod settings;
 mod skill;
 mod snapshot;
@@ -55,8 +56,9 @@ pub use host::{
     is_source, unwritten,
 };
 pub use overlay::Overlay;
+pub use sent::Sent;
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
-pub use skill::skill;
+pub use skill::{language_guide, skill};
 pub use snapshot::Snapshot;
 pub use workspace::{Unsaved, has_syntax_error, reason};
 

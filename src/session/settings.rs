@@ -1,5 +1,6 @@
 //! The options of everything that verifies, as the command line, the manifest and `:set` give them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::report::{Level, named};
@@ -63,7 +64,7 @@ impl std::str::FromStr for Shard {
 pub(super) const NAMES: [&str; 6] = ["battery", "overflow", "require", "budget", "bound", "engine"];
 
 /// Those that can change a verdict are serialised, as in a manifest and a certificate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     /// By default, `Gate` for a `fn` and `Warn` for an `atom`.
@@ -76,6 +77,7 @@ pub struct Settings {
     pub bound: u32,
     pub engine: Engine,
     /// The only reasons for which the fast engine passes a goal to Z3; by default, all.
+    #[schemars(with = "Option<Vec<String>>")]
     pub fallback_on: Option<Vec<Fallback>>,
     #[serde(skip)]
     pub jobs: usize,

@@ -28,6 +28,15 @@ pub fn skill(commands: &[(String, String)]) -> String {
         .fold(include_str!("skill.md").into(), |text: String, (name, list)| text.replace(&format!("@{name}@"), list))
 }
 
+/// The sections that are about the language, each with its title: all but the first and the last.
+pub fn language_guide() -> Vec<(String, String)> {
+    let whole = skill(&[]);
+    let sections = whole.split("\n## ").skip(2).filter_map(|section| section.split_once('\n'));
+    let mut sections: Vec<_> = sections.map(|(title, text)| (title.into(), text.into())).collect();
+    sections.pop();
+    sections
+}
+
 fn next_move(status: Status) -> &'static str {
     match status {
         Status::Proved => {

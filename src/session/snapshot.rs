@@ -25,6 +25,10 @@ impl Snapshot {
         &self.project.documents
     }
 
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     pub fn navigator(&self) -> Navigator<'_> {
         let Project { sources, checked, documents, .. } = &*self.project;
         Navigator { sources, checked, documents }

@@ -122,6 +122,13 @@ async def test_a_counterexample_is_placed_and_a_repair_clears_it(client: Languag
     assert not (tmp_path / "mid.th").exists()
 
 
+async def test_a_hover_has_the_proof_state_of_its_line(client: LanguageClient, tmp_path: Path) -> None:
+    buffer = Buffer.open(client, tmp_path / "a [1].th", "fn less(x: u8) -> u8\n  req x > 1\n  ens result == x - 1\n  fx pure\n{\n  x - 1\n}\n")
+    await buffer.diagnostics(0)
+    hover = await buffer.hover("  x |- 1\n}")
+    assert all(part in hover for part in ["known", "less.overflow#1", "by x > 1"]), hover
+
+
 async def test_definitions_are_found_in_scopes_and_across_files(client: LanguageClient, tmp_path: Path) -> None:
     (tmp_path / "shapes é.th").write_text(SHAPES)
     shapes = Buffer(client, (tmp_path / "shapes é.th").as_uri(), SHAPES)

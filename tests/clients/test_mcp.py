@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -69,3 +70,47 @@ async def test_a_cancelled_call_frees_the_server(tmp_path: Path) -> None:
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(client.call_tool("evaluate", {"expression": "spin()"}), 0.2)
         assert (await call(client, "evaluate", expression="1 + 1"))["value"] == "2"
+
+
+async def test_every_result_and_refusal_fits_its_output_schema(tmp_path: Path) -> None:
+    (tmp_path / "a.th").write_text("fn cap(x: u8) -> u8 req true ens result <= 9 fx pure { if x > 9 { 9 } else { x } }")
+    for line in ["init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm first"]:
+        subprocess.run(["git", *line.split()], cwd=tmp_path, check=True)
+    calls: dict[str, dict[str, object]] = {
+        "load": {"paths": ["a.th"]},
+        "add-module": {"name": "more", "source": "#[boundary(\"os::now\")] fn now() -> u64 req true ens true fx time;"},
+        "define": {"source": f"{MIDPOINT}\nfn cap(x: u8) -> u8 req true ens result <= 10 fx pure {{ ?0 }}"},
+        "state": {"line": 1},
+        "goals": {},
+        "trace": {},
+        "ask": {"address": "mid", "fact": "a > 0"},
+        "verify": {"full": True},
+        "diff": {},
+        "audit": {},
+        "execute": {"function": "mid"},
+        "repair": {"name": "mid"},
+        "apply": {},
+        "why": {"address": "mid.overflow#1"},
+        "fill": {"hole": "?0", "code": "1"},
+        "undo": {},
+        "drop": {"name": "cap"},
+        "settings": {"option": "budget", "value": "3"},
+        "guide": {"topic": "data"},
+        "show": {},
+        "evaluate": {"expression": "mid(2, 4)"},
+        "build": {"entry": "mid", "emit": "rust", "out": "mid.rs"},
+        "save": {"path": "mid.th"},
+        "simplify": {"expression": "1 + 1"},
+        "implies": {"claim": "x > 4", "variables": {"x": "u8"}},
+        "get-model": {"condition": ["x > 4"], "variables": {"x": "u8"}},
+    }
+    async with connect(tmp_path) as client:
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert tools.keys() == calls.keys()
+        for name, arguments in calls.items():
+            jsonschema.validate(arguments, tools[name].input_schema)
+            result, schema = await call(client, name, **arguments), tools[name].output_schema
+            jsonschema.validate(result, schema)
+            assert result.keys() <= schema["properties"].keys(), name
+            assert not jsonschema.Draft202012Validator(schema).is_valid({}), name
+            jsonschema.validate((await client.call_tool(name, {"nonsense": 1})).structured_content, schema)

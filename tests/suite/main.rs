@@ -54,6 +54,7 @@ mod serve;
 mod session;
 mod skill;
 mod terminal;
+mod tools;
 mod transcripts;
 mod trust;
 mod types;

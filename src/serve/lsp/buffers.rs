@@ -6,8 +6,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use lsp_types::{Diagnostic, Position, PositionEncodingKind, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use serde_json::{Value, json};
 
 use crate::session::report::Place;
 
@@ -15,30 +15,22 @@ const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').rem
 
 #[derive(Clone)]
 pub struct Buffer {
-    pub uri: String,
+    pub uri: Uri,
     pub path: PathBuf,
     /// What the session calls it.
     pub name: String,
     /// Indexes the server's projects.
     pub project: usize,
-    pub version: Option<i64>,
+    pub version: Option<i32>,
     pub text: Arc<str>,
     /// The diagnostics last sent for this version.
-    pub published: Value,
+    pub published: Option<Vec<Diagnostic>>,
 }
 
 impl Buffer {
-    pub fn new(uri: &str, project: usize, version: Option<i64>, text: &str) -> Buffer {
-        let path = path(uri);
-        Buffer {
-            uri: uri.into(),
-            name: path.display().to_string(),
-            path,
-            project,
-            version,
-            text: text.into(),
-            published: Value::Null,
-        }
+    pub fn new(uri: Uri, project: usize, version: Option<i32>, text: &str) -> Buffer {
+        let path = path(uri.as_str());
+        Buffer { uri, name: path.display().to_string(), path, project, version, text: text.into(), published: None }
     }
 }
 
@@ -48,9 +40,9 @@ pub fn path(uri: &str) -> PathBuf {
     OsString::from_vec(percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest)).collect()).into()
 }
 
-pub fn uri(path: &Path) -> String {
+pub fn uri(path: &Path) -> Option<Uri> {
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), NOT_IN_A_PATH))
+    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), NOT_IN_A_PATH)).parse().ok()
 }
 
 /// What a column counts.
@@ -63,18 +55,16 @@ pub enum Encoding {
 
 impl Encoding {
     /// The client's first choice; the protocol's default is UTF-16.
-    pub fn among(offered: &Value) -> Encoding {
-        let known = |name: &Value| {
-            [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32].into_iter().find(|each| name == each.name())
-        };
-        offered.as_array().into_iter().flatten().find_map(known).unwrap_or(Encoding::Utf16)
+    pub fn among<'a>(mut offered: impl Iterator<Item = &'a PositionEncodingKind>) -> Encoding {
+        let all = [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32];
+        offered.find_map(|kind| all.into_iter().find(|each| each.kind() == *kind)).unwrap_or(Encoding::Utf16)
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn kind(self) -> PositionEncodingKind {
         match self {
-            Encoding::Utf8 => "utf-8",
-            Encoding::Utf16 => "utf-16",
-            Encoding::Utf32 => "utf-32",
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+            Encoding::Utf32 => PositionEncodingKind::UTF32,
         }
     }
 
@@ -114,8 +104,8 @@ impl<'a> Lines<'a> {
         start + before.map(char::len_utf8).sum::<usize>()
     }
 
-    pub fn offset(&self, position: &Value) -> Option<usize> {
-        Some(self.byte(position["line"].as_u64()? as usize, position["character"].as_u64()? as usize, self.encoding))
+    pub fn offset(&self, position: Position) -> usize {
+        self.byte(position.line as usize, position.character as usize, self.encoding)
     }
 
     pub fn bytes(&self, place: Place) -> Range<usize> {
@@ -127,13 +117,13 @@ impl<'a> Lines<'a> {
         byte(place.line, place.column)..byte(place.end_line, place.end_column)
     }
 
-    pub fn range(&self, bytes: Range<usize>) -> Value {
+    pub fn range(&self, bytes: Range<usize>) -> lsp_types::Range {
         let position = |offset: usize| {
             let line = self.starts.partition_point(|start| *start <= offset) - 1;
             let before = &self.text[self.starts[line]..self.text.floor_char_boundary(offset)];
-            json!({"line": line, "character": before.chars().map(|letter| self.encoding.width(letter)).sum::<usize>()})
+            Position::new(line as u32, before.chars().map(|letter| self.encoding.width(letter) as u32).sum())
         };
-        json!({"start": position(bytes.start), "end": position(bytes.end)})
+        lsp_types::Range::new(position(bytes.start), position(bytes.end))
     }
 }
 
@@ -148,10 +138,10 @@ mod tests {
         for (encoding, column) in [(Encoding::Utf8, 7), (Encoding::Utf16, 4), (Encoding::Utf32, 3)] {
             let lines = Lines::of(text, encoding);
             let range = lines.range(lines.bytes(x));
-            assert_eq!(range["start"], json!({"line": 1, "character": column}));
-            assert_eq!(lines.offset(&range["start"]), text.find('x'));
+            assert_eq!(range.start, Position::new(1, column));
+            assert_eq!(Some(lines.offset(range.start)), text.find('x'));
             assert_eq!(&text[lines.bytes(Place { line: 1, column: 1, end_line: 1, end_column: 2 })], "é");
-            assert_eq!(lines.offset(&json!({"line": 0, "character": 99})), text.find('\r'));
+            assert_eq!(Some(lines.offset(Position::new(0, 99))), text.find('\r'));
         }
     }
 }

@@ -4,6 +4,7 @@
 mod buffers;
 mod features;
 mod imports;
+mod incoming;
 mod projects;
 mod repairs;
 mod transport;
@@ -13,28 +14,40 @@ use std::path::Path;
 
 use buffers::{Buffer, Encoding};
 use crossbeam_channel::{Sender, select};
+use incoming::{Named, Opening, Revised, parse};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_types::notification::{
+    Cancel as CancelRequest, DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, LogMessage,
+    Notification as _, PublishDiagnostics,
+};
+use lsp_types::request::{
+    CodeActionRequest, Completion, Formatting, GotoDefinition, HoverRequest, Initialize, Request as _, Shutdown,
+};
+use lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionOptions, InitializeResult, LogMessageParams, MessageType, OneOf,
+    PublishDiagnosticsParams, ServerCapabilities, ServerInfo, TextDocumentSyncKind, TextDocumentSyncOptions,
+};
 use projects::Project;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::session::report::Diagnostic;
 use crate::session::{Batch, Cancel, Command, Event, Host, Reply, Settings, Update};
 
-type Failure = (ErrorCode, String);
+type Outcome<T> = Result<T, (ErrorCode, String)>;
 
 struct Server {
     /// Each project has its own files, since it follows its own paths.
     host: Host,
     settings: Settings,
-
     projects: Vec<Project>,
     /// Each with the index of its project.
     events: Sender<(usize, Event)>,
     encoding: Encoding,
     /// By URI.
     buffers: FxHashMap<String, Buffer>,
-    /// The requests that are being answered on other threads.
+    /// The requests that are being answered on other threads. An edit cancels them.
     searching: FxHashMap<RequestId, Cancel>,
     remembered: repairs::Remembered,
     is_shut_down: bool,
@@ -44,27 +57,32 @@ struct Server {
 pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> io::Result<u8> {
     let (messages, (outbox, events)) = (transport::listen(), crossbeam_channel::unbounded());
     let mut server = loop {
-        match messages.recv() {
-            Ok(Message::Request(Request { id, method, params })) if method == "initialize" => {
-                let root =
-                    [&params["workspaceFolders"][0]["uri"], &params["rootUri"]].into_iter().find_map(Value::as_str);
-                match set_up(root.map(buffers::path).as_deref()) {
-                    Ok(batch) => break Server::start(batch, outbox, id, &params)?,
-                    Err(why) => transport::respond(id, Err((ErrorCode::RequestFailed, why.message)))?,
+        let (id, refusal) = match messages.recv() {
+            Ok(Message::Request(Request { id, method, params })) if method == Initialize::METHOD => {
+                let opening: Opening = parse(params).unwrap_or_default();
+                match set_up(opening.root().map(buffers::path).as_deref()) {
+                    Ok(batch) => break Server::start(batch, outbox, id, Encoding::among(opening.encodings()))?,
+                    Err(why) => (id, (ErrorCode::RequestFailed, why.message)),
                 }
             }
             Ok(Message::Request(Request { id, .. })) => {
-                transport::respond(id, Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())))?;
+                (id, (ErrorCode::ServerNotInitialized, "`initialize` comes first".into()))
             }
-            Ok(message) if !is_exit(&message) => {}
+            Ok(message) if !is_exit(&message) => continue,
             Ok(_) | Err(_) => return Ok(1),
-        }
+        };
+        transport::send(transport::response::<()>(id, Err(refusal)))?;
     };
     let (finished, found) = crossbeam_channel::unbounded::<Response>();
     loop {
         select! {
             recv(messages) -> message => match message {
-                Ok(Message::Request(request)) => server.answer(request, &finished)?,
+                Ok(Message::Request(request)) => {
+                    let id = request.id.clone();
+                    if let Some(outcome) = server.answer(request, &finished).transpose() {
+                        transport::send(transport::response(id, outcome))?;
+                    }
+                }
                 Ok(message) if is_exit(&message) => break,
                 Ok(Message::Notification(notification)) => server.note(notification)?,
                 Ok(Message::Response(_)) => {}
@@ -79,79 +97,94 @@ pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> 
             },
         }
     }
+    // What was asked before the end is still answered.
+    server.searching.values().for_each(Cancel::cancel);
+    drop(finished);
+    found.iter().try_for_each(transport::send)?;
     Ok(u8::from(!server.is_shut_down))
 }
 
 fn is_exit(message: &Message) -> bool {
-    matches!(message, Message::Notification(notification) if notification.method == "exit")
+    matches!(message, Message::Notification(notification) if notification.method == Exit::METHOD)
 }
 
 impl Server {
-    fn start(
-        Batch { host, settings, .. }: Batch,
-        events: Sender<(usize, Event)>,
-        id: RequestId,
-        params: &Value,
-    ) -> io::Result<Server> {
-        let encoding = Encoding::among(&params["capabilities"]["general"]["positionEncodings"]);
-        let capabilities = json!({
-            "positionEncoding": encoding.name(),
-            "textDocumentSync": {"openClose": true, "change": 1},
-            "hoverProvider": true,
-            "completionProvider": {"triggerCharacters": ["."]},
-            "definitionProvider": true,
-            "documentFormattingProvider": true,
-            "codeActionProvider": {"codeActionKinds": ["quickfix"]},
-        });
-        let identity = json!({"name": "forge", "version": env!("CARGO_PKG_VERSION")});
-        transport::respond(id, Ok(json!({"capabilities": capabilities, "serverInfo": identity})))?;
-        let (projects, buffers, searching, remembered) = Default::default();
+    fn start(batch: Batch, events: Sender<(usize, Event)>, id: RequestId, encoding: Encoding) -> io::Result<Server> {
+        let (open_close, change) = (Some(true), Some(TextDocumentSyncKind::FULL));
+        let fixes = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
+        let capabilities = ServerCapabilities {
+            position_encoding: Some(encoding.kind()),
+            text_document_sync: Some(TextDocumentSyncOptions { open_close, change, ..Default::default() }.into()),
+            hover_provider: Some(true.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(vec![".".into()]),
+                ..Default::default()
+            }),
+            definition_provider: Some(OneOf::Left(true)),
+            document_formatting_provider: Some(OneOf::Left(true)),
+            code_action_provider: Some(fixes.into()),
+            ..Default::default()
+        };
+        let server_info = Some(ServerInfo { name: "forge".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
+        transport::send(Response::new_ok(id, InitializeResult { capabilities, server_info }))?;
+        let (Batch { host, settings, .. }, (projects, buffers, searching, remembered)) = (batch, Default::default());
         Ok(Server { host, settings, projects, events, encoding, buffers, searching, remembered, is_shut_down: false })
     }
 
+    /// None if the response will come to `finished`.
     fn answer(
         &mut self,
         Request { id, method, params }: Request,
-        finished: &crossbeam_channel::Sender<Response>,
-    ) -> io::Result<()> {
-        let outcome = match method.as_str() {
-            _ if self.is_shut_down => Err((ErrorCode::InvalidRequest, "the server has shut down".into())),
-            "initialize" => Err((ErrorCode::InvalidRequest, "the server is initialised already".into())),
-            "shutdown" => {
+        finished: &Sender<Response>,
+    ) -> Outcome<Option<Value>> {
+        Ok(match method.as_str() {
+            _ if self.is_shut_down => return Err((ErrorCode::InvalidRequest, "the server has shut down".into())),
+            Initialize::METHOD => return Err((ErrorCode::InvalidRequest, "the server is initialised already".into())),
+            Shutdown::METHOD => {
                 self.is_shut_down = true;
-                Ok(Value::Null)
+                Some(Value::Null)
             }
-            "textDocument/hover" => self.hover(&params),
-            "textDocument/definition" => self.definition(&params),
-            "textDocument/completion" => self.completion(&params),
-            "textDocument/formatting" => self.formatting(&params),
-            "textDocument/codeAction" => match self.search_for_repairs(&id, &params, finished) {
-                Ok(true) => return Ok(()),
-                other => other.map(|_| json!([])),
-            },
-            _ => Err((ErrorCode::MethodNotFound, format!("there is no method `{method:.64}`"))),
-        };
-        transport::respond(id, outcome)
+            GotoDefinition::METHOD => Some(json!(self.definition(&parse(params)?)?)),
+            Completion::METHOD => Some(json!(self.completion(&parse(params)?)?)),
+            Formatting::METHOD => Some(json!(self.formatting(&parse::<Named>(params)?.text_document)?)),
+            HoverRequest::METHOD => self.answer_apart(id, finished, self.hover(&parse(params)?)?),
+            CodeActionRequest::METHOD => self.answer_apart(id, finished, self.repairs(&parse(params)?)?),
+            _ => return Err((ErrorCode::MethodNotFound, format!("there is no method `{method:.64}`"))),
+        })
+    }
+
+    fn answer_apart<T: Serialize>(
+        &mut self,
+        id: RequestId,
+        finished: &Sender<Response>,
+        work: impl FnOnce(&Cancel) -> Outcome<T> + Send + 'static,
+    ) -> Option<Value> {
+        let (cancel, finished) = (Cancel::new(), finished.clone());
+        self.searching.insert(id.clone(), cancel.clone()).iter().for_each(Cancel::cancel);
+        std::thread::spawn(move || finished.send(transport::response(id, work(&cancel))).is_ok());
+        None
     }
 
     fn note(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
-        let document = &params["textDocument"];
-        let last_change = params["contentChanges"].as_array().and_then(|changes| changes.last());
-        let text = document["text"].as_str().or(last_change.and_then(|change| change["text"].as_str()));
-        match (method.as_str(), document["uri"].as_str(), text) {
-            ("textDocument/didOpen" | "textDocument/didChange", Some(uri), Some(text)) => {
-                let project = self.hold(&buffers::path(uri), text);
-                let buffer = Buffer::new(uri, project, document["version"].as_i64(), text);
-                let before = self.buffers.insert(uri.into(), buffer);
-                if before.is_some_and(|before| *before.text == *text && before.project == project) {
+        match method.as_str() {
+            DidOpenTextDocument::METHOD | DidChangeTextDocument::METHOD => {
+                let Ok(Revised { text_document: document, mut content_changes }) = parse(params) else { return Ok(()) };
+                let Some(text) = document.text.or(content_changes.pop().map(|change| change.text)) else {
+                    return Ok(());
+                };
+                let project = self.hold(&buffers::path(document.uri.as_str()), &text);
+                let buffer = Buffer::new(document.uri, project, document.version, &text);
+                let before = self.buffers.insert(buffer.uri.as_str().into(), buffer);
+                if before.is_some_and(|before| *before.text == text && before.project == project) {
                     return self.publish(project, &self.projects[project].session.latest());
                 }
             }
-            ("textDocument/didClose", Some(uri), _) => {
-                self.buffers.remove(uri).into_iter().for_each(|buffer| self.release(&buffer.path));
-                transport::notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": []}))?;
+            DidCloseTextDocument::METHOD => {
+                let Ok(Named { text_document: document }) = parse(params) else { return Ok(()) };
+                self.buffers.remove(document.uri.as_str()).into_iter().for_each(|buffer| self.release(&buffer.path));
+                transport::notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(document.uri, Vec::new(), None))?;
             }
-            ("$/cancelRequest", ..) => {
+            CancelRequest::METHOD => {
                 let id = serde_json::from_value(params["id"].clone()).ok();
                 id.and_then(|id| self.searching.get(&id)).into_iter().for_each(Cancel::cancel);
                 return Ok(());
@@ -170,8 +203,8 @@ impl Server {
                 Ok(())
             }
             Event::Verdict(update) | Event::Settled(update) => self.publish(project, &update),
-            Event::Reply(Reply::Failed { diagnostics, .. }) => diagnostics.iter().try_for_each(|said| {
-                transport::notify("window/logMessage", json!({"type": 2, "message": said.message}))
+            Event::Reply(Reply::Failed { diagnostics, .. }) => diagnostics.into_iter().try_for_each(|said| {
+                transport::notify::<LogMessage>(LogMessageParams { typ: MessageType::WARNING, message: said.message })
             }),
             _ => Ok(()),
         }
@@ -182,17 +215,14 @@ impl Server {
         let problems = update.report.problems();
         let is_current =
             |buffer: &Buffer| update.documents.iter().any(|each| each.name == buffer.name && each.text == buffer.text);
-        let current = self.buffers.values().filter(|buffer| buffer.project == project && is_current(buffer));
-        let fresh: Vec<(String, Value)> = current
-            .map(|buffer| (buffer.uri.clone(), self.diagnostics(buffer, &problems, &update.documents)))
-            .collect();
-        for (uri, diagnostics) in fresh {
-            let Some(buffer) = self.buffers.get_mut(&uri).filter(|buffer| buffer.published != diagnostics) else {
-                continue;
-            };
-            let params = json!({"uri": uri, "version": buffer.version, "diagnostics": diagnostics});
-            transport::notify("textDocument/publishDiagnostics", params)?;
-            buffer.published = diagnostics;
+        let current = self.buffers.iter().filter(|(_, buffer)| buffer.project == project && is_current(buffer));
+        let fresh = current.map(|(uri, buffer)| (uri.clone(), self.diagnostics(buffer, &problems, &update.documents)));
+        for (uri, diagnostics) in Vec::from_iter(fresh) {
+            if let Some(buffer) = self.buffers.get_mut(&uri).filter(|it| it.published.as_ref() != Some(&diagnostics)) {
+                buffer.published = Some(diagnostics.clone());
+                let params = PublishDiagnosticsParams::new(buffer.uri.clone(), diagnostics, buffer.version);
+                transport::notify::<PublishDiagnostics>(params)?;
+            }
         }
         Ok(())
     }

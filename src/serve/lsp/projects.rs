@@ -44,7 +44,7 @@ impl Server {
         let session = Session::start(Host { files: own_buffers.clone(), ..self.host.clone() }, self.settings.clone());
         session.send(Command::Load(vec![Overlay::ALL.into()]));
         let (index, events, outbox) = (self.projects.len(), session.events().clone(), self.events.clone());
-        std::thread::spawn(move || events.iter().try_for_each(|event| outbox.send((index, event))).is_ok());
+        std::thread::spawn(move || events.iter().all(|event| outbox.send((index, event)).is_ok()));
         self.projects.push(Project { manifest, own_buffers, all_buffers, session });
         index
     }

@@ -7,7 +7,6 @@ use crossbeam_channel::Receiver;
 use lsp_server::{Message, Notification, RequestId, Response};
 use serde_json::Value;
 
-use super::Failure;
 use crate::serve::rpc::{self, Error, MAX_MESSAGE_BYTES, Outcome};
 
 const MAX_HEADER_BYTES: u64 = 1024;
@@ -66,17 +65,13 @@ pub fn send(message: impl Into<Message>) -> io::Result<()> {
     message.into().write(&mut io::stdout().lock())
 }
 
-pub fn response(id: RequestId, outcome: Result<Value, Failure>) -> Response {
+pub fn response<T: serde::Serialize>(id: RequestId, outcome: super::Outcome<T>) -> Response {
     match outcome {
         Ok(result) => Response::new_ok(id, result),
         Err((code, message)) => Response::new_err(id, code as i32, message),
     }
 }
 
-pub fn respond(id: RequestId, outcome: Result<Value, Failure>) -> io::Result<()> {
-    send(response(id, outcome))
-}
-
-pub fn notify(method: &str, params: Value) -> io::Result<()> {
-    send(Notification::new(method.into(), params))
+pub fn notify<N: lsp_types::notification::Notification>(params: N::Params) -> io::Result<()> {
+    send(Notification::new(N::METHOD.into(), params))
 }

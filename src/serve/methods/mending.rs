@@ -1,51 +1,65 @@
 //! Looking for repairs, and making them.
 
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::Method;
-use super::editing::{BASE, WAIT, carry_out};
-use super::reading::ask;
-use super::verdict::after_edit;
-use crate::serve::params::Shape::{Count, Text};
-use crate::serve::params::optional;
+use super::editing::{Base, Wait, carry_out};
+use super::verdict::{Edited, after_edit};
+use super::{Answer, Call, ask, entry};
+use crate::serve::hub::Caller;
 use crate::serve::rpc::Error;
+use crate::session::repairs::Repair;
 use crate::session::{Command, Reply};
 
-pub const METHODS: &[Method] = &[
-    Method {
-        name: "repair",
-        about: "Look for edits that mend an item: invariants and measures, a small patch to the body, or a changed contract. \
-            Each offer is numbered, has a diff, and is verified already. Nothing changes until `apply`.",
-        params: &[optional("name", Text, "the item; the default is all that need it")],
-        only_reads: true,
-        run: |caller, given| {
-            ask(caller, &format!(":repair {}", given.text("name")), Command::Repair(given.optional("name")), |reply| {
-                let Reply::Repairs(found) = reply else { return None };
-                Some(json!({"items": found.items}))
-            })
-        },
-    },
-    Method {
-        name: "apply",
-        about: "Make an edit that `repair` offered. A file without unsaved changes is written at once.",
-        params: &[
-            optional(
-                "number",
-                Count(u32::MAX as u64),
-                "the offer; the default is each item's best, unless that weakens a contract",
-            ),
-            BASE,
-            WAIT,
-        ],
-        only_reads: false,
-        run: |caller, given| {
-            let (mut turn, number) = (caller.editing(given.count("base"))?, given.count("number"));
-            if !turn.has_the_offers() {
-                return Err(Error::usage("the last repairs were found for another client", "call `repair` again"));
-            }
-            let entry = format!(":apply {}", number.map(|number| number.to_string()).unwrap_or_default());
-            let heard = carry_out(&mut turn, given, &entry, Command::Apply(number.map(|number| number as usize)))?;
-            after_edit(&mut turn, &heard)
-        },
-    },
-];
+/// Look for edits that mend an item: invariants and measures, a small patch to the body, or a changed contract. Each
+/// offer is numbered, has a diff, and is verified already. Nothing changes until `apply`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FindRepairs {
+    /// the item; the default is all that need it
+    name: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Offers {
+    items: Vec<Repair>,
+}
+
+impl Call for FindRepairs {
+    const ONLY_READS: bool = true;
+    type Result = Offers;
+
+    fn run(self, caller: Caller) -> Answer<Offers> {
+        ask(caller, &entry("repair", &self.name), Command::Repair(self.name), |reply| match reply {
+            Reply::Repairs(found) => Some(Offers { items: found.items.clone() }),
+            _ => None,
+        })
+    }
+}
+
+/// Make an edit that `repair` offered. A file without unsaved changes is written at once.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Apply {
+    /// the offer; the default is each item's best, unless that weakens a contract
+    number: Option<usize>,
+    #[serde(default)]
+    base: Base,
+    #[serde(default)]
+    wait: Wait,
+}
+
+impl Call for Apply {
+    const ONLY_READS: bool = false;
+    type Result = Edited;
+
+    fn run(self, caller: Caller) -> Answer<Edited> {
+        let mut turn = caller.editing(self.base.0)?;
+        if !turn.has_the_offers() {
+            return Err(Error::usage("the last repairs were found for another client", "call `repair` again"));
+        }
+        let entry = entry("apply", &self.number.map(|number| number.to_string()));
+        let heard = carry_out(&mut turn, self.wait, &entry, Command::Apply(self.number))?;
+        after_edit(&mut turn, &heard, None)
+    }
+}

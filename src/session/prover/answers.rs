@@ -1,5 +1,6 @@
 //! The answers to the prover's questions, as plain data. Every value and condition is text in the language.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::session::report::{Bindings, Place, named};
@@ -12,7 +13,7 @@ named! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Implication {
     pub result: Validity,
     pub engine: Option<&'static str>,
@@ -31,7 +32,7 @@ named! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Model {
     pub result: Satisfiability,
     pub engine: Option<&'static str>,
@@ -39,7 +40,7 @@ pub struct Model {
     pub model: Option<Bindings>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Simplified {
     pub expression: String,
     /// The assumptions contradict each other, so the expression is left as it was.
@@ -59,7 +60,7 @@ named! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Execution {
     /// The first among the states' reasons.
     pub reason: Reason,
@@ -73,7 +74,7 @@ impl Execution {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct State {
     pub reason: Reason,
     pub function: String,

@@ -29,6 +29,8 @@ fn methods() -> Calls {
         ("simplify", json!({"variables": {"x": "u32"}, "expression": "x + 0"})),
         ("execute", json!({"function": "next", "arguments": {"x": "2"}, "depth": 10, "branches": 1})),
         ("show", json!({"name": "next"})),
+        ("state", json!({"line": 1, "file": "a.th"})),
+        ("guide", json!({"topic": "data"})),
         ("cancel", json!({"id": 99})),
     ]
 }
@@ -136,7 +138,7 @@ fn lsp() {
     let document = json!({"uri": "untitled:a.th", "version": 1, "text": SOURCE});
     let position = json!({"line": 0, "character": 20});
     let at = json!({"textDocument": {"uri": document["uri"]}, "position": position});
-    let range = json!({"textDocument": at["textDocument"], "range": {"start": position, "end": position}});
+    let range = json!({"textDocument": at["textDocument"], "range": {"start": position, "end": position}, "context": {"diagnostics": []}});
     let calls = vec![
         ("textDocument/didOpen", json!({"textDocument": document})),
         ("textDocument/didChange", json!({"textDocument": at["textDocument"], "contentChanges": [{"text": SOURCE}]})),
