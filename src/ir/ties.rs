@@ -51,7 +51,12 @@ impl Function {
 
     /// Whether it ends, changes nothing, and does nothing that anyone can see.
     pub fn is_pure(&self) -> bool {
-        self.effects.iter().all(|effect| effect.kind == EffectKind::Alloc) && self.outputs().count() == 1
+        self.is_silent() && self.outputs().count() == 1
+    }
+
+    /// Whether pure code may call it, which it may also if it changes a parameter.
+    pub fn is_silent(&self) -> bool {
+        self.effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
     }
 
     /// Whether a caller's proof may read its body.

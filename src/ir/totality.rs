@@ -193,13 +193,29 @@ impl Program {
     }
 
     fn conducts(&self) -> Conducts {
-        let is_root = |it: &Function| it.kind == FunctionKind::Mathematical || it.name.is_function_value();
+        let is_root = |it: &Function| {
+            it.kind == FunctionKind::Mathematical
+                || it.name.is_function_value()
+                || it.within().is_some() && it.is_silent()
+        };
         let mut pending: Vec<Name> = self.functions().filter(|it| is_root(it)).map(|it| it.name).collect();
         let mut conducts = Conducts::default();
         while let Some(name) = pending.pop() {
             if !conducts.contains_key(&name) {
                 let mut conduct = Conduct { callees: self.implementations(name).to_vec(), ..Conduct::default() };
-                self.function(name).code().into_iter().for_each(|body| conduct.note(self, body));
+                let function = self.function(name);
+                match &function.body {
+                    Body::Code(body) | Body::Slag(_, body) => conduct.note(self, body),
+                    Body::Boundary { .. } if name.is_built_in() => {}
+                    // What cannot be read may do the worst.
+                    Body::Boundary { .. } => {
+                        conduct.grows =
+                            function.outputs().any(|output| self.may_hold_collections(&function.local(output).ty));
+                        (conduct.reads_length, conduct.overflows) = (true, true);
+                    }
+                    // Whatever reaches a body with an error has no level.
+                    Body::Abstract | Body::Broken => {}
+                }
                 conduct.callees.retain(|callee| self.get(*callee).is_some_and(|callee| !callee.is_spec()));
                 pending.extend(&conduct.callees);
                 conducts.insert(name, conduct);

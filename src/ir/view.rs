@@ -2,8 +2,7 @@
 //! all of that, and it rests on all of that. To ask for anything else is forge's own failure.
 
 use super::{
-    Dependency, Evidence, Function, FunctionKind, Impl, ImplId, Instance, Name, Need, Node, Nodes, Part, Program,
-    Totality, Type,
+    Dependency, Evidence, Function, Impl, ImplId, Instance, Name, Need, Node, Nodes, Part, Program, Totality, Type,
 };
 
 pub struct View<'a> {
@@ -157,10 +156,10 @@ impl<'a> View<'a> {
         its.methods.iter().map(|(_, own)| *own).chain(its.laws.iter().copied())
     }
 
-    /// Whether no method of an impl that contracts can call lengthens a collection, or stops at an overflow.
+    /// Whether no method of an impl that pure code can run lengthens a collection, or stops at an overflow.
     pub fn is_total(&self, name: Name, traps: bool) -> bool {
         let methods = self.implementation(name).methods.iter().filter_map(|(_, own)| self.program.get(*own));
-        let mut each = methods.filter(|it| it.kind == FunctionKind::Mathematical).map(|it| self.totality(it));
+        let mut each = methods.filter(|it| it.is_silent()).map(|it| self.totality(it));
         each.all(|it| !(it.grows || it.itself.overflows && traps))
     }
 

@@ -72,8 +72,21 @@ impl Checker<'_> {
         group.is_some_and(|owner| matches!(owner.role, Role::Declares(_)))
     }
 
-    /// Lowers a trait's own methods, and then its laws, before anything that assumes them.
-    pub(super) fn lower_trait(&mut self, entry: usize) -> Outcome<()> {
+    /// Lowers each trait's methods and then its laws, after those of its ancestors and before all that assumes them.
+    pub(super) fn lower_traits(&mut self) {
+        let mut traits: Vec<_> = self
+            .environment
+            .own
+            .traits
+            .declared
+            .values()
+            .map(|it| (it.ancestors.len(), self.positions[&it.name]))
+            .collect();
+        traits.sort_unstable();
+        traits.into_iter().for_each(|(_, entry)| self.lower_trait(entry));
+    }
+
+    fn lower_trait(&mut self, entry: usize) {
         let is_declared = |member: &usize| self.entries[*member].present && self.is_in_a_trait(&self.entries[*member]);
         let mut members: Vec<usize> = self.members(entry).filter(is_declared).collect();
         members.sort_by_key(|member| matches!(self.entries[*member].item.kind, ast::ItemKind::Law(_)));
@@ -89,7 +102,6 @@ impl Checker<'_> {
                 self.remove(member, failure);
             }
         }
-        Ok(())
     }
 
     /// A trait's method, or a law: the trait's own or an `impl`'s.

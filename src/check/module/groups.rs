@@ -58,7 +58,8 @@ impl<'a> Checker<'a> {
         group + 1..group + 1 + self.group_at(group).map_or(0, |written| written.members.len())
     }
 
-    /// `Point::new` or `i64.commutes`; where two traits would give the same, the second has its trait's name too.
+    /// `Point::new` or `i64.commutes`; where two impls would give the same, the second has its trait's name too, and
+    /// any further one a number.
     pub(super) fn member_name(&self, group: usize, member: &ast::Item) -> Name {
         let (module, own) = (self.entries[group].declared.name.module, member.name().map(|own| own.name));
         let (Some(written), Some(own)) = (self.group_at(group), own) else {
@@ -71,12 +72,13 @@ impl<'a> Checker<'a> {
             ast::GroupKind::Impl { generics, of, target } => {
                 let target = short_name(target, generics);
                 let is_others = |entry: &usize| self.entries[*entry].member.is_some_and(|member| member.group != group);
-                match (joined(&[&target, &own]), of) {
-                    (name, Some(of)) if self.positions.get(&name).is_some_and(is_others) => {
-                        joined(&[&target, &of.last().name, &own])
-                    }
-                    (name, _) => name,
-                }
+                let (short, Some(of)) = (joined(&[&target, &own]), of) else { return joined(&[&target, &own]) };
+                let targets = [target.clone()].into_iter().chain((2..).map(|number| format!("{target}({number})")));
+                let mut names =
+                    [short].into_iter().chain(targets.map(|target| joined(&[&target, &of.last().name, &own])));
+                names
+                    .find(|name| !self.positions.get(name).is_some_and(is_others))
+                    .expect("there is always another number")
             }
         }
     }
@@ -255,7 +257,7 @@ impl<'a> Checker<'a> {
         }
         for (declared, item) in inherited {
             let (name, is_law) = (self.member_name(entry, item), matches!(item.kind, ast::ItemKind::Law(_)));
-            if self.positions.insert(name, self.entries.len()).is_some() {
+            if *self.positions.entry(name).or_insert(self.entries.len()) != self.entries.len() {
                 return advise(Code::Name, title, format!("`{name}` is defined twice"), "give the type an alias here");
             }
             if is_law {

@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         self.each(Checker::conform_method);
 
         self.each(Checker::settle);
-        self.each(Checker::lower_trait);
+        self.lower_traits();
         self.each(Checker::lower_conditions);
         self.lower_functions();
 

@@ -157,7 +157,17 @@ impl Flow<'_> {
             ExprKind::Local(local) => Ok(variable(*local)),
             ExprKind::Field { of, variant, field } => Ok(self.locate(of)?.joined(&[Part::Field(*variant, *field)])),
             ExprKind::Prim(prim, operands) if gives_a_part(*prim) && self.moves(&expr.ty) => {
-                let whole = self.locate(&operands[0])?;
+                let mut whole = self.locate(&operands[0])?;
+                // The collection is read before its indexes, which may change the variable.
+                let acts = |node: &Expr| {
+                    !node.places().is_empty() || matches!(node.kind, ExprKind::Call(_) | ExprKind::Let(..))
+                };
+                if let Some(index) = operands[1..].iter().find(|index| index.descendants().any(acts)) {
+                    self.require_alive(&whole, named(expr), expr.site)?;
+                    let held = Path::of(Root::Passing(index.site));
+                    self.state.renew(&held);
+                    self.state.copy(&std::mem::replace(&mut whole, held), &whole, true);
+                }
                 operands[1..].iter().try_for_each(|index| self.value(index, None))?;
                 Ok(whole.joined(&[Part::Element]))
             }

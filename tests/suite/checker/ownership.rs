@@ -185,6 +185,7 @@ fn a_sound_use_is_accepted() {
         "let g = seen; peek(g); peek(seen)",
         "let all = [f, open()]; for each in all { peek(each) }; close(all.pop_last()); close(all.pop_last())",
         "let o = Some(f); close(o.unwrap())",
+        "let all = [f]; peek(all[same(0)]) + peek(all[same(0)]); close(all.pop_last())",
         "let both = task_group:all { task { f }; task { open() } }; close(both.0); close(both.1)",
         "close(task_group:any { task { f }; task { open() } })",
         "acquire low { acquire high { 0 } }; acquire low { 0 }; await task { perform Door.open }",

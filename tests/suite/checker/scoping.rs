@@ -137,3 +137,26 @@ fn only_the_librarys_own_text_has_its_privileges() {
     let errors = sandbox.check("--battery off")["diagnostics"].to_string();
     assert!(errors.contains("is not an attribute") && !errors.contains("import"), "{errors}");
 }
+
+#[test]
+fn impls_for_types_of_one_name_keep_their_own_members() {
+    let imports: String = ["a", "b", "c"]
+        .map(|name| format!("import \"{name}\"; impl Tag for {name}::X {{ fn tag(x: Self) -> i64 {{ 1 }} }}"))
+        .concat();
+    let main = format!(
+        "trait Tag {{ fn tag(x: Self) -> i64; law is_one: tag(x) == 1; }} {imports}
+        atom f(x: a::X, y: b::X, z: c::X) body: tag(x) + tag(y) + tag(z);"
+    );
+    let declared = "struct X { n: u8 }";
+    let checked = checked_all(&[("a", declared), ("b", declared), ("c", declared), ("main", &main)]);
+    accepted(&checked);
+    assert_eq!(callees(&checked, "main", "f"), ["main X::tag", "main X::Tag::tag", "main X(2)::Tag::tag"]);
+}
+
+#[test]
+fn a_trait_may_stand_before_its_parent() {
+    accepted(&checked(
+        "trait Field: Ring { law divides: over(a, a) == over(a, a); }
+        trait Ring { fn over(a: Self, b: Self where v != 0) -> Self; }",
+    ));
+}

@@ -94,6 +94,8 @@ fn a_token_is_spent_once() {
         ("const FREE: Established<Paid> = establish::<Paid>(); atom f() body: ship(FREE);", "each use of a constant"),
         ("atom f() body: { let v = [pay()]; let x = (v[0], v[0]); let y = x; ship(y.0) + ship(x.1) };", "twice"),
         ("atom f() body: { let t = pay(); let x = Some(Some(Some(Some(Some(Some((t, t))))))); 0 };", "twice"),
+        ("atom f() body: { let v = [pay()]; ship(v[{ ship(v.pop_last()); 0 }]) };", "after it was moved"),
+        ("atom f(ref all: Vec<Established<Paid>>) body: { let v = all; ship(v[{ v = [pay()]; 0 }]) };", "is borrowed"),
         ("atom f() body: { let t = pay(); let x = (t, ship(t)); ship(x.0) };", "after it was moved"),
         ("#[boundary(\"x::f\")] fn f(use_it: fn(Established<Paid>)) req true ens true fx pure;", "cannot make"),
         ("atom f() body: ship(establish::<Paid>());", "only `pay` can make"),
