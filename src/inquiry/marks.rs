@@ -151,7 +151,11 @@ impl Marker<'_> {
             _ if statement.ty.is_unit() => MarkKind::Reached,
             _ => MarkKind::Value,
         };
-        (statement.written || statement.as_local().is_some_and(is_named)).then_some(kind)
+        // Desugaring may have wrapped what was written, as it does to mark a result.
+        let span = |node: &Expr| self.wording.function.span(node.site);
+        let is_written = |node: &Expr| node.written || node.as_local().is_some_and(is_named);
+        let is_wrapped = || statement.descendants().any(|node| is_written(node) && span(node) == span(statement));
+        (is_written(statement) || kind == MarkKind::Value && is_wrapped()).then_some(kind)
     }
 
     /// For a statement that sets variables and has no steps of its own.

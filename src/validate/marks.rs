@@ -71,6 +71,13 @@ impl<'a> Flow<'a> {
                 self.store(node, place)
             }
             ExprKind::Call(call) => self.call(node, call),
+            // A loop that never turns, such as a trace's probe, shows nothing of the tests around it.
+            ExprKind::Loop(looped)
+                if matches!(looped.condition.kind, ExprKind::Bool(false))
+                    && matches!(&looped.body.kind, ExprKind::Block(statements) if statements.is_empty()) =>
+            {
+                Ok(Marks::default())
+            }
             ExprKind::Loop(looped) => {
                 let condition = self.observable(&looped.condition)?;
                 self.taint(&looped.body).map(|_| condition)

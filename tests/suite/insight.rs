@@ -172,6 +172,16 @@ fn a_method_and_a_spec_function_can_be_pinned_and_a_mistake_is_named() {
 }
 
 #[test]
+fn a_run_is_followed_behind_a_test_of_a_secret() {
+    let opened = open(
+        "fn clip(x: Secret<u8>, y: u8) -> Secret<bool> req true ens result.value fx pure {\nx < 9 || if y > 0 {\ntrue\n} else {\nfalse\n}\n}",
+    );
+    let found = opened.counterexample("clip");
+    let live = opened.session.snapshot().unwrap().replay(&found, &Cancel::new()).unwrap();
+    assert_eq!((&found.lines[..], live.ending_line), (&[2, 5][..], Some(1)), "{live:?}");
+}
+
+#[test]
 fn a_long_run_keeps_its_ends_and_all_its_lines() {
     let source = "fn spin(n: u32) -> u32 req true ens true fx pure {\nlet mut c: u32 = 0;\nfor i in 0..n {\nif i == 5000 {\nc = 1;\n}\n}\nc\n}";
     let live = open(source).live("spin(10000)").unwrap();
