@@ -1,5 +1,5 @@
 //! How the full screen feels, measured through a pseudo-terminal: the first frame, a key's echo while the solver is
-//! busy, the cost of doing nothing, and what 1,000 saves leave behind. It fails if a figure is over its limit.
+//! busy, the time from a key to its verdict, the cost of doing nothing, and what 1,000 saves leave behind. It fails if a figure is over its limit.
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/suite/pty.rs"]
@@ -18,6 +18,8 @@ const IDLE: Duration = Duration::from_secs(10);
 /// True, and beyond the solver.
 const HARD: &str = "fn cubes(x: u64, y: u64, z: u64) -> bool req x > 0 && y > 0 \
     ens x * x * x + y * y * y != z * z * z ens result fx pure { true }";
+
+type Measure = fn(&Path) -> Vec<Figure>;
 
 struct Figure {
     name: String,
@@ -68,6 +70,72 @@ fn echo(home: &Path) -> Vec<Figure> {
     }
     assert!(terminal.screen.screen().contents().contains("ctrl-c cancels"), "the solver was not busy to the end");
     times("a key's echo while the solver is busy", echoes, 16.0)
+}
+
+/// Every other one calls the one before it.
+fn functions(numbers: std::ops::Range<usize>) -> String {
+    let function = |n: usize| {
+        let body = if n.is_multiple_of(2) { format!("x + {n}") } else { format!("f{}(x) + 1", n - 1) };
+        format!("fn f{n}(x: u64) -> u64\n  req x < 1000\n  ens result == x + {n}\n  fx  pure\n{{ {body} }}\n\n")
+    };
+    numbers.map(function).collect()
+}
+
+/// The editor on the first of `files` files with 1,000 functions between them. Its cursor is after `f50`'s last operand.
+fn editor(home: &Path, files: usize, last_function: &str) -> Terminal {
+    for file in 0..files {
+        let text =
+            functions(file * 1000 / files..(file + 1) * 1000 / files) + if file == 0 { last_function } else { "" };
+        fs::write(home.join(format!("part{file}.th")), text).unwrap();
+    }
+    let mut terminal = Terminal::at_prompt(home, &["repl", "--budget", "600", "."]);
+    terminal.expect(if last_function.is_empty() { "1000 proved" } else { "verifying cubes" });
+    while last_function.is_empty() && terminal.read(1000) {}
+    terminal.send("\x1be\x06{ x + 50 }\x1b[F\x1b[D\x1b[D");
+    terminal.expect("{ x + 50 }");
+    terminal
+}
+
+/// Each key ends the solver's run, so it waits until the next has begun.
+fn echo_in_the_editor(home: &Path) -> Vec<Figure> {
+    let mut terminal = editor(home, 1, HARD);
+    terminal.send("\x1b[F // ");
+    let mut typed = String::from("// ");
+    let mut echoes = Vec::new();
+    for letter in ('a'..='z').cycle().take(50) {
+        terminal.expect("verifying cubes");
+        std::thread::sleep(Duration::from_millis(200));
+        while terminal.read(0) {}
+        typed.push(letter);
+        let started = Instant::now();
+        terminal.send(&letter.to_string());
+        terminal.expect(&typed);
+        echoes.push(started.elapsed());
+    }
+    times("the same in the editor, among 1,000 functions", echoes, 16.0)
+}
+
+/// The body ends in `+ A - B`, with numbers that no cache has seen. The last digit of `B` makes it right or wrong.
+fn verdict(home: &Path, files: usize) -> Vec<Figure> {
+    let mut terminal = editor(home, files, "");
+    let mut verdicts = Vec::new();
+    for n in 100..160 {
+        let (start, is_right) = (format!(" + {n}5 - {n}"), n % 2 == 0);
+        terminal.send(&start);
+        terminal.expect(&format!("{start} }}"));
+        terminal.expect("✗ f50(");
+        while terminal.read(300) {}
+        let started = Instant::now();
+        terminal.send(if is_right { "5" } else { "4" });
+        // For the wrong one, it is the result at 0 that is news.
+        terminal.expect(if is_right { "✓ f50 " } else { "result = 51" });
+        verdicts.push(started.elapsed());
+        terminal.send(&"\x7f".repeat(start.len() + 1));
+        terminal.expect("{ x + 50 }");
+    }
+    let mut figures = times(&format!("a key's verdict, 1,000 functions in {files} file(s)"), verdicts, 50.0);
+    figures[1].limit = 150.0;
+    figures
 }
 
 /// Forge and its solvers.
@@ -137,7 +205,17 @@ fn saves(home: &Path) -> Vec<Figure> {
 
 fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;
-    for measure in [first_frame, echo, idle, saves] {
+    let measures: [(&str, Measure); 7] = [
+        ("frame", first_frame),
+        ("echo", echo),
+        ("echo", echo_in_the_editor),
+        ("verdict", |home| verdict(home, 10)),
+        ("verdict", |home| verdict(home, 1)),
+        ("idle", idle),
+        ("saves", saves),
+    ];
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (_, measure) in measures.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)) {
         for Figure { name, value, unit, limit } in measure(tempfile::tempdir().unwrap().path()) {
             println!("{name:64}{value:9.2} {unit:2}   limit {limit}{}", if value > limit { "   OVER" } else { "" });
             status = if value > limit { ExitCode::FAILURE } else { status };

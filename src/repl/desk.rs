@@ -14,7 +14,7 @@ use super::look::{Look, Role, Row};
 use super::{Extras, transcript};
 use crate::session::report::Place;
 use crate::session::{
-    Argument, COMMANDS, Command, CommandHelp, Completions, Document, Documents, Event, Handle, has_syntax_error,
+    Argument, COMMANDS, Command, CommandHelp, Completions, Document, Documents, Draft, Event, Handle, has_syntax_error,
     nearest, reason,
 };
 
@@ -51,12 +51,12 @@ pub struct Desk {
     /// What the open editor has: an item's name, or a document's.
     editing: String,
     /// By that name, the texts that came back from the editor with a syntax error.
-    drafts: BTreeMap<String, Draft>,
+    drafts: BTreeMap<String, Rejected>,
     /// When each entry that `:recover` has yet to enter was typed.
     recovering: VecDeque<SystemTime>,
 }
 
-struct Draft {
+struct Rejected {
     text: String,
     /// An item's text at the time. The draft lapses if the item is defined in another way.
     original: Option<String>,
@@ -206,12 +206,26 @@ impl Desk {
     }
 
     fn recover(&mut self) -> Outcome {
-        let entries: Vec<String>;
-        (entries, self.recovering) = self.journal.recover().into_iter().map(|it| (it.entry, it.typed)).unzip();
-        if entries.is_empty() {
+        let mut records = self.journal.recover();
+        if records.is_empty() {
             return Outcome::Answer(Row::each(Role::Text, "nothing was left unsaved here"));
         }
-        Outcome::Entries(entries)
+        // A draft is too long to echo. Loading its file would drop it, so the loads go first.
+        let drafts: Vec<Draft> = records.iter().filter_map(|record| Draft::from_entry(&record.entry)).collect();
+        records.retain(|record| Draft::from_entry(&record.entry).is_none());
+        for record in records.extract_if(.., |record| !drafts.is_empty() && record.entry.starts_with(":load ")) {
+            if let Ok(Some(Command::Load(paths))) = Command::parse(&record.entry) {
+                self.loaded.extend(paths.clone());
+                self.session.send(Command::Load(paths));
+            }
+        }
+        for draft in drafts {
+            let entry = draft.to_entry();
+            self.on_the_way.push((self.session.draft(draft), entry));
+        }
+        let entries: Vec<String>;
+        (entries, self.recovering) = records.into_iter().map(|it| (it.entry, it.typed)).unzip();
+        if entries.is_empty() { Outcome::Sent { defines: true } } else { Outcome::Entries(entries) }
     }
 
     fn edit(&mut self, name: &str) -> Result<Edit, String> {
@@ -258,7 +272,7 @@ impl Desk {
                         ))
                     });
                     self.history.add(std::slice::from_ref(&text));
-                    self.drafts.insert(name, Draft { text: text.clone(), original });
+                    self.drafts.insert(name, Rejected { text: text.clone(), original });
                 }
                 self.pass_on(&text)
             }
@@ -272,7 +286,7 @@ impl Desk {
         if let Event::Started(documents) | Event::Saved(documents) = event {
             self.documents = documents.clone();
         }
-        let may_differ = matches!(event, Event::Started(_) | Event::Saved(_) | Event::Idle(_));
+        let may_differ = matches!(event, Event::Changed | Event::Saved(_) | Event::Idle(_));
         let mut warnings = Vec::from_iter(may_differ.then(|| self.keep_copy()).flatten());
         if let Some(Err(error)) = self.extras.recorder.as_mut().map(|recorder| recorder.observe(event)) {
             self.extras.recorder = None;
@@ -285,7 +299,21 @@ impl Desk {
     pub fn rows_of(&mut self, event: &Event) -> Vec<Row> {
         let (warnings, grading) = self.observe(event);
         let remark = grading.map(|grading| self.graded(grading.run()));
-        [transcript::event(event), warnings, remark.unwrap_or_default()].concat()
+        [transcript::event(&self.as_shown(event.clone())), warnings, remark.unwrap_or_default()].concat()
+    }
+
+    /// Without what a tutor keeps back.
+    pub fn as_shown(&self, mut event: Event) -> Event {
+        self.extras.tutor.iter().for_each(|tutor| tutor.withhold(&mut event));
+        event
+    }
+
+    /// Waits until the journal has all that was sent, unless the session is stuck.
+    pub fn catch_up(&mut self, events: &crossbeam_channel::Receiver<Event>, sent: u64) {
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(2);
+        self.session.cancel();
+        while self.session.unsaved().0 < sent && events.recv_deadline(deadline).is_ok() {}
+        self.keep_copy();
     }
 
     pub fn graded(&mut self, graded: Graded) -> Vec<Row> {
@@ -323,7 +351,7 @@ impl Desk {
     pub fn leave(&mut self) -> Option<Row> {
         self.extras.tutor.iter().for_each(|tutor| tutor.keep_attempt(&self.session));
         self.journal.decline_offer();
-        let notice = "some definitions are not saved; the next time forge starts here, `:recover` brings them back";
+        let notice = "some changes are not saved; the next time forge starts here, `:recover` brings them back";
         self.journal.has_entries().then(|| Row::new(Role::Warning, notice))
     }
 }

@@ -26,7 +26,13 @@ pub fn event(event: &Event) -> Vec<Row> {
         Event::Reply(reply) => themed(&render::reply(reply)),
         Event::Output(text) => Row::each(Role::Text, text),
         Event::Cancelled => Row::each(Role::Warning, "cancelled"),
-        Event::Started(_) | Event::Progress(_) | Event::Saved(_) | Event::Quit | Event::Idle(_) => Vec::new(),
+        Event::Changed
+        | Event::Started(_)
+        | Event::Progress(_)
+        | Event::Interim(_)
+        | Event::Saved(_)
+        | Event::Quit
+        | Event::Idle(_) => Vec::new(),
     }
 }
 

@@ -58,6 +58,9 @@ pub struct Item {
     pub extent: Place,
     /// It fails the run: by its status, or by a level that is neither required nor accepted.
     pub fails: bool,
+    /// Only in an interim report: it has no verdict yet, whatever its status says.
+    #[serde(skip)]
+    pub is_pending: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Acceptance>,
     /// `vacuous` or `weak`, where the battery only warns.
@@ -172,6 +175,9 @@ pub struct Battery {
     pub faulting: u32,
     pub undecided: u32,
     pub survivors: Vec<Survivor>,
+    /// Those that `undecided` counts.
+    #[serde(skip)]
+    pub undecided_mutants: Vec<Mutant>,
     pub state: BatteryState,
     /// Why the contract says nothing, or why nothing satisfies it.
     pub vacuity: Option<Vacuity>,
@@ -193,6 +199,15 @@ pub struct Vacuity {
     pub place: Place,
     pub reason: String,
     pub suggestion: Option<String>,
+}
+
+/// A change to a body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mutant {
+    /// Of `original`.
+    pub place: Place,
+    pub original: String,
+    pub mutated: String,
 }
 
 /// A wrong program that the contract accepts.

@@ -27,8 +27,8 @@ pub use diff::{Change, Compared, Diff, Weakened, Witness};
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus, Reason};
 pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{
-    Acceptance, Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Probe,
-    Status, Strength, Survivor, Trust, Vacuity,
+    Acceptance, Battery, BatteryState, EffectUse, Effects, Enforcement, Inferred, Item, ItemKind, ItemTimings, Mutant,
+    Probe, Status, Strength, Survivor, Trust, Vacuity,
 };
 pub use machine::{Arrow, Diagram, Offer, Stepping};
 pub use problem::Problem;

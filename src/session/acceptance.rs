@@ -75,8 +75,7 @@ pub fn bar(accepted: &[Acceptance], settings: &Settings) -> Level {
 
 /// What is left of the battery's complaint, `Weak` or `Vacuous`. A named survivor is left out of the score.
 pub fn complaint(accepted: &[Acceptance], battery: &mut Battery, fault: Option<Status>) -> Option<Status> {
-    let is_named = |survivor: &&Survivor| accepted.iter().any(|acceptance| names(acceptance, survivor));
-    let named = battery.survivors.iter().filter(is_named).count() as u32;
+    let named = battery.survivors.iter().filter(|survivor| is_accepted(accepted, survivor)).count() as u32;
     let others = battery.scored() - battery.killed - named;
     let is_strong_otherwise = named > 0 && (others == 0 || meets_floor(battery.killed, others));
     if fault.is_some_and(|fault| has(accepted, fault) || fault == Status::Weak && is_strong_otherwise) {
@@ -84,6 +83,17 @@ pub fn complaint(accepted: &[Acceptance], battery: &mut Battery, fault: Option<S
         return None;
     }
     fault
+}
+
+pub fn is_accepted(accepted: &[Acceptance], survivor: &Survivor) -> bool {
+    accepted.iter().any(|acceptance| names(acceptance, survivor))
+}
+
+/// The attribute that accepts a survivor.
+pub fn accepting(survivor: &Survivor, reason: &str) -> String {
+    let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\r', '\n'], " ");
+    let change = quoted(&format!("{} -> {}", survivor.original, survivor.mutated));
+    format!("#[accept(survivor = \"{change}\", reason = \"{}\")]", quoted(reason))
 }
 
 /// By `ORIGINAL -> MUTATED`, as a report shows it, or by `MUTATED` alone; whatever the layout.

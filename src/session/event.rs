@@ -1,5 +1,5 @@
-//! What a session tells its front end. An edit gives `Started`, any number of `Progress`, `Verdict`, `Settled`
-//! and `Idle`, in that order, unless a newer edit or a cancel cuts in.
+//! What a session tells its front end. An edit gives `Changed`, `Started`, any number of `Progress` and `Interim`,
+//! `Verdict`, `Settled` and `Idle`, in that order, unless a newer edit or a cancel cuts in.
 
 use std::sync::Arc;
 
@@ -8,10 +8,14 @@ use crate::report::{Diagnostic, Documents, Excerpt, Goal, Insight, Item, Update}
 
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// `Handle::documents` has a new text, which is not checked yet.
+    Changed,
     /// The source changed, and this is it now. The last report is stale until the next `Verdict`.
     Started(Documents),
     /// Sent only for work that takes a while.
     Progress(Progress),
+    /// The verdicts so far of a ladder that takes a while. The other items are pending, and none is marked as affected.
+    Interim(Update),
     /// The ladder is done.
     Verdict(Update),
     /// The battery is done too. It follows every `Verdict` that nothing cuts short.

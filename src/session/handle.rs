@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::actor::{self, Request};
 use super::complete::Vocabulary;
-use super::{Command, Completions, Event, Files, Host, Settings, Unsaved, Update};
+use super::{Command, Completions, Documents, Draft, Event, Files, Host, Settings, Unsaved, Update};
 use crate::prove::Cancel;
 
 /// A live workspace. It has all the methods of its `Handle`. Dropping it stops its work and its solvers.
@@ -33,6 +33,8 @@ pub(super) struct Shared {
     vocabulary: Mutex<Vocabulary>,
     /// With how many requests had been taken by then.
     unsaved: Mutex<(u64, Unsaved)>,
+    /// Likewise.
+    documents: Mutex<(u64, Documents)>,
 }
 
 impl Shared {
@@ -42,6 +44,10 @@ impl Shared {
 
     pub fn unsaved(&self) -> MutexGuard<'_, (u64, Unsaved)> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn documents(&self) -> MutexGuard<'_, (u64, Documents)> {
+        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
@@ -54,8 +60,8 @@ impl Session {
     pub fn start(host: Host, settings: Settings) -> Session {
         let (requests, inbox) = crossbeam_channel::unbounded();
         let (outbox, events) = crossbeam_channel::unbounded();
-        let (sent, cancel, vocabulary, unsaved) = Default::default();
-        let shared = Shared { files: host.files.clone(), sent, cancel, vocabulary, unsaved };
+        let (sent, cancel, vocabulary, unsaved, documents) = Default::default();
+        let shared = Shared { files: host.files.clone(), sent, cancel, vocabulary, unsaved, documents };
         let handle = Handle { requests, shared: Arc::new(shared) };
         let thread = actor::spawn(host, settings, handle.clone(), inbox, outbox);
         Session { handle, events, thread }
@@ -109,7 +115,17 @@ impl Handle {
         self.request(Request::Entry(entry.to_owned()))
     }
 
-    /// What was in no file at the last `Started`, `Saved` or `Idle`, and how many requests had been taken by then.
+    /// Changes a document's text, without saving it. Gives the request's number.
+    pub fn draft(&self, draft: Draft) -> u64 {
+        self.request(Request::Draft(draft))
+    }
+
+    /// The text at the last `Changed`, `Started` or `Saved`, and how many requests had been taken by then.
+    pub fn documents(&self) -> (u64, Documents) {
+        self.shared.documents().clone()
+    }
+
+    /// What was in no file at the last `Changed`, `Saved` or `Idle`, and how many requests had been taken by then.
     pub fn unsaved(&self) -> (u64, Unsaved) {
         self.shared.unsaved().clone()
     }

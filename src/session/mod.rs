@@ -41,6 +41,7 @@ mod workspace;
 
 use crate::report::places;
 pub use crate::threads::THREAD_NAME;
+pub use acceptance::{accepting, is_accepted};
 pub use batch::Batch;
 pub use building::{Build, Built, Emit};
 pub use command::{Argument, COMMANDS, Command, CommandHelp, nearest};
@@ -60,7 +61,7 @@ pub use sent::Sent;
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 pub use skill::{language_guide, skill};
 pub use snapshot::Snapshot;
-pub use workspace::{Unsaved, has_syntax_error, reason};
+pub use workspace::{Draft, Unsaved, has_syntax_error, reason};
 
 pub use crate::build::Checks;
 pub use crate::diagnostic::{terminal_safe, visible};

@@ -64,7 +64,7 @@ impl Project {
         let mut sources = Sources::new();
         let mut importer =
             Importer { disk: &*workspace.disk, known: Default::default(), tried: IndexMap::new(), links };
-        let mut documents: Vec<Document> = workspace.files.iter().map(|file| file.document()).collect();
+        let mut documents = workspace.documents();
         let mut diagnostics = [workspace.problems.clone(), workspace.conflicts()].concat();
         // A folder whose manifest is broken has said so already.
         diagnostics.extend(workspace.misconfigured.clone().filter(|_| workspace.problems.is_empty()));
@@ -72,14 +72,9 @@ impl Project {
         for file in &workspace.files {
             roots.push(importer.add(&file.path, &file.identity, file.text.clone(), &mut sources));
         }
-        let prompt: Arc<str> = workspace.prompt().into();
-        let file = sources.add(Document::PROMPT, prompt.clone());
+        let prompt = documents.get(workspace.files.len()).map(|prompt| prompt.text.clone()).unwrap_or_default();
+        let file = sources.add(Document::PROMPT, prompt);
         roots.push(ModuleSource { id: Document::PROMPT.into(), file, sees_roots: true });
-        documents.extend((!prompt.is_empty()).then(|| Document {
-            name: Document::PROMPT.into(),
-            text: prompt,
-            unsaved: true,
-        }));
 
         let checked = threads::contain(|| before.again(&mut sources, &roots, &mut importer)).unwrap_or_else(|panic| {
             diagnostics.push(faults::failure("checking the source", &panic));

@@ -1,12 +1,13 @@
 //! What keys, pasted text and the mouse do to the workspace.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::Mode;
 use super::app::{App, Request};
 use super::keys::{self, Action, Motion, Scope};
 use super::panes::Pane;
+use super::question::Asking;
 
 use crate::session::Command;
 
@@ -25,14 +26,28 @@ impl App {
         }
     }
 
-    fn key(&mut self, key: KeyEvent) {
-        let typing = self.focus == Pane::Prompt && self.help.is_none() && !self.filtering;
-        let action = keys::action(if typing { Scope::Prompt } else { Scope::Panes }, key);
+    pub fn scope(&self) -> Scope {
+        match self.focus {
+            Pane::Prompt => Scope::Prompt,
+            _ if self.is_editing => Scope::Editor,
+            _ => Scope::Panes,
+        }
+    }
+
+    pub fn key(&mut self, key: KeyEvent) {
+        if self.menu_key(key) {
+            return;
+        }
+        let scope = if self.help.is_some() || self.question.is_some() { Scope::Panes } else { self.scope() };
+        let (action, typing) = (keys::action(scope, key), scope == Scope::Prompt);
         match (action, self.help) {
             (Some(action @ (Action::Suspend | Action::Redraw)), _) => self.act(action),
             (Some(Action::Move(motion)), Some(top)) => self.help = Some(motion.apply(top, 10)),
             (_, Some(_)) => self.help = None,
-            _ if self.filtering => self.edit_filter(key),
+            _ if self.question.is_some() => self.question_key(key),
+            (None | Some(Action::Help), _) if scope == Scope::Editor && key.code != KeyCode::F(1) => {
+                self.with_buffer(|buffer| buffer.key(key));
+            }
             // These keys are text, or edit it, once there is some.
             (Some(Action::Help | Action::EndOfInput), _)
                 if typing && !self.prompt.is_empty() && key.code != KeyCode::F(1) =>
@@ -46,6 +61,9 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
+        if self.is_editing && matches!(action, Action::Focus(_) | Action::NextFailure(_)) {
+            self.board.source.remember_cursor();
+        }
         match action {
             Action::Help => self.help = Some(0),
             Action::Interrupt => self.interrupt(),
@@ -64,13 +82,20 @@ impl App {
                 }
             }
             Action::Move(motion) => self.travel(self.focus, motion),
+            Action::Open if self.focus == Pane::Source => self.start_editing(),
             Action::Open => self.open(),
             Action::Fold(fold) if self.focus == Pane::Goals => self.board.fold(Some(fold)),
             Action::Fold(_) => {}
             Action::NextFailure(direction) => self.next_failure(direction),
             Action::NextFile(direction) => self.board.source.next_file(direction),
             Action::Zoom => self.zoomed = !self.zoomed,
-            Action::Filter => self.filtering = true,
+            Action::Filter => self.ask(Asking::Filter),
+            Action::StartEditing => self.start_editing(),
+            Action::Editor(action) => self.edit(action),
+            Action::Accept if self.board.selected().is_some_and(|entry| entry.survivor.is_some()) => {
+                self.ask(Asking::Reason);
+            }
+            Action::Accept => self.notice = Some("select a survivor first".into()),
             Action::Copy => self.copy(),
             Action::Apply => self.apply(),
             Action::Repair => {
@@ -111,9 +136,11 @@ impl App {
     }
 
     fn paste(&mut self, text: &str) {
-        if self.filtering {
-            self.board.filter += text.lines().next().unwrap_or_default().trim();
-            self.board.rebuild();
+        if self.question.is_some() {
+            self.add_to_answer(text.lines().next().unwrap_or_default().trim());
+        } else if self.is_editing {
+            (self.help, self.menu) = (None, None);
+            self.with_buffer(|buffer| buffer.insert(text));
         } else if self.mode == Mode::Repl {
             self.help = None;
             self.focus_on(Pane::Prompt);
@@ -122,7 +149,7 @@ impl App {
         }
     }
 
-    fn interrupt(&mut self) {
+    pub fn interrupt(&mut self) {
         if self.work.is_some() {
             self.desk.session.cancel();
         } else if self.focus == Pane::Prompt && !self.prompt.is_empty() {
@@ -132,7 +159,12 @@ impl App {
             // With nothing to cancel and nothing to lose, it ends a watch as it ends any other.
             self.requests.push_back(Request::Quit);
         } else {
-            self.notice = Some(format!("{} quits", if self.focus == Pane::Prompt { "ctrl-d" } else { "q" }));
+            let key = match self.scope() {
+                Scope::Prompt => "ctrl-d",
+                Scope::Editor => "ctrl-q",
+                Scope::Panes | Scope::Anywhere => "q",
+            };
+            self.notice = Some(format!("{key} quits"));
         }
     }
 
@@ -144,7 +176,7 @@ impl App {
             return self.board.rebuild();
         }
         self.has_offers = false;
-        if !std::mem::take(&mut self.output.open) || self.focus == Pane::Output {
+        if !self.output.close() || self.focus == Pane::Output {
             self.focus_on(if self.mode == Mode::Repl { Pane::Prompt } else { self.board.leader() });
         }
     }
@@ -153,16 +185,22 @@ impl App {
         match pane {
             Pane::Prompt => self.mode == Mode::Repl,
             Pane::Lesson => self.desk.extras.tutor.is_some(),
+            Pane::State => self.board.at_cursor().is_some(),
             Pane::Output => !self.output.is_empty(),
             _ => true,
         }
     }
 
-    fn focus_on(&mut self, pane: Pane) {
+    pub fn focus_on(&mut self, pane: Pane) {
         if self.can_focus(pane) {
-            self.focus = pane;
+            (self.focus, self.is_editing, self.menu, self.board.source.holds_cursor) = (pane, false, None, false);
+            if self.arrangement.area_of(pane).is_some_and(|area| area.height == 2) {
+                // The output has left it only its title.
+                self.output.close();
+            }
             self.zoomed &= pane != Pane::Prompt;
-            self.lesson.in_front = pane == Pane::Lesson || self.lesson.in_front && !pane.is_list();
+            self.lesson.in_front =
+                pane == Pane::Lesson || self.lesson.in_front && !pane.is_list() && pane != Pane::State;
             if pane.is_list() {
                 self.board.lead_with(pane);
             }
@@ -176,9 +214,13 @@ impl App {
         self.focus_on(panes[(here + direction).rem_euclid(panes.len() as isize) as usize]);
     }
 
-    fn travel(&mut self, pane: Pane, motion: Motion) {
+    pub fn travel(&mut self, pane: Pane, motion: Motion) {
         match pane {
-            Pane::Source => self.board.source.travel(motion),
+            Pane::Source => {
+                self.board.source.travel(motion);
+                self.board.follow_cursor();
+            }
+            Pane::State => self.state.travel(motion),
             Pane::Output => self.output.travel(motion),
             Pane::Lesson => self.lesson.text.travel(motion),
             Pane::Prompt => {}
@@ -206,8 +248,10 @@ impl App {
             self.notice = Some("nothing fails".into());
             return;
         }
+        self.board.source.holds_cursor = false;
         self.board.lead_with(Pane::Goals);
         self.board.pin();
+        self.board.source.holds_cursor = self.is_editing;
         if self.focus.is_list() {
             self.focus = Pane::Goals;
         }
@@ -217,8 +261,8 @@ impl App {
         if self.has_offers {
             return self.enter(vec![":apply".into()]);
         }
-        let survivor = self.board.selected().filter(|_| self.board.leader() == Pane::Survivors);
-        let refusal = match survivor.map(|entry| (entry, &entry.clause)) {
+        let survivor = self.board.selected().and_then(|entry| Some((entry, &entry.survivor.as_ref()?.suggestion)));
+        let refusal = match survivor {
             None => "select a survivor first, or look for a repair",
             Some((_, None)) => "this survivor has no clause to add",
             Some(_) if self.stale || self.board.battery_is_pending() => "wait for the battery",
@@ -241,7 +285,8 @@ impl App {
 
     fn copy(&mut self) {
         let text = match self.focus {
-            Pane::Source => self.board.source.document().map(|document| document.text.to_string()).unwrap_or_default(),
+            Pane::Source => self.board.source.buffer().map(|buffer| buffer.text.to_string()).unwrap_or_default(),
+            Pane::State => self.state.text(),
             Pane::Output => self.output.text(),
             Pane::Lesson => self.lesson.text.text(),
             Pane::Prompt => self.prompt.text(),
@@ -249,19 +294,6 @@ impl App {
         };
         self.notice = Some(format!("sent {} to the terminal's clipboard", self.focus.title()));
         self.requests.push_back(Request::Copy(text));
-    }
-
-    fn edit_filter(&mut self, key: KeyEvent) {
-        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-            (KeyCode::Char(letter), false) => self.board.filter.push(letter),
-            (KeyCode::Backspace, _) => self.filtering = self.board.filter.pop().is_some(),
-            (KeyCode::Esc, _) | (KeyCode::Char('c'), true) => {
-                (self.filtering, self.board.filter) = (false, String::new())
-            }
-            _ => self.filtering = false,
-        }
-        self.board.rebuild();
-        self.board.pin();
     }
 
     fn mouse(&mut self, mouse: MouseEvent) {
@@ -279,34 +311,47 @@ impl App {
             MouseEventKind::ScrollDown => 1,
             MouseEventKind::Down(MouseButton::Left) if self.help.take().is_none() => {
                 let tab = self.arrangement.tabs.iter().find(|(_, title)| title.contains(at)).map(|&(tab, _)| tab);
+                if pane == Pane::Source && at.y > area.y {
+                    return self.point(at, false);
+                }
                 return self.click(tab.unwrap_or(pane), at.y.checked_sub(area.y + 1).map(usize::from));
+            }
+            MouseEventKind::Drag(MouseButton::Left) if pane == Pane::Source && self.is_editing => {
+                return self.point(at, true);
             }
             _ => return,
         };
         match &mut self.help {
             Some(top) => *top = top.saturating_add_signed(wheel * WHEEL_ROWS),
+            None if pane == Pane::Source => self.board.source.scroll(Motion::Rows(wheel * WHEEL_ROWS)),
             None => self.travel(pane, Motion::Rows(if pane.is_list() { wheel } else { wheel * WHEEL_ROWS })),
+        }
+    }
+
+    /// Puts the cursor at a cell of the source, or with `extends` selects as far as that.
+    fn point(&mut self, cell: Position, extends: bool) {
+        self.question = None;
+        self.focus_on(Pane::Source);
+        if self.mode == Mode::Repl {
+            self.start_editing();
+        }
+        if let Some(point) = self.board.source.point_at(cell) {
+            self.with_buffer(|buffer| buffer.go_to(point, extends));
+            // The text stays under the pointer.
+            self.board.source.scroll(Motion::Rows(0));
         }
     }
 
     fn click(&mut self, pane: Pane, row: Option<usize>) {
         let had_focus = self.focus == pane;
-        self.filtering = false;
+        self.question = None;
         self.focus_on(pane);
-        match row {
-            Some(row) if pane.is_list() => {
-                let again = self.board.list_mut(pane).click(row);
-                self.board.pin();
-                if again && had_focus {
-                    self.open();
-                }
+        if let Some(row) = row.filter(|_| pane.is_list()) {
+            let again = self.board.list_mut(pane).click(row);
+            self.board.pin();
+            if again && had_focus {
+                self.open();
             }
-            Some(row) if pane == Pane::Source => {
-                if let Some(line) = self.board.source.line_at(row) {
-                    self.board.select_line(line);
-                }
-            }
-            _ => {}
         }
     }
 }

@@ -9,12 +9,14 @@ use super::board::Board;
 use super::layout::Arrangement;
 use super::panes::Pane;
 use super::panes::lesson::Lesson;
+use super::panes::menu::Menu;
 use super::panes::output::Output;
 use super::panes::prompt::Prompt;
+use super::question::Question;
 use super::wording;
 use crate::repl::desk::{Desk, Outcome, failure};
 use crate::repl::editor::Edit;
-use crate::repl::learn::{Graded, Grading};
+use crate::repl::learn::Graded;
 use crate::repl::look::{Highlighter, Role, Row};
 use crate::repl::transcript;
 use crate::session::{Event, Progress, Reply, Update};
@@ -28,8 +30,11 @@ pub enum Request {
     Redraw,
     Copy(String),
     Edit(Edit),
-    Grade(Grading),
+    Aside(Box<dyn FnOnce() -> Sequel + Send>),
 }
+
+/// What is left to do on the drawing thread, after work on another.
+pub type Sequel = Box<dyn FnOnce(&mut App) + Send>;
 
 pub struct Work {
     pub since: Instant,
@@ -45,11 +50,17 @@ pub struct App {
     pub board: Board,
     pub output: Output,
     pub lesson: Lesson,
+    pub state: Output,
     pub prompt: Prompt,
     pub focus: Pane,
     pub zoomed: bool,
-    /// Keys go to the filter.
-    pub filtering: bool,
+    /// The source has the focus, and keys are text.
+    pub is_editing: bool,
+    /// The number of the last request that changed a buffer's text.
+    pub last_draft: u64,
+    pub menu: Option<Menu>,
+    /// Keys go to its answer.
+    pub question: Option<Question>,
     /// The overlay is open, and scrolled this far.
     pub help: Option<usize>,
     /// A word on the last key, in the status line.
@@ -82,7 +93,11 @@ impl App {
             prompt: Prompt::default(),
             focus: if mode == Mode::Repl { Pane::Prompt } else { Pane::Goals },
             zoomed: false,
-            filtering: false,
+            is_editing: false,
+            last_draft: 0,
+            menu: None,
+            question: None,
+            state: Output::default(),
             help: None,
             notice: None,
             work: None,
@@ -106,29 +121,35 @@ impl App {
     pub fn event(&mut self, event: Event) {
         let (warnings, grading) = self.desk.observe(&event);
         self.output.answer(warnings);
-        self.requests.extend(grading.map(Request::Grade));
+        if let Some(grading) = grading {
+            self.aside(|| grading.run(), App::graded);
+        }
+        let event = self.desk.as_shown(event);
+        if matches!(event, Event::Changed | Event::Started(_) | Event::Saved(_)) {
+            self.board.source.follow(self.desk.session.documents());
+        }
         match event {
-            Event::Started(documents) => {
-                (self.board.source.documents, self.stale) = (documents, true);
+            Event::Changed => self.stale = true,
+            Event::Interim(update) => self.show(update, false),
+            Event::Started(_) => {
+                self.stale = true;
                 (self.work, self.has_offers) = (None, false);
                 self.await_session();
             }
             Event::Progress(progress) => self.work.iter_mut().for_each(|work| work.progress = Some(progress.clone())),
             Event::Verdict(update) => {
                 self.work.iter_mut().for_each(|work| work.progress = None);
-                self.stale = false;
-                self.board.show(update, self.typed);
+                self.show(update, self.typed);
             }
             Event::Settled(update) => {
                 if self.typed {
                     self.output.add(verdicts(&update));
                 }
-                self.stale = false;
                 // The user may have moved on while the battery ran.
                 let elapsed = self.board.update.elapsed;
-                self.board.show(Update { elapsed, ..update }, self.typed && !self.board.is_pinned());
+                self.show(Update { elapsed, ..update }, self.typed && !self.board.is_pinned());
             }
-            Event::Saved(documents) => self.board.source.documents = documents,
+            Event::Saved(_) => {}
             Event::Idle(done) => {
                 self.work.take_if(|work| done >= work.awaited);
                 self.typed &= self.work.is_some();
@@ -143,8 +164,35 @@ impl App {
                 self.has_offers = repairs.offers().next().is_some();
                 self.output.answer(transcript::event(&event));
             }
+            // One line is not worth moving the panes for while the user types.
+            Event::Reply(Reply::Notice(ref text)) if self.is_editing => {
+                self.output.add(transcript::event(&event));
+                self.notice = Some(text.clone());
+            }
+            Event::Reply(Reply::Failed { .. }) if self.is_editing => self.output.show(transcript::event(&event)),
             Event::Reply(_) | Event::Output(_) => self.output.answer(transcript::event(&event)),
         }
+    }
+
+    fn show(&mut self, update: Update, typed: bool) {
+        self.board.show(update, typed);
+        // More may have been typed while this was on its way.
+        let (source, judged) = (&self.board.source, &self.board.update.documents);
+        let is_judged = |text| judged.iter().any(|it| Some(&*it.name) == source.name() && it.text == text);
+        self.stale =
+            self.work.is_some() && source.buffer().is_some_and(|it| !it.text.is_empty() && !is_judged(it.text.clone()));
+    }
+
+    /// Does `work` on another thread, so that no key waits for it, and then gives its result to `sequel`.
+    pub fn aside<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce() -> T + Send + 'static,
+        sequel: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
+        self.requests.push_back(Request::Aside(Box::new(move || {
+            let result = work();
+            Box::new(move |app: &mut App| sequel(app, result))
+        })));
     }
 
     pub fn enter(&mut self, entries: Vec<String>) {
@@ -179,7 +227,7 @@ impl App {
     pub fn graded(&mut self, graded: Graded) {
         let mut rows = self.desk.graded(graded).into_iter();
         if let Some(remark) = rows.next() {
-            self.lesson.in_front |= !self.focus.is_list();
+            self.lesson.in_front |= !self.focus.is_list() && !self.is_editing;
             let is_hidden = !self.lesson.in_front && self.arrangement.area_of(Pane::Lesson).is_none();
             self.notice = is_hidden.then(|| remark.text());
             self.output.add(vec![remark]);
@@ -195,12 +243,25 @@ impl App {
             }
             Outcome::Answer(rows) => self.output.answer(rows),
             Outcome::Lesson(page) => {
+                if page.source.is_some() {
+                    // The cursor is still free to go to what is wrong with the exercise.
+                    (self.focus, self.is_editing, self.board.source.holds_cursor) = (Pane::Source, true, false);
+                } else if !self.stale {
+                    // A hint frees forge's own suggestions too.
+                    self.show_latest();
+                }
                 self.lesson.turn_to(page);
                 self.await_session();
             }
             Outcome::Entries(entries) => self.enter(entries),
             Outcome::Edit(edit) => self.requests.push_back(Request::Edit(edit)),
             Outcome::Quit => self.requests.push_back(Request::Quit),
+        }
+    }
+
+    fn show_latest(&mut self) {
+        if let Event::Settled(update) = self.desk.as_shown(Event::Settled(self.desk.session.latest())) {
+            self.show(update, false);
         }
     }
 

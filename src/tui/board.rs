@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::panes::list::{Entry, List, Worded};
 use super::panes::source::Source;
-use super::panes::{Pane, counterexamples, effects, goals, survivors};
+use super::panes::verdicts::LineMap;
+use super::panes::{Pane, counterexamples, effects, goals, state, survivors};
 use crate::session::Update;
-use crate::session::report::{BatteryState, Report};
+use crate::session::report::{BatteryState, Item, Report};
 
 #[derive(Default)]
 pub struct Board {
@@ -25,6 +26,8 @@ pub struct Board {
     pinned: bool,
     /// Names are aligned as far as this leaves room.
     goals_width: usize,
+    /// The Goals pane or the State pane is in view, so the others do not repeat its goals.
+    shows_goals: bool,
     headings: Worded<(usize, bool)>,
     effect_rows: Worded<()>,
 }
@@ -56,14 +59,17 @@ impl Board {
 
     /// `typed` is for an edit from the prompt, which is shown whatever was selected and whatever else fails.
     pub fn show(&mut self, update: Update, typed: bool) {
-        if update.report.items.iter().all(|item| item.battery.state != BatteryState::Pending) {
+        if update.report.items.iter().all(|item| item.battery.state != BatteryState::Pending && !item.is_pending) {
             self.settled = update.report.clone();
         }
-        self.source.documents = update.documents.clone();
+
         self.update = update;
         self.pinned &= !typed;
         let before = self.selected().map(|entry| (entry.key.clone(), entry.place));
         self.rebuild();
+        if self.source.holds_cursor {
+            return self.select_at_cursor();
+        }
         if !self.pinned {
             self.select_news(typed);
         }
@@ -90,7 +96,7 @@ impl Board {
         let kept = self.lists[Pane::Goals as usize].selected().filter(|_| self.pinned).map(|entry| &*entry.key);
         let entries = [
             goals::entries(report, &self.unfolded, kept, self.goals_width, &mut self.headings),
-            counterexamples::entries(report).into_iter().map(Arc::new).collect(),
+            counterexamples::entries(report, !self.shows_goals).into_iter().map(Arc::new).collect(),
             survivors::entries(&self.settled).into_iter().map(Arc::new).collect(),
             effects::entries(report, &mut self.effect_rows),
         ];
@@ -101,10 +107,19 @@ impl Board {
         self.effect_rows.forget_unlisted();
     }
 
-    pub fn fit_goals(&mut self, width: usize) {
-        if std::mem::replace(&mut self.goals_width, width) != width {
+    /// `width` is that of the Goals pane, if its entries can be read.
+    pub fn fit_goals(&mut self, width: Option<usize>, shows_goals: bool) {
+        let fit = (width.unwrap_or(self.goals_width), shows_goals);
+        if fit != (self.goals_width, self.shows_goals) {
+            (self.goals_width, self.shows_goals) = fit;
             self.rebuild();
         }
+    }
+
+    /// Whether a list has more to say than that every function is pure.
+    pub fn is_filled(&self, pane: Pane) -> bool {
+        let has_effects = || self.update.report.items.iter().any(|item| !item.effects.declared.is_empty());
+        !self.list(pane).entries.is_empty() && (pane != Pane::Effects || has_effects())
     }
 
     pub fn lead_with(&mut self, pane: Pane) {
@@ -146,17 +161,41 @@ impl Board {
         self.pin();
     }
 
-    /// Selects what the Goals pane has for a line of the source in view: a goal, or else the item around it.
-    pub fn select_line(&mut self, line: u32) {
-        let Some(file) = self.source.document().map(|document| document.name.clone()) else { return };
-        let mut items = self.update.report.items.iter();
-        let around = items.find(|item| item.file == file && (item.extent.line..=item.extent.end_line).contains(&line));
-        let goals = &mut self.lists[Pane::Goals as usize];
-        if goals.select(|entry| entry.file == file && entry.place.line == line)
-            || around.is_some_and(|item| goals.select(|entry| entry.file == file && entry.item == item.name))
-        {
-            self.leader = Pane::Goals as usize;
-            self.pin();
+    /// From the source in view to the text that the report is about.
+    pub fn line_map(&self) -> Option<LineMap> {
+        let judged = self.update.documents.iter().find(|judged| Some(&*judged.name) == self.source.name())?;
+        Some(LineMap::between(&judged.text, self.source.buffer()?.lines()))
+    }
+
+    /// The item at the cursor, and the cursor's line as the report counts it.
+    pub fn at_cursor(&self) -> Option<(&Item, u32)> {
+        let line = self.line_map()?.nearest(self.source.line() as usize - 1);
+        Some((state::item_at(&self.update.report, self.source.name()?, line)?, line))
+    }
+
+    /// For when the user has moved the cursor.
+    pub fn follow_cursor(&mut self) {
+        self.source.seek_cursor();
+        self.select_at_cursor();
+    }
+
+    /// Selects what each list has for the cursor's line, or else its item's first failure, or else that item.
+    fn select_at_cursor(&mut self) {
+        let Some((file, item, line)) =
+            self.at_cursor().map(|(item, line)| (item.file.clone(), item.name.clone(), line))
+        else {
+            return;
+        };
+        let is_own = |entry: &Entry| entry.file == file && entry.item == item;
+        for list in &mut self.lists {
+            let _found = list.select(|entry| is_own(entry) && entry.failure && entry.place.line == line)
+                || list.select(|entry| is_own(entry) && entry.failure)
+                || list.select(|entry| is_own(entry) && entry.place.line == line)
+                || list.select(is_own);
         }
+        (self.leader, self.pinned) = (Pane::Goals as usize, false);
+        let goal = self.selected().cloned().unwrap_or_default();
+        self.list_mut(Pane::Counterexamples).select(|entry| entry.key == goal.key);
+        self.source.place = goal.place;
     }
 }

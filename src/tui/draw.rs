@@ -8,10 +8,12 @@ use ratatui::layout::{Margin, Position, Rect};
 use super::Mode;
 use super::app::App;
 use super::canvas::Canvas;
-use super::keys::hints;
-use super::layout::{Needs, SMALLEST, arrange};
-use super::panes::{Pane, help};
-use super::wording::Mark;
+use super::keys::{EDITOR_HINTS, LESSON_HINTS, hints};
+use super::layout::{Needs, SMALLEST, STATE_BESIDE_WIDTH, arrange};
+use super::panes::listing::Manner;
+use super::panes::verdicts::Verdicts;
+use super::panes::{Pane, help, state};
+use super::wording::{self, Mark};
 use crate::repl::learn::Tutor;
 use crate::repl::look::{Role, Row};
 use crate::session::Phase;
@@ -23,13 +25,17 @@ const QUICK: Duration = Duration::from_millis(150);
 const TALL: u16 = 34;
 /// Below this width, the status is cut short to leave room for the keys.
 const WORDY: u16 = 76;
+/// Below this height, the editor takes the prompt's rows.
+const ROOMY: u16 = 30;
+/// A narrower list shows only its title.
+const LEGIBLE: u16 = 16;
 const OUTPUT_ROWS: usize = 3;
 
 const WELCOME: &str = "Type a function below to see it proved, or broken by a real input:
 
   atom half(x: i64) requires: x >= 0; ensures: result * 2 <= x; body: x / 2;
 
-An expression is evaluated. :load PATH opens a file; :help lists the commands.
+Or press alt-e, and write here. An expression is evaluated. :load PATH opens a file; :help lists the commands.
 New to proofs? Leave with ctrl-d, and run `forge learn`.";
 
 impl App {
@@ -44,8 +50,12 @@ impl App {
             canvas.placeholder(screen, &format!("forge needs {}x{} cells", SMALLEST.0, SMALLEST.1));
         } else {
             cursor = self.draw_panes(&mut canvas, screen);
+            if let Some((menu, cursor)) = self.menu.as_ref().zip(cursor) {
+                menu.draw(&mut canvas, screen, cursor);
+            }
             cursor = self.draw_status(&mut canvas, screen).or(cursor);
-            self.help = self.help.map(|top| help::draw(&mut canvas, screen, top, self.mode == Mode::Repl));
+            self.help =
+                self.help.map(|top| help::draw(&mut canvas, screen, top, self.mode == Mode::Repl, self.scope()));
         }
         if look.ascii {
             canvas.keep_to_ascii();
@@ -57,64 +67,118 @@ impl App {
     }
 
     fn needs(&mut self, screen: Rect) -> Needs {
-        let has_room = screen.height >= TALL && self.mode == Mode::Repl && self.desk.extras.tutor.is_none();
+        let teaches = self.desk.extras.tutor.is_some();
+        let has_room = screen.height >= TALL && self.mode == Mode::Repl && !teaches && !self.is_editing;
         let standing = if has_room && !self.output.is_empty() { OUTPUT_ROWS } else { 0 };
         let output = match self.output.rows_needed(screen.width) {
-            latest if self.focus == Pane::Output => latest.max(2 * OUTPUT_ROWS),
+            // Earlier answers are wanted too.
+            _ if self.focus == Pane::Output || self.output.open && self.output.is_scrolled() => usize::MAX,
             latest if self.output.open => latest.max(standing),
             _ => standing,
         };
-        let prompt = if self.mode == Mode::Repl { self.prompt.rows_needed(screen.width) } else { 0 };
+        let has_prompt = self.mode == Mode::Repl && (screen.height >= ROOMY || !self.is_editing);
+        let prompt = if has_prompt { self.prompt.rows_needed(screen.width) } else { 0 };
+        let lines = self.board.source.buffer().map_or(0, |buffer| buffer.lines().len());
         let rows = |count: usize| count.min(screen.height.into()) as u16;
         Needs {
             prompt: rows(prompt),
             output: rows(output),
-            source: rows(self.board.source.document().map_or(0, |shown| shown.text.lines().take(200).count() + 1)),
-            filled: Pane::LISTS.map(|pane| !self.board.list(pane).entries.is_empty()),
+            source: rows(if self.is_editing && !teaches { usize::MAX } else { lines + 1 }),
+            filled: Pane::LISTS.map(|pane| pane == self.focus || self.board.is_filled(pane)),
+            // Where it has a place of its own it stays, so that the source is not folded anew as the cursor moves.
+            state: matches!(self.focus, Pane::Source | Pane::State)
+                && (screen.width >= STATE_BESIDE_WIDTH && !teaches || self.board.at_cursor().is_some()),
             tab: self.board.leader(),
+            focus: self.focus,
             zoomed: self.zoomed.then_some(self.focus),
             lesson: self.desk.extras.tutor.as_ref().map(|_| self.lesson.in_front),
         }
     }
 
-    /// Gives the cursor's place, if the prompt has the focus.
+    /// The verdicts are out of date. While the user types, they are shown as such only if new ones are slow to come.
+    fn looks_stale(&self) -> bool {
+        self.stale && !(self.is_editing && self.work.as_ref().is_some_and(|work| work.since.elapsed() <= QUICK))
+    }
+
+    /// Gives the cursor's place, if the prompt or the editor has the focus.
     fn draw_panes(&mut self, canvas: &mut Canvas, screen: Rect) -> Option<Position> {
         let arrangement = arrange(screen, &self.needs(screen));
         if arrangement.area_of(Pane::Source) != self.arrangement.area_of(Pane::Source) {
-            self.board.source.seek();
+            self.board.source.keep_cursor_in_view();
         }
         self.arrangement = arrangement;
+        let goals = self.arrangement.area_of(Pane::Goals).filter(|area| area.width >= LEGIBLE);
+        let shows_goals = goals.or(self.arrangement.area_of(Pane::State)).is_some();
+        self.board.fit_goals(goals.map(|area| area.width.into()), shows_goals);
         let panes = self.arrangement.panes.clone();
         panes.iter().for_each(|&(_, area)| canvas.border(area, Role::Border));
         let mut cursor = None;
         for (pane, area) in panes {
             match pane {
-                Pane::Prompt => cursor = Some(self.prompt.draw(canvas, area, self.focus == pane)),
+                Pane::Prompt => {
+                    let place = self.prompt.draw(canvas, area, self.focus == pane);
+                    cursor = cursor.or((self.focus == pane).then_some(place));
+                }
+                Pane::State => self.draw_state(canvas, area, goals.is_none()),
                 Pane::Output => self.output.draw(canvas, area),
                 Pane::Lesson => self.lesson.draw(canvas, area, self.desk.extras.tutor.as_ref().and_then(Tutor::remark)),
-                Pane::Source if self.board.source.document().is_none() => {
+                Pane::Source if self.board.source.buffer().is_none() => {
                     let usual = if self.mode == Mode::Repl { WELCOME } else { "No .th or .mm file is here yet." };
                     let text = self.board.update.report.diagnostics.first().map_or(usual, |cause| &cause.message);
                     canvas.placeholder(area.inner(Margin::new(2, 1)), if self.work.is_some() { "" } else { text });
                 }
-                Pane::Source => self.board.source.draw(canvas, area, &self.board.update, self.stale),
+                Pane::Source => cursor = cursor.or(self.draw_source(canvas, area).filter(|_| self.is_editing)),
                 list => self.draw_list(canvas, list, area),
             }
             self.draw_title(canvas, pane, Rect { height: 1, ..area.inner(Margin::new(1, 0)) });
         }
-        cursor.filter(|_| self.focus == Pane::Prompt)
+        cursor
+    }
+
+    fn draw_source(&mut self, canvas: &mut Canvas, area: Rect) -> Option<Position> {
+        let has_lists = self.arrangement.panes.iter().any(|(pane, _)| pane.is_list() || *pane == Pane::State);
+        let notes_under = !self.is_editing || !has_lists;
+        let manner = Manner { is_editing: self.is_editing, notes_under, is_stale: self.looks_stale() };
+        let (map, report) = (self.board.line_map(), self.board.update.report.clone());
+        let (file, selection) = (self.board.source.name()?.to_owned(), self.board.source.place);
+        let survivor =
+            self.board.selected().filter(|entry| entry.file == file).and_then(|entry| entry.survivor.clone());
+        let (buffer, listing) = self.board.source.parts()?;
+        listing.draw(canvas, area, buffer, &manner, |window| {
+            let numbers: Vec<Option<u32>> = window.map(|index| map.as_ref()?.number(index)).collect();
+            let (first, last) = (numbers.iter().flatten().min(), numbers.iter().flatten().max());
+            let mut verdicts =
+                Verdicts::of(&report, &file, first.zip(last).map_or(0..0, |(a, b)| *a..b + 1), selection);
+            if let Some(survivor) = survivor {
+                let note = Row::new(Role::Faint, "as ").and(Role::Code, wording::one_line(&survivor.mutated));
+                let note = note.and(Role::Faint, ": ").and(Role::Value, wording::one_line(&survivor.witness));
+                verdicts.blame(survivor.place, Mark::Warning, note);
+            }
+            numbers.iter().map(|number| number.and_then(|it| verdicts.lines.remove(&it)).unwrap_or_default()).collect()
+        })
+    }
+
+    fn draw_state(&mut self, canvas: &mut Canvas, area: Rect, is_alone: bool) {
+        let report = &self.board.update.report;
+        let rows = self.board.at_cursor().map(|(item, line)| state::rows(report, item, line, is_alone));
+        self.state.set(rows.unwrap_or_default());
+        self.state.draw(canvas, area);
+        if self.looks_stale() {
+            canvas.dim(area.inner(Margin::new(1, 1)));
+        }
     }
 
     fn draw_list(&mut self, canvas: &mut Canvas, pane: Pane, area: Rect) {
         let leading = self.board.leader() == pane;
-        if pane == Pane::Goals {
-            self.board.fit_goals(area.width.into());
+        if area.width >= LEGIBLE && (self.board.is_filled(pane) || pane == self.focus || self.arrangement.tabbed) {
+            self.board.list_mut(pane).draw(canvas, area, leading, self.focus == pane);
         }
-        self.board.list_mut(pane).draw(canvas, area, leading, self.focus == pane);
-        if self.board.list(pane).entries.is_empty() {
+        let is_all_pure =
+            pane == Pane::Effects && pane != self.focus && !self.arrangement.tabbed && !self.board.is_filled(pane);
+        if (self.board.list(pane).entries.is_empty() || is_all_pure) && area.width > 8 {
             canvas.placeholder(area.inner(Margin::new(2, 1)), self.why_empty(pane));
         }
-        if self.stale || pane == Pane::Survivors && self.board.battery_is_pending() {
+        if self.looks_stale() || pane == Pane::Survivors && self.board.battery_is_pending() {
             canvas.dim(area.inner(Margin::new(1, 1)));
         }
     }
@@ -125,19 +189,16 @@ impl App {
             _ if !self.board.filter.is_empty() => "no match",
             _ if items.is_empty() => "",
             Pane::Survivors if self.board.battery_is_pending() => "…",
-            Pane::Survivors if items.iter().all(|item| item.battery.state == BatteryState::Skipped) => {
-                "no mutants were run"
-            }
-            Pane::Survivors if items.iter().any(|item| item.battery.undecided > 0) => {
-                "none; some mutants are undecided"
-            }
+            Pane::Survivors if items.iter().all(|item| item.battery.state == BatteryState::Skipped) => "not run",
+            Pane::Effects if !self.board.list(pane).entries.is_empty() => "pure",
             _ => "none",
         }
     }
 
     fn draw_title(&mut self, canvas: &mut Canvas, pane: Pane, line: Rect) {
         if !(self.arrangement.tabbed && pane.is_list()) {
-            return canvas.row(line, &self.title(pane, line.width.into(), false));
+            let title = |short| self.title(pane, line.width.into(), short);
+            return canvas.row(line, &title(title(false).width() > line.width.into()));
         }
         let titles = |short| Pane::LISTS.map(|tab| self.title(tab, line.width.into(), short && tab != pane));
         let fits = titles(false).iter().map(Row::width).sum::<usize>() <= line.width.into();
@@ -154,7 +215,9 @@ impl App {
     fn title(&self, pane: Pane, width: usize, short: bool) -> Row {
         let text = match pane {
             Pane::Prompt => return self.prompt.title(width).unwrap_or_default(),
+            Pane::Source if self.is_editing => self.board.source.title(width.saturating_sub(14)) + " · editing",
             Pane::Source => self.board.source.title(width.saturating_sub(4)),
+            Pane::State => format!("State at line {}", self.board.source.line()),
             Pane::Output if self.output.rows_below() > 0 => {
                 format!("Output · {} more below, pgdn", self.output.rows_below())
             }
@@ -186,21 +249,28 @@ impl App {
         }
     }
 
-    /// Draws on the bottom border. Gives the cursor's place, if the filter is being typed.
+    /// Draws on the bottom border. Gives the cursor's place, if a question is being answered.
     fn draw_status(&self, canvas: &mut Canvas, screen: Rect) -> Option<Position> {
         let line = Rect { y: screen.bottom() - 1, height: 1, ..screen.inner(Margin::new(1, 0)) };
         let is_narrow = screen.width < WORDY;
-        let status = self.status(is_narrow).indented(1).and(Role::Text, " ");
+        let asked = self.question.as_ref().map(|question| question.row(line.width.saturating_sub(3).into()));
+        let status = asked.unwrap_or_else(|| self.status(is_narrow)).indented(1).and(Role::Text, " ");
         let room = usize::from(line.width).saturating_sub(status.width() + 1);
-        let offer = if self.focus == Pane::Prompt { "alt-a apply" } else { "a apply" };
-        let pane_keys = match (self.filtering, self.has_offers) {
-            (true, _) => vec!["enter keep", "esc clear"],
-            (false, true) => {
-                [offer].iter().chain(hints(self.focus).iter().filter(|key| **key != offer)).copied().collect()
-            }
-            (false, false) => hints(self.focus).to_vec(),
+        let is_text = self.focus == Pane::Prompt || self.is_editing;
+        let offer = if is_text { "alt-a apply" } else { "a apply" };
+        let usual = match self.is_editing {
+            true if self.desk.extras.tutor.is_some() => LESSON_HINTS,
+            true => EDITOR_HINTS,
+            false => hints(self.focus),
         };
-        let keys = |count: usize| format!(" {} ", [&pane_keys[..count], &["? keys"]].concat().join(" · "));
+        let mut pane_keys = match (&self.question, self.has_offers) {
+            (Some(question), _) => question.hints().to_vec(),
+            (None, true) => [offer].iter().chain(usual.iter().filter(|key| **key != offer)).copied().collect(),
+            (None, false) => usual.to_vec(),
+        };
+        pane_keys.retain(|key| self.mode == Mode::Repl || !key.ends_with(" edit"));
+        let help = if self.is_editing { "f1 keys" } else { "? keys" };
+        let keys = |count: usize| format!(" {} ", [&pane_keys[..count], &[help]].concat().join(" · "));
         let fitting = (0..=pane_keys.len())
             .rev()
             .map(|count| Row::new(Role::Faint, keys(count)))
@@ -209,13 +279,14 @@ impl App {
         if let Some(keys) = fitting {
             canvas.row(Rect { x: line.right() - keys.width() as u16, width: keys.width() as u16, ..line }, &keys);
         }
-        self.filtering.then(|| Position::new(line.x + status.width().min(line.width.into()) as u16 - 1, line.y))
+        self.question
+            .is_some()
+            .then(|| Position::new(line.x + status.width().min(line.width.into()) as u16 - 1, line.y))
     }
 
     fn status(&self, is_narrow: bool) -> Row {
         let filter = Row::new(Role::Focus, format!("/{}", self.board.filter));
         match (&self.notice, &self.work) {
-            _ if self.filtering => filter,
             (Some(notice), _) => Row::new(Role::Warning, notice),
             (_, Some(work)) if work.since.elapsed() > QUICK => {
                 let what = match &work.progress {

@@ -37,6 +37,33 @@ pub enum Action {
     SearchHistory,
     EndOfInput,
     ScrollOutput(isize),
+    Accept,
+    StartEditing,
+    Editor(EditorAction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EditorAction {
+    Save,
+    /// Or with `true`, redo.
+    Undo(bool),
+    Copy {
+        cuts: bool,
+    },
+    Paste,
+    Find,
+    /// Completes a word, or indents.
+    Tab,
+    Outdent,
+    Definition,
+    /// To where the cursor was before its last jump.
+    Return,
+    Format,
+    Page(isize),
+    Leave,
+    /// A command of the course.
+    Tutor(&'static str),
+    SwapLesson,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +91,7 @@ pub enum Scope {
     Anywhere,
     Panes,
     Prompt,
+    Editor,
 }
 
 type Key = (KeyModifiers, KeyCode);
@@ -107,13 +135,14 @@ pub const BINDINGS: &[Binding] = {
         }
         Panes "pgup pgdn" "a page at a time" { key(PageUp) => Move(Pages(-1)); key(PageDown) => Move(Pages(1)) }
         Panes "g G" "first, last" { key(Home), letter('g') => Move(First); key(End), letter('G') => Move(Last) }
-        Panes "enter" "unfold an item, explain a goal" { key(KeyCode::Enter), letter(' ') => Open }
+        Panes "enter" "unfold, explain, edit the source" { key(KeyCode::Enter), letter(' ') => Open }
         Panes "← → h l" "fold, unfold" {
             key(Left), letter('h') => Fold(true); key(Right), letter('l') => Fold(false)
         }
         Panes "n N" "next, previous failure" { letter('n') => NextFailure(1); letter('N') => NextFailure(-1) }
         Panes "[ ]" "previous, next file" { letter('[') => NextFile(-1); letter(']') => NextFile(1) }
-        Panes "1 2 3 4" "go to one of the four lists" {
+        Panes "1 2 3 4 5" "go to a list, or the state" {
+            letter('5') => Focus(Pane::State);
             letter('1') => Focus(Pane::Goals); letter('2') => Focus(Pane::Counterexamples);
             letter('3') => Focus(Pane::Survivors); letter('4') => Focus(Pane::Effects)
         }
@@ -123,6 +152,7 @@ pub const BINDINGS: &[Binding] = {
         Panes "/" "filter the lists" { letter('/') => Filter }
         Panes "r" "look for a repair" { letter('r') => Repair }
         Panes "a" "apply it, or a survivor's clause" { letter('a') => Apply }
+        Panes "x" "accept a survivor, with a reason" { letter('x') => Accept }
         Panes "e" "edit in $EDITOR" { letter('e') => Edit }
         Panes "v" "verify again" { letter('v') => Verify }
         Panes "y" "copy the pane as text" { letter('y') => Copy }
@@ -135,6 +165,39 @@ pub const BINDINGS: &[Binding] = {
         Prompt "pgup pgdn" "scroll the output, or the lesson" { key(PageUp) => ScrollOutput(-1); key(PageDown) => ScrollOutput(1) }
         Prompt "alt-r alt-a" "look for a repair, apply it" { alt('r') => Repair; alt('a') => Apply }
         Prompt "ctrl-d" "if empty, quit" { ctrl('d') => EndOfInput }
+        Editor "esc" "go to the prompt" { key(Esc) => Editor(EditorAction::Leave) }
+        Editor "ctrl-s" "save" { ctrl('s') => Editor(EditorAction::Save) }
+        Editor "ctrl-z ctrl-y" "undo, redo" {
+            ctrl('z') => Editor(EditorAction::Undo(false)); ctrl('y'), ctrl('r') => Editor(EditorAction::Undo(true))
+        }
+        Editor "ctrl-c -x -v" "copy, cut, paste; shift selects" {
+            ctrl('c') => Editor(EditorAction::Copy { cuts: false });
+            ctrl('x') => Editor(EditorAction::Copy { cuts: true }); ctrl('v') => Editor(EditorAction::Paste)
+        }
+        Editor "ctrl-f" "find" { ctrl('f') => Editor(EditorAction::Find) }
+        Editor "tab shift-tab" "complete or indent, outdent" {
+            key(Tab) => Editor(EditorAction::Tab); key(BackTab) => Editor(EditorAction::Outdent)
+        }
+        Editor "ctrl-g ctrl-o" "go to the definition, and back" {
+            ctrl('g'), key(F(12)) => Editor(EditorAction::Definition); ctrl('o') => Editor(EditorAction::Return)
+        }
+        Editor "ctrl-t" "format" { ctrl('t') => Editor(EditorAction::Format) }
+        Editor "pgup pgdn" "a page, or the lesson's" {
+            key(PageUp) => Editor(EditorAction::Page(-1)); key(PageDown) => Editor(EditorAction::Page(1))
+        }
+        Editor "alt-n alt-N" "next, previous failure" { alt('n') => NextFailure(1); alt('N') => NextFailure(-1) }
+        Editor "alt-r alt-a" "look for a repair, apply it" { alt('r') => Repair; alt('a') => Apply }
+        Editor "alt-1 … alt-5" "go to a list, or the state" {
+            alt('1') => Focus(Pane::Goals); alt('2') => Focus(Pane::Counterexamples);
+            alt('3') => Focus(Pane::Survivors); alt('4') => Focus(Pane::Effects); alt('5') => Focus(Pane::State)
+        }
+        Editor "alt-z" "zoom" { alt('z') => Zoom }
+        Editor "alt-h ctrl-n" "course: a hint, the next lesson" {
+            alt('h') => Editor(EditorAction::Tutor(":hint")); ctrl('n') => Editor(EditorAction::Tutor(":next"))
+        }
+        Editor "alt-l" "course: the lesson, or the lists" { alt('l') => Editor(EditorAction::SwapLesson) }
+        Editor "ctrl-q" "quit" { ctrl('q') => Quit }
+        Anywhere "alt-e f2" "edit the source" { alt('e'), key(F(2)) => StartEditing }
         Anywhere "tab shift-tab" "next, previous pane" { key(Tab) => NextPane; key(BackTab) => PreviousPane }
         Anywhere "esc" "close, unzoom, unfilter" { key(Esc) => Back }
         Anywhere "ctrl-c" "cancel the work or the input" { ctrl('c') => Interrupt }
@@ -151,17 +214,21 @@ pub fn action(scope: Scope, event: KeyEvent) -> Option<Action> {
     in_scope.flat_map(|binding| binding.keys).find(|(key, _)| *key == pressed).map(|&(_, action)| action)
 }
 
+pub const EDITOR_HINTS: &[&str] = &["esc prompt", "ctrl-s save", "alt-n failure", "ctrl-f find", "ctrl-z undo"];
+pub const LESSON_HINTS: &[&str] = &["alt-h hint", "ctrl-n next", "esc prompt", "alt-l lists"];
+
 /// The key line for a pane, the most useful key first.
 pub fn hints(pane: Pane) -> &'static [&'static str] {
     match pane {
-        Pane::Prompt => &["tab panes", ":help", "ctrl-r history"],
-        Pane::Source => &["tab pane", "n failure", "[ ] file", "e edit", "z zoom", "q quit"],
+        Pane::Prompt => &["alt-e edit", "tab panes", ":help", "ctrl-r history"],
+        Pane::State => &["alt-e edit", "tab pane", "z zoom", "q quit"],
+        Pane::Source => &["enter edit", "tab pane", "n failure", "[ ] file", "e $EDITOR", "z zoom", "q quit"],
         Pane::Goals | Pane::Counterexamples => {
             &["tab pane", "r repair", "enter open", "n failure", "/ filter", "z zoom", "q quit"]
         }
-        Pane::Survivors => &["a apply", "tab pane", "/ filter", "z zoom", "q quit"],
+        Pane::Survivors => &["a apply", "x accept", "tab pane", "/ filter", "z zoom", "q quit"],
         Pane::Effects => &["tab pane", "/ filter", "z zoom", "q quit"],
-        Pane::Lesson => &["tab pane", "e edit", "z zoom", "q quit"],
+        Pane::Lesson => &["alt-e edit", "tab pane", "z zoom", "q quit"],
         Pane::Output => &["tab pane", "z zoom", "y copy", "esc close", "q quit"],
     }
 }

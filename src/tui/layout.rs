@@ -5,13 +5,16 @@ use ratatui::layout::{Constraint, Layout, Rect, Spacing};
 use super::panes::Pane;
 
 pub const SMALLEST: (u16, u16) = (30, 10);
-const SIDE_BY_SIDE_WIDTH: u16 = 100;
-const GRID_WIDTH: u16 = 76;
-/// The rows that the source and the lists need between them before the lists go two by two.
-const GRID_HEIGHT: u16 = 21;
-const LESSON_WIDTH: u16 = 76;
-/// The rows that a long answer leaves to the source and the lists.
-const KEPT_FROM_OUTPUT: u16 = 9;
+const SIDE_BY_SIDE_WIDTH: u16 = 76;
+/// From these widths on, the lesson and the proof state stand beside the source.
+const LESSON_BESIDE_WIDTH: u16 = 100;
+pub const STATE_BESIDE_WIDTH: u16 = 120;
+const WIDEST_SIDE_PANE: u16 = 76;
+/// The rows that the lists get if there are that many, and the fewest that are worth sharing with the output.
+const USUAL_LIST_ROWS: u16 = 8;
+const LEAST_LIST_ROWS: u16 = 4;
+/// Empty lists give up their whole titles before one with entries gets narrower than this.
+const READABLE_WIDTH: u16 = 34;
 
 /// What the panes have to show.
 pub struct Needs {
@@ -20,8 +23,11 @@ pub struct Needs {
     pub output: u16,
     /// The source's lines, and a row for a note.
     pub source: u16,
-    /// Which of the four lists have something in them.
+    /// Which of the four lists have something to say.
     pub filled: [bool; 4],
+    pub focus: Pane,
+    /// The proof state is wanted.
+    pub state: bool,
     /// The list in front when they are tabbed.
     pub tab: Pane,
     pub zoomed: Option<Pane>,
@@ -44,76 +50,88 @@ impl Arrangement {
     }
 }
 
+/// The source keeps half of the screen, or as much as it fills. Where that leaves no room for both a long answer and the
+/// lists, the lists keep only their titles.
 pub fn arrange(screen: Rect, needs: &Needs) -> Arrangement {
     let mut rest = screen;
     let mut panes = Vec::new();
-    let prompt = needs.prompt.min(screen.height / 3);
-    panes.extend(cut_bottom(&mut rest, prompt).map(|area| (Pane::Prompt, area)));
+    if needs.prompt > 0 {
+        panes.push((Pane::Prompt, cut_bottom(&mut rest, needs.prompt.min(screen.height / 3))));
+    }
     if let Some(pane) = needs.zoomed {
         panes.push((pane, rest));
         return Arrangement { panes, ..Arrangement::default() };
     }
-    let output = needs.output.min(rest.height * 3 / 5).min(rest.height.saturating_sub(KEPT_FROM_OUTPUT));
-    panes.extend(cut_bottom(&mut rest, output).map(|area| (Pane::Output, area)));
-
+    let source = needs.source.clamp(1, screen.height / 2);
+    // With a border for each pane that takes from it.
+    let mut spare = rest.height.saturating_sub(source + 2).max(3);
+    let usual = (rest.height / 3).max(USUAL_LIST_ROWS);
+    if needs.output > 0 {
+        let beside_lists = spare.saturating_sub(LEAST_LIST_ROWS + 2);
+        let rows = needs.output.min(if beside_lists >= USUAL_LIST_ROWS { beside_lists } else { spare - 2 });
+        panes.push((Pane::Output, cut_bottom(&mut rest, rows)));
+        spare -= rows + 1;
+    }
     match needs.lesson {
-        Some(_) if rest.width >= SIDE_BY_SIDE_WIDTH => {
-            let width = (rest.width * 2 / 5).min(LESSON_WIDTH);
+        Some(_) if rest.width >= LESSON_BESIDE_WIDTH => {
+            let width = (rest.width * 2 / 5).min(WIDEST_SIDE_PANE);
             panes.push((Pane::Lesson, Rect { width, ..rest }));
             rest = Rect { x: rest.x + width - 1, width: rest.width - width + 1, ..rest };
         }
         Some(true) => {
-            let rows = rest.height / 2;
-            panes.extend(cut_bottom(&mut rest, rows).map(|area| (Pane::Lesson, area)));
-            panes.push((Pane::Source, rest));
+            panes.extend([(Pane::Lesson, cut_bottom(&mut rest, spare - 1)), (Pane::Source, rest)]);
             return Arrangement { panes, ..Arrangement::default() };
         }
         Some(false) | None => {}
     }
-    let side_by_side = rest.width >= SIDE_BY_SIDE_WIDTH;
-    let tabbed = !side_by_side && (rest.width < GRID_WIDTH || rest.height < GRID_HEIGHT);
-    let rows = if side_by_side || tabbed { (rest.height * 9 / 20).min(24) } else { rest.height * 11 / 20 };
-    // The lists give up a few rows if the whole source then fits.
-    let (spare, least) = (rest.height.saturating_sub(needs.source.saturating_add(3)), rows - rows / 3);
-    let rows = if (least..rows).contains(&spare) { spare } else { rows };
-    let lists = cut_bottom(&mut rest, rows).unwrap_or_default();
+
+    let lists = cut_bottom(&mut rest, usual.min(spare - 1));
+    let state_is_beside = needs.state && rest.width >= STATE_BESIDE_WIDTH;
+    if state_is_beside {
+        let width = (rest.width / 3).min(WIDEST_SIDE_PANE);
+        panes.push((Pane::State, Rect { x: rest.right() - width, width, ..rest }));
+        rest.width -= width - 1;
+    }
     panes.push((Pane::Source, rest));
-    if side_by_side {
-        panes.extend(Pane::LISTS.into_iter().zip(columns(lists, needs.filled)));
-    } else if tabbed {
-        panes.push((needs.tab, lists));
-    } else {
-        let halves = |layout: fn([Constraint; 2]) -> Layout, area| {
-            layout([Constraint::Fill(1); 2]).spacing(Spacing::Overlap(1)).areas::<2>(area)
-        };
-        let quarters = halves(Layout::vertical, lists).into_iter().flat_map(|row| halves(Layout::horizontal, row));
-        panes.extend(Pane::LISTS.into_iter().zip(quarters));
+    let (tabbed, has_state) = (lists.width < SIDE_BY_SIDE_WIDTH, needs.state && !state_is_beside);
+    match tabbed {
+        true => panes.push((if has_state { Pane::State } else { needs.tab }, lists)),
+        false => panes.extend(columns(lists, needs, has_state)),
     }
     Arrangement { panes, tabbed, tabs: Vec::new() }
 }
 
-/// An empty list keeps just the width of its title, and leaves the rest to the others, unless all are empty.
-fn columns(area: Rect, filled: [bool; 4]) -> [Rect; 4] {
-    let filled = filled.map(|this| this || !filled[0]);
-    let width = |pane: Pane, filled, share| match filled {
-        true => Constraint::Fill(share),
-        false => Constraint::Length(pane.title().len() as u16 + 8),
+/// A list with nothing to say keeps just the width of its title. Among them, the proof state stands for the goals,
+/// and leaves room for only one other.
+fn columns(area: Rect, &Needs { filled, focus, .. }: &Needs, has_state: bool) -> Vec<(Pane, Rect)> {
+    let is_crowded = area.width < LESSON_BESIDE_WIDTH && (filled[1] || filled[2]) && focus != Pane::Effects;
+    let filled = match has_state {
+        true => [false, filled[1], filled[2] && !filled[1], false],
+        false => [true, filled[1], filled[2], filled[3] && !is_crowded],
     };
-    let widths = [
-        Constraint::Fill(8),
-        width(Pane::Counterexamples, filled[1], 8),
-        width(Pane::Survivors, filled[2], 8),
-        width(Pane::Effects, filled[3], 5),
-    ];
-    Layout::horizontal(widths).spacing(Spacing::Overlap(1)).areas(area)
+    let title = |pane: Pane, is_short: bool| match (pane, is_short) {
+        (Pane::Goals | Pane::Effects, true) => 5,
+        (_, true) => 7,
+        (Pane::Goals, false) => 15,
+        (_, false) => pane.title().len() as u16 + 4,
+    };
+    let lists = || Pane::LISTS.into_iter().zip(filled);
+    let wanted: u16 = lists().map(|(pane, filled)| if filled { READABLE_WIDTH } else { title(pane, false) }).sum();
+    let is_tight = wanted + u16::from(has_state) * READABLE_WIDTH > area.width;
+    let width = |(pane, filled): (Pane, bool)| match filled {
+        true if is_tight && pane == focus => (pane, Constraint::Fill(12)),
+        true => (pane, Constraint::Fill(if pane == Pane::Effects { 5 } else { 8 })),
+        false => (pane, Constraint::Length(title(pane, is_tight))),
+    };
+    let state = has_state.then_some((Pane::State, Constraint::Fill(9)));
+    let (panes, widths): (Vec<Pane>, Vec<Constraint>) = state.into_iter().chain(lists().map(width)).unzip();
+    panes.into_iter().zip(Layout::horizontal(widths).spacing(Spacing::Overlap(1)).split(area).iter().copied()).collect()
 }
 
 /// Takes a pane with this many rows of text off the bottom of an area.
-fn cut_bottom(area: &mut Rect, rows: u16) -> Option<Rect> {
-    (rows > 0).then(|| {
-        area.height -= rows + 1;
-        Rect { y: area.bottom() - 1, height: rows + 2, ..*area }
-    })
+fn cut_bottom(area: &mut Rect, rows: u16) -> Rect {
+    area.height -= rows + 1;
+    Rect { y: area.bottom() - 1, height: rows + 2, ..*area }
 }
 
 #[cfg(test)]
@@ -130,14 +148,21 @@ mod tests {
                     output,
                     source: 16,
                     filled: [true, false, true, true],
+                    state: height % 2 == 0,
                     tab: Pane::Goals,
+                    focus: Pane::Source,
                     zoomed: None,
                     lesson,
                 };
                 let panes = arrange(screen, &needs).panes;
+                let source = panes.iter().find(|(pane, _)| *pane == Pane::Source).unwrap().1.height - 2;
+                assert!(
+                    source >= if height >= 24 && prompt < 2 { (height / 2).min(16) } else { 1 },
+                    "{screen} {panes:?}"
+                );
                 // Without its right and bottom borders, each pane has its cells to itself.
                 let own = |area: &Rect| Rect { width: area.width - 1, height: area.height - 1, ..*area };
-                assert!(panes.iter().all(|(_, area)| area.height > 2 && area.width > 2), "{screen} {panes:?}");
+                assert!(panes.iter().all(|(_, area)| area.height >= 2 && area.width > 2), "{screen} {panes:?}");
                 assert!(panes.iter().all(|(_, area)| screen.union(*area) == screen), "{screen} {panes:?}");
                 assert_eq!(panes.iter().map(|(_, area)| own(area).area()).sum::<u32>(), own(&screen).area());
             }

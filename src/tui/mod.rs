@@ -4,11 +4,14 @@
 mod actions;
 mod app;
 mod board;
+mod buffer;
 mod canvas;
 mod draw;
+mod editing;
 mod keys;
 mod layout;
 mod panes;
+mod question;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -56,8 +59,10 @@ pub fn run(session: &Session, mode: Mode, coloured: bool, extras: Extras) -> io:
         Highlighter::load();
         Input::Redraw
     });
-    let signal = event_loop(&mut app, &mut screen, session, (&sender, &inputs))?;
+    let signal = event_loop(&mut app, &mut screen, session, (&sender, &inputs));
+    app.desk.catch_up(session.events(), app.last_draft);
     drop(screen);
+    let signal = signal?;
     if let Some(farewell) = signal.is_none().then(|| app.desk.leave()).flatten() {
         writeln!(io::stdout(), "{}", app.desk.look.paint(&farewell, &app.highlighter))?;
     }
@@ -87,7 +92,7 @@ fn event_loop(
                 Input::Signal(SIGCONT) => screen.refresh()?,
                 Input::Signal(SIGWINCH) | Input::Redraw => {}
                 Input::Signal(signal) => return Ok(Some(signal)),
-                Input::Graded(graded) => app.graded(graded),
+                Input::Done(sequel) => sequel(app),
                 Input::Panic(message) => app.report_panic(&message),
             },
             recv(session.events()) -> event => app.event(event.map_err(|_| io::Error::other("the session has stopped"))?),
@@ -99,7 +104,7 @@ fn event_loop(
                 Request::Suspend => screen.suspend()?,
                 Request::Redraw => screen.refresh()?,
                 Request::Copy(text) => screen.copy(&text)?,
-                Request::Grade(grading) => aside(sender, || Input::Graded(grading.run())),
+                Request::Aside(work) => aside(sender, || Input::Done(work())),
                 Request::Edit(edit) => {
                     let outcome = app.desk.edited(screen.lend(|| edit.run())?);
                     app.follow(outcome);

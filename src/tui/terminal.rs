@@ -18,12 +18,12 @@ use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 
-use crate::repl::learn::Graded;
+use super::app::Sequel;
 use crate::session::THREAD_NAME;
 
-// Buttons and the wheel only. crossterm's own command also reports every movement, which would keep forge awake.
-const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
-const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+// Buttons, dragging and the wheel only. crossterm's own command also reports every movement, which would keep forge awake.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l\x1b[?1000l";
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
@@ -32,7 +32,8 @@ pub enum Input {
     Signal(i32),
     /// The screen is out of date, though nothing was typed.
     Redraw,
-    Graded(Graded),
+    /// Work on another thread is done.
+    Done(Sequel),
     /// Another thread panicked, with this message.
     Panic(String),
 }

@@ -1,11 +1,9 @@
 //! The panes' short words for the parts of a report. Every verdict has a mark of its own, so that
 //! none is told by colour alone.
 
-use std::ops::Range;
-
 use crate::repl::look::{Role, Row};
 use crate::session::report::{
-    BatteryState, Diagnostic, Goal, GoalStatus, Inferred, Item, Level, Place, Severity, Status, Survivor, Trust,
+    BatteryState, Diagnostic, Goal, GoalStatus, Inferred, Item, Level, Mutant, Severity, Status, Survivor, Trust,
     Vacuity,
 };
 
@@ -16,6 +14,7 @@ pub enum Mark {
     Open,
     Waiting,
     Warning,
+    Pending,
     Partial,
     Proved,
 }
@@ -23,6 +22,7 @@ pub enum Mark {
 impl Mark {
     pub fn of_item(item: &Item) -> Mark {
         match item.status {
+            _ if item.is_pending => Mark::Pending,
             Status::Error if !item.waits_for.is_empty() => Mark::Waiting,
             Status::Error | Status::Refuted => Mark::Failed,
             Status::Open => Mark::Open,
@@ -51,6 +51,7 @@ impl Mark {
         match self {
             Mark::Failed => Role::Failed,
             Mark::Open | Mark::Waiting | Mark::Warning => Role::Warning,
+            Mark::Pending => Role::Faint,
             Mark::Partial => Role::Partial,
             Mark::Proved => Role::Proved,
         }
@@ -63,6 +64,7 @@ impl Mark {
             Mark::Open => "? ",
             Mark::Waiting => "○ ",
             Mark::Warning => "! ",
+            Mark::Pending => "· ",
             Mark::Partial => "≈ ",
             Mark::Proved => "✓ ",
         };
@@ -81,6 +83,7 @@ pub fn item(item: &Item, name_width: usize) -> Row {
     let mut standing: Vec<String> = item.level.iter().map(Level::to_string).collect();
     match (item.status, item.level, item.rests_on.first()) {
         _ if mark == Mark::Waiting => standing.push(format!("waits for {}", item.waits_for.join(", "))),
+        _ if mark == Mark::Pending => standing.push("verifying".into()),
         (Status::Proved, Some(Level::L3), _) => {}
         (Status::Proved, _, Some(callee)) => {
             standing.push(format!("rests on {callee}{}", if item.rests_on.len() > 1 { ", …" } else { "" }));
@@ -119,14 +122,15 @@ pub fn values(goal: &Goal) -> Row {
 }
 
 /// Why a goal is not proved: the goal, then its context, then what to try.
-pub fn evidence(goal: &Goal) -> Vec<Row> {
+pub fn evidence(goal: &Goal, names_goal: bool) -> Vec<Row> {
     if let Some(hole) = &goal.hole {
         let row =
             |(lead, text): (&str, String)| Row::new(Role::Faint, format!("{lead} ")).and(Role::Text, one_line(&text));
         return hole.rows().into_iter().map(row).chain(advice(goal.suggestion.as_deref())).collect();
     }
     let verb = if goal.status == GoalStatus::Refuted { "breaks " } else { "needs " };
-    let mut rows = vec![Row::new(Role::Faint, verb).and(Role::Text, one_line(&goal.text))];
+    let mut rows =
+        Vec::from_iter(names_goal.then(|| Row::new(Role::Faint, verb).and(Role::Text, one_line(&goal.text))));
     // That the goal is false has just been said, and the values follow.
     let restated = format!("{} is false", goal.text);
     let news = goal.explanation.iter().filter(|explanation| **explanation != restated);
@@ -170,12 +174,21 @@ pub fn grounds(item: &Item) -> Vec<Row> {
         .collect()
 }
 
-pub fn survivor(item: &Item, survivor: &Survivor) -> Vec<Row> {
-    let place =
-        Mark::Warning.row().and(Role::Function, &item.name).and(Role::Faint, format!(":{}  ", survivor.place.line));
-    let change = place.and(Role::Code, one_line(&survivor.original)).and(Role::Warning, " → ");
-    let mut rows = vec![change.and(Role::Code, one_line(&survivor.mutated))];
-    rows.push(Row::new(Role::Value, one_line(&survivor.witness)).indented(2));
+pub fn message(message: &Diagnostic) -> Vec<Row> {
+    let said = Mark::of_message(message).row().and(Role::Text, one_line(&message.message));
+    [said].into_iter().chain(advice(message.help.as_deref()).map(|row| row.indented(2))).collect()
+}
+
+/// `! cap:5  n > 9 → true`
+pub fn mutant(item: &Item, mutant: &Mutant, mark: Mark, standing: &str) -> Row {
+    let place = mark.row().and(Role::Function, &item.name).and(Role::Faint, format!(":{}  ", mutant.place.line));
+    let change = place.and(Role::Code, one_line(&mutant.original)).and(Role::Warning, " → ");
+    change.and(Role::Code, one_line(&mutant.mutated)).and(Role::Faint, standing)
+}
+
+/// Where a survivor differs, and the clause that kills it.
+pub fn witness(survivor: &Survivor) -> Vec<Row> {
+    let mut rows = vec![Row::new(Role::Value, one_line(&survivor.witness)).indented(2)];
     rows.extend(
         survivor.suggestion.iter().map(|clause| Row::new(Role::Partial, "  add ").and(Role::Code, one_line(clause))),
     );
@@ -212,11 +225,4 @@ pub fn enforcement(item: &Item) -> Vec<Row> {
         );
     }
     rows
-}
-
-/// The bytes of a line that a place covers.
-pub fn bytes_of(place: Place, number: u32, line: &str) -> Range<usize> {
-    let byte =
-        |column: u32| line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
-    byte(place.column)..if place.end_line > number { line.len() } else { byte(place.end_column) }
 }

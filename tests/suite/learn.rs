@@ -124,17 +124,44 @@ fn an_exercise_may_have_a_lemma_a_generic_function_and_a_mutable_parameter() {
 }
 
 #[test]
-fn a_lesson_is_read_and_passed_in_a_small_terminal() {
+fn a_lesson_is_read_and_passed_in_the_editor_of_a_small_terminal() {
     let home = tempfile::tempdir().unwrap();
-    let mut terminal = Terminal::at_prompt(home.path(), &["learn"]);
+    let mut terminal = Terminal::start(home.path(), &["learn"]);
     terminal.expect("A first contract");
     terminal.resize(60, 20);
     terminal.expect("pgdn for more");
-    terminal.send(":hint\r");
+    terminal.send("\x1bh");
     terminal.expect("Hint 1 of 2");
-    terminal.paste(LARGER);
+    terminal.expect("{ a }");
+    terminal.send("\x06{ a }\x1b[3~{ if a < b { b } else { a } }");
     terminal.expect("Passed.");
-    terminal.send(":next\r");
+    terminal.send("\x0e");
     terminal.expect("Lesson 2 of");
     terminal.expect("year % ");
+    let file = home.path().join(".local/state/forge/learn/course/01-contracts.th");
+    assert!(std::fs::read_to_string(file).unwrap().contains("if a < b"));
+}
+
+#[test]
+fn every_task_is_in_view_at_80_by_24() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::start(home.path(), &["learn"]);
+    terminal.resize(80, 24);
+    let lessons = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/course")).unwrap();
+    let letters = |text: &str| String::from_iter(text.chars().filter(|letter| letter.is_alphanumeric()));
+    for path in std::collections::BTreeSet::from_iter(lessons.map(|file| file.unwrap().path())) {
+        let text = std::fs::read_to_string(path).unwrap();
+        let task = text.split("## Exercise").nth(1).unwrap().split("```").next().unwrap();
+        terminal.until(task, |terminal| letters(&terminal.screen.screen().contents()).contains(&letters(task)));
+        terminal.send("\x0e");
+    }
+}
+
+#[test]
+fn what_forge_suggests_waits_for_a_hint() {
+    for (lesson, question, answer) in [(4, ":verify", "a + (b - a) / 2"), (6, ":mutants", "ens result ==")] {
+        let said = learn(&Sandbox::with(&[]), &format!("--lesson {lesson}"), &format!("{question}\n:hint\n{question}"));
+        let (before, after) = said.split_once("forge> :hint").unwrap();
+        assert!(!before.contains(answer) && after.contains(answer), "{said}");
+    }
 }

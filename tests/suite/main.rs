@@ -28,6 +28,7 @@ mod fuzz;
 mod generated;
 mod holes;
 mod hunt;
+mod in_place;
 mod insight;
 mod installing;
 mod layers;

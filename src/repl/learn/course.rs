@@ -26,6 +26,8 @@ pub struct Lesson {
     pub name: String,
     pub title: String,
     pub text: String,
+    /// What to do: the prose of `## Exercise`.
+    pub task: String,
     pub hints: Vec<String>,
     /// The solution, with what is said about it.
     pub answer: String,
@@ -93,16 +95,17 @@ impl Lesson {
                 "solution" => answer = Some((section.to_owned(), code()?.code)),
                 "exercise" => {
                     let fence = code()?;
-                    prose += &[&section[..fence.whole.start], &section[fence.whole.end..]].concat();
-                    start = Some(fence.code);
+                    let task = [&section[heading.whole.len()..fence.whole.start], &section[fence.whole.end..]].concat();
+                    start = Some((task, fence.code));
                 }
                 _ => prose += section,
             }
         }
-        let start = start.ok_or("it has no `## Exercise`, whose last code block is where the learner starts")?;
+        let (task, start) =
+            start.ok_or("it has no `## Exercise`, whose last code block is where the learner starts")?;
         let (answer, solution) = answer.ok_or("it has no `## Solution`")?;
         let (name, title, exercise) = (name.into(), title.title.clone(), Exercise { start, solution });
-        Ok(Lesson { name, title, text: prose, hints, answer, exercise, build })
+        Ok(Lesson { name, title, text: prose, task, hints, answer, exercise, build })
     }
 
     /// The learner's file.

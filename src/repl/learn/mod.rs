@@ -4,6 +4,7 @@
 mod course;
 mod progress;
 mod tutor;
+mod withhold;
 
 pub use course::{Course, Lesson};
 pub use progress::Progress;

@@ -30,6 +30,8 @@ pub const COMMANDS: [CommandHelp; 6] = [
 /// Text for the lesson's pane.
 pub struct Page {
     pub rows: Vec<Row>,
+    /// Which of the rows say what to do, from their heading on.
+    pub task: std::ops::Range<usize>,
     /// A lesson's first page has the learner's file, and replaces the pages before it.
     pub source: Option<Vec<Row>>,
 }
@@ -100,7 +102,9 @@ impl Tutor {
             },
             (":lessons", _) => Ok(Outcome::Answer(self.progress.listing(&self.course))),
             (":hint", _) => self.hint(),
-            (":solution", _) => Ok(Outcome::Lesson(Page { rows: markdown::rows(&self.lesson().answer), source: None })),
+            (":solution", _) => {
+                Ok(Outcome::Lesson(Page { rows: markdown::rows(&self.lesson().answer), task: 0..0, source: None }))
+            }
             (":reset", _) => self.reset(session),
             _ => return None,
         };
@@ -123,16 +127,28 @@ impl Tutor {
         (self.current, self.attempt, self.is_built) = (index, None, false);
         session.send(Command::Open(file.clone()));
         let mut rows = markdown::rows(&lesson.text);
+        let start = rows.len();
+        rows.extend([Row::default(), Row::new(Role::Contract, "Exercise"), Row::default()]);
+        rows.extend(markdown::rows(&lesson.task));
+        let task = start..rows.len();
         let place = format!("Your own editor will find the file at {}", std::path::absolute(file)?.display());
         rows.extend([Row::default(), Row::new(Role::Faint, place).flush()]);
         for shown in 0..self.hints_shown() {
             rows.extend([Row::default()].into_iter().chain(self.hint_rows(shown)));
         }
-        Ok(Outcome::Lesson(Page { rows, source }))
+        Ok(Outcome::Lesson(Page { rows, task, source }))
     }
 
     fn hints_shown(&self) -> usize {
         self.progress.hints.get(&self.lesson().name).copied().unwrap_or(0).min(self.lesson().hints.len())
+    }
+
+    /// Takes forge's suggestions out of an event, until a hint has been asked for or the lesson is passed.
+    pub fn withhold(&self, event: &mut Event) {
+        let lesson = self.lesson();
+        if self.hints_shown() == 0 && !lesson.hints.is_empty() && !self.progress.passed.contains(&lesson.name) {
+            super::withhold::suggestions(event);
+        }
     }
 
     fn hint_rows(&self, index: usize) -> Vec<Row> {
@@ -148,7 +164,7 @@ impl Tutor {
         }
         self.progress.hints.insert(self.lesson().name.clone(), shown + 1);
         self.progress.write(&*self.host.files)?;
-        Ok(Outcome::Lesson(Page { rows: self.hint_rows(shown), source: None }))
+        Ok(Outcome::Lesson(Page { rows: self.hint_rows(shown), task: 0..0, source: None }))
     }
 
     fn reset(&mut self, session: &Handle) -> io::Result<Outcome> {

@@ -21,6 +21,7 @@ impl Wording<'_> {
             equivalent: found.equivalent,
             faulting: found.faulting,
             undecided: found.undecided.len() as u32,
+            undecided_mutants: found.undecided.iter().map(|mutation| self.mutant(mutation)).collect(),
             survivors: (0..).zip(&found.survivors).map(|(index, one)| self.survivor(one, killer(index))).collect(),
             state,
             vacuity: found.vacuity.map(|vacuity| self.vacuity(vacuity)),
@@ -90,12 +91,21 @@ impl Wording<'_> {
                 None => format!("{call} gives {other}, not {actual}"),
                 Some([actual, other]) => format!("{call} performs {other} where the body performs {actual}"),
             };
+        let report::Mutant { place, original, mutated } = self.mutant(mutation);
         report::Survivor {
+            place,
+            original,
+            mutated,
+            witness,
+            suggestion: killer.map(|suggestion| self.clause(suggestion)),
+        }
+    }
+
+    fn mutant(&self, mutation: &Mutation) -> report::Mutant {
+        report::Mutant {
             place: place(self.sources, self.function.span(mutation.site)),
             original: self.snippet(mutation.site),
             mutated: brief(&self.mutated(mutation)),
-            witness,
-            suggestion: killer.map(|suggestion| self.clause(suggestion)),
         }
     }
 

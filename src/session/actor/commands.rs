@@ -18,6 +18,10 @@ impl Actor {
                 Ok(command) => command.into_iter().for_each(|command| self.obey(command, cancel)),
                 Err(error) => self.fail(*error),
             },
+            Request::Draft(draft) => {
+                self.workspace.draft(draft);
+                self.edit();
+            }
             Request::Additions(entries, asker) => _ = asker.send(self.define_additions(&entries)),
             Request::Cancel => {
                 self.leave_form();

@@ -28,6 +28,7 @@ use crate::threads;
 pub(super) enum Request {
     Command(Command),
     Entry(String),
+    Draft(super::Draft),
     Additions(Vec<String>, Sender<Vec<String>>),
     Cancel,
     Snapshot(Sender<super::Snapshot>),
@@ -149,7 +150,10 @@ impl Actor {
     }
 
     fn emit(&self, event: Event) {
-        if matches!(event, Event::Started(_) | Event::Saved(_) | Event::Idle(_)) {
+        if let Event::Started(documents) | Event::Saved(documents) = &event {
+            *self.handle.shared.documents() = (self.taken, documents.clone());
+        }
+        if matches!(event, Event::Changed | Event::Saved(_) | Event::Idle(_)) {
             *self.handle.shared.unsaved() = (self.taken, self.workspace.unsaved());
         }
         // The front end may have left.

@@ -6,13 +6,15 @@ use super::Actor;
 use crate::check::ItemKind;
 use crate::prove::Cancel;
 use crate::report::repairs::Repairs;
+use crate::session::report::Report;
 use crate::session::run::{Findings, Run};
-use crate::session::{Event, Phase, Progress};
+use crate::session::{Document, Event, Phase, Progress, Update};
 use crate::threads;
 
 /// What a run sends back.
 pub(super) enum News {
     Progress(Progress),
+    Interim(Report),
     Done(Phase, Findings),
     Repairs(Repairs),
 }
@@ -38,7 +40,8 @@ impl Actor {
         let (project, verifier, settings) = (self.project(), self.verifier.clone(), self.settings.clone());
         let thread = threads::deep().spawn(move || {
             let progress = |progress| _ = outbox.send(News::Progress(progress));
-            work(Run::new(&verifier, &project, &settings, &cancel, &progress), &outbox);
+            let interim = |report| _ = outbox.send(News::Interim(report));
+            work(Run::new(&verifier, &project, &settings, &cancel, &progress).showing(&interim), &outbox);
         });
         self.threads.retain(|thread| !thread.is_finished());
         self.threads.extend(thread);
@@ -46,6 +49,7 @@ impl Actor {
 
     pub(super) fn start_run(&mut self) {
         let Some(edited) = self.edited.take() else { return };
+        self.show_text();
         let project = self.project();
         let named =
             project.checked.items.iter().filter(|item| !matches!(item.kind, ItemKind::Import | ItemKind::Other));
@@ -63,10 +67,24 @@ impl Actor {
         self.follow();
     }
 
+    /// Only the checker finds the imports, so until it has, the earlier documents stand for them.
+    fn show_text(&self) {
+        let mut documents = self.workspace.documents();
+        let own: rustc_hash::FxHashSet<String> = documents.iter().map(|document| document.name.clone()).collect();
+        let (_, earlier) = self.handle.documents();
+        documents.extend(earlier.iter().filter(|it| !own.contains(&it.name) && it.name != Document::PROMPT).cloned());
+        *self.handle.shared.documents() = (self.taken, documents.into());
+        self.emit(Event::Changed);
+    }
+
     /// No news means that the run's thread ended without a result.
     pub(super) fn hear(&mut self, news: Option<News>) {
         let (phase, findings) = match news {
             Some(News::Progress(progress)) => return self.emit(Event::Progress(progress)),
+            Some(News::Interim(report)) => {
+                let (report, documents) = (report.into(), self.project().documents.clone());
+                return self.emit(Event::Interim(Update { report, documents, ..Update::default() }));
+            }
             Some(News::Done(phase, findings)) => (phase, findings),
             Some(News::Repairs(repairs)) => return self.offer(repairs),
             None => (Phase::Battery, Findings::lost(&self.project())),

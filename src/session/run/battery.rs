@@ -49,27 +49,32 @@ impl Run<'_> {
     pub(super) fn run_batteries(&mut self, context: &Context) {
         let pending = self.indexes(|subject| matches!(subject.battery, Stage::Pending(_)));
         let Run { subjects, results, .. } = &*self;
-        let stages = self.each(Phase::Battery, &pending, |index| {
-            let subject = subjects[index].function.zip(subjects[index].climbed.as_ref());
-            let Some(((function, keys), climbed)) = subject.filter(|_| !context.cancel.is_cancelled()) else {
-                return Stage::Disturbed;
-            };
-            if let Some(found) = results.fetch(PURPOSE, keys) {
-                return Stage::Done(found, Duration::ZERO);
-            }
-            let started = Instant::now();
-            let found = Arc::new(battery::run(context, function, &climbed.verdict));
-            if found.disturbed || context.cancel.is_cancelled() {
-                return Stage::Disturbed;
-            }
-            results.put(
-                PURPOSE,
-                keys,
-                found.ran_callees || calls_without_body(context.program, function),
-                found.clone(),
-            );
-            Stage::Done(found, started.elapsed())
-        });
+        let stages = self.each(
+            Phase::Battery,
+            &pending,
+            || {},
+            |index| {
+                let subject = subjects[index].function.zip(subjects[index].climbed.as_ref());
+                let Some(((function, keys), climbed)) = subject.filter(|_| !context.cancel.is_cancelled()) else {
+                    return Stage::Disturbed;
+                };
+                if let Some(found) = results.fetch(PURPOSE, keys) {
+                    return Stage::Done(found, Duration::ZERO);
+                }
+                let started = Instant::now();
+                let found = Arc::new(battery::run(context, function, &climbed.verdict));
+                if found.disturbed || context.cancel.is_cancelled() {
+                    return Stage::Disturbed;
+                }
+                results.put(
+                    PURPOSE,
+                    keys,
+                    found.ran_callees || calls_without_body(context.program, function),
+                    found.clone(),
+                );
+                Stage::Done(found, started.elapsed())
+            },
+        );
         pending.iter().for_each(|&index| self.subjects[index].battery = Stage::Skipped);
         for (index, stage) in self.unless_failed(&pending, stages, "running the battery of") {
             self.subjects[index].battery = stage;

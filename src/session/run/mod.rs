@@ -6,6 +6,7 @@ mod earlier;
 mod findings;
 mod goals;
 mod holes;
+mod interim;
 mod item;
 mod machines;
 mod repair;
@@ -25,7 +26,7 @@ use results::Results;
 
 use super::cache::Cache;
 use super::project::Project;
-use super::report::Diagnostic;
+use super::report::{Diagnostic, Report};
 use super::{Builder, Host, Phase, Progress, Settings, faults, places};
 use crate::build::Bindings;
 use crate::check::{CheckedModule, Declared, Module};
@@ -74,6 +75,7 @@ impl Verifier {
 }
 
 /// A function as the user declared it, and what is known of it so far.
+#[derive(Clone)]
 struct Subject<'a> {
     declared: &'a Declared,
     /// None if it has a source error.
@@ -85,6 +87,8 @@ struct Subject<'a> {
     failure: Option<Diagnostic>,
     /// Its results are the earlier run's.
     is_carried: bool,
+    /// For an interim report: the ladder is not done with it.
+    is_pending: bool,
     /// None whenever a result changes.
     description: Option<Arc<findings::Description>>,
 }
@@ -101,12 +105,14 @@ impl<'a> Subject<'a> {
             battery: battery::Stage::Skipped,
             failure: None,
             is_carried: false,
+            is_pending: false,
             description: None,
         }
     }
 }
 
 /// One module in a run.
+#[derive(Clone)]
 struct Part<'a> {
     module: &'a Module,
     checked: &'a Arc<CheckedModule>,
@@ -144,6 +150,7 @@ pub struct Run<'a> {
     settings: &'a Settings,
     cancel: &'a Cancel,
     progress: &'a (dyn Fn(Progress) + Sync),
+    interim: Option<&'a (dyn Fn(Report) + Sync)>,
     surroundings: Surroundings,
     earlier: Arc<Earlier>,
     keys: Arc<key::Table>,
@@ -180,12 +187,18 @@ impl<'a> Run<'a> {
             queries_before: verifier.solvers.queries(),
             ladder_time: started.elapsed(),
             battery_time: Duration::ZERO,
+            interim: None,
             verifier,
             project,
             settings,
             cancel,
             progress,
         }
+    }
+
+    /// While the ladder takes long, it gives the verdicts so far to `interim`.
+    pub fn showing(self, interim: &'a (dyn Fn(Report) + Sync)) -> Run<'a> {
+        Run { interim: Some(interim), ..self }
     }
 
     /// The ladder, and then what can wait until `between` has shown its verdicts: the counterexamples that no
@@ -213,6 +226,7 @@ impl<'a> Run<'a> {
             return None;
         }
         between(self);
+        self.interim = None;
         self.remember();
         self.verifier.cache.end_run();
 
@@ -233,7 +247,7 @@ impl<'a> Run<'a> {
 
     fn climb_each(&mut self, context: &Context, indexes: &[usize], earlier: &Earlier) {
         let Run { subjects, results, .. } = &*self;
-        let results = self.each(Phase::Ladder, indexes, |index| {
+        let climb = |index: usize| {
             let (function, keys) = subjects[index].function.filter(|_| !context.cancel.is_cancelled())?;
             if let Some(verdict) = results.fetch(PURPOSE, keys) {
                 return Some(Climbed::cached(verdict));
@@ -248,7 +262,18 @@ impl<'a> Run<'a> {
                 results.put(PURPOSE, keys, needs_bodies, verdict.clone());
             }
             Some(Climbed { verdict, standing, cached: false, hinted, diagnoses: Default::default() })
+        };
+        let ((done, arrivals), onlooker) = (crossbeam_channel::unbounded(), std::cell::RefCell::new(None::<Run>));
+        let show = || {
+            let (mut onlooker, arrived) = (onlooker.borrow_mut(), Vec::from_iter(arrivals.try_iter()));
+            if let Some(interim) = self.interim.filter(|_| onlooker.is_none() || !arrived.is_empty()) {
+                interim(onlooker.get_or_insert_with(|| self.onlooker(indexes)).report_with(arrived));
+            }
+        };
+        let results = self.each(Phase::Ladder, indexes, show, |index| {
+            climb(index).inspect(|climbed| _ = done.send((index, climbed.clone())))
         });
+        drop(onlooker);
         let is_refuted = |climbed: &Climbed| climbed.standing == Standing::Refuted;
         for (index, climbed) in self.unless_failed(indexes, results, "verifying") {
             let held = &mut self.subjects[index].climbed;
@@ -263,11 +288,13 @@ impl<'a> Run<'a> {
         &self,
         phase: Phase,
         indexes: &[usize],
+        meanwhile: impl Fn(),
         work: impl Fn(usize) -> R + Sync,
     ) -> Vec<Result<R, String>> {
         let progress = |done, &index: &usize| {
             let item = self.subjects[index].declared.name.to_string();
             (self.progress)(Progress { phase, done, total: indexes.len(), item });
+            meanwhile();
         };
         threads::each(indexes, self.settings.jobs, progress, |&index| work(index))
     }

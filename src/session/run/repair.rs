@@ -40,11 +40,16 @@ impl Run<'_> {
         let (project, solvers, whole) = (self.project, &self.verifier.solvers, self.cancel);
         let subjects: Vec<repair::Subject> = self.subjects.iter().map(|subject| self.subject(subject)).collect();
         let recheck = |file: FileId, text: &str| project.with_text(file, text);
-        let results = self.each(Phase::Repair, &asked, |index| {
-            let cancel = whole.within(request.time);
-            let setting = repair::Setting { options: &options, solvers, cancel: &cancel, kinds, recheck: &recheck };
-            (repair::repair(&setting, &subjects[index]), cancel.is_cancelled())
-        });
+        let results = self.each(
+            Phase::Repair,
+            &asked,
+            || {},
+            |index| {
+                let cancel = whole.within(request.time);
+                let setting = repair::Setting { options: &options, solvers, cancel: &cancel, kinds, recheck: &recheck };
+                (repair::repair(&setting, &subjects[index]), cancel.is_cancelled())
+            },
+        );
         let (ok, exit_status) = (report.ok, report.exit_status());
         let mut repairs = Repairs {
             schema: SCHEMA,

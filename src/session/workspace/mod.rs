@@ -2,6 +2,7 @@
 //! so that a change on either side loses nothing on the other.
 
 mod blocks;
+mod draft;
 mod outline;
 mod patch;
 mod prompt;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use blocks::is_block_of;
+pub use draft::Draft;
 use indexmap::IndexMap;
 use outline::{Edit, Outline, heading, name_of};
 pub use patch::Patched;
@@ -54,7 +56,10 @@ struct State {
     roots: Vec<PathBuf>,
     /// By the file's identity.
     edits: BTreeMap<String, (PathBuf, Vec<Edit>)>,
-
+    /// Likewise. A file that has a draft has no `edits`: the prompt changes the draft.
+    drafts: BTreeMap<String, (PathBuf, Draft)>,
+    prompt_draft: Option<draft::PromptDraft>,
+    /// The items that belong to no file, by name.
     prompt: prompt::Prompt,
     /// The identities of the files that changed after the entries that are being recovered were typed.
     overtaken: Vec<String>,
@@ -100,8 +105,17 @@ impl Workspace {
     }
 
     pub fn prompt(&self) -> String {
+        if let Some(draft) = &self.state.prompt_draft {
+            return draft.with(&self.state.prompt);
+        }
         let items: Vec<&str> = self.state.prompt.iter().map(|(_, item)| &**item).collect();
         items.join(PROMPT_GAP) + if items.is_empty() { "" } else { "\n" }
+    }
+
+    /// The files, and then the prompt's document if it has anything.
+    pub fn documents(&self) -> Vec<Document> {
+        let prompt = Document { name: Document::PROMPT.into(), text: self.prompt().into(), unsaved: true };
+        self.files.iter().map(File::document).chain((!prompt.text.is_empty()).then_some(prompt)).collect()
     }
 
     /// Reads the files again, and says whether anything differs.
@@ -128,7 +142,8 @@ impl Workspace {
             }
         }
         // The prompt's changes outlive their file.
-        for (identity, (path, _)) in &self.state.edits {
+        let drafted = self.state.drafts.iter().map(|(identity, (path, _))| (identity, path));
+        for (identity, path) in self.state.edits.iter().map(|(identity, (path, _))| (identity, path)).chain(drafted) {
             found.entry(identity.clone()).or_insert_with(|| match self.disk.read(path) {
                 Ok(text) => (path.clone(), text.into(), false),
                 Err(_) => {
@@ -139,11 +154,18 @@ impl Workspace {
         }
         let files: Vec<File> = (found.into_iter())
             .map(|(identity, (path, on_disk, is_lost))| {
-                let edits = self.state.edits.get(&identity);
-                let text = edits.map_or(on_disk.clone(), |(_, edits)| Outline::of(&on_disk).apply(edits).into());
+                let text = match (self.state.drafts.get(&identity), self.state.edits.get(&identity)) {
+                    (Some((_, draft)), _) if is_lost => draft.text.clone(),
+                    (Some((_, draft)), _) => draft.over(&on_disk),
+                    (None, Some((_, edits))) => Outline::of(&on_disk).apply(edits).into(),
+                    (None, None) => on_disk.clone(),
+                };
                 File { path, identity, on_disk, is_lost, text }
             })
             .collect();
+        for file in files.iter().filter(|file| file.text == file.on_disk && !file.is_lost) {
+            self.state.drafts.remove(&file.identity);
+        }
         let same =
             problems == self.problems && files.iter().map(File::document).eq(self.files.iter().map(File::document));
         (self.files, self.problems) = (files, problems);
@@ -162,9 +184,12 @@ impl Workspace {
             });
             match files {
                 Ok(_) => {
-                    warnings.extend(next.edits.remove(&self.disk.identity(path)).map(|(_, edits)| {
-                        let names = Vec::from_iter(edits.iter().map(|edit| edit.name.as_str())).join("`, `");
-                        let said = about(path, format!("took the file's text in place of the unsaved `{names}`"));
+                    let identity = self.disk.identity(path);
+                    let edited = next.edits.remove(&identity).map(|(_, edits)| {
+                        format!("`{}`", Vec::from_iter(edits.iter().map(|edit| edit.name.as_str())).join("`, `"))
+                    });
+                    warnings.extend(next.drafts.remove(&identity).map(|_| "typing".into()).or(edited).map(|what| {
+                        let said = about(path, format!("took the file's text in place of the unsaved {what}"));
                         Diagnostic { severity: Severity::Warning, ..said.with_help("`:undo` brings that back") }
                     }));
                     next.roots.extend((!next.roots.contains(path)).then(|| path.clone()));
@@ -263,6 +288,7 @@ impl Workspace {
     pub fn conflicts(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
         for file in &self.files {
+            found.extend(self.unmerged(file));
             let Some((path, edits)) = self.state.edits.get(&file.identity) else { continue };
             let outline = Outline::of(&file.on_disk);
             found.extend(edits.iter().filter(|edit| outline.conflicts(edit)).map(|edit| {
@@ -290,6 +316,11 @@ impl Workspace {
     }
 
     fn edit(&mut self, file: usize, name: &str, text: Option<&str>) {
+        if self.state.drafts.contains_key(&self.files[file].identity) {
+            let edit = Edit::new(name.into(), None, text.map(String::from));
+            let text = Outline::of(&self.files[file].text).apply(&[edit]);
+            return self.retype(file, text.into());
+        }
         let file = &mut self.files[file];
         let outline = Outline::of(&file.on_disk);
         let (_, edits) = self.state.edits.entry(file.identity.clone()).or_insert((file.path.clone(), Vec::new()));

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::draft::joined;
 use super::outline::{Edit, Outline};
 use super::patch::Rewrite;
 use super::{File, Workspace, about, name, reason, unreadable};
@@ -51,9 +52,15 @@ impl Workspace {
     fn save_in_place(&mut self, home: Option<usize>, overwrite: bool) -> Result<Vec<PathBuf>, Failure> {
         self.refuse_conflicts(overwrite)?;
         let names: Vec<String> = self.state.prompt.iter().map(|(name, _)| name.clone()).collect();
-        match home.map(|home| self.files[home].identity.clone()) {
-            Some(identity) => names.iter().for_each(|name| _ = self.adopt(&identity, name)),
-            None if names.is_empty() => {}
+        match home.map(|home| (home, self.files[home].identity.clone())) {
+            // Its comments and its half-typed lines go along.
+            Some((home, _)) if self.state.prompt_draft.is_some() => {
+                let (document, base) = (name(&self.files[home].path), self.files[home].text.clone());
+                self.draft(super::Draft { document, text: self.with_prompt(&base).into(), base });
+                (self.state.prompt, self.state.prompt_draft) = Default::default();
+            }
+            Some((_, identity)) => names.iter().for_each(|name| _ = self.adopt(&identity, name)),
+            None if self.prompt().trim().is_empty() => {}
             None => {
                 let error = Diagnostic::error(Diagnostic::USAGE, "the prompt's definitions have no file yet");
                 return Err(error.with_help("name one, as in `:save work.th`").into());
@@ -66,7 +73,7 @@ impl Workspace {
     fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<Vec<PathBuf>, Failure> {
         let loaded = self.files.first().map_or("", |file| &file.text);
         self.create(path, &self.with_prompt(loaded), overwrite)?;
-        self.state.edits.clear();
+        (self.state.edits, self.state.drafts) = Default::default();
         self.state.roots = vec![path.into()];
         Ok(vec![path.into()])
     }
@@ -88,6 +95,9 @@ impl Workspace {
     }
 
     fn with_prompt(&self, text: &str) -> String {
+        if self.state.prompt_draft.is_some() {
+            return joined(text, &self.prompt());
+        }
         let edit = |(name, text): (&String, _)| Edit::new(name.clone(), None, Some(format!("{text}")));
         Outline::of(text).apply(&self.state.prompt.iter().map(edit).collect::<Vec<_>>())
     }
@@ -99,7 +109,7 @@ impl Workspace {
                 .with_help(format!("`:save! {}` overwrites it", name(path))),
             _ => unwritten(path, &error),
         })?;
-        self.state.prompt = Default::default();
+        (self.state.prompt, self.state.prompt_draft) = Default::default();
         Ok(())
     }
 
@@ -114,6 +124,7 @@ impl Workspace {
                 written.push(path);
             }
             self.state.edits.remove(&identity);
+            self.state.drafts.remove(&identity);
         }
         Ok(written)
     }

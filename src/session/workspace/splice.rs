@@ -25,7 +25,10 @@ impl Workspace {
     pub fn splice(&mut self, document: &str, range: Range<usize>, text: &str, deed: String) -> bool {
         let changed =
             |item: &str, start: usize| [&item[..range.start - start], text, &item[range.end - start..]].concat();
-        if document == Document::PROMPT {
+        if document == Document::PROMPT && self.state.prompt_draft.is_some() {
+            self.remember(deed);
+            self.retype_prompt(changed(&self.prompt(), 0).into());
+        } else if document == Document::PROMPT {
             let mut start = 0;
             let found = self.state.prompt.iter().find_map(|(name, item)| {
                 let own = start..start + item.len();

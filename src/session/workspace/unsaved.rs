@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::Workspace;
 use super::outline::{Edit, Outline, heading};
+use super::{Draft, Workspace};
+use crate::session::Document;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unsaved {
     /// The paths that are loaded.
     pub roots: Vec<PathBuf>,
-    /// Definitions and `:drop` commands; none if all is saved.
+    /// Drafts, definitions and `:drop` commands; none if all is saved.
     pub entries: Vec<String>,
 }
 
@@ -17,8 +18,18 @@ impl Workspace {
     pub fn unsaved(&self) -> Unsaved {
         let changed = self.files.iter().filter(|file| file.text != file.on_disk);
         let edits = changed.filter_map(|file| self.state.edits.get(&file.identity)).flat_map(|(_, edits)| edits);
-        let typed = self.state.prompt.iter().map(|(_, item)| item.to_string());
-        Unsaved { roots: self.state.roots.clone(), entries: edits.flat_map(entries).chain(typed).collect() }
+        let drafts = self.state.drafts.values().map(|(_, draft)| draft.to_entry());
+        let typed: Vec<String> = match self.state.prompt_draft.as_ref().map(|_| self.prompt()) {
+            Some(text) if text.trim().is_empty() => Vec::new(),
+            Some(text) => {
+                vec![Draft { document: Document::PROMPT.into(), base: "".into(), text: text.into() }.to_entry()]
+            }
+            None => self.state.prompt.iter().map(|(_, item)| item.to_string()).collect(),
+        };
+        Unsaved {
+            roots: self.state.roots.clone(),
+            entries: drafts.chain(edits.flat_map(entries)).chain(typed).collect(),
+        }
     }
 }
 

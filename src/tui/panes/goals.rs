@@ -53,7 +53,7 @@ pub fn entries(
 fn details(item: &Item, messages: &[&Diagnostic], unfolded: bool, kept: Option<&str>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (number, message) in messages.iter().enumerate() {
-        let entry = Entry::of(item, &format!("message {number}"), message.place, message_rows(message));
+        let entry = Entry::of(item, &format!("message {number}"), message.place, wording::message(message));
         entries.push(Entry { failure: message.severity == Severity::Error, ..entry });
     }
     entries.extend(item.failures().into_iter().map(|goal| goal_entry(item, goal)));
@@ -93,16 +93,10 @@ fn goal_entry(item: &Item, goal: &Goal) -> Entry {
 
 /// A message that belongs to no function.
 fn loose_entry(message: &Diagnostic, number: usize) -> Entry {
-    let mut rows = message_rows(message);
+    let mut rows = wording::message(message);
     if message.place.line > 0 {
         rows.push(Row::new(Role::Faint, format!("  {}:{}", message.file, message.place.line)));
     }
     let (key, file) = (format!("message {number}"), message.file.clone());
     Entry { key, file, place: message.place, rows, failure: message.severity == Severity::Error, ..Entry::default() }
-}
-
-fn message_rows(message: &Diagnostic) -> Vec<Row> {
-    let mut rows = vec![Mark::of_message(message).row().and(Role::Text, wording::one_line(&message.message))];
-    rows.extend(wording::advice(message.help.as_deref()).into_iter().map(|row| row.indented(2)));
-    rows
 }

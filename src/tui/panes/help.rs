@@ -10,17 +10,16 @@ use crate::tui::wording::Mark;
 const COLUMN_WIDTH: u16 = 48;
 
 /// Gives back `top`, kept within the text.
-pub fn draw(canvas: &mut Canvas, screen: Rect, top: usize, has_prompt: bool) -> usize {
-    let left = [keys("In a pane", Scope::Panes), marks()].join(&Row::default());
-    let mut right = keys("Anywhere", Scope::Anywhere);
-    if has_prompt {
-        right = [keys("At the prompt", Scope::Prompt), right].join(&Row::default());
+pub fn draw(canvas: &mut Canvas, screen: Rect, top: usize, has_prompt: bool, scope: Scope) -> usize {
+    let left = [keys("In a pane", Scope::Panes), keys("Anywhere", Scope::Anywhere), marks()].join(&Row::default());
+    let mut right = [keys("At the prompt", Scope::Prompt), keys("In the editor", Scope::Editor)];
+    right.rotate_left(usize::from(scope == Scope::Editor));
+    let mut columns = vec![left];
+    columns.extend(has_prompt.then(|| right.join(&Row::default())));
+    if screen.width < 2 * COLUMN_WIDTH + 4 {
+        columns.rotate_left(usize::from(scope != Scope::Panes));
+        columns = vec![columns.join(&Row::default())];
     }
-    let columns = if screen.width >= 2 * COLUMN_WIDTH + 4 {
-        vec![left, right]
-    } else {
-        vec![[right, left].join(&Row::default())]
-    };
     let total = columns.iter().map(Vec::len).max().unwrap_or(0);
     let width = COLUMN_WIDTH * columns.len() as u16 + 4;
     let pane = screen.centered(Constraint::Length(width), Constraint::Length(total as u16 + 2));

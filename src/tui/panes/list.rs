@@ -6,7 +6,7 @@ use ratatui::layout::{Margin, Rect};
 use rustc_hash::FxHashMap;
 
 use crate::repl::look::{Role, Row};
-use crate::session::report::{Item, Place};
+use crate::session::report::{Item, Place, Survivor};
 use crate::tui::canvas::Canvas;
 use crate::tui::keys::Motion;
 
@@ -27,8 +27,8 @@ pub struct Entry {
     pub failure: bool,
     /// The command that explains it. Without one, opening it unfolds its item.
     pub command: Option<String>,
-    /// A clause that one key adds to the item.
-    pub clause: Option<String>,
+    /// One that a key can kill with its clause, or accept.
+    pub survivor: Option<Survivor>,
 }
 
 impl Entry {

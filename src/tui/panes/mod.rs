@@ -6,10 +6,14 @@ pub mod goals;
 pub mod help;
 pub mod lesson;
 pub mod list;
+pub mod listing;
+pub mod menu;
 pub mod output;
 pub mod prompt;
 pub mod source;
+pub mod state;
 pub mod survivors;
+pub mod verdicts;
 
 /// In the order that Tab visits them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +23,7 @@ pub enum Pane {
     Survivors,
     Effects,
     Source,
+    State,
     Lesson,
     Output,
     Prompt,
@@ -34,6 +39,7 @@ impl Pane {
             Pane::Survivors => "Survivors",
             Pane::Effects => "Effects",
             Pane::Source => "Source",
+            Pane::State => "State",
             Pane::Lesson => "Lesson",
             Pane::Output => "Output",
             Pane::Prompt => "Prompt",

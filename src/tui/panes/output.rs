@@ -48,6 +48,29 @@ impl Output {
         self.add(rows);
     }
 
+    /// An answer to a key, which has no entry.
+    pub fn show(&mut self, rows: Vec<Row>) {
+        self.begin(Vec::new());
+        self.answer(rows);
+    }
+
+    /// Makes these all the rows. The view stays where it is unless they differ.
+    pub fn set(&mut self, rows: Vec<Row>) {
+        if rows != self.rows {
+            *self = Output { rows, ..Output::default() };
+        }
+    }
+
+    /// Says whether it was open.
+    pub fn close(&mut self) -> bool {
+        self.scrolled = None;
+        std::mem::take(&mut self.open)
+    }
+
+    pub fn is_scrolled(&self) -> bool {
+        self.scrolled.is_some()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }

@@ -1,5 +1,7 @@
 //! The panes on a test terminal, over a real session with its files in memory.
 
+mod editor;
+
 use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -61,6 +63,15 @@ impl Workspace {
         }
         self.app.event(Event::Idle(u64::MAX));
         self.draw();
+        let requests = std::mem::take(&mut self.app.requests);
+        let sequels: Vec<_> = requests
+            .into_iter()
+            .filter_map(|it| if let Request::Aside(work) = it { Some(work()) } else { None })
+            .collect();
+        if !sequels.is_empty() {
+            sequels.into_iter().for_each(|sequel| sequel(&mut self.app));
+            self.settle();
+        }
     }
 
     /// A change that does not come from the prompt, as a saved file's does not.
@@ -121,14 +132,14 @@ impl Workspace {
 
     fn snapshot(&mut self, name: &str) {
         let screen = self.screen();
-        insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false }, {
+        insta::with_settings!({ snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false }, {
             insta::assert_snapshot!(format!("panes_{name}"), screen);
         });
     }
 }
 
 #[test]
-fn the_lists_stand_side_by_side_two_by_two_or_as_tabs() {
+fn the_lists_stand_side_by_side_or_as_tabs() {
     for (width, height) in [(140, 36), (100, 30), (80, 30), (60, 20)] {
         Workspace::open(PROGRAM, width, height).snapshot(&format!("{width}x{height}"));
     }
@@ -152,7 +163,7 @@ fn a_list_zooms_unfolds_and_filters() {
 fn the_first_failure_is_selected_and_marked_in_the_source() {
     let mut workspace = Workspace::open(PROGRAM, 60, 20);
     assert!(workspace.selection().starts_with("✗ a + b fits u32"));
-    assert_eq!(workspace.text_in(Modifier::UNDERLINED).trim_matches(['(', ')']), "a + b");
+    assert!(workspace.text_in(Modifier::UNDERLINED).trim_end_matches(')').ends_with("a + b"));
 }
 
 #[test]
@@ -236,13 +247,13 @@ fn without_colour_or_unicode_the_verdicts_still_show() {
 #[test]
 fn no_keys_at_any_size_panic() {
     let mut random = fastrand::Rng::with_seed(1);
-    let keys: Vec<char> = "\t\t\n\x1b↑jjkgGhlnN[]1234sozia/?y(漢".chars().collect();
+    let keys: Vec<char> = "\t\t\n\x1b↑jjkgGhlnN[]12345ssozia/?yx(漢".chars().collect();
     let mut workspace = Workspace::open(&format!("{PROGRAM}\nfn broken( {}", "(".repeat(10_000)), 80, 24);
     for _ in 0..40 {
         workspace.terminal.backend_mut().resize(random.u16(0..130), random.u16(0..45));
         workspace.keys(&(0..10).map(|_| keys[random.usize(..keys.len())]).collect::<String>());
     }
     workspace.terminal.backend_mut().resize(100, 30);
-    workspace.keys("\x1b\x1b\x1b");
-    assert!(workspace.screen().contains("Counterexamples"));
+    workspace.keys("\x1b\x1b\x1b\x1b\x1b");
+    assert!(workspace.screen().contains(" Goals"), "{}", workspace.screen());
 }

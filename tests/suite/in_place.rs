@@ -1,0 +1,118 @@
+//! Editing in the workspace, on a terminal and with real files: saving, crashes, and changes on disk.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::tempdir;
+
+use crate::pty::Terminal;
+
+const EDIT: &str = "\x1be";
+const SAVE: &str = "\x13";
+const TWO: &str = "atom one() ensures: result == 1; body: 1;\n\n\natom two() ensures: result == 2; body: 2;\n";
+
+fn editing(home: &Path, text: &str) -> Terminal {
+    fs::write(home.join("a.mm"), text).unwrap();
+    let mut terminal = Terminal::at_prompt(home, &["repl", "a.mm"]);
+    terminal.expect("2 proved");
+    terminal.send(EDIT);
+    terminal.expect("editing");
+    terminal
+}
+
+fn on_disk(home: &Path) -> String {
+    fs::read_to_string(home.join("a.mm")).unwrap()
+}
+
+/// Types over the next match.
+fn replace(terminal: &mut Terminal, old: &str, new: &str) {
+    // A key that the search does not know ends it.
+    terminal.send(&format!("\x06{old}\x1b[3~{new}"));
+}
+
+#[test]
+fn typing_is_verified_unsaved_and_a_save_keeps_the_file_s_own_endings() {
+    let (home, text) = (tempdir().unwrap(), format!("\u{feff}{}", TWO.replace('\n', "\r\n")));
+    let mut terminal = editing(home.path(), &text);
+    replace(&mut terminal, "body: 1;", "body: 7;\r// é");
+    terminal.expect("1 refuted");
+    assert_eq!(on_disk(home.path()), text);
+    terminal.send(SAVE);
+    terminal.expect("saved a.mm");
+    assert_eq!(on_disk(home.path()), text.replace("body: 1;", "body: 7;\r\n// é"));
+}
+
+#[test]
+fn half_typed_text_outlives_a_crash_and_a_later_change_on_disk() {
+    let home = tempdir().unwrap();
+    let mut terminal = editing(home.path(), TWO);
+    replace(&mut terminal, "body: 1;", "body: (half +");
+    terminal.expect("(half +");
+    let journals = home.path().join(".local/state/forge/unsaved");
+    terminal.until("the journal", |_| {
+        let mut files = walkdir::WalkDir::new(&journals).into_iter().flatten();
+        files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains("(half +")))
+    });
+    drop(terminal);
+
+    fs::write(home.path().join("a.mm"), TWO.replace('2', "22")).unwrap();
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl", "a.mm"]);
+    terminal.expect("left unsaved");
+    terminal.send(":recover\r:save\r");
+    terminal.expect("saved a.mm");
+    assert_eq!(on_disk(home.path()), TWO.replace('2', "22").replace("body: 1;", "body: (half +"));
+}
+
+#[test]
+fn a_change_on_disk_is_merged_and_one_to_the_same_line_keeps_both() {
+    let home = tempdir().unwrap();
+    let mut terminal = editing(home.path(), TWO);
+    replace(&mut terminal, "body: 1;", "body: 1 + 0;");
+    terminal.expect("1 + 0;");
+    fs::write(home.path().join("a.mm"), TWO.replace("body: 2", "body: 2 + 00")).unwrap();
+    terminal.expect("2 + 00");
+    terminal.expect("1 + 0;");
+
+    let theirs = TWO.replace("body: 1", "body: 1 * 1");
+    fs::write(home.path().join("a.mm"), &theirs).unwrap();
+    for part in ["<<<<<<< typed here", "1 + 0;", "1 * 1;"] {
+        terminal.expect(part);
+    }
+    terminal.send(SAVE);
+    terminal.expect("nothing was saved");
+    assert_eq!(on_disk(home.path()), theirs);
+}
+
+#[test]
+fn a_program_is_written_from_nothing_kept_over_a_quit_and_saved_under_a_name() {
+    let (home, text) = (tempdir().unwrap(), format!("// Mine.\n{TWO}"));
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
+    terminal.expect("Type a function");
+    terminal.send(EDIT);
+    terminal.paste(&text);
+    terminal.send("\x11");
+    assert!(terminal.end().success());
+
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl"]);
+    terminal.send(":recover\r");
+    terminal.expect("2 proved");
+    terminal.send(&format!("{EDIT}{SAVE}a.mm\r"));
+    terminal.expect("saved a.mm");
+    terminal.expect("a.mm · editing");
+    assert_eq!(on_disk(home.path()), text);
+}
+
+#[test]
+fn a_quick_verdict_does_not_wait_for_a_slow_one_and_a_watch_is_no_editor() {
+    let home = tempdir().unwrap();
+    let hard = "fn cubes(x: u64, y: u64, z: u64) -> bool req x > 0 && y > 0 \
+                ens x * x * x + y * y * y != z * z * z ens result fx pure { true }\n";
+    let caller = "fn user() -> bool req true ens result fx pure { cubes(1, 1, 1) }\n";
+    fs::write(home.path().join("a.th"), format!("{TWO}{caller}{hard}")).unwrap();
+    let mut terminal = Terminal::start(home.path(), &["watch", "--budget", "600", "a.th"]);
+    for part in ["✓ two", "· cubes", "≈ user"] {
+        terminal.expect(part);
+    }
+    terminal.send(EDIT);
+    terminal.expect("a watch only follows");
+}
