@@ -24,24 +24,29 @@ INK, PAPER = "#d7dae0", "#1e2127"
 FONTS = "'DejaVu Sans Mono', Menlo, 'Liberation Mono', Consolas, monospace"
 
 PROGRAM = """\
-import "std/io" as io;
-
-fn mid(a: u32, b: u32) -> u32
-  req a <= b
-  ens result == (a + b) / 2
+fn largest(xs: &[u32]) -> usize
+  req xs.len() > 0
+  ens result < xs.len()
+  ens forall_in(xs, |x| x <= xs[result])
   fx  pure
-{ (a + b) / 2 }
+{
+  let mut best: usize = 0;
+  for i in 1..xs.len()
+    inv forall_below(xs, i, |x| x <= xs[best])
+  {
+    if xs[i] > xs[best] { best = i; }
+  }
+  best
+}
 
 fn cap(n: u32) -> u32
   req true
   ens result <= 9 && result <= n
   fx  pure
 { if n > 9 { 9 } else { n } }
-
-fn log(n: u32) -> u32 req true ens result == n fx write(stdout), alloc
-{ let _ = io::print(&n.to_string()); n }
 """
-TYPED = "cap(12)"
+# In the editor, a slip is typed over the first match.
+FOUND, TYPED = "best = i", "best = i - 1"
 
 # Borders are drawn as lines, since no font's glyphs join up at every zoom. Each has arms left, right, up or down.
 ARMS = {"─": "lr", "│": "ud", "┌": "rd", "┐": "ld", "└": "ru", "┘": "lu", "├": "udr", "┤": "udl", "┬": "lrd",
@@ -92,7 +97,7 @@ def runs(screen: str) -> Iterator[tuple[int, int, int, Pen, str]]:
             column += width
 
 
-def svg(screen: str) -> str:
+def svg(screen: str, cursor: tuple[int, int]) -> str:
     papers, texts = [], []
     borders: dict[str, str] = {}
     right = bottom = 0.0
@@ -112,16 +117,18 @@ def svg(screen: str) -> str:
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{right:.0f}" height="{bottom:.0f}" '
         f'viewBox="0 0 {right:.0f} {bottom:.0f}" font-family="{FONTS}" font-size="14">',
-        "<title>The forge workspace: a source file over its goals, counterexamples, survivors and effects</title>",
+        "<title>The forge workspace: the editor and the proof state, over the goals, counterexamples, survivors and effects</title>",
         f'<rect width="100%" height="100%" rx="8" fill="{PAPER}"/>',
         *papers,
         *(f'<path stroke="{ink}" d="{path}"/>' for ink, path in borders.items()),
         *texts,
+        f'<rect x="{MARGIN + cursor[0] * WIDTH:.1f}" y="{MARGIN + cursor[1] * HEIGHT}" width="2" height="{HEIGHT}" fill="{INK}"/>',
         "</svg>\n",
     ])
 
 
-def photograph(forge: Path, folder: Path) -> str:
+def photograph(forge: Path, folder: Path) -> tuple[str, tuple[int, int]]:
+    """The screen, and the cursor's column and row."""
     settings = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8", "COLORTERM": "truecolor"}
 
     def tmux(*words: str) -> str:
@@ -139,9 +146,11 @@ def photograph(forge: Path, folder: Path) -> str:
     tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), str(forge), "repl", "demo.th")
     try:
         wait_for(r"(?s)Survivors \d.*\d m?s ")
-        tmux("send-keys", "-l", TYPED)
-        wait_for(re.escape(TYPED))
-        return tmux("capture-pane", "-p", "-e", "-N")
+        tmux("send-keys", "M-e", "C-f", FOUND, "DC", TYPED)
+        wait_for(r"(?s)turn \d.*known")
+        time.sleep(2)
+        column, row = tmux("display-message", "-p", "#{cursor_x} #{cursor_y}").split()
+        return tmux("capture-pane", "-p", "-e", "-N"), (int(column), int(row))
     finally:
         tmux("kill-server")
 
@@ -151,4 +160,4 @@ if __name__ == "__main__":
     if not binary.is_file():
         sys.exit(f"there is no {binary}; run `cargo build --release`, or give forge's path")
     with tempfile.TemporaryDirectory() as temporary:
-        (DOCS / "workspace.svg").write_text(svg(photograph(binary.resolve(), Path(temporary))))
+        (DOCS / "workspace.svg").write_text(svg(*photograph(binary.resolve(), Path(temporary))))

@@ -91,6 +91,12 @@ impl App {
             Action::Zoom => self.zoomed = !self.zoomed,
             Action::Filter => self.ask(Asking::Filter),
             Action::StartEditing => self.start_editing(),
+            Action::PinCall => self.ask(Asking::Call),
+            Action::Turn(direction) => {
+                let has_loop = self.inquiries.run.as_mut().is_some_and(|run| run.step(direction));
+                self.notice =
+                    (!has_loop).then(|| "no run with a loop is shown; select a failure, or pin a call".into());
+            }
             Action::Editor(action) => self.edit(action),
             Action::Accept if self.board.selected().is_some_and(|entry| entry.survivor.is_some()) => {
                 self.ask(Asking::Reason);

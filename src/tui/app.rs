@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::Mode;
 use super::board::Board;
+use super::inquiries::Inquiries;
 use super::layout::Arrangement;
 use super::panes::Pane;
 use super::panes::lesson::Lesson;
@@ -51,6 +52,7 @@ pub struct App {
     pub output: Output,
     pub lesson: Lesson,
     pub state: Output,
+    pub inquiries: Inquiries,
     pub prompt: Prompt,
     pub focus: Pane,
     pub zoomed: bool,
@@ -98,6 +100,7 @@ impl App {
             menu: None,
             question: None,
             state: Output::default(),
+            inquiries: Inquiries::default(),
             help: None,
             notice: None,
             work: None,
@@ -128,6 +131,7 @@ impl App {
         if matches!(event, Event::Changed | Event::Started(_) | Event::Saved(_)) {
             self.board.source.follow(self.desk.session.documents());
         }
+        self.inquiries.reports += u64::from(matches!(event, Event::Interim(_) | Event::Verdict(_)));
         match event {
             Event::Changed => self.stale = true,
             Event::Interim(update) => self.show(update, false),

@@ -8,14 +8,16 @@ use super::panes::list::{Entry, List, Worded};
 use super::panes::source::Source;
 use super::panes::verdicts::LineMap;
 use super::panes::{Pane, counterexamples, effects, goals, state, survivors};
-use crate::session::Update;
-use crate::session::report::{BatteryState, Item, Report};
+use crate::session::report::{BatteryState, Counterexample, Diagnostic, Item, Report};
+use crate::session::{Documents, Update};
 
 #[derive(Default)]
 pub struct Board {
     pub update: Update,
     pub source: Source,
     pub filter: String,
+    /// A warning for each contract that is weaker than at the last commit, and the text that they point into.
+    pub weakened: (Vec<Diagnostic>, Documents),
     lists: [List; 4],
     /// The list whose selection the others and the source follow. It is in front when they are tabbed.
     leader: usize,
@@ -95,7 +97,7 @@ impl Board {
         let report = &self.update.report;
         let kept = self.lists[Pane::Goals as usize].selected().filter(|_| self.pinned).map(|entry| &*entry.key);
         let entries = [
-            goals::entries(report, &self.unfolded, kept, self.goals_width, &mut self.headings),
+            goals::entries(report, &self.weakened.0, &self.unfolded, kept, self.goals_width, &mut self.headings),
             counterexamples::entries(report, !self.shows_goals).into_iter().map(Arc::new).collect(),
             survivors::entries(&self.settled).into_iter().map(Arc::new).collect(),
             effects::entries(report, &mut self.effect_rows),
@@ -161,15 +163,31 @@ impl Board {
         self.pin();
     }
 
-    /// From the source in view to the text that the report is about.
-    pub fn line_map(&self) -> Option<LineMap> {
-        let judged = self.update.documents.iter().find(|judged| Some(&*judged.name) == self.source.name())?;
-        Some(LineMap::between(&judged.text, self.source.buffer()?.lines()))
+    pub fn mark_weakened(&mut self, warnings: Vec<Diagnostic>) {
+        let is_news = warnings != self.weakened.0;
+        self.weakened = (warnings, self.update.documents.clone());
+        if is_news {
+            self.rebuild();
+        }
+    }
+
+    /// The selected goal's, or else the first of the selected item.
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        let entry = self.selected()?;
+        let item = self.update.report.items.iter().find(|item| item.name == entry.item && item.file == entry.file)?;
+        let refuted = || item.goals.iter().filter(|goal| goal.counterexample.is_some());
+        refuted().find(|goal| entry.key.ends_with(&goal.address)).or(refuted().next())?.counterexample.as_ref()
+    }
+
+    /// From the source in view to its text among `documents`.
+    pub fn line_map(&self, documents: &Documents) -> Option<LineMap> {
+        let earlier = documents.iter().find(|earlier| Some(&*earlier.name) == self.source.name())?;
+        Some(LineMap::between(&earlier.text, self.source.buffer()?.lines()))
     }
 
     /// The item at the cursor, and the cursor's line as the report counts it.
     pub fn at_cursor(&self) -> Option<(&Item, u32)> {
-        let line = self.line_map()?.nearest(self.source.line() as usize - 1);
+        let line = self.line_map(&self.update.documents)?.nearest(self.source.line() as usize - 1);
         Some((state::item_at(&self.update.report, self.source.name()?, line)?, line))
     }
 

@@ -11,13 +11,13 @@ use super::canvas::Canvas;
 use super::keys::{EDITOR_HINTS, LESSON_HINTS, hints};
 use super::layout::{Needs, SMALLEST, STATE_BESIDE_WIDTH, arrange};
 use super::panes::listing::Manner;
-use super::panes::verdicts::Verdicts;
+use super::panes::verdicts::{LineMap, Verdicts};
 use super::panes::{Pane, help, state};
 use super::wording::{self, Mark};
 use crate::repl::learn::Tutor;
 use crate::repl::look::{Role, Row};
 use crate::session::Phase;
-use crate::session::report::BatteryState;
+use crate::session::report::{BatteryState, Status};
 
 /// Quicker work is not announced, so that the status line does not flicker.
 const QUICK: Duration = Duration::from_millis(150);
@@ -139,13 +139,19 @@ impl App {
         let has_lists = self.arrangement.panes.iter().any(|(pane, _)| pane.is_list() || *pane == Pane::State);
         let notes_under = !self.is_editing || !has_lists;
         let manner = Manner { is_editing: self.is_editing, notes_under, is_stale: self.looks_stale() };
-        let (map, report) = (self.board.line_map(), self.board.update.report.clone());
+        let (map, report) = (self.board.line_map(&self.board.update.documents), self.board.update.report.clone());
+        let weakened_map = self.board.weakened.0.first().and_then(|_| self.board.line_map(&self.board.weakened.1));
         let (file, selection) = (self.board.source.name()?.to_owned(), self.board.source.place);
         let survivor =
             self.board.selected().filter(|entry| entry.file == file).and_then(|entry| entry.survivor.clone());
         let (buffer, listing) = self.board.source.parts()?;
+        let run = self.inquiries.run.as_ref().filter(|run| run.live.file == file).and_then(|run| {
+            let item = report.items.iter().find(|item| item.file == file && item.name == run.live.item)?;
+            Some((run, LineMap::between(&run.text, buffer.lines()), (item.place.line, item.extent.end_line)))
+        });
+        let (weakened, is_pinned) = (&self.board.weakened.0, self.inquiries.pinned.is_some());
         listing.draw(canvas, area, buffer, &manner, |window| {
-            let numbers: Vec<Option<u32>> = window.map(|index| map.as_ref()?.number(index)).collect();
+            let numbers: Vec<Option<u32>> = window.clone().map(|index| map.as_ref()?.number(index)).collect();
             let (first, last) = (numbers.iter().flatten().min(), numbers.iter().flatten().max());
             let mut verdicts =
                 Verdicts::of(&report, &file, first.zip(last).map_or(0..0, |(a, b)| *a..b + 1), selection);
@@ -154,14 +160,37 @@ impl App {
                 let note = note.and(Role::Faint, ": ").and(Role::Value, wording::one_line(&survivor.witness));
                 verdicts.blame(survivor.place, Mark::Warning, note);
             }
-            numbers.iter().map(|number| number.and_then(|it| verdicts.lines.remove(&it)).unwrap_or_default()).collect()
+            let verdict = |(index, number): (usize, Option<u32>)| {
+                let mut verdict = number.and_then(|number| verdicts.lines.remove(&number)).unwrap_or_default();
+                let then = weakened_map.as_ref().and_then(|map| map.number(index));
+                let own = weakened.iter().filter(|warning| warning.file == file && Some(warning.place.line) == then);
+                own.for_each(|warning| verdict.warn(warning));
+                if let Some((run, map, extent)) = &run
+                    && let Some(number) = map.number(index)
+                {
+                    run.annotate(number, *extent, is_pinned, &mut verdict);
+                }
+                verdict
+            };
+            window.zip(numbers).map(verdict).collect()
         })
     }
 
     fn draw_state(&mut self, canvas: &mut Canvas, area: Rect, is_alone: bool) {
         let report = &self.board.update.report;
-        let rows = self.board.at_cursor().map(|(item, line)| state::rows(report, item, line, is_alone));
-        self.state.set(rows.unwrap_or_default());
+        let mut rows = Vec::new();
+        if let Some((item, _)) = self.board.at_cursor() {
+            let state = self.inquiries.state.as_ref().filter(|(_, state)| state.item == item.name);
+            if is_alone {
+                rows = state::standing(item, report.diagnostics.iter().chain(&self.board.weakened.0));
+            }
+            if let Some((line, state)) = state {
+                let heading = Row::new(Role::Warning, format!("before the error, at line {line}:"));
+                rows.extend((item.status == Status::Error && !item.is_pending).then_some(heading));
+                rows.extend(state::rows(item, state));
+            }
+        }
+        self.state.set(rows);
         self.state.draw(canvas, area);
         if self.looks_stale() {
             canvas.dim(area.inner(Margin::new(1, 1)));
@@ -215,8 +244,12 @@ impl App {
     fn title(&self, pane: Pane, width: usize, short: bool) -> Row {
         let text = match pane {
             Pane::Prompt => return self.prompt.title(width).unwrap_or_default(),
-            Pane::Source if self.is_editing => self.board.source.title(width.saturating_sub(14)) + " · editing",
-            Pane::Source => self.board.source.title(width.saturating_sub(4)),
+            Pane::Source => {
+                let run = self.inquiries.run.as_ref().filter(|run| Some(&*run.live.file) == self.board.source.name());
+                let turn = run.and_then(|run| run.position()).map(|turn| format!(" · {turn} (alt-, alt-.)"));
+                let more = format!("{}{}", if self.is_editing { " · editing" } else { "" }, turn.unwrap_or_default());
+                self.board.source.title(width.saturating_sub(4 + more.len()).max(12)) + &more
+            }
             Pane::State => format!("State at line {}", self.board.source.line()),
             Pane::Output if self.output.rows_below() > 0 => {
                 format!("Output · {} more below, pgdn", self.output.rows_below())
@@ -301,6 +334,7 @@ impl App {
             (_, None) if self.stale => {
                 Row::new(Role::Warning, "out of date").and(Role::Faint, " · :verify, or v in a pane")
             }
+            _ if let Some(why) = &self.inquiries.refusal => Row::new(Role::Warning, format!("the pinned call: {why}")),
             _ if self.board.filter.is_empty() => self.summary(is_narrow),
             _ => filter.and(Role::Faint, " · ").then(self.summary(is_narrow)),
         }
@@ -313,15 +347,23 @@ impl App {
         }
         let worst = update.report.items.iter().map(|item| Mark::of_item(item)).min().unwrap_or(Mark::Proved);
         let mark = if update.report.ok || matches!(worst, Mark::Open | Mark::Waiting) { worst } else { Mark::Failed };
+        let mark = match self.board.weakened.0.len() {
+            0 => mark.row(),
+            count => Mark::Weakened
+                .row()
+                .and(Role::Failed, format!("{count} weakened"))
+                .and(Role::Faint, " · ")
+                .then(mark.row()),
+        };
         if is_narrow {
             let failing = update.report.items.iter().filter(|item| item.fails).count();
             let short = if failing == 0 { update.report.summary() } else { format!("{failing} failing") };
-            return mark.row().and(Role::Text, short);
+            return mark.and(Role::Text, short);
         }
         let elapsed = match update.elapsed.as_millis() {
             milliseconds @ ..1000 => format!(" · {milliseconds} ms"),
             _ => format!(" · {:.1} s", update.elapsed.as_secs_f64()),
         };
-        mark.row().and(Role::Text, update.report.summary()).and(Role::Faint, elapsed)
+        mark.and(Role::Text, update.report.summary()).and(Role::Faint, elapsed)
     }
 }

@@ -38,6 +38,8 @@ pub enum Action {
     EndOfInput,
     ScrollOutput(isize),
     Accept,
+    PinCall,
+    Turn(isize),
     StartEditing,
     Editor(EditorAction),
 }
@@ -152,6 +154,8 @@ pub const BINDINGS: &[Binding] = {
         Panes "/" "filter the lists" { letter('/') => Filter }
         Panes "r" "look for a repair" { letter('r') => Repair }
         Panes "a" "apply it, or a survivor's clause" { letter('a') => Apply }
+        Panes "p" "pin a call, to see its values" { letter('p') => PinCall }
+        Panes ", ." "previous, next turn of a loop" { letter(',') => Turn(-1); letter('.') => Turn(1) }
         Panes "x" "accept a survivor, with a reason" { letter('x') => Accept }
         Panes "e" "edit in $EDITOR" { letter('e') => Edit }
         Panes "v" "verify again" { letter('v') => Verify }
@@ -191,12 +195,14 @@ pub const BINDINGS: &[Binding] = {
             alt('1') => Focus(Pane::Goals); alt('2') => Focus(Pane::Counterexamples);
             alt('3') => Focus(Pane::Survivors); alt('4') => Focus(Pane::Effects); alt('5') => Focus(Pane::State)
         }
+        Editor "ctrl-p" "pin a call, to see its values" { ctrl('p') => PinCall }
         Editor "alt-z" "zoom" { alt('z') => Zoom }
         Editor "alt-h ctrl-n" "course: a hint, the next lesson" {
             alt('h') => Editor(EditorAction::Tutor(":hint")); ctrl('n') => Editor(EditorAction::Tutor(":next"))
         }
         Editor "alt-l" "course: the lesson, or the lists" { alt('l') => Editor(EditorAction::SwapLesson) }
         Editor "ctrl-q" "quit" { ctrl('q') => Quit }
+        Anywhere "alt-, alt-." "previous, next turn of a loop" { alt(',') => Turn(-1); alt('.') => Turn(1) }
         Anywhere "alt-e f2" "edit the source" { alt('e'), key(F(2)) => StartEditing }
         Anywhere "tab shift-tab" "next, previous pane" { key(Tab) => NextPane; key(BackTab) => PreviousPane }
         Anywhere "esc" "close, unzoom, unfilter" { key(Esc) => Back }
@@ -214,7 +220,8 @@ pub fn action(scope: Scope, event: KeyEvent) -> Option<Action> {
     in_scope.flat_map(|binding| binding.keys).find(|(key, _)| *key == pressed).map(|&(_, action)| action)
 }
 
-pub const EDITOR_HINTS: &[&str] = &["esc prompt", "ctrl-s save", "alt-n failure", "ctrl-f find", "ctrl-z undo"];
+pub const EDITOR_HINTS: &[&str] =
+    &["esc prompt", "ctrl-s save", "alt-n failure", "ctrl-p run", "ctrl-f find", "ctrl-z undo"];
 pub const LESSON_HINTS: &[&str] = &["alt-h hint", "ctrl-n next", "esc prompt", "alt-l lists"];
 
 /// The key line for a pane, the most useful key first.

@@ -8,6 +8,7 @@ mod buffer;
 mod canvas;
 mod draw;
 mod editing;
+mod inquiries;
 mod keys;
 mod layout;
 mod panes;
@@ -98,6 +99,11 @@ fn event_loop(
             recv(session.events()) -> event => app.event(event.map_err(|_| io::Error::other("the session has stopped"))?),
             recv(tick) -> _ => {}
         }
+        undrawn += 1;
+        let is_due = undrawn == BURST || inputs.is_empty() && session.events().is_empty();
+        if is_due {
+            app.inquire();
+        }
         while let Some(request) = app.requests.pop_front() {
             match request {
                 Request::Quit => return Ok(None),
@@ -111,8 +117,7 @@ fn event_loop(
                 }
             }
         }
-        undrawn += 1;
-        if undrawn == BURST || inputs.is_empty() && session.events().is_empty() {
+        if is_due {
             screen.draw(|frame| app.draw(frame))?;
             undrawn = 0;
         }

@@ -1,4 +1,4 @@
-//! One line that is typed into the status line: a filter, a search, a file's name or a reason.
+//! One line that is typed into the status line: a filter, a search, a call, a file's name or a reason.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
@@ -11,6 +11,8 @@ pub enum Asking {
     Filter,
     /// The search starts here.
     Find(Point),
+    /// To pin.
+    Call,
     FileName,
     /// Why the selected survivor is accepted.
     Reason,
@@ -28,6 +30,7 @@ impl Question {
         let label = match self.asking {
             Asking::Filter => "/",
             Asking::Find(_) => "find: ",
+            Asking::Call => "run: ",
             Asking::FileName => "save as: ",
             Asking::Reason => "accept it because: ",
         };
@@ -41,6 +44,8 @@ impl Question {
             Asking::Filter => &["enter keep", "esc clear"],
             Asking::Find(_) if self.finds_nothing => &["no match", "esc close"],
             Asking::Find(_) => &["enter next", "↑ previous", "esc close"],
+            Asking::Call if self.text.is_empty() => &["enter unpin", "esc cancel"],
+            Asking::Call => &["enter pin", "ctrl-u clear", "esc cancel"],
             Asking::FileName | Asking::Reason => &["enter done", "esc cancel"],
         }
     }
@@ -48,7 +53,15 @@ impl Question {
 
 impl App {
     pub fn ask(&mut self, asking: Asking) {
-        let text = if asking == Asking::Filter { self.board.filter.clone() } else { String::new() };
+        let text = match asking {
+            Asking::Filter => self.board.filter.clone(),
+            Asking::Call => {
+                let opening = self.board.at_cursor().map(|(item, _)| format!("{}(", item.name));
+                let is_own = |call: &String| opening.as_ref().is_none_or(|opening| call.starts_with(opening));
+                self.inquiries.pinned.clone().filter(is_own).or(opening.clone()).unwrap_or_default()
+            }
+            _ => String::new(),
+        };
         self.question = Some(Question { asking, text, finds_nothing: false });
     }
 
@@ -77,10 +90,11 @@ impl App {
                 self.question = None;
                 self.key(key);
             }
-            (KeyCode::Enter, asking) if !question.text.trim().is_empty() => {
+            (KeyCode::Enter, asking) if asking == Asking::Call || !question.text.trim().is_empty() => {
                 let answer = question.text.trim().to_owned();
                 self.question = None;
                 match asking {
+                    Asking::Call => self.pin_call(&answer),
                     Asking::Reason => self.notice = self.accept(&answer).err().map(String::from),
                     _ => self.enter(vec![format!(":save {answer}")]),
                 }
@@ -99,7 +113,7 @@ impl App {
                 self.board.pin();
             }
             Asking::Find(start) => self.find(start, true),
-            Asking::FileName | Asking::Reason => {}
+            Asking::Call | Asking::FileName | Asking::Reason => {}
         }
     }
 

@@ -7,10 +7,14 @@ use crate::session::report::{
     Vacuity,
 };
 
+/// The code of the workspace's own warning that a contract is weaker than at the last commit.
+pub const WEAKENED: &str = "weakened";
+
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
     Failed,
+    Weakened,
     Open,
     Waiting,
     Warning,
@@ -35,7 +39,11 @@ impl Mark {
     }
 
     pub fn of_goal(goal: &Goal) -> Mark {
-        match goal.status {
+        Mark::of_status(goal.status)
+    }
+
+    pub fn of_status(status: GoalStatus) -> Mark {
+        match status {
             GoalStatus::Refuted => Mark::Failed,
             GoalStatus::Open => Mark::Open,
             GoalStatus::Unknown => Mark::Partial,
@@ -44,12 +52,16 @@ impl Mark {
     }
 
     pub fn of_message(message: &Diagnostic) -> Mark {
-        if message.severity == Severity::Error { Mark::Failed } else { Mark::Warning }
+        match (message.severity, message.code) {
+            (Severity::Error, _) => Mark::Failed,
+            (_, WEAKENED) => Mark::Weakened,
+            _ => Mark::Warning,
+        }
     }
 
     pub fn role(self) -> Role {
         match self {
-            Mark::Failed => Role::Failed,
+            Mark::Failed | Mark::Weakened => Role::Failed,
             Mark::Open | Mark::Waiting | Mark::Warning => Role::Warning,
             Mark::Pending => Role::Faint,
             Mark::Partial => Role::Partial,
@@ -61,6 +73,7 @@ impl Mark {
     pub fn row(self) -> Row {
         let symbol = match self {
             Mark::Failed => "✗ ",
+            Mark::Weakened => "↓ ",
             Mark::Open => "? ",
             Mark::Waiting => "○ ",
             Mark::Warning => "! ",
@@ -111,8 +124,7 @@ pub fn goal(goal: &Goal) -> Row {
 pub fn values(goal: &Goal) -> Row {
     match &goal.counterexample {
         Some(found) if !(found.inputs.is_empty() && found.values.is_empty()) => {
-            let both = [&found.inputs, &found.values].into_iter().filter(|values| !values.is_empty());
-            Row::new(Role::Value, both.map(ToString::to_string).collect::<Vec<_>>().join(", "))
+            Row::new(Role::Value, found.all_values().to_string())
         }
         None if !goal.state.is_empty() => {
             Row::new(Role::Faint, "not ruled out: ").and(Role::Value, goal.state.to_string())
@@ -136,6 +148,8 @@ pub fn evidence(goal: &Goal, names_goal: bool) -> Vec<Row> {
     let news = goal.explanation.iter().filter(|explanation| **explanation != restated);
     let news = news.map(|explanation| explanation.strip_prefix(&format!("{restated}: ")).unwrap_or(explanation));
     rows.extend(news.map(|explanation| Row::new(Role::Text, one_line(explanation))));
+    let reasons = goal.counterexample.iter().flat_map(|found| &found.because);
+    rows.extend(reasons.map(|reason| Row::new(Role::Faint, "because ").and(Role::Text, one_line(&reason.to_string()))));
     let values = goal.counterexample.as_ref().map_or(&goal.state, |found| &found.values);
     rows.extend((!values.is_empty()).then(|| Row::new(Role::Value, values.to_string())));
     rows.extend(advice(goal.suggestion.as_deref()));

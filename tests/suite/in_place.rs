@@ -116,3 +116,20 @@ fn a_quick_verdict_does_not_wait_for_a_slow_one_and_a_watch_is_no_editor() {
     terminal.send(EDIT);
     terminal.expect("a watch only follows");
 }
+
+#[test]
+fn a_contract_is_marked_as_it_is_weakened() {
+    let home = tempdir().unwrap();
+    let mut terminal = {
+        fs::write(home.path().join("a.mm"), TWO).unwrap();
+        for words in ["init -q", "add a.mm", "-c user.name=a -c user.email=a@example.com commit -qm first"] {
+            let mut git = std::process::Command::new("git");
+            assert!(git.args(words.split(' ')).current_dir(home.path()).status().unwrap().success());
+        }
+        editing(home.path(), TWO)
+    };
+    replace(&mut terminal, "== 2", ">= 2");
+    terminal.expect("↓ 1 weakened");
+    replace(&mut terminal, ">= 2", "== 1 + 1");
+    terminal.until("the mark to go", |terminal| !terminal.screen.screen().contents().contains('↓'));
+}

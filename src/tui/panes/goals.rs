@@ -17,23 +17,25 @@ const LONGEST_ALIGNED_NAME: usize = 24;
 /// `kept` is the key of an entry that stays in view even if it is a proved goal.
 pub fn entries(
     report: &Report,
+    weakened: &[Diagnostic],
     unfolded: &FxHashSet<String>,
     kept: Option<&str>,
     width: usize,
     worded: &mut Worded<(usize, bool)>,
 ) -> Vec<Arc<Entry>> {
     let mut messages: FxHashMap<(&str, &str), Vec<&Diagnostic>> = FxHashMap::default();
-    let owners = if report.diagnostics.is_empty() { &[][..] } else { &report.items };
+    let owners = if report.diagnostics.is_empty() && weakened.is_empty() { &[][..] } else { &report.items };
     let names: FxHashSet<(&str, &str)> = owners.iter().map(|item| (&*item.file, &*item.name)).collect();
     let mut loose = Vec::new();
-    for message in &report.diagnostics {
+    for message in report.diagnostics.iter().chain(weakened) {
         match message.item.as_deref().map(|name| (&*message.file, name)).filter(|owner| names.contains(owner)) {
             Some(owner) => messages.entry(owner).or_default().push(message),
             None => loose.push(loose_entry(message, loose.len())),
         }
     }
     let mut items: Vec<&Arc<Item>> = report.items.iter().collect();
-    items.sort_by_key(|item| (!item.fails, Mark::of_item(item)));
+    let weakened: FxHashSet<&str> = weakened.iter().filter_map(|said| said.item.as_deref()).collect();
+    items.sort_by_key(|item| (!item.fails, !weakened.contains(&*item.name), Mark::of_item(item)));
     let fits = |length: &usize| length + BESIDE_A_NAME <= width && *length <= LONGEST_ALIGNED_NAME;
     let name_width = items.iter().map(|item| item.name.len()).filter(fits).max().unwrap_or(0);
 

@@ -52,5 +52,10 @@ fn marks() -> Vec<Row> {
         pair(Mark::Proved, "proved", Mark::Partial, "below L3, or trusted"),
         pair(Mark::Failed, "refuted, or an error", Mark::Open, "open"),
         pair(Mark::Warning, "weak, or a warning", Mark::Waiting, "waits for a name"),
+        pair(Mark::Weakened, "weaker than at HEAD", Mark::Pending, "being verified"),
+        Row::new(Role::Value, "┃ ")
+            .and(Role::Text, format!("{:<21}", "the run took it"))
+            .and(Role::Failed, "▸ ")
+            .and(Role::Text, "its likeliest culprit"),
     ]
 }

@@ -12,6 +12,7 @@ use crate::session::report::Place;
 use crate::tui::buffer::{Buffer, Point, byte_at};
 use crate::tui::canvas::Canvas;
 use crate::tui::keys::Motion;
+use crate::tui::wording::Mark;
 
 /// The rows that one line, or one note, may fill.
 const LONGEST_LINE: usize = 6;
@@ -189,7 +190,8 @@ impl Listing {
         let starts = folds(line, width.saturating_sub(1), hang);
         let most = LONGEST_LINE.min(self.area.height.into()).max(1);
         let skipped = starts.partition_point(|&start| start <= cursor).saturating_sub(most);
-        let culprit = verdict.culprit.map(|place| (bytes_of(place, line), Role::Culprit));
+        let blamed = verdict.culprit.iter().chain(&verdict.suspect);
+        let culprit: Vec<Token> = blamed.map(|place| (bytes_of(*place, line), Role::Culprit)).collect();
         let strip = |(number, &start): (usize, &usize)| {
             let (end, hang) =
                 (starts.get(number + 1).copied().unwrap_or(line.len()), if start == 0 { 0 } else { hang });
@@ -240,6 +242,8 @@ fn bytes_of(place: Place, line: &str) -> Range<usize> {
 
 fn gutter(verdict: &Verdict, number: Option<usize>, digits: usize, has_cursor: bool) -> Row {
     let mark = match (verdict.mark.filter(|_| number.is_some()), verdict.within) {
+        (None, _) if verdict.suspect.is_some() && number.is_some() => Row::new(Role::Failed, "▸ "),
+        (Some(Mark::Proved) | None, _) if verdict.ran => Row::new(Role::Value, "┃ "),
         (Some(mark), _) => mark.row(),
         (None, Some(item)) => Row::new(item.role(), "│ "),
         (None, None) => Row::new(Role::Text, "  "),

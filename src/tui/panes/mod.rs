@@ -10,6 +10,7 @@ pub mod listing;
 pub mod menu;
 pub mod output;
 pub mod prompt;
+pub mod run;
 pub mod source;
 pub mod state;
 pub mod survivors;

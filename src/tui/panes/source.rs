@@ -54,6 +54,7 @@ impl Source {
         // The prompt's document has been saved as a file.
         if self.file == Document::PROMPT
             && named(Document::PROMPT).is_none()
+            && self.buffer().is_some_and(|buffer| !buffer.text.is_empty())
             && let Some(file) = arrived()
             && let Some(buffer) = self.buffers.remove(Document::PROMPT)
         {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::repl::look::{Role, Row};
 use crate::session::is_accepted;
-use crate::session::report::{GoalStatus, Item, Place, Report};
+use crate::session::report::{Diagnostic, GoalStatus, Item, Place, Report};
 use crate::tui::buffer::lines_of;
 use crate::tui::wording::{self, Mark};
 
@@ -46,6 +46,21 @@ pub struct Verdict {
     pub note: Option<(Mark, Row)>,
     pub culprit: Option<Place>,
     pub survivors: Vec<Place>,
+    /// The run in view took this line.
+    pub ran: bool,
+    /// The likeliest cause of that run's failure.
+    pub suspect: Option<Place>,
+}
+
+impl Verdict {
+    /// It hides any note but a failure's.
+    pub fn warn(&mut self, warning: &Diagnostic) {
+        let mark = Mark::of_message(warning);
+        self.mark = Some(self.mark.map_or(mark, |other| other.min(mark)));
+        if self.note.as_ref().is_none_or(|(other, _)| mark < *other) {
+            self.note = Some((mark, Row::new(mark.role(), wording::one_line(&warning.message))));
+        }
+    }
 }
 
 pub struct Verdicts {

@@ -15,22 +15,22 @@ fn same(x: u8) -> u8 req true ens result == x fx pure { x }
 ";
 
 impl Workspace {
-    fn editing(source: &str, width: u16, height: u16) -> Workspace {
+    pub(super) fn editing(source: &str, width: u16, height: u16) -> Workspace {
         let mut workspace = Workspace::open(source, width, height);
         workspace.alt('e');
         workspace
     }
 
-    fn control(&mut self, letter: char) {
+    pub(super) fn control(&mut self, letter: char) {
         self.press(KeyCode::Char(letter), KeyModifiers::CONTROL);
     }
 
-    fn alt(&mut self, letter: char) {
+    pub(super) fn alt(&mut self, letter: char) {
         self.press(KeyCode::Char(letter), KeyModifiers::ALT);
     }
 
     /// Selects the next match, so that typing replaces it.
-    fn find(&mut self, text: &str) {
+    pub(super) fn find(&mut self, text: &str) {
         self.control('f');
         self.keys(&format!("{text}\x1b"));
     }

@@ -1,5 +1,6 @@
 //! The panes on a test terminal, over a real session with its files in memory.
 
+mod cursor;
 mod editor;
 
 use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
@@ -63,6 +64,7 @@ impl Workspace {
         }
         self.app.event(Event::Idle(u64::MAX));
         self.draw();
+        self.app.inquire();
         let requests = std::mem::take(&mut self.app.requests);
         let sequels: Vec<_> = requests
             .into_iter()
