@@ -10,10 +10,16 @@ unsafe extern "C" fn $name($($argument: $ty),*) -> $result { unsafe { rt::retrie
 overrides! {
 open(path: *const c_char, flags: c_int, mode: c_uint) -> c_int;
 open64(path: *const c_char, flags: c_int, mode: c_uint) -> c_int;
-opendir(path: *const c_char) -> *mut c_void;
+openat(folder: c_int, path: *const c_char, flags: c_int, mode: c_uint) -> c_int;
+        openat64(folder: c_int, path: *const c_char, flags: c_int, mode: c_uint) -> c_int;
+        opendir(path: *const c_char) -> *mut c_void;
 mkdir(path: *const c_char, mode: c_uint) -> c_int;
 unlink(path: *const c_char) -> c_int;
-rename(from: *const c_char, to: *const c_char) -> c_int;
+unlinkat(folder: c_int, path: *const c_char, flags: c_int) -> c_int;
+        rmdir(path: *const c_char) -> c_int;
+        symlink(target: *const c_char, path: *const c_char) -> c_int;
+        linkat(folder: c_int, from: *const c_char, other: c_int, to: *const c_char, flags: c_int) -> c_int;
+        rename(from: *const c_char, to: *const c_char) -> c_int;
 chmod(path: *const c_char, mode: c_uint) -> c_int;
 fchmod(file: c_int, mode: c_uint) -> c_int;
 futimens(file: c_int, times: *const [i64; 4]) -> c_int;

@@ -63,7 +63,7 @@ fn permitted(row: &[Need]) -> Vec<Rule> {
     all.into_iter().filter(|permit| trust::grants(row, *permit)).flat_map(system_calls::granted_by).collect()
 }
 
-fn is_stream(effect: Effect) -> bool {
+pub fn is_stream(effect: Effect) -> bool {
     matches!(
         (effect.kind, effect.target.as_deref()),
         (EffectKind::Read, Some("stdin" | "input")) | (EffectKind::Write, Some("stdout" | "stderr" | "output"))

@@ -41,9 +41,10 @@ const HASH_KEY_FLAGS: [u32; 2] = [4, 1];
 const INTERNET_FAMILIES: [u32; 2] = [2, 10];
 /// `F_GETFD`, `F_SETFD` and `F_GETFL`.
 const DESCRIPTOR_COMMANDS: [u32; 3] = [1, 2, 3];
-/// `TCGETS`, `TCSETS`, `TCSETSW`, `TCSETSF`, the four of `termios2`, and `TIOCGWINSZ`.
-const TERMINAL_REQUESTS: [u32; 9] =
-    [0x5401, 0x5402, 0x5403, 0x5404, 0x802c_542a, 0x402c_542b, 0x402c_542c, 0x402c_542d, 0x5413];
+/// `TCGETS` and `TCGETS2`, by which `isatty` tells a terminal.
+const TERMINAL_QUERIES: [u32; 2] = [0x5401, 0x802c_542a];
+/// `TCSETS`, `TCSETSW`, `TCSETSF`, the same three of `termios2`, and `TIOCGWINSZ`.
+const TERMINAL_REQUESTS: [u32; 7] = [0x5402, 0x5403, 0x5404, 0x402c_542b, 0x402c_542c, 0x402c_542d, 0x5413];
 /// `FIONREAD` and `FIONBIO`.
 const SOCKET_REQUESTS: [u32; 2] = [0x541b, 0x5421];
 
@@ -93,7 +94,7 @@ pub fn granted_by(permit: Permit) -> Vec<Rule> {
             all("write writev pwrite64 pwritev ftruncate fallocate fsync fdatasync", &[]),
             all("mkdirat mkdir unlinkat unlink rmdir renameat rename linkat link symlinkat symlink", &[]),
         ],
-        Permit::UpdateFiles => &[opening(ACCESS_MODE, READ_AND_WRITE)],
+        Permit::UpdateFiles => &[opening(ACCESS_MODE, READ_AND_WRITE), all("pipe2", &[])],
         Permit::Clock => &[all("clock_nanosleep nanosleep", &[])],
         Permit::Random => &[all("getrandom", &[])],
         Permit::Terminal => &[among("ioctl", 1, &TERMINAL_REQUESTS)],
@@ -101,13 +102,14 @@ pub fn granted_by(permit: Permit) -> Vec<Rule> {
     rules.concat()
 }
 
-/// Memory, the clock, the standard output and error, and leaving or aborting.
+/// Memory, the clock, the standard output and error, what is a terminal, the number of cores, and leaving or aborting.
 pub fn of_every_program() -> Vec<Rule> {
     let anonymous = Test::Masked { argument: 3, mask: MAP_ANONYMOUS, value: MAP_ANONYMOUS };
     let rest = "brk munmap mremap madvise futex sched_yield clock_gettime gettimeofday getpid gettid sigaltstack \
-        rt_sigaction rt_sigprocmask rt_sigreturn restart_syscall exit exit_group";
+                rt_sigaction rt_sigprocmask rt_sigreturn restart_syscall sched_getaffinity exit exit_group";
     [
         among("write writev", 0, &[1, 2]),
+        among("ioctl", 1, &TERMINAL_QUERIES),
         all("mmap", &[NOT_EXECUTABLE, anonymous]),
         all("mprotect", &[NOT_EXECUTABLE]),
         among("tgkill tkill", 0, &[OWN_PROCESS]),
@@ -120,13 +122,7 @@ pub fn of_every_program() -> Vec<Rule> {
 pub fn of_threads() -> Vec<Rule> {
     let is_thread = Test::Masked { argument: 0, mask: CLONE_THREAD, value: CLONE_THREAD };
     let keys = HASH_KEY_FLAGS.map(|flags| all("getrandom", &[Test::Is(1, 16), Test::Is(2, flags)])).concat();
-    [
-        all("clone", &[is_thread]),
-        all("rseq set_robust_list sched_getaffinity", &[]),
-        among("prctl", 0, &[PR_SET_NAME]),
-        keys,
-    ]
-    .concat()
+    [all("clone", &[is_thread]), all("rseq set_robust_list", &[]), among("prctl", 0, &[PR_SET_NAME]), keys].concat()
 }
 
 pub fn of_asking_the_broker() -> Vec<Rule> {

@@ -11,7 +11,7 @@ use super::destination::is_standard_output;
 use super::output::{self, Failure, file_failure, print, print_json, with_progress};
 use super::setup::Setup;
 use crate::host::Watching;
-use crate::session::certificate::Certificate;
+use crate::session::certificate::{Certificate, Source};
 use crate::session::report::Diagnostic;
 use crate::session::{Settings, render, terminal_safe};
 
@@ -52,11 +52,15 @@ fn recheck(file: &Path, options: &Verify) -> Result<u8, Failure> {
     batch.settings = Settings { jobs: batch.settings.jobs, ..claimed.options.clone() };
     let (update, found) = with_progress(|progress| batch.recheck(&claimed, progress));
     let Some((found, mut differences)) = found else { return conclude(&update, options.json) };
-    differences.extend(claimed.artifact.as_ref().and_then(|artifact| {
-        let built = std::fs::read(file.with_file_name(&artifact.file));
-        let is_same = built.is_ok_and(|built| blake3::hash(&built).to_string() == artifact.hash);
-        (!is_same).then(|| format!("`{}` is missing, or is not the file that was built", artifact.file))
-    }));
+    if let Some(artifact) = &claimed.artifact {
+        let read = |name: &str| std::fs::read(file.with_file_name(name));
+        let is_same = read(&artifact.file).is_ok_and(|built| blake3::hash(&built).to_string() == artifact.hash);
+        let has_changed =
+            |then: &&Source| !read(&then.file).is_ok_and(|now| Source::of(then.file.clone(), &now) == **then);
+        let companions = artifact.companions.iter().filter(has_changed).map(|then| &then.file);
+        let changed = (!is_same).then_some(&artifact.file).into_iter().chain(companions);
+        differences.extend(changed.map(|name| format!("`{name}` is missing, or is not the file that was built")));
+    }
     let ok = differences.is_empty() && found.manifest.ok;
     if options.json {
         let matches = differences.is_empty();

@@ -11,7 +11,7 @@ use super::setup::Setup;
 use crate::host::Watching;
 use crate::host::manifest::Manifest;
 use crate::session::report::Report;
-use crate::session::{render, terminal_safe};
+use crate::session::{Stamp, render, terminal_safe};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -43,7 +43,7 @@ pub fn doc(Options { verify, out, force }: Options) -> Result<u8, Failure> {
     if !is_printed {
         fs::create_dir_all(&folder).map_err(|error| file_failure("write", &file, &error))?;
     }
-    force.write(&file, page.as_bytes(), &|old| render::is_page(&String::from_utf8_lossy(old)))?;
+    force.write_stamped(&file, page.as_bytes(), Stamp::Html)?;
     let errors = Report::of(report.diagnostics.iter().filter(|said| said.is_error()).cloned().collect());
     if verify.json && !is_printed {
         print_json(report)?;

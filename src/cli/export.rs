@@ -6,11 +6,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::arguments::Verify;
-use super::destination::{Force, is_as_stamped, is_standard_output, stamped};
+use super::destination::{Force, is_standard_output};
 use super::output::{Failure, complain, print_json, print_verbatim};
 use super::setup::Setup;
 use crate::host::Watching;
-use crate::session::{Format, render};
+use crate::session::{Format, Stamp, render};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -32,10 +32,7 @@ pub fn export(Options { format, verify, item, out, force }: Options) -> Result<u
     let (update, text) = Setup::new(&verify, Watching::Never)?.batch.export(format, item.as_deref());
     let report = &update.report;
     match (&text, out.filter(|out| !is_standard_output(out))) {
-        (Some(text), Some(out)) => {
-            let is_own = |old: &[u8]| old == text.as_bytes() || is_as_stamped(old);
-            force.write(&out, stamped(text, comment(format)).as_bytes(), &is_own)?
-        }
+        (Some(text), Some(out)) => force.write_stamped(&out, text.as_bytes(), stamp(format))?,
         (Some(text), None) if !verify.json => _ = print_verbatim(text)?,
         _ => {}
     }
@@ -49,11 +46,11 @@ pub fn export(Options { format, verify, item, out, force }: Options) -> Result<u
     Ok(report.exit_status())
 }
 
-fn comment(format: Format) -> Option<&'static str> {
+fn stamp(format: Format) -> Stamp {
     match format.as_str() {
-        "schema" => None,
-        "smt2" => Some(";"),
-        "mermaid" => Some("%%"),
-        _ => Some("//"),
+        "schema" => Stamp::Json,
+        "smt2" => Stamp::Comment(";"),
+        "mermaid" => Stamp::Comment("%%"),
+        _ => Stamp::Comment("//"),
     }
 }

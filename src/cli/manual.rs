@@ -53,9 +53,7 @@ pub fn man(Man { out, force }: Man) -> Result<u8, Failure> {
     fs::create_dir_all(&folder).map_err(|error| file_failure("write to", &folder, &error))?;
     let commands = command.get_subcommands().filter(|command| !command.is_hide_set());
     for (name, text) in commands.chain([&command]).map(page) {
-        // Every version of a page has the generator's first line.
-        let opening = text.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
-        force.write(&folder.join(name), &text, &|old| old.starts_with(opening))?;
+        force.write_stamped(&folder.join(name), &text, session::Stamp::Comment(r#".\""#))?;
     }
     Ok(0)
 }

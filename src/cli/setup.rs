@@ -8,7 +8,7 @@ use super::output::{Failure, file_failure, usage};
 use crate::host::manifest::Manifest;
 use crate::host::{self, Folder, Watching};
 use crate::session::report::Diagnostic;
-use crate::session::{Batch, Configuration, Settings};
+use crate::session::{Batch, Configuration, Configure, Settings};
 
 pub struct Setup {
     pub batch: Batch,
@@ -20,21 +20,50 @@ pub struct Setup {
 impl Setup {
     pub fn new(options: &Verify, watching: Watching) -> Result<Setup, Failure> {
         let here = std::env::current_dir().map_err(|error| file_failure("read", Path::new("."), &error))?;
-        let Configuration { settings, manifest } = configuration(options, options.paths.first().unwrap_or(&here))?;
-        let root = manifest.as_ref().and_then(|(file, _)| file.parent()).unwrap_or(&here).to_owned();
-        let paths = if options.paths.is_empty() { vec![way_up(&here, &root)] } else { options.paths.clone() };
+        let finder = Finder { options: options.clone(), first_default: default_path(&here), here };
+        let Configuration { settings, manifest } = finder.read(&options.paths)?;
+        let root = manifest.as_ref().and_then(|(file, _)| file.parent()).unwrap_or(&finder.here).to_owned();
+        let paths = if options.paths.is_empty() { vec![finder.first_default.clone()] } else { options.paths.clone() };
         let cache = cache_folder(options).map(|folder| cache_limit().map(|limit| Folder::new(folder, limit)));
         let mut host = host::host(root.clone(), watching, cache.transpose()?).map_err(|error| {
             Diagnostic::error(Diagnostic::INTERNAL, format!("forge cannot find its own program: {error}"))
         })?;
-        let options = options.clone();
-        host.configure = Some(Arc::new(move |path| configuration(&options, path.unwrap_or(&here))));
+        host.configure = Some(Arc::new(finder));
         Ok(Setup { batch: Batch { host, settings, paths }, root, has_manifest: manifest.is_some() })
     }
 
     /// For a command that verifies nothing.
     pub fn of_paths(paths: Vec<PathBuf>) -> Result<Setup, Failure> {
-        Setup::new(&Verify { paths, no_cache: true, ..Verify::default() }, Watching::Never)
+        let first = Vec::from_iter(paths.first().cloned());
+        let mut setup = Setup::new(&Verify { paths: first, no_cache: true, ..Verify::default() }, Watching::Never)?;
+        setup.batch.paths.extend(paths.into_iter().skip(1));
+        Ok(setup)
+    }
+}
+
+struct Finder {
+    options: Verify,
+    here: PathBuf,
+    first_default: PathBuf,
+}
+
+impl Configure for Finder {
+    fn read(&self, paths: &[PathBuf]) -> Result<Configuration, Failure> {
+        let first = paths.first().unwrap_or(&self.here);
+        let found = configuration(&self.options, first)?;
+        let manifest = found.manifest.as_ref().map(|(file, _)| file);
+        for other in paths.iter().skip(1).filter(|path| path.exists() && Manifest::find(path).as_ref() != manifest) {
+            if let Some(option) = found.settings.other_standard(&configuration(&self.options, other)?.settings) {
+                let (first, other) = (first.display(), other.display());
+                let error = usage(format!("`{first}` and `{other}` are not of one project, and differ in `{option}`"));
+                return Err(error.with_help(format!("verify each by itself, or give `--{option}` for both")).into());
+            }
+        }
+        Ok(found)
+    }
+
+    fn default_path(&self) -> Option<(PathBuf, PathBuf)> {
+        self.options.paths.is_empty().then(|| (self.first_default.clone(), default_path(&self.here)))
     }
 }
 
@@ -74,11 +103,11 @@ pub fn cache_folder(options: &Verify) -> Option<PathBuf> {
     options.cache_dir.clone().or(chosen).or_else(Folder::usual).filter(|_| !options.no_cache)
 }
 
-/// The root as the user would write it from `here`, so that messages name files shortly.
-fn way_up(here: &Path, root: &Path) -> PathBuf {
-    match here.ancestors().position(|folder| folder == root) {
-        Some(0) => ".".into(),
+/// The project around `here` as the user would write it from there, so that messages name files shortly.
+fn default_path(here: &Path) -> PathBuf {
+    let manifest = Manifest::find(here);
+    match here.ancestors().position(|folder| Some(folder) == manifest.as_deref().and_then(Path::parent)) {
+        Some(0) | None => ".".into(),
         Some(steps) => std::iter::repeat_n("..", steps).collect(),
-        None => root.into(),
     }
 }

@@ -5,7 +5,8 @@ use super::machine::{Flow, Frame, Machine, Stop};
 use super::places::Path;
 use super::{Evidence, Inconclusive, Value};
 use crate::ir::{
-    Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Instance, Intrinsic, Name, Origin, Param,
+    Arg, Body, Call, Expr, ExprKind, Function, FunctionKind, GoalKind, Instance, Intrinsic, Name, Node, Origin, Param,
+    Part,
 };
 
 /// For code. Spec functions are limited only by the memory for their stack.
@@ -98,6 +99,16 @@ impl<'a> Machine<'a> {
         !is_code || (callee.origin == Origin::User || self.is_subject(callee)) && !is_inner()
     }
 
+    /// Whether this is a real run of slag, or of a closure in it. No proof covers their annotations, so the run does.
+    pub(super) fn runs_slag(&self, function: &Function) -> bool {
+        let is_in_slag = || {
+            let users = self.program.graph().dependents(Node::Function(function.name));
+            users.iter().any(|(_, dependency)| dependency.part == Part::Run)
+        };
+        self.effects.is_some()
+            && (matches!(function.body, Body::Slag(..)) || function.name.is_function_value() && is_in_slag())
+    }
+
     /// Makes room for the locals of a function whose arguments start at `base`. A `&mut` parameter's first value
     /// is kept only where needed, since keeping it makes the first change a copy.
     pub(crate) fn open_frame<'f>(
@@ -108,7 +119,7 @@ impl<'a> Machine<'a> {
         keeps: impl Fn(&Param) -> bool,
     ) -> Frame<'f> {
         let is_subject = self.is_subject(function);
-        let annotated = is_subject && self.settings.annotations;
+        let annotated = is_subject && self.settings.annotations || self.runs_slag(function);
         let keeps_all = annotated || is_subject && self.effects.is_none();
         self.stack.resize(base + function.locals.len(), Value::UNIT);
         for param in &function.params {

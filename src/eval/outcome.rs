@@ -10,7 +10,7 @@ use crate::ir::{Function, Local, Name, Obligation, Site, Type};
 pub struct Settings {
     /// About one unit for each node evaluated, element copied or word of a big integer.
     pub fuel: u64,
-    /// Whether `inv`, `dec`, `assert` and ghost code run, in the function under test. In callees they never do.
+    /// Whether `inv`, `dec`, `assert` and ghost code run, in the function under test. In callees, only a real run of slag has them.
     pub annotations: bool,
     /// Overflow is a checked stop rather than a goal.
     pub trap_overflow: bool,

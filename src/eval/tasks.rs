@@ -84,7 +84,7 @@ impl<'a> Shared<'a> {
                 types: &instance.type_args,
                 evidence: &instance.evidence,
                 spec_mode: false,
-                annotated: false,
+                annotated: machine.runs_slag(function),
                 measure: None,
                 effects_before: u64::MAX,
             };

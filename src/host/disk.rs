@@ -102,7 +102,18 @@ pub fn read_text(input: impl Read) -> io::Result<String> {
 
 /// What is under a folder, sorted, without hidden entries and other tools' output.
 pub(super) fn walk(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> + use<> {
-    let is_output = |entry: &walkdir::DirEntry| entry.file_type().is_dir() && entry.path().join(OUTPUT_TAG).exists();
+    walk_noting(folder, |_| {})
+}
+
+/// `note` is given each tag for which a folder is left out.
+pub(super) fn walk_noting<F: FnMut(PathBuf)>(
+    folder: &Path,
+    mut note: F,
+) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> + use<F> {
+    let mut is_output = move |entry: &walkdir::DirEntry| {
+        let tag = entry.file_type().is_dir().then(|| entry.path().join(OUTPUT_TAG));
+        tag.filter(|tag| tag.exists()).map(&mut note).is_some()
+    };
     let is_wanted = move |entry: &walkdir::DirEntry| entry.depth() == 0 || !(entry.is_hidden() || is_output(entry));
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted)
 }

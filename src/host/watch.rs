@@ -12,7 +12,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::disk::{OUTPUT_TAG, walk};
+use super::disk::{OUTPUT_TAG, walk_noting};
 use super::manifest::{FILE_NAME, Manifest};
 use crate::session::is_source;
 
@@ -98,6 +98,8 @@ impl Active {
         let Some(watcher) = &mut self.watcher else { return Ok(()) };
         let mut wanted = Wanted::default();
         paths.iter().filter_map(|path| std::path::absolute(path).ok()).for_each(|path| wanted.add(&path));
+        // A manifest at or above the current folder decides which project is the default.
+        std::path::absolute(FILE_NAME).iter().for_each(|manifest| _ = wanted.pass(manifest));
         let around = wanted.passed.keys().filter_map(|path| path.parent());
         let watched: BTreeSet<PathBuf> =
             around.map(Path::to_owned).chain(wanted.searched.union(&wanted.shared).cloned()).collect();
@@ -133,7 +135,8 @@ impl Wanted {
         self.pass(&path.join(FILE_NAME));
         // A manifest that cannot be read names nothing until it changes.
         for start in Manifest::sources_of(path).unwrap_or_default() {
-            for entry in walk(&self.pass(&start)).flatten() {
+            let mut tags = Vec::new();
+            for entry in walk_noting(&self.pass(&start), |tag| tags.push(tag)).flatten() {
                 if entry.file_type().is_dir() {
                     self.searched.insert(entry.into_path());
                 } else if is_source(entry.path())
@@ -142,6 +145,7 @@ impl Wanted {
                     self.add_file(entry.path());
                 }
             }
+            tags.iter().for_each(|tag| _ = self.pass(tag));
         }
     }
 

@@ -45,7 +45,10 @@ impl Batch {
             let mut differences = claimed.differences(&found);
             if let Some(artifact) = &claimed.artifact {
                 let wanted = &Build { entry: claimed.item.clone(), emit: artifact.kind, ..Build::default() };
-                match (Building { batch: self, project, report: &report, wanted }).inputs(claimed.item.as_deref()) {
+                let recorded: Vec<String> = artifact.inputs.iter().map(|source| source.file.clone()).collect();
+                match (Building { batch: self, project, report: &report, wanted })
+                    .inputs(claimed.item.as_deref(), &recorded)
+                {
                     Ok(inputs) => differences.extend(artifact.differences(&inputs)),
                     Err(errors) => differences.extend(errors.into_iter().map(|error| error.message)),
                 }
@@ -130,10 +133,7 @@ impl Batch {
             let (project, settings, cancel) = (&self.project(), &self.settings, &Cancel::new());
             let evaluator =
                 Evaluator { project, settings, perform: self.host.perform, console: Console::Process, cancel };
-            match self.host.builder.as_ref().map(|builder| builder.bindings()).transpose() {
-                Ok(bindings) => evaluator.entry(entry, arguments, &bindings.unwrap_or_default()),
-                Err(message) => Reply::failed(Diagnostic::error(Diagnostic::FILE, message)),
-            }
+            evaluator.entry(entry, arguments, |function| self.bindings(project, function))
         };
         faults::on_deep_stack("running", work).unwrap_or_else(|failure| Reply::failed(*failure))
     }

@@ -9,7 +9,7 @@ use super::certificate::{self, Artifact, Certificate, Source};
 use super::evaluate::entry_function;
 use super::project::Project;
 use super::report::{Diagnostic, Enforcement, Item, Label, Report, Status, Strength, named};
-use super::{Batch, Job, Overflow, Replacing, places};
+use super::{Batch, Job, Overflow, Replacing, Stamp, places};
 use crate::build::sandbox::{self, Sandbox};
 use crate::build::{self, Checks, Order, Refusal, Rust};
 use crate::ir::{Function, FunctionKind, Name};
@@ -80,7 +80,7 @@ impl Building<'_> {
         let entry = wanted.entry.as_deref().or((!is_library).then_some("main"));
         let entries = self.entries(entry)?;
         let passed = self.gate(&entries)?;
-        let inputs = self.inputs(entry)?;
+        let mut inputs = self.inputs(entry, &[])?;
         let proved = build::proved(program, &entries, |name| passed.contains(&name));
         if let Some((entry, span)) = build::undecidable_guard(program, &entries) {
             let message =
@@ -88,7 +88,10 @@ impl Building<'_> {
             let help = "give its quantifier a range, or build an entry that tests the arguments in code";
             return Err(vec![self.refusal(Refusal { span: Some(span), message, help: help.into() })]);
         }
-        let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
+        let bindings = match is_library {
+            true => builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?,
+            false => self.batch.bindings(self.project, program.function(entries[0]))?,
+        };
         let mut bindings = bindings.needed_by(program, &entries);
         let mut modules = builder.modules(&bindings).map_err(|error| vec![*error])?;
         modules.extend(build::provide_libraries(program, &entries, &mut bindings));
@@ -120,11 +123,17 @@ impl Building<'_> {
         let certificate_file = Certificate::beside(&out);
         let replacing = if wanted.force { Replacing::Anything } else { Replacing::Own(&Certificate::is_in) };
         let made = builder.make(&job, is_cancelled).map_err(|error| vec![*error])?;
+        // The others keep the hashes that they had before the compiler ran.
+        let mut included = self.inputs(entry, &made.included)?;
+        included
+            .retain(|source| made.included.contains(&source.file) && inputs.iter().all(|it| it.file != source.file));
+        inputs.extend(included);
         let artifact = Artifact {
+            companions: made.companions,
             file: made.file,
             hash: made.hash,
             kind: wanted.emit,
-            source_hash: blake3::hash(rust.standalone().as_bytes()).to_string(),
+            source_hash: blake3::hash(&Stamp::Comment("//").on(rust.standalone().as_bytes())).to_string(),
             checks: wanted.checks,
             target: wanted.target.clone(),
             compiler: made.compiler,
@@ -152,11 +161,11 @@ impl Building<'_> {
     }
 
     /// All besides the verified source that goes into the product.
-    pub fn inputs(&self, entry: Option<&str>) -> Result<Vec<Source>, Errors> {
+    pub fn inputs(&self, entry: Option<&str>, included: &[String]) -> Result<Vec<Source>, Errors> {
         let builder = self.batch.host.builder.as_deref().ok_or_else(|| usage("nothing can be built here"))?;
         let bindings = builder.bindings().map_err(|message| vec![Diagnostic::error(Diagnostic::FILE, message)])?;
         let bindings = bindings.needed_by(&self.project.checked.program, &self.entries(entry)?);
-        Ok(builder.inputs(&bindings).into_iter().map(|(name, content)| Source::of(name, &content)).collect())
+        Ok(builder.inputs(&bindings, included).into_iter().map(|(name, content)| Source::of(name, &content)).collect())
     }
 
     fn architecture(&self) -> &str {

@@ -39,6 +39,9 @@ pub struct Artifact {
     pub file: String,
     /// BLAKE3 of that file.
     pub hash: String,
+    /// What was written with it: a library's `Cargo.toml`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub companions: Vec<Source>,
     pub kind: Emit,
     /// BLAKE3 of the Rust, foreign modules included, as `--emit rust` writes it.
     pub source_hash: String,
@@ -100,7 +103,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub(super) fn of(file: String, content: &[u8]) -> Source {
+    pub fn of(file: String, content: &[u8]) -> Source {
         let text = str::from_utf8(content).map(|text| text.replace("\r\n", "\n"));
         Source { file, hash: blake3::hash(text.as_ref().map_or(content, String::as_bytes)).to_string() }
     }
@@ -289,7 +292,12 @@ impl Certificate {
         }
         found.extend(Source::differences(&self.sources, &now.sources));
         let name = |item: &Certified| format!("`{}` in `{}`", item.name, item.file);
-        found.extend(compare(&self.items, &now.items, name, |then, now| {
+        // Another build of forge has other hashes and counts for the same source.
+        let comparable = |items: &[Certified]| match self.tools == now.tools {
+            true => items.to_vec(),
+            false => items.iter().map(|it| Certified { hash: None, goals: 0, battery: (0, 0), ..it.clone() }).collect(),
+        };
+        found.extend(compare(&comparable(&self.items), &comparable(&now.items), name, |then, now| {
             let verdict = |item: &Certified| format!("{}{}", item.status, at(item.level));
             if verdict(then) != verdict(now) {
                 format!("{} is certified {}, but is {}", name(then), verdict(then), verdict(now))

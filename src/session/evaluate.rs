@@ -16,7 +16,7 @@ use crate::build::{Bindings, secrets};
 use crate::check::{self, CheckedExpression};
 use crate::diagnostic::{self, Sources, Span};
 use crate::eval::{self, Fault, Inconclusive, Outcome, Returned, Value, redacted};
-use crate::ir::{Function, Name, Program, Type};
+use crate::ir::{Function, LocalInfo, Name, Program, Type};
 use crate::prove::Cancel;
 use crate::report::wording::Wording;
 use crate::search;
@@ -71,13 +71,18 @@ impl Evaluator<'_> {
         reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
     }
 
-    pub fn entry(&self, name: &str, arguments: &[String], bindings: &Bindings) -> Reply {
+    pub fn entry(
+        &self,
+        name: &str,
+        arguments: &[String],
+        bindings: impl FnOnce(&Function) -> Result<Bindings, Errors>,
+    ) -> Reply {
         let mut sources = self.project.sources.clone();
         let program = &self.project.checked.program;
         let reply = self.find(name, arguments.len()).and_then(|function| {
             let each = arguments.iter().enumerate().map(|(at, text)| self.argument(&mut sources, function, at, text));
             let inputs = each.collect::<Result<Vec<Value>, Errors>>()?;
-            let limits = limits(&Sandbox::of(program, function, bindings), &inputs);
+            let limits = limits(&Sandbox::of(program, function, &bindings(function)?), &inputs);
             Ok(value(program, function, &self.run(&sources, program, function, &inputs, Some(limits))?))
         });
         reply.unwrap_or_else(|diagnostics| failed(&sources, diagnostics))
@@ -121,9 +126,12 @@ impl Evaluator<'_> {
             parameter(entry, position)
         );
         let as_usage = |error: Diagnostic| Diagnostic { code: Diagnostic::USAGE, ..error.with_help(&help) };
+        // A secret may have been given in another's place.
+        let is_secret = |local: &LocalInfo| secrets::holds_secret(&self.project.checked.program, &local.ty);
+        let may_be_secret = text.contains("Secret") || entry.locals[..entry.params.len()].iter().any(is_secret);
         match computed {
             // Its own errors would quote it.
-            Err(_) if secrets::holds_secret(&self.project.checked.program, ty) => {
+            Err(_) if may_be_secret => {
                 let message = format!("argument {} is not a valid `{}`", position + 1, parameter(entry, position));
                 Err(vec![as_usage(Diagnostic::error(Diagnostic::USAGE, message))])
             }

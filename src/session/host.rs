@@ -23,13 +23,18 @@ pub struct Host {
     /// Without one, nothing can be built.
     pub builder: Option<Arc<dyn Builder>>,
     /// Without one, a session keeps the options that it started with.
-    pub configure: Option<Configure>,
+    pub configure: Option<Arc<dyn Configure>>,
     /// Without them, no contract can be compared with an earlier one.
     pub revisions: Option<Arc<dyn Revisions>>,
 }
 
-/// Reads the configuration that a new check of a path, or of the current folder, would have now.
-pub type Configure = Arc<dyn Fn(Option<&Path>) -> Result<Configuration, Box<Diagnostic>> + Send + Sync>;
+/// What a new check would find now.
+pub trait Configure: Send + Sync {
+    /// For these paths, or else the current folder. It is a usage error if their projects judge proofs differently.
+    fn read(&self, paths: &[PathBuf]) -> Result<Configuration, Box<Diagnostic>>;
+    /// If forge was given no path: the one that stood for the project at the start, and the one that does now.
+    fn default_path(&self) -> Option<(PathBuf, PathBuf)>;
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Configuration {
@@ -151,8 +156,13 @@ pub trait Store: Send + Sync {
 
 /// The compiler, and what the manifest and the kernel mean for a build.
 pub trait Builder: Send + Sync {
+    /// The project's folder.
+    fn root(&self) -> &Path;
+    /// The builder of the project that has this path, unless that is this one.
+    fn beside(&self, path: &Path) -> Option<Arc<dyn Builder>>;
     /// The name and the content of each of the user's files that a build with these bindings reads, besides the source.
-    fn inputs(&self, bindings: &Bindings) -> Vec<(String, Vec<u8>)>;
+    /// `included` names those that only the compiler could find.
+    fn inputs(&self, bindings: &Bindings, included: &[String]) -> Vec<(String, Vec<u8>)>;
     /// As the manifest has them now.
     fn bindings(&self) -> Result<Bindings, String>;
 
@@ -176,11 +186,15 @@ pub struct Job<'a> {
 }
 
 /// The fields are those of `certificate::Artifact`.
+#[derive(Default)]
 pub struct Made {
     pub file: String,
     pub hash: String,
     pub compiler: Option<String>,
     pub crates: Vec<String>,
+    pub companions: Vec<super::certificate::Source>,
+    /// The user's files that the compiler read, as `Builder::inputs` names them.
+    pub included: Vec<String>,
 }
 
 /// A call of a `#[boundary(path)]` function. The interpreter checks the result against its type and contract.

@@ -5,6 +5,7 @@ mod acceptance;
 mod actor;
 mod answer;
 mod batch;
+mod binding;
 mod building;
 mod cache;
 pub mod certificate;
@@ -36,6 +37,7 @@ mod sent;
 mod settings;
 mod skill;
 mod snapshot;
+mod stamp;
 mod strengthen;
 mod workspace;
 
@@ -53,14 +55,15 @@ pub use export::Format;
 pub use format::{Formatted, format};
 pub use handle::{Handle, Session};
 pub use host::{
-    BoundaryCall, Builder, Configuration, Console, Files, Host, Job, Made, Replacing, Revisions, Store, Tree,
-    is_source, unwritten,
+    BoundaryCall, Builder, Configuration, Configure, Console, Files, Host, Job, Made, Replacing, Revisions, Store,
+    Tree, is_source, unwritten,
 };
 pub use overlay::Overlay;
 pub use sent::Sent;
 pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 pub use skill::{language_guide, skill};
 pub use snapshot::Snapshot;
+pub use stamp::Stamp;
 pub use workspace::{Draft, Unsaved, has_syntax_error, reason};
 
 pub use crate::build::Checks;

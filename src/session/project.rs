@@ -244,7 +244,8 @@ impl Importer<'_> {
             .get(&Ustr::from(importer.id.trim_start_matches("./")))
             .and_then(|(_, path)| path.parent())
             .unwrap_or(Path::new(""));
-        let endings: &[&str] = if super::is_source(path.as_ref()) { &[""] } else { &[".th", ".mm"] };
+        let usual = [".th", ".mm", ".TH", ".MM", ".Th", ".Mm", ".tH", ".mM"];
+        let endings: &[&str] = if super::is_source(path.as_ref()) { &[""] } else { &usual };
         let candidates: Vec<PathBuf> =
             endings.iter().map(|ending| tidy(&folder.join(format!("{path}{ending}")))).collect();
         for candidate in &candidates {
@@ -261,7 +262,7 @@ impl Importer<'_> {
                 Err(error) => return Err(format!("cannot read `{}`: {}", name(candidate), reason(&error))),
             }
         }
-        let names: Vec<String> = candidates.iter().map(|candidate| format!("`{}`", name(candidate))).collect();
+        let names: Vec<String> = candidates.iter().take(2).map(|candidate| format!("`{}`", name(candidate))).collect();
         Err(format!("there is no file {}", names.join(" or ")))
     }
 }

@@ -153,6 +153,18 @@ impl Settings {
         next
     }
 
+    /// An option in which the two differ, and which says what passes rather than how hard it is tried.
+    pub fn other_standard(&self, other: &Settings) -> Option<&'static str> {
+        let level = |settings: &Settings| settings.require.unwrap_or(Level::L3);
+        let differences = [
+            ("overflow", self.overflow != other.overflow),
+            ("battery", self.battery != other.battery),
+            ("require", level(self) != level(other)),
+            ("bound", self.bound != other.bound),
+        ];
+        differences.into_iter().find_map(|(option, differs)| differs.then_some(option))
+    }
+
     /// The `:set` commands that lead from the default options to these.
     pub fn as_commands(&self) -> Vec<String> {
         let each = NAMES.iter().zip(self.values()).zip(Settings::default().values());

@@ -29,8 +29,10 @@ unsafe extern "C" {
 }
 
 pub const AT_FDCWD: c_int = -100;
+pub const AT_REMOVEDIR: c_int = 0x200;
 pub const O_CREAT: c_int = 0o100;
 pub const O_PATH: c_int = 0o10_000_000;
+const O_NOFOLLOW: c_int = if cfg!(target_arch = "aarch64") { 0o100_000 } else { 0o400_000 };
 const O_TRUNC: c_int = 0o1000;
 const ACCESS_MODE: c_int = 0o3;
 const OPENAT2: c_long = 437;
@@ -55,13 +57,12 @@ pub enum Kind {
     Open,
     MakeFolder,
     Remove,
-    Rename,
-    SetMode,
+    Rename, HardLink, SoftLink, SetMode,
     SetTimes,
     LookUp,
 }
 
-/// The texts are absolute paths, or a host and a service; the numbers are the call's other arguments.
+/// The texts are absolute paths, but for a soft link's target, or a host and a service; the numbers are the call's other arguments.
 pub struct Request<'a> {
     pub kind: Kind,
     pub numbers: [i64; 4],
@@ -82,7 +83,7 @@ impl<'a> Request<'a> {
     fn decode(bytes: &'a [u8]) -> Option<Request<'a>> {
         use Kind::*;
         let (kind, rest) = bytes.split_first()?;
-        let kinds = [Open, MakeFolder, Remove, Rename, SetMode, SetTimes, LookUp];
+        let kinds = [Open, MakeFolder, Remove, Rename, HardLink, SoftLink, SetMode, SetTimes, LookUp];
         let (numbers, texts) = rest.split_at_checked(32)?;
         let number = |at: usize| i64::from_ne_bytes(std::array::from_fn(|byte| numbers[at * 8 + byte]));
         let mut texts = texts.split(|byte| *byte == 0);
@@ -117,7 +118,8 @@ impl<'a> Request<'a> {
             Kind::LookUp if may_connect => return Ok(Reply { bytes: lookup::answer(self), file: None }),
             Kind::LookUp => return Err(denied()),
             Kind::Open => {
-                let (path, flags) = (resolve(path)?, first as c_int);
+                let flags = first as c_int;
+let path = if flags & O_NOFOLLOW == 0 { resolve(path) } else { resolve_entry(path) }?;
                 if flags & ACCESS_MODE != 1 {
                     paths.admit_read(&path)?;
                 }
@@ -133,9 +135,13 @@ impl<'a> Request<'a> {
             }
             Kind::Remove => {
                 let (_folder, entry) = Pinned::entry(&writable(resolve_entry(path)?)?)?;
-                fs::remove_file(entry)?;
-            }
-            Kind::Rename => {
+                if first as c_int & AT_REMOVEDIR == 0 { fs::remove_file(entry) } else { fs::remove_dir(entry) }?;
+}
+Kind::SoftLink => {
+    let (_folder, entry) = Pinned::entry(&writable(resolve_entry(path)?)?)?;
+    std::os::unix::fs::symlink(other, entry)?;
+}
+Kind::Rename | Kind::HardLink => {
                 let (from, to) = (writable(resolve_entry(path)?)?, writable(resolve_entry(other)?)?);
                 // As with Landlock, a move makes nothing readable that was not.
                 if paths.readable.iter().flatten().any(|root| root.starts_with(&to) || to.starts_with(root))
@@ -144,7 +150,7 @@ impl<'a> Request<'a> {
                     return Err(denied());
                 }
                 let ((_source, from), (_target, to)) = (Pinned::entry(&from)?, Pinned::entry(&to)?);
-                fs::rename(from, to)?;
+                if self.kind == Kind::Rename { fs::rename(from, to) } else { fs::hard_link(from, to) }?;
             }
             Kind::SetMode => {
                 let file = Pinned::open(&writable(resolve(path)?)?, O_PATH, 0)?;

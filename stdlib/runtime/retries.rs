@@ -8,13 +8,13 @@ use std::os::fd::{FromRawFd, IntoRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use super::broker::{AT_FDCWD, Kind, O_CREAT, Request, syscall};
+use super::broker::{AT_FDCWD, AT_REMOVEDIR, Kind, O_CREAT, Request, syscall};
 pub use super::lookup::{Entry, getaddrinfo};
 
 unsafe extern "C" {
-    fn openat(folder: c_int, path: *const c_char, flags: c_int, ...) -> c_int;
+    
     fn mkdirat(folder: c_int, path: *const c_char, mode: c_uint) -> c_int;
-    fn unlinkat(folder: c_int, path: *const c_char, flags: c_int) -> c_int;
+    fn symlinkat(target: *const c_char, folder: c_int, path: *const c_char) -> c_int;
     fn renameat(folder: c_int, from: *const c_char, other: c_int, to: *const c_char) -> c_int;
     fn fchmodat(folder: c_int, path: *const c_char, mode: c_uint, flags: c_int) -> c_int;
     fn fdopendir(folder: c_int) -> *mut c_void;
@@ -22,6 +22,9 @@ unsafe extern "C" {
 }
 
 const IS_ARM: bool = cfg!(target_arch = "aarch64");
+const OPENAT: c_long = if IS_ARM { 56 } else { 257 };
+const UNLINKAT: c_long = if IS_ARM { 35 } else { 263 };
+const LINKAT: c_long = if IS_ARM { 37 } else { 265 };
 const FCHMOD: c_long = if IS_ARM { 52 } else { 91 };
 const UTIMENSAT: c_long = if IS_ARM { 88 } else { 280 };
 const GETRANDOM: c_long = if IS_ARM { 278 } else { 318 };
@@ -54,11 +57,18 @@ fn retry(result: c_int, kind: Kind, numbers: [i64; 4], paths: impl FnOnce() -> i
     }
 }
 
+unsafe fn as_written(path: *const c_char) -> PathBuf {
+    OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()).into()
+}
+
 unsafe fn absolute(paths: &[*const c_char]) -> io::Result<Vec<PathBuf>> {
-    paths
-        .iter()
-        .map(|path| std::path::absolute(OsStr::from_bytes(unsafe { CStr::from_ptr(*path) }.to_bytes())))
-        .collect()
+    paths.iter().map(|path| unsafe { within(AT_FDCWD, *path) }).collect()
+}
+
+/// The absolute path of one that starts from an open folder.
+unsafe fn within(folder: c_int, path: *const c_char) -> io::Result<PathBuf> {
+    let path = unsafe { as_written(path) };
+    if folder == AT_FDCWD { std::path::absolute(path) } else { Ok(path_of(folder)?.remove(0).join(path)) }
 }
 
 fn path_of(file: c_int) -> io::Result<Vec<PathBuf>> {
@@ -66,11 +76,16 @@ fn path_of(file: c_int) -> io::Result<Vec<PathBuf>> {
 }
 
 pub unsafe fn open(path: *const c_char, flags: c_int, mode: c_uint) -> c_int {
-    let numbers = [flags.into(), mode.into(), 0, 0];
-    unsafe { retry(openat(AT_FDCWD, path, flags, mode), Kind::Open, numbers, || absolute(&[path])) }
+    unsafe { openat(AT_FDCWD, path, flags, mode) }
 }
 
-pub use self::open as open64;
+pub unsafe fn openat(folder: c_int, path: *const c_char, flags: c_int, mode: c_uint) -> c_int {
+    let result = unsafe { syscall(OPENAT, c_long::from(folder), path, c_long::from(flags), mode as c_long) };
+    let paths = || Ok(vec![unsafe { within(folder, path) }?]);
+    retry(result as c_int, Kind::Open, [flags.into(), mode.into(), 0, 0], paths)
+}
+
+pub use self::{open as open64, openat as openat64};
 
 pub unsafe fn opendir(path: *const c_char) -> *mut c_void {
     unsafe {
@@ -88,7 +103,28 @@ pub unsafe fn mkdir(path: *const c_char, mode: c_uint) -> c_int {
 }
 
 pub unsafe fn unlink(path: *const c_char) -> c_int {
-    unsafe { retry(unlinkat(AT_FDCWD, path, 0), Kind::Remove, [0; 4], || absolute(&[path])) }
+    unsafe { unlinkat(AT_FDCWD, path, 0) }
+}
+
+pub unsafe fn rmdir(path: *const c_char) -> c_int {
+    unsafe { unlinkat(AT_FDCWD, path, AT_REMOVEDIR) }
+}
+
+pub unsafe fn unlinkat(folder: c_int, path: *const c_char, flags: c_int) -> c_int {
+    let result = unsafe { syscall(UNLINKAT, c_long::from(folder), path, c_long::from(flags)) };
+    retry(result as c_int, Kind::Remove, [flags.into(), 0, 0, 0], || Ok(vec![unsafe { within(folder, path) }?]))
+}
+
+pub unsafe fn symlink(target: *const c_char, path: *const c_char) -> c_int {
+    let paths = || unsafe { Ok(vec![within(AT_FDCWD, path)?, as_written(target)]) };
+    retry(unsafe { symlinkat(target, AT_FDCWD, path) }, Kind::SoftLink, [0; 4], paths)
+}
+
+pub unsafe fn linkat(folder: c_int, from: *const c_char, other: c_int, to: *const c_char, flags: c_int) -> c_int {
+    let [first, second, how] = [folder, other, flags].map(c_long::from);
+    let result = unsafe { syscall(LINKAT, first, from, second, to, how) } as c_int;
+    let paths = || unsafe { Ok(vec![within(folder, from)?, within(other, to)?]) };
+    if flags == 0 { retry(result, Kind::HardLink, [0; 4], paths) } else { result }
 }
 
 pub unsafe fn rename(from: *const c_char, to: *const c_char) -> c_int {

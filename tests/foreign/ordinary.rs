@@ -1,7 +1,7 @@
 // What ordinary Rust does with files, streams and sockets. Each function panics at the first call that goes wrong.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::net::{TcpStream, ToSocketAddrs, UdpSocket};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::time::{Duration, Instant, UNIX_EPOCH};
@@ -11,6 +11,24 @@ pub fn files(_: &str) -> io::Result<()> {
     assert_eq!(std::collections::HashSet::from([1, 1]).len(), 1);
     assert!(Instant::now().elapsed() < Duration::MAX && std::process::id() > 0);
     std::thread::yield_now();
+    assert!(!io::stdin().is_terminal() && !io::stdout().is_terminal());
+    std::thread::available_parallelism()?;
+    let (reader, mut writer) = io::pipe()?;
+    writer.write_all(b"piped")?;
+    drop(writer);
+    assert_eq!(io::read_to_string(reader)?, "piped");
+
+    use_the_folder()?;
+    // The folder that is made anew is not the one that the kernel's rules name.
+    fs::remove_dir_all("out/deep")?;
+    use_the_folder()?;
+    fs::remove_dir_all("out/deep")?;
+    fs::create_dir("out/deep")?;
+    fs::remove_dir("out/deep")?;
+    io::copy(&mut io::stdin(), &mut io::stdout()).and_then(|_| io::stdout().flush())
+}
+
+fn use_the_folder() -> io::Result<()> {
 
     assert!(fs::canonicalize("data/in")?.starts_with(std::env::current_dir()?) && fs::exists("data/in")?);
     assert_eq!(fs::read_dir("data")?.count(), 1);
@@ -41,8 +59,7 @@ pub fn files(_: &str) -> io::Result<()> {
     fs::rename("note.new", "note")?;
     assert_eq!(fs::read("note")?, b"aB");
     fs::remove_file("note")?;
-    fs::remove_dir_all("out/deep/a")?;
-    io::copy(&mut io::stdin(), &mut io::stdout()).and_then(|_| io::stdout().flush())
+    fs::remove_dir_all("out/deep/a")
 }
 
 /// A TCP and a UDP server echo at the address.

@@ -166,6 +166,10 @@ fn a_build_s_certificate_covers_all_that_made_the_product() {
         ("main.rs.cert.json", "\"checksum\"", "\"other\"", "does not record"),
     ];
     let sandbox = Sandbox::with(&files);
+    sandbox.build("--emit lib --entry main --out lib --battery off");
+    assert_eq!(sandbox.forge("audit --verify lib.cert.json").status, 0);
+    sandbox.edit("lib/Cargo.toml", "near", "other");
+    assert!(sandbox.forge("audit --verify lib.cert.json").stdout.contains("`lib/Cargo.toml` is missing, or is not"));
     sandbox.build("--emit rust --battery off");
     for (file, from, to, difference) in changes {
         assert_eq!(sandbox.forge("audit --verify main.rs.cert.json").status, 0);
@@ -190,4 +194,61 @@ fn a_review_shows_an_inferred_bound_and_lapses_when_the_body_asks_for_one() {
         assert!(shown.contains(&format!("{bound}, inferred from the body")), "{shown}");
         assert_eq!(verdicts(&sandbox)[1], Value::Null);
     }
+}
+
+#[test]
+fn a_certificate_covers_the_files_that_foreign_rust_includes() {
+    let source = "#[boundary(\"native::one\")] fn main() -> u8 req true ens result == 1 fx pure;";
+    for crates in ["", "crates.near.path = \"near\""] {
+        let manifest = format!("version = 1\nname = \"p\"\n[build]\nmodules.native = \"native.rs\"\n{crates}");
+        let sandbox = Sandbox::with(&[
+            ("forge.toml", &manifest),
+            ("a.th", source),
+            ("the value", "1"),
+            ("near/Cargo.toml", "[package]\nname = \"near\"\nedition = \"2021\""),
+            ("near/src/lib.rs", "pub const ONE: u8 = include!(\"../value\");"),
+            ("near/value", "1"),
+        ]);
+        sandbox.write("native.rs", format!("pub fn one() -> u8 {{ include!({:?}) }}", sandbox.path("the value")));
+        sandbox.build("--battery off");
+        for file in ["the value"].into_iter().chain((!crates.is_empty()).then_some("near/value")) {
+            assert_eq!(sandbox.forge("audit --verify main.cert.json").status, 0);
+            sandbox.write(file, "2");
+            let ran = sandbox.forge("audit --verify main.cert.json");
+            assert!(ran.status == 1 && ran.stdout.contains("value` has changed"), "{}", ran.stdout);
+            sandbox.write(file, "1");
+        }
+    }
+}
+
+#[test]
+fn a_review_covers_the_method_behind_an_operator_and_a_type_named_like_a_parameter() {
+    let order = "struct V { n: u8 } impl Ord for V { fn leq(a: V, b: V) -> bool { a.n <= b.n } }";
+    let cases = [
+        ("fn f(a: V, b: V) req a <= b ens true fx pure {}", "a.n <= b.n", "a.n >= b.n"),
+        (
+            "fn f(all: Vec<V>) req is_low(all[0], all[1]) ens true fx pure {} spec fn is_low<T: Ord>(a: T, b: T) -> bool { a < b }",
+            "a.n <= b.n",
+            "a.n >= b.n",
+        ),
+        (
+            "struct Span { a: V, b: V } inv a <= b fn f(it: Span) req true ens true fx pure {}",
+            "a.n <= b.n",
+            "a.n >= b.n",
+        ),
+        ("struct amount { v: u8 } inv v < 9 fn f(amount: amount) req true ens true fx pure {}", "v < 9", "v < 99"),
+        ("type id = u8; fn f(id: id) req true ens true fx pure {}", "id = u8", "id = u16"),
+    ];
+    for (source, from, to) in cases {
+        let sandbox = Sandbox::with(&[("a.th", &format!("{source}\n{order}"))]);
+        let ran = sandbox.forge("review --accept f");
+        assert!(ran.status == 0 && ran.stdout.contains(from), "{}", ran.stdout);
+        sandbox.edit("a.th", from, to);
+        assert_eq!(verdicts(&sandbox)[0], Value::Null, "{source}");
+    }
+    let sandbox =
+        Sandbox::with(&[("a.th", &format!("fn f(a: V) -> bool req true ens result fx pure {{ a <= a }} {order}"))]);
+    sandbox.forge("review --accept f");
+    sandbox.edit("a.th", "a.n <= b.n", "a.n >= b.n");
+    assert_eq!(verdicts(&sandbox)[0], "accepted");
 }

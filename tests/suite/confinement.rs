@@ -9,6 +9,7 @@ use crate::sandbox::{Sandbox, finish, item};
 
 const NATIVE: &str = r#"
 use std::io::{IsTerminal, Read};
+unsafe extern "C" { fn ioctl(file: i32, request: std::ffi::c_ulong, ...) -> i32; }
 
 pub fn attempt(what: &str, path: &str) -> bool {
     match what {
@@ -21,7 +22,11 @@ pub fn attempt(what: &str, path: &str) -> bool {
         "process" => std::process::Command::new("true").status().is_ok(),
         "thread" => std::thread::spawn(|| ()).join().is_ok(),
         "sleep" => std::thread::sleep(std::time::Duration::from_millis(1)) == (),
-        "terminal" => !std::io::stdin().is_terminal(),
+        "terminal" => unsafe { ioctl(0, 0x5413, &mut [0u16; 4]) != 0 },
+        "is terminal" => !std::io::stdin().is_terminal(),
+        "remove folder" => std::fs::remove_dir(path).is_ok(),
+        "hard link" => std::fs::hard_link(path, "logs/hard").is_ok(),
+        "soft link" => std::os::unix::fs::symlink("logs", path).is_ok(),
         "mode" => std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o777)).is_ok(),
         "move" => std::fs::rename(path, "logs/moved").is_ok(),
         "link" => std::os::unix::fs::symlink(path, "logs/link").and_then(|()| std::fs::write("logs/link", "")).is_ok(),
@@ -84,7 +89,7 @@ fn piped(command: &mut Command, text: &str) -> String {
 #[test]
 fn a_pure_program_can_only_print_and_exit() {
     let sandbox = declared("pure");
-    assert_eq!([fate(&sandbox, "nothing", ""), fate(&sandbox, "print", "")], [Allowed, Allowed]);
+    assert_eq!(["nothing", "print", "is terminal"].map(|what| fate(&sandbox, what, "")), [Allowed, Allowed, Allowed]);
     for what in ["read", "write", "remove", "input", "socket", "process", "thread", "sleep", "terminal"] {
         assert_eq!(fate(&sandbox, what, "other"), Killed, "{what}");
     }
@@ -118,7 +123,9 @@ fn a_writer_cannot_read_and_writes_only_where_the_manifest_says() {
     assert_eq!([fate(&sandbox, "write", "logs/today"), fate(&sandbox, "sleep", "")], [Allowed, Allowed]);
     assert_eq!(sandbox.read("logs/today"), "changed");
     assert_eq!(fate(&sandbox, "read", "logs/today"), Killed);
-    for what in ["write", "remove", "mode", "move"] {
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
+    assert_eq!([fate(&sandbox, "remove folder", "empty"), fate(&sandbox, "soft link", "new")], [Denied, Denied]);
+    for what in ["write", "remove", "mode", "move", "hard link"] {
         assert_eq!(fate(&sandbox, what, "other"), Denied, "{what}");
     }
     assert_eq!([fate(&sandbox, "link", "../other"), fate(&sandbox, "mode", "logs/link")], [Denied, Denied]);

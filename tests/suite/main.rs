@@ -40,6 +40,7 @@ mod one_meaning;
 mod ordinary_calls;
 mod outputs;
 mod programs;
+mod projects;
 mod protocols;
 mod prover;
 mod pty;

@@ -23,9 +23,10 @@ fn built(function: &str, row: &str, body: &str) -> Sandbox {
          #[boundary(\"ordinary::{function}\")] fn work(text: String) -> Result<(), Failure> req true ens true fx {row};
          fn main(text: String) -> Result<(), Failure> req true ens true fx {row} {{ {body} }}"
     );
+    let manifest = if row.contains("own") { MANIFEST } else { MANIFEST.split_once("effects").unwrap().0 };
     let foreign = include_str!("../foreign/ordinary.rs");
     let sandbox =
-        Sandbox::with(&[("a.th", &text), ("forge.toml", MANIFEST), ("ordinary.rs", foreign), ("data/in", "text")]);
+        Sandbox::with(&[("a.th", &text), ("forge.toml", manifest), ("ordinary.rs", foreign), ("data/in", "text")]);
     sandbox.build("");
     sandbox
 }

@@ -44,14 +44,34 @@ fn an_output_replaces_its_own_kind_and_anything_else_only_by_force() {
 }
 
 #[test]
-fn an_export_or_a_recording_to_which_someone_has_added_is_kept() {
-    for (line, note) in [("export verus a.th -o out", "// Mine.\n"), ("repl a.th --record out", "# Mine.\n")] {
+fn an_output_to_which_someone_has_added_is_kept() {
+    let own_kinds = ["check", "audit", "bug-report"];
+    let editable = OUTPUTS.into_iter().filter(|(line, _)| !own_kinds.iter().any(|kind| line.starts_with(kind)));
+    let more =
+        [("build a.th --emit lib --out out", "out/src/lib.rs"), ("build a.th --entry apart --emit rust", "apart.rs")];
+    for (line, file) in editable.chain(more) {
         let sandbox = Sandbox::with(&[("a.th", CHAIN)]);
         assert_eq!(sandbox.forge(line).status, 0);
-        let annotated = sandbox.read("out") + note;
-        sandbox.write("out", &annotated);
-        assert_eq!((sandbox.forge(line).status, sandbox.read("out")), (2, annotated), "{line}");
+        let annotated = [&fs::read(sandbox.path(file)).unwrap()[..], b"# Mine.\n"].concat();
+        sandbox.write(file, &annotated);
+        assert_eq!(sandbox.forge(line).status, 2, "{line}");
+        assert!(fs::read(sandbox.path(file)).unwrap() == annotated, "{line}");
     }
+}
+
+#[test]
+fn a_product_is_known_by_its_stamp_or_its_certificate_and_not_by_what_it_contains() {
+    let sandbox = Sandbox::with(&[("a.th", CHAIN), ("backup.tar", "notes\0forge_program\0")]);
+    let line = "build a.th --entry apart --emit rust -o";
+    assert_eq!(sandbox.forge(&format!("{line} backup.tar")).status, 2);
+    assert_eq!(sandbox.forge(&format!("{line} out")).status, 0);
+    fs::remove_file(sandbox.path("out.cert.json")).unwrap();
+    sandbox.edit("a.th", "x > 0", "x > 1");
+    let stamped = sandbox.forge(&format!("{line} out --json")).json()["artifact"]["hash"].take();
+    // The first release wrote no stamp.
+    sandbox.write("out", "unstamped");
+    sandbox.edit("out.cert.json", stamped.as_str().unwrap(), &blake3::hash(b"unstamped").to_string());
+    assert_eq!(sandbox.forge(&format!("{line} out")).status, 0);
 }
 
 #[test]

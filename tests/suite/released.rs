@@ -54,7 +54,7 @@ fn a_certificate_is_compared_and_differs_by_its_tools_and_not_by_its_verdicts() 
     for file in ["certificate.json", "double.rs.cert.json"] {
         let said = sandbox.forge(&format!("audit --verify {file}")).stdout;
         assert!(said.contains("it was made by forge 0.1.0"), "{said}");
-        assert!(!said.contains("is certified") && !said.contains("\n  `src/stock.th`"), "{said}");
+        assert!(!said.contains("is certified") && !said.contains("has changed"), "{said}");
     }
 }
 
@@ -108,4 +108,21 @@ fn a_theme_and_a_learner_s_progress_open() {
     );
     assert!(ran.stdout.contains("Hint 2 of 2") && !ran.stdout.contains(":theme mine\nerror"), "{}", ran.stdout);
     assert!(sandbox.forge("learn --dir learner --list").stdout.starts_with("✓  1 "));
+}
+
+#[test]
+fn reviews_of_methods_and_bounds_hold_until_one_of_those_changes() {
+    let accepted_after = |from, to| {
+        let sandbox = project();
+        sandbox.edit("traits/rank.mm", from, to);
+        let report = sandbox.forge("review traits --json").json();
+        let accepted =
+            report["contracts"].as_array().unwrap().iter().filter(|it| it["review"]["verdict"] == "accepted");
+        Vec::from_iter(accepted.map(|contract| contract["name"].as_str().unwrap())).join(" ")
+    };
+    assert_eq!(accepted_after("merge(b, a);\n\n", "merge(a, b);\n\n"), "Rank::merge Rank::leq swapped lower same at");
+    assert_eq!(accepted_after("a.level <= b.level", "a.level >= b.level"), "Rank::merge swapped same at");
+    assert_eq!(accepted_after("== merge(b, a)", "== a"), "Rank::merge Rank::leq lower same at");
+    assert_eq!(accepted_after("same<T>", "same<T: Merge>"), "Rank::merge Rank::leq swapped lower at");
+    assert_eq!(accepted_after("result > 1;", "result > 2;"), "Rank::merge Rank::leq swapped lower same");
 }

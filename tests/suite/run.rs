@@ -91,3 +91,26 @@ fn a_program_reads_and_writes_for_real_but_not_while_it_is_verified() {
     );
     assert_eq!(sandbox.read("thermite_editor.txt"), "saved");
 }
+
+#[test]
+fn the_annotations_of_slag_are_checked() {
+    let source = r#"
+#[slag(reason = "r", owner = "o", review = "v")]
+fn risky(x: u8) -> u8 req true ens true fx pure {
+  assert x != 1;
+  let mut i: u8 = 0;
+  while i < 3 inv i == 0 || x != 2 dec 3 - i { i = i + 1; }
+  let running = task { assert x != 3; 0 };
+  await running;
+  apply(|y| { assert x != 4; y })
+}
+fn apply(f: atom_ref(u8) -> u8) -> u8 req true ens true fx pure { f(7) }
+fn main(x: u8) -> u8 req true ens true fx pure { risky(x) }"#;
+    let sandbox = Sandbox::with(&[("a.th", source)]);
+    let ran = sandbox.forge("run a.th 0");
+    assert_eq!(ran.stdout, "7\n", "{}", ran.stderr);
+    for x in 1..=4 {
+        let ran = sandbox.forge(&format!("run a.th {x}"));
+        assert!(ran.status == 1 && ran.stderr.contains(&format!("x != {x}")), "{x}: {}", ran.stderr);
+    }
+}

@@ -48,3 +48,12 @@ fn no_message_or_result_shows_a_secret() {
         }
     }
 }
+
+#[test]
+fn a_secret_in_the_wrong_place_is_not_shown() {
+    let sandbox = Sandbox::with(&[("a.mm", "atom main(way: bool, key: Secret<i64>) body: 0;")]);
+    for arguments in ["Secret{value:5550} true", "5550 true"] {
+        let ran = sandbox.forge(&format!("run a.mm {arguments}"));
+        assert!(ran.status == 2 && ran.stderr.contains("argument 1") && !ran.stderr.contains("555"), "{}", ran.stderr);
+    }
+}

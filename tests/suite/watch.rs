@@ -11,6 +11,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::client::Client;
+use crate::projects::{ADD, MANIFEST, TRAPPING};
 use crate::sandbox::{CHAIN, MIDPOINT, Sandbox, finish, item, names};
 
 /// Only so that a lost event fails the test rather than hanging it.
@@ -260,4 +261,29 @@ fn whatever_changes_it_comes_to_agree_with_a_new_check() {
             }
         }
     }
+}
+
+#[test]
+fn without_a_path_it_follows_the_project_around_the_folder() {
+    let files =
+        [("forge.toml", TRAPPING), ("inner/a.th", ADD), ("inner/out/CACHEDIR.TAG", ""), ("inner/out/c.th", MIDPOINT)];
+    let sandbox = Sandbox::with(&files);
+    let mut command = sandbox.command("watch --json --battery off");
+    command.current_dir(sandbox.path("inner"));
+    let watch = Watch::of(command);
+    let fails_in = |name: &str| watch.until(|report| names(report, |item| item["status"] == "refuted").contains(&name));
+    watch.until(|report| report["ok"] == true);
+    sandbox.write("inner/forge.toml", MANIFEST);
+    fails_in("add");
+    sandbox.write("outer.th", "fn one() -> u8 req true ens result == 1 fx pure { 2 }");
+    fs::remove_file(sandbox.path("inner/forge.toml")).unwrap();
+    fails_in("one");
+    fs::remove_file(sandbox.path("forge.toml")).unwrap();
+    fails_in("add");
+    sandbox.write("forge.toml", MANIFEST);
+    fails_in("one");
+    // Lets the last change's events pass, so that only the tag's own can wake it.
+    std::thread::sleep(Duration::from_millis(300));
+    fs::remove_file(sandbox.path("inner/out/CACHEDIR.TAG")).unwrap();
+    fails_in("mid");
 }

@@ -8,12 +8,12 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use super::{Failure, Toolchain, cannot, package};
+use super::{Failure, Toolchain, cannot, inputs, package};
 use crate::build::{Author, runtime};
 use crate::session::report::Diagnostic;
 use crate::session::{Emit, Job};
 
-pub const PROGRAM: &str = "forge_program";
+const PROGRAM: &str = "forge_program";
 /// The first with the 2024 edition.
 const OLDEST_MINOR_VERSION: u32 = 85;
 const INSTALL: &str = "install Rust 1.85 or later, as https://rustup.rs describes; `--emit rust` needs no compiler";
@@ -31,6 +31,7 @@ pub struct Compiled {
     pub output: Vec<u8>,
     pub compiler: String,
     pub crates: Vec<String>,
+    pub included: Vec<String>,
 }
 
 struct Workshop<'a> {
@@ -65,6 +66,7 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
     let panic = if job.rust.has_tasks { "unwind" } else { "abort" };
     let mut command = workshop.tool(if job.bindings.crates.is_empty() { "rustc" } else { "cargo" });
     if job.bindings.crates.is_empty() {
+        command.arg(workshop.option("--emit=dep-info=", "output.d"));
         command.args(workshop.source("src/main.rs")).args(["--crate-name", PROGRAM]).args(workshop.target()).args(
             job.target
                 .and_then(|target| std::env::var(linker_variable(target)).ok())
@@ -88,7 +90,8 @@ pub fn compile(toolchain: &Toolchain, job: &Job, is_cancelled: &dyn Fn() -> bool
     command.arg(workshop.option(&format!("--extern={}=", runtime::CRATE), &runtime));
     workshop.run(command.arg(emit).args((job.emit == Emit::LlvmIr).then_some("-Ccodegen-units=1")))?;
     let crates = package::locked(&fs::read_to_string(folder.path().join("Cargo.lock")).unwrap_or_default(), PROGRAM);
-    Ok(Compiled { output: fs::read(&output).map_err(cannot("read", &output))?, compiler, crates })
+    let included = inputs::included(&toolchain.root, folder.path());
+    Ok(Compiled { output: fs::read(&output).map_err(cannot("read", &output))?, compiler, crates, included })
 }
 
 /// The one that cargo reads too.

@@ -9,11 +9,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::disk::resolve;
 use super::manifest::Manifest;
 use super::writer::{write, write_program};
-use crate::build::{Bindings, SIGNATURE};
+use crate::build::Bindings;
+use crate::session::certificate::{Certificate, Source};
 use crate::session::report::Diagnostic;
-use crate::session::{Builder, Emit, Job, Made, Replacing, Store, reason, unwritten};
+use crate::session::{Builder, Emit, Job, Made, Replacing, Stamp, Store, reason, unwritten};
 
 type Failure = Box<Diagnostic>;
 
@@ -29,16 +31,26 @@ fn cannot(doing: &str, path: &Path) -> impl Fn(io::Error) -> Failure {
     }
 }
 
-/// Source has the signature in its first line, and what is compiled from it has the name of its crate.
-fn was_built(content: &[u8]) -> bool {
-    let is_compiled = content.starts_with(b"\x7fELF") || content.starts_with(b"; ModuleID") || content.contains(&0);
-    let text = String::from_utf8_lossy(content);
-    text.lines().take(1).any(|first| first.contains(SIGNATURE)) || is_compiled && text.contains(compiler::PROGRAM)
+/// Whether the certificate beside the output is of a build that gave just this.
+fn is_certified(out: &Path, content: &[u8]) -> bool {
+    let text = fs::read(Certificate::beside(out)).unwrap_or_default();
+    let certificate: serde_json::Value = serde_json::from_slice(&text).unwrap_or_default();
+    certificate["artifact"]["hash"] == blake3::hash(content).to_string()
 }
 
 impl Builder for Toolchain {
-    fn inputs(&self, bindings: &Bindings) -> Vec<(String, Vec<u8>)> {
-        inputs::read(&self.root, bindings)
+    fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn beside(&self, path: &Path) -> Option<Arc<dyn Builder>> {
+        let root = Manifest::find(path).and_then(|file| Some(file.parent()?.to_owned()));
+        let root = root.unwrap_or_else(|| resolve(".".as_ref()));
+        (root != resolve(&self.root)).then(|| Arc::new(Toolchain { root, store: self.store.clone() }) as _)
+    }
+
+    fn inputs(&self, bindings: &Bindings, included: &[String]) -> Vec<(String, Vec<u8>)> {
+        inputs::read(&self.root, bindings, included)
     }
     fn bindings(&self) -> Result<Bindings, String> {
         Ok(Manifest::in_folder(&self.root)?.map(|manifest| manifest.build).unwrap_or_default())
@@ -64,33 +76,33 @@ impl Builder for Toolchain {
         if let Some(folder) = out.parent() {
             fs::create_dir_all(folder).map_err(cannot("make", folder))?;
         }
-        let made = |file: String, content: &[u8]| Made {
-            file,
-            hash: blake3::hash(content).to_string(),
-            compiler: None,
-            crates: Vec::new(),
+        let made =
+            |file: String, content: Vec<u8>| Made { file, hash: blake3::hash(&content).to_string(), ..Made::default() };
+        let may_replace = |old: &[u8], new: &[u8]| job.force || Stamp::lets_replace(old, new) || is_certified(out, old);
+        // Gives the content with its stamp.
+        let put = |path: &Path, content: &[u8], comment| -> Result<Vec<u8>, Failure> {
+            let (stamped, is_own) = (Stamp::Comment(comment).on(content), |old: &[u8]| may_replace(old, content));
+            let write = if job.emit == Emit::Binary { write_program } else { write };
+            write(path, &stamped, Replacing::Own(&is_own)).map_err(|error| unwritten(path, &error))?;
+            Ok(stamped)
         };
-        let source = job.rust.standalone();
-        let replacing = if job.force { Replacing::Anything } else { Replacing::Own(&was_built) };
-        let write_signed =
-            |path: &Path, text: &str| write(path, text.as_bytes(), replacing).map_err(|error| unwritten(path, &error));
+        let source = job.rust.standalone().into_bytes();
         match job.emit {
-            Emit::Rust => write_signed(out, &source).map(|()| made(name.into(), source.as_bytes())),
+            Emit::Rust => Ok(made(name.into(), put(out, &source, "//")?)),
             Emit::Library => {
+                let (code, package) = (out.join("src/lib.rs"), package::manifest(&name, job.bindings, &self.root));
+                // Neither file is replaced unless both may be.
+                let allowed = Replacing::Own(&|old| may_replace(old, &source)).allow(fs::read(&code).ok().as_deref());
+                allowed.map_err(|error| unwritten(&code, &error))?;
                 fs::create_dir_all(out.join("src")).map_err(cannot("make", out))?;
-                write_signed(&out.join("Cargo.toml"), &package::manifest(&name, job.bindings, &self.root))?;
-                write_signed(&out.join("src/lib.rs"), &source)
-                    .map(|()| made(format!("{name}/src/lib.rs"), source.as_bytes()))
+                let package = put(&out.join("Cargo.toml"), package.as_bytes(), "#")?;
+                let companions = vec![Source::of(format!("{name}/Cargo.toml"), &package)];
+                Ok(Made { companions, ..made(format!("{name}/src/lib.rs"), put(&code, &source, "//")?) })
             }
             Emit::Binary | Emit::LlvmIr => {
-                let compiled = compiler::compile(self, job, is_cancelled)?;
-                let write = if job.emit == Emit::Binary { write_program } else { write };
-                write(out, &compiled.output, replacing).map_err(|error| unwritten(out, &error))?;
-                Ok(Made {
-                    compiler: Some(compiled.compiler),
-                    crates: compiled.crates,
-                    ..made(name.into(), &compiled.output)
-                })
+                let compiler::Compiled { output, compiler, crates, included } =
+                    compiler::compile(self, job, is_cancelled)?;
+                Ok(Made { compiler: Some(compiler), crates, included, ..made(name.into(), put(out, &output, ";")?) })
             }
         }
     }

@@ -10,11 +10,6 @@ use crate::report::doc::{Chapter, Entry};
 use crate::report::{GoalStatus, Item, Level, Report, Scope, Status};
 use crate::syntax::{Word, classed_words};
 
-/// Whether a file's text is a page that `page` wrote, and so may be replaced.
-pub fn is_page(text: &str) -> bool {
-    text.lines().nth(1).is_some_and(|line| line.contains(SIGNATURE))
-}
-
 pub fn page(title: &str, report: &Report, chapters: &[Chapter]) -> String {
     let mut homes = FxHashMap::<&str, Vec<usize>>::default();
     for (home, chapter) in chapters.iter().enumerate() {

@@ -18,7 +18,7 @@ use anstyle::{AnsiColor, Style};
 use annotate::Annotator;
 pub use diff::{diff, diff_summary};
 pub(crate) use dot::dot;
-pub use html::{is_page, page};
+pub use html::page;
 pub use insight::{insight, state};
 pub use lines::{summary, timings};
 pub(crate) use mermaid::mermaid;

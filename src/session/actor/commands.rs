@@ -48,6 +48,7 @@ impl Actor {
         match command {
             Command::Define(entry) => self.define(&entry),
             Command::Evaluate(entry) => self.evaluate(&entry, cancel),
+            Command::Load(paths) if let Some(error) = self.clash(&paths) => self.fail(error),
             Command::Load(paths) => {
                 let errors = self.workspace.load(&paths);
                 if errors.iter().filter(|said| said.is_error()).count() < paths.len() {

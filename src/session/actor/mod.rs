@@ -42,6 +42,8 @@ struct Actor {
     settings: Settings,
     /// As it was last read, without what `:set` has changed.
     configuration: Configuration,
+    /// What last stood for the project around the current folder.
+    default_path: Option<std::path::PathBuf>,
     handle: Handle,
     /// How many requests it has come to.
     taken: u64,
@@ -83,6 +85,7 @@ pub(super) fn spawn(
         verifier: Arc::new(Verifier::new(&host, &settings)),
         history: Arc::new(super::diff::History::new(&host)),
         configuration: Configuration { settings: settings.clone(), manifest: None },
+        default_path: None,
         host,
         settings,
         handle,

@@ -1,13 +1,16 @@
-//! What a contract says, read from the source alone so that no change to forge's IR forgets a review: its own words,
-//! and the items that those name in its file and in the files that this imports. In doubt, an item counts.
+//! What a contract says, as source text so that no change to forge's IR forgets a review: its own words, the items that
+//! those name in its file and in the files that this imports, and the items that the checker chose for it, such as the
+//! method behind an operator. In doubt, an item counts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
+use crate::diagnostic::Span;
+use crate::ir::{Dependency, Need, Node, Part};
 use crate::session::project::Project;
 use crate::syntax::ast::{self, Body, FunctionKind, GroupKind, ItemKind, ParamMode, PropBasis};
 use crate::syntax::words;
@@ -35,6 +38,10 @@ pub struct Dictionary<'a> {
     pub all: Vec<Written<'a>>,
     /// Indexes into `all`.
     by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// The index of each function and type. A trait stands for its methods.
+    by_node: FxHashMap<Node, usize>,
+    /// For each index, what the checker made of that item.
+    nodes: FxHashMap<usize, Vec<Node>>,
 }
 
 impl<'a> Dictionary<'a> {
@@ -51,7 +58,59 @@ impl<'a> Dictionary<'a> {
         for (index, written) in all.iter().enumerate() {
             written.names().for_each(|name| by_name.entry(name.name.as_str()).or_default().push(index));
         }
-        Dictionary { project, all, by_name }
+        let mut dictionary =
+            Dictionary { project, all, by_name, by_node: FxHashMap::default(), nodes: FxHashMap::default() };
+        dictionary.index_nodes();
+        dictionary
+    }
+
+    fn index_nodes(&mut self) {
+        let (checked, mut by_span, mut outer) = (&self.project.checked, FxHashMap::default(), BTreeMap::new());
+        let mut block = 0;
+        for (index, written) in self.all.iter().enumerate() {
+            if written.block.is_none() {
+                block = index;
+            }
+            let is_block = !written.item.members().is_empty() && !is_trait(written.item);
+            if let Some(name) = written.item.name().filter(|_| !is_block) {
+                by_span.insert(name.span, if written.block.is_some_and(is_trait) { block } else { index });
+            }
+            if written.block.is_none() && written.function().is_none() && !is_block {
+                outer.insert(written.item.span, index);
+            }
+        }
+        for item in &checked.items {
+            let Some(&index) = by_span.get(&item.name_span) else { continue };
+            let node = if item.kind.is_function() { Node::Function(item.name) } else { Node::Type(item.name) };
+            self.by_node.insert(node, index);
+            self.nodes.entry(index).or_default().push(node);
+        }
+        // Any other item has the functions that were made of its text: laws, invariants and conditions.
+        for function in checked.program.functions() {
+            let Some(&span) = function.spans.first() else { continue };
+            let before = outer.range(..=Span { end: u32::MAX, ..span }).next_back();
+            if let Some((_, index)) = before.filter(|(whole, _)| whole.file == span.file && span.end <= whole.end) {
+                self.nodes.entry(*index).or_default().push(Node::Function(function.name));
+            }
+        }
+    }
+
+    /// The items that the checker made this one's contract or definition depend on.
+    fn chosen_for(&self, index: usize, is_mentioned: bool) -> Vec<usize> {
+        let program = &self.project.checked.program;
+        let own = self.nodes.get(&index).map_or(&[][..], Vec::as_slice);
+        let is_law = |node: Node| node.as_function().and_then(|name| program.get(name)).is_some_and(|it| it.is_law());
+        let follows = |from: Node, each: &Dependency| {
+            let is_seen = match own.contains(&from) {
+                true if each.part == Part::Body => self.all[index].hidden(is_mentioned).is_none(),
+                true => each.part != Part::Run,
+                // Another of the user's items gets its own turn.
+                false => !self.by_node.contains_key(&from) && program.shows(from, each),
+            };
+            is_seen && each.part != Part::Measure && each.need != Need::Law && !is_law(each.on)
+        };
+        let reached = program.graph().reach(own.iter().copied(), follows);
+        reached.iter().filter_map(|node| self.by_node.get(node).copied()).collect()
     }
 
     /// `subject` indexes `all`.
@@ -74,10 +133,12 @@ impl<'a> Dictionary<'a> {
                     _ if !visible.contains(&self.all[**other].module) => false,
                     ItemKind::Import(_) => self.all[**other].module == written.module,
                     ItemKind::Function(function) if function.kind != FunctionKind::Spec => is_called,
-                    _ => is_called || !written.has_parameter(word),
+                    ItemKind::Function(_) => is_called || !written.has_parameter(word),
+                    _ => true,
                 };
                 found.extend(self.by_name.get(word).into_iter().flatten().filter(is_meant));
             }
+            found.extend(self.chosen_for(index, index != subject));
             said.push((written.module.as_str(), words));
         }
         said[1..].sort();
@@ -157,18 +218,29 @@ impl<'a> Written<'a> {
         !self.item.attributes.iter().all(is_covered)
             || match &self.item.kind {
                 ItemKind::Function(ast::Function { trusted, params, contract, body, .. }) => {
+                    let clauses = contract.requires.iter().chain(&contract.ensures);
+                    let shown_until = clauses.map(|clause| clause.span.end).max().unwrap_or(0);
+                    let denies = |param: &ast::Param| {
+                        let words = words(&self.text[param.span.range()]);
+                        words.contains(&"with") && words.contains(&"!")
+                    };
                     let mut row = contract.effects.iter().flat_map(|row| &row.effects);
                     trusted.is_some()
-                        || matches!(body, Body::Absent)
-                        || params.iter().any(|param| param.mode == ParamMode::Consume)
+                        || matches!(body, Body::Absent) && !self.block.is_some_and(is_trait)
+                        || params.iter().any(|param| param.mode == ParamMode::Consume || denies(param))
                         || row.any(|effect| effect.denied || matches!(effect.arg, Some(ast::EffectArg::Described(_))))
                         || contract.resources.is_some()
-                        || contract.consumed.len() + contract.of_params.len() > 0
+                        || !contract.consumed.is_empty()
+                        || contract.of_params.iter().any(|clause| clause.span.end > shown_until)
                         || contract.states_before.len() + contract.states_after.len() > 0
                 }
                 ItemKind::Effect(effect) => effect.conditions.len() + effect.states.len() > 0,
                 ItemKind::Prop(prop) => matches!(prop.basis, PropBasis::Door(_)),
-                _ => false,
+                _ => self
+                    .item
+                    .members()
+                    .iter()
+                    .any(|item| Written { item, block: Some(self.item), ..self }.has_later_parts()),
             }
     }
 }

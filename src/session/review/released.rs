@@ -5,7 +5,10 @@ use indexmap::IndexSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 use serde::Serialize;
 
-use crate::ir::{Arg, Body, Clause, Domain, Expr, ExprKind, Function, LocalInfo, Name, Origin, Program, Site, Type};
+use crate::ir::{
+    Arg, BinaryOp, Body, Call, Clause, Domain, Evidence, Expr, ExprKind, Function, ImplId, Instance, LocalInfo, Name,
+    Origin, Program, Site, Type,
+};
 
 type Hash = [u8; 32];
 
@@ -24,6 +27,17 @@ struct Encoder<'a> {
     gaps: Vec<Site>,
     bytes: Vec<u8>,
     mentions: IndexSet<Definition>,
+    /// Each counts as one more mention.
+    reliances: Vec<Reliance>,
+}
+
+/// A method or a law that the release took a function's proof to rest on, though no call names it.
+#[derive(Serialize)]
+struct Reliance {
+    site: u32,
+    name: Name,
+    type_args: Vec<Type>,
+    optional: bool,
 }
 
 pub fn contract_hash(program: &Program, function: Name) -> Option<String> {
@@ -35,8 +49,13 @@ pub fn contract_hash(program: &Program, function: Name) -> Option<String> {
             Definition::Function(name) => encoder.function(program.get(name)?)?,
             Definition::Type(name) => encoder.data(name),
         }
-        let from = graph.add_node(blake3::hash(&encoder.bytes).into());
-        edges.extend(encoder.mentions.into_iter().map(|to| (from, NodeIndex::new(found.insert_full(to).0))));
+        let own: Hash = blake3::hash(&encoder.bytes).into();
+        let is_marked = matches!(definition, Definition::Function(name) if may_overflow(program, name));
+        let from = graph.add_node(if is_marked { hash(&own) } else { own });
+        let relied_on = encoder.reliances.iter().map(|reliance| Definition::Function(reliance.name));
+        edges.extend(
+            encoder.mentions.into_iter().chain(relied_on).map(|to| (from, NodeIndex::new(found.insert_full(to).0))),
+        );
     }
     graph.extend_with_edges(edges);
     // A component comes after all that it reaches, while its own members are still zero.
@@ -61,6 +80,26 @@ fn bytes(content: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(content).expect("a vector takes any plain data")
 }
 
+/// Whether one of the user's implementations of a trait's method has arithmetic or a call of code.
+fn may_overflow(program: &Program, method: Name) -> bool {
+    use BinaryOp::{Add, Div, Mul, Rem, Sub};
+    let is_risky = |node: &Expr| match &node.kind {
+        ExprKind::Binary(Add | Sub | Mul | Div | Rem, ..) | ExprKind::Negate(_) => matches!(node.ty, Type::Int(_)),
+        ExprKind::Call(call) => !program.get(call.callee).is_some_and(|callee| callee.is_spec()),
+        _ => false,
+    };
+    let own = program.impls().filter_map(|each| program.get(each.method(method)?));
+    own.filter(|function| function.origin == Origin::User)
+        .any(|function| function.code().is_some_and(|body| body.descendants().any(is_risky)))
+}
+
+/// A call of a trait's method named the `impl`'s, where that is known.
+fn target(program: &Program, call: &Call) -> Instance {
+    let Call { callee, type_args, evidence, .. } = call;
+    let written = || Instance { name: *callee, type_args: type_args.to_vec(), evidence: evidence.to_vec() };
+    program.resolve(*callee, evidence).unwrap_or_else(written)
+}
+
 fn is_scheme(function: &Function) -> bool {
     function.origin == Origin::Generated && function.name.module.starts_with("scheme ")
 }
@@ -75,7 +114,14 @@ impl Encoder<'_> {
         if self.unnamed.is_some() { 0 } else { site.0 + self.gaps.iter().filter(|gap| **gap <= site).count() as u32 }
     }
     fn new(program: &Program) -> Encoder<'_> {
-        Encoder { program, unnamed: None, gaps: Vec::new(), bytes: Vec::new(), mentions: IndexSet::new() }
+        Encoder {
+            program,
+            unnamed: None,
+            gaps: Vec::new(),
+            bytes: Vec::new(),
+            mentions: IndexSet::new(),
+            reliances: Vec::new(),
+        }
     }
 
     fn put(&mut self, content: impl Serialize) -> &mut Self {
@@ -115,7 +161,50 @@ impl Encoder<'_> {
         self.put(&data.invariants).mentions.extend(data.invariants.iter().copied().map(Definition::Function));
     }
 
-    /// All of a spec function, and of any other what its callers see.
+    fn rely(&mut self, names: impl IntoIterator<Item = Name>, type_args: &[Type], optional: bool, site: Site) {
+        let site = self.site(site);
+        let reliance = |name| Reliance { site, name, type_args: type_args.to_vec(), optional };
+        self.reliances.extend(names.into_iter().map(reliance));
+    }
+
+    /// None if a bound left no trace in the hash.
+    fn rely_on_bounds(&mut self, function: &Function) -> Option<()> {
+        for bound in function.bounds.iter().filter(|_| function.ties.forward.is_none()) {
+            let Some(name) = bound.of_trait() else { continue };
+            let declared = self.program.get_trait(name)?;
+            let members = [&declared.methods[..], &declared.laws].concat();
+            if members.contains(&function.name) {
+                break;
+            } else if members.is_empty() || !function.shows_body() && function.contract().next().is_none() {
+                return None;
+            }
+            self.rely(members, &[Type::Param(bound.param)], true, Function::NAME_SITE);
+        }
+        Some(())
+    }
+
+    fn rely_on_impls(&mut self, function: &Function, expr: &Expr) -> Option<()> {
+        let mut children = Vec::new();
+        expr.each_child(&mut |child| children.push(child));
+        children.into_iter().try_for_each(|child| self.rely_on_impls(function, child))?;
+        let ExprKind::Call(call) = &expr.kind else { return Some(()) };
+        let (program, called) = (self.program, target(self.program, call));
+        let callee = program.get(called.name)?;
+        let others =
+            callee.within().filter(|its| Some(*its) != function.within()).and_then(|its| program.get_impl(its));
+        if let Some(its) = others.filter(|its| !its.laws.contains(&function.name)) {
+            self.rely(its.laws.clone(), &called.type_args, true, expr.site);
+        }
+        for (id, types, _) in called.evidence.iter().flat_map(Evidence::impls) {
+            let ImplId::Declared(name) = id else { return None };
+            let handed = program.get_impl(name)?;
+            self.rely(handed.methods.iter().map(|(_, own)| *own), types, false, expr.site);
+            self.rely(handed.laws.clone(), types, callee.is_spec(), expr.site);
+        }
+        Some(())
+    }
+
+    /// All of a function that shows its body, and of any other what its callers see.
     fn function(&mut self, function: &Function) -> Option<()> {
         let gaps = function.expressions().flat_map(Expr::descendants).filter_map(|expr| {
             let ExprKind::Call(call) = &expr.kind else { return None };
@@ -135,7 +224,10 @@ impl Encoder<'_> {
             &function.type_params,
             params,
         ));
-        if !function.is_spec() {
+        self.rely_on_bounds(function)?;
+        self.rely(function.ties.parameters.clone(), &[], false, Function::NAME_SITE);
+        function.contract().try_for_each(|root| self.rely_on_impls(function, root))?;
+        if !function.shows_body() {
             let bound = function.contract().flat_map(Expr::descendants).filter_map(|expr| match expr.kind {
                 ExprKind::Let(local, ..)
                 | ExprKind::Quantify { variable: local, .. }
@@ -153,8 +245,13 @@ impl Encoder<'_> {
             self.list(&measure.parts)?;
         }
         let Body::Code(body) = &function.body else { return None };
-        // No effects, none used, the body's variant, and then six empty tables about traits and function values.
-        self.put([0u8; 3]).expr(body)?.put([0u8; 6]);
+        self.rely_on_impls(function, body)?;
+        self.reliances.retain(|reliance| !(reliance.optional && function.is_spec()));
+        let implements = function.ties.implements.as_ref().map(|it| (it.method, &it.target));
+        let ties = bytes(&(&function.ties.goal_kinds, &self.reliances, implements, &function.ties.parameters));
+        self.put((&function.effects, &function.used_effects, 0u8)).expr(body)?.bytes.extend(ties);
+        // It is no parameter's contract, and passes no closure.
+        self.put([0u8; 2]);
         Some(())
     }
 
@@ -205,11 +302,13 @@ impl Encoder<'_> {
                 self.put((18u8, "", call.callee.item, 0u8)).arguments(own)?
             }
             ExprKind::Call(call) => {
-                self.mentions.insert(Definition::Function(call.callee));
-                call.type_args.iter().for_each(|ty| _ = self.mention(ty));
-                self.put((18u8, self.name(call.callee)?, &call.type_args)).arguments(&call.args)?
+                let Instance { name, type_args, .. } = target(self.program, call);
+                self.mentions.insert(Definition::Function(name));
+                type_args.iter().for_each(|ty| _ = self.mention(ty));
+                self.put((18u8, self.name(name)?, type_args)).arguments(&call.args)?
             }
             ExprKind::Return(value) => self.put(24u8).expr(value)?,
+            ExprKind::Assert { clauses, by: None } => self.put(25u8).clauses(clauses)?.put(0u8),
             ExprKind::Quantify { quantifier, variable, domain, body } => {
                 self.put((29u8, quantifier, variable));
                 match domain {

@@ -104,6 +104,15 @@ impl Workspace {
         &self.state.roots
     }
 
+    /// Follows `now` in place of `then`, also after an undo. Says whether `then` was followed.
+    pub fn move_root(&mut self, then: &Path, now: &Path) -> bool {
+        let was_followed = self.state.roots.iter().any(|root| root == then);
+        let states = self.history.iter_mut().map(|(state, ..)| state).chain([&mut self.state]);
+        states.flat_map(|state| &mut state.roots).filter(|root| *root == then).for_each(|root| *root = now.into());
+        self.refresh();
+        was_followed
+    }
+
     pub fn prompt(&self) -> String {
         if let Some(draft) = &self.state.prompt_draft {
             return draft.with(&self.state.prompt);
