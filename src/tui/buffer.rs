@@ -357,6 +357,13 @@ impl Buffer {
         true
     }
 
+    /// Takes a text that was changed elsewhere. Undoing stops there, since it would drop that change unseen.
+    pub fn follow(&mut self, text: Arc<str>) {
+        self.replace(text);
+        self.undo_stops.clear();
+        self.redo_stops.clear();
+    }
+
     /// Takes another text as one step to undo. The cursor stays with its line.
     pub fn replace(&mut self, text: Arc<str>) {
         let (style, (line, column)) = (Style::of(&text), self.cursor());

@@ -308,3 +308,21 @@ fn a_session_marks_an_unsaved_weakening_but_not_half_typed_text() {
     sandbox.git("commit -qam second");
     assert_eq!(marks_after("x > 0", "x >= 1"), ["cap:2 weaker than at HEAD: `x >= 1` now refuses cap(0)"]);
 }
+
+#[test]
+fn trust_is_seen_in_a_moved_file_a_new_function_and_a_narrower_row() {
+    let library = "#[slag(reason = \"r\", owner = \"o\", review = \"x\")] fn magic(x: u8) -> u8 req true ens result > 5 fx pure { x }
+        #[boundary(\"os::now\")] fn now() -> u64 req true ens true fx time;";
+    let user = "import \"l\"; fn f() -> u8 req true ens result > 5 fx pure { 6 }";
+    let sandbox = Sandbox::committed(&[("a.th", user), ("l.th", library)]);
+    std::fs::remove_file(sandbox.path("a.th")).unwrap();
+    let opener = "fn open(s: Secret<u8>) -> u8 req true ens true fx pure { declassify(s) }";
+    sandbox.write("moved.th", user.replace("{ 6 }", "{ magic(0) }") + opener);
+    sandbox.edit("l.th", "fx time", "fx pure");
+    let ran = sandbox.forge("diff --json");
+    let diff = ran.json();
+    assert_eq!(item(&diff, "f")["trust"], json!(["it rests on the trusted `magic`"]));
+    assert_eq!(item(&diff, "open")["trust"], json!(["it rests on the trusted `declassify`"]));
+    assert_eq!(item(&diff, "now")["trust"], json!(["its trusted row no longer has `time`"]));
+    assert_eq!(ran.status, 1);
+}

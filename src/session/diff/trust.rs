@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::Version;
 use crate::compare::is_same_code;
-use crate::ir::{Body, Effect, Function, Name, Origin, Program};
+use crate::ir::{Body, Effect, Function, Intrinsic, Name, Origin, PRELUDE, Program};
 use crate::ladder::is_trusted;
 use crate::session::report::{Acceptance, Level};
 use crate::session::run::assumptions;
@@ -16,16 +16,27 @@ pub struct Reliance(FxHashMap<Name, Vec<Name>>);
 impl Reliance {
     pub fn between(then: &Program, now: &Program) -> Reliance {
         let mut found = FxHashMap::<Name, Vec<Name>>::default();
+        // An item that has moved to another file is found by its name alone.
+        let earlier = |name: Name| -> Vec<Name> {
+            let namesakes =
+                then.functions().map(|it| it.name).filter(|old| old.item == name.item && now.get(*old).is_none());
+            if then.get(name).is_some() { vec![name] } else { namesakes.collect() }
+        };
         // What the library performs shows in the row instead.
         let counts = |it: &Function| match it.origin {
-            Origin::User => then.get(it.name).is_some_and(|old| is_trusted(old)),
+            Origin::User => earlier(it.name).iter().any(|old| is_trusted(then.function(*old))),
             Origin::Library => !it.acts(),
             Origin::Generated => false,
         };
         for trusted in now.functions().filter(|it| is_trusted(it) && counts(it)).map(|it| it.name) {
-            let before: FxHashSet<Name> = then.resting_on([trusted]).collect();
-            let users = now.resting_on([trusted]).filter(|user| !before.contains(user) && then.get(*user).is_some());
-            users.for_each(|user| found.entry(user).or_default().push(trusted));
+            let before: FxHashSet<Name> = then.resting_on(earlier(trusted)).collect();
+            // A new function may call what is there, but a door of the prelude takes a mark off.
+            let is_door = trusted.module == PRELUDE && Intrinsic::of(trusted).is_none();
+            let is_new = |user: &Name| match &earlier(*user)[..] {
+                [] => is_door && *user != trusted,
+                versions => !versions.iter().all(|old| before.contains(old)),
+            };
+            now.resting_on([trusted]).filter(is_new).for_each(|user| found.entry(user).or_default().push(trusted));
         }
         Reliance(found)
     }
@@ -39,7 +50,9 @@ pub fn added(then: Option<&Version>, now: &Version, reliance: &Reliance) -> Vec<
             (!is_same_code(old, function)).then(|| "its unproved body has changed".into())
         }
         (_, Body::Slag(..)) => Some("its body is not proved".into()),
-        (Some((_, old)), new) if matches!(new, Body::Boundary { .. }) && old == new => None,
+        (Some((before, old)), new) if matches!(new, Body::Boundary { .. }) && old == new => {
+            wider_effects(function, before).first().map(|effect| format!("its trusted row no longer has `{effect}`"))
+        }
         (_, Body::Boundary { path }) => Some(format!("it is the boundary `{path}`")),
         (_, Body::Code(_) | Body::Abstract | Body::Broken) => None,
     };

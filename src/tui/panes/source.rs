@@ -66,7 +66,7 @@ impl Source {
             _ if buffer.sent > taken => true,
             Some(document) => {
                 if document.text != buffer.text {
-                    buffer.replace(document.text.clone());
+                    buffer.follow(document.text.clone());
                 }
                 true
             }

@@ -193,3 +193,13 @@ fn whatever_is_typed_or_replaced_undoing_it_all_gives_the_first_text() {
         assert_eq!(*text.text, *first, "seed {seed}");
     }
 }
+
+#[test]
+fn undoing_never_drops_a_change_from_elsewhere() {
+    let mut text = Text::of(&crate::session::Document { name: "a.th".into(), text: "a\n".into(), unsaved: false });
+    text.insert("mine ");
+    text.follow("mine a\ntheirs\n".into());
+    text.insert("more ");
+    (0..3).for_each(|_| text.undo(false));
+    assert_eq!(&*text.text, "mine a\ntheirs\n");
+}
