@@ -83,7 +83,7 @@ impl Worker {
     }
 
     /// What all its threads have used so far; zero once it is gone.
-    fn processor_time(&self) -> Duration {
+    pub(super) fn processor_time(&self) -> Duration {
         let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
         // SAFETY: each call writes only to the live variable that it is given, and only if it succeeds.
         unsafe {

@@ -85,6 +85,27 @@ fn the_backstop_ends_a_worker_that_overruns() {
     assert_failed(&breakdown.answer, "did not answer within");
 }
 
+#[test]
+fn a_loaded_machine_takes_nothing_from_a_workers_time() {
+    let mut goal = Goal::default();
+    let claim = goal.pigeonhole();
+    let problem = integers::encode(goal.query(claim), &[]).problem;
+    let mut worker = Worker::start(&std::env::current_exe().unwrap()).unwrap();
+    let (patience, done) = (Duration::from_millis(150), Cancel::new());
+    thread::scope(|scope| {
+        for _ in 0..4 * crate::threads::cores() {
+            scope.spawn(|| {
+                while !done.is_cancelled() {
+                    std::hint::spin_loop()
+                }
+            });
+        }
+        let _ = worker.ask((&problem, u32::MAX), patience, &Cancel::new());
+        done.cancel();
+    });
+    assert!(worker.processor_time() >= patience, "{:?}", worker.processor_time());
+}
+
 /// This is all that a worker sees of its parent's death.
 #[test]
 fn a_busy_worker_ends_when_its_socket_closes() {
