@@ -59,7 +59,9 @@ fn the_language_server_refuses_bad_messages_and_carries_on() {
         (ran.status, codes),
         (0, vec![-32700, -32600, -32600, -32700, -32002, 0, -32601, -32602, -32602, 0, 0, 0])
     );
-    assert!(responses[10]["result"]["contents"]["value"].as_str().unwrap().contains("req a <= b"));
+    // Hovers are answered apart, so in any order.
+    let hover = responses.iter().find(|response| response["id"] == 7).unwrap();
+    assert!(hover["result"]["contents"]["value"].as_str().unwrap().contains("req a <= b"));
 }
 
 #[test]
