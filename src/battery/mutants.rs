@@ -35,12 +35,7 @@ pub fn mutations(program: &Program, function: &Function) -> Vec<Mutation> {
 /// The children that run, without annotations.
 pub fn code_children(expr: &Expr) -> Vec<&Expr> {
     let mut children = Vec::new();
-    match &expr.kind {
-        ExprKind::Assert { .. } | ExprKind::Assume(_) | ExprKind::Ghost(_) => {}
-        ExprKind::Quantify { .. } | ExprKind::Count { .. } => {}
-        ExprKind::Loop(looped) => children.extend([&looped.condition, &looped.body]),
-        _ => expr.each_child(&mut |child| children.push(child)),
-    }
+    expr.each_child(&mut |child| children.extend(expr.runs(child).then_some(child)));
     children
 }
 

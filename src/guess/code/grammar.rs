@@ -6,8 +6,7 @@ use indexmap::IndexSet;
 
 use crate::formula::{fields, node};
 use crate::ir::{
-    Arg, BinaryOp, Call, EffectKind, Expr, ExprKind, Function, FunctionKind, IntType, Local, Name, Prim, Program,
-    Spelling, Type,
+    Arg, BinaryOp, Call, Expr, ExprKind, Function, FunctionKind, IntType, Local, Name, Prim, Program, Spelling, Type,
 };
 
 const MAX_CONSTANTS: usize = 7;
@@ -114,7 +113,7 @@ impl Grammar {
                 && callee.kind == FunctionKind::Code
                 && callee.type_params.is_empty()
                 && callee.outputs().count() == 1
-                && callee.effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
+                && callee.is_silent()
                 && callee.name != function.name
                 && callee.locals[..=callee.result.index()].iter().all(|local| self.types.contains(&local.ty))
                 && !callee.code_nodes().any(|node| matches!(node.kind, ExprKind::Hole { .. }))
