@@ -28,6 +28,7 @@ pub struct Checked {
     pub(super) declarations: Arc<Modules>,
     results: rustc_hash::FxHashMap<Ustr, Arc<CheckedModule>>,
     sources: Sources,
+    words: modules::Words,
 }
 
 impl Checked {
@@ -42,7 +43,7 @@ impl Checked {
 
     /// The same as `check` gives, but what is unchanged since this check is not worked out again.
     pub fn again(&self, sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader) -> Checked {
-        let loaded = modules::load(sources, roots, loader);
+        let loaded = modules::load(sources, roots, loader, &self.words);
         let mut checked = Checked { sources: sources.clone(), ..Checked::default() };
         let (edits, mut changes) = (Edits::between(&self.sources, sources), Vec::new());
         for layer in &loaded.layers {
@@ -56,7 +57,7 @@ impl Checked {
         let declarations = results.map(|(_, result)| &result.declarations);
         checked.program = Arc::new(program(declarations.clone().map(|module| &**module)));
         checked.declarations = Arc::new(declarations.map(|module| (module.id, module.clone())).collect());
-        Checked { modules: loaded.modules, ..checked }
+        Checked { modules: loaded.modules, words: loaded.words, ..checked }
     }
 
     fn add_layer(
@@ -82,8 +83,8 @@ impl Checked {
         let check = |(position, result, change): &(usize, Option<&Arc<CheckedModule>>, Change)| {
             let (module, links, syntax_errors) =
                 (&loaded.modules[*position], &loaded.links[*position], &loaded.diagnostics[*position]);
-            let imported =
-                Arc::new(links.visible.iter().map(|id| (*id, self.results[id].declarations.clone())).collect());
+            let seen = links.visible.iter().chain(loaded.given(*position));
+            let imported = Arc::new(seen.map(|id| (*id, self.results[id].declarations.clone())).collect());
             let input =
                 Input { module, modules: &loaded.modules, links, syntax_errors, sources: &self.sources, imported };
             reuse::check(&input, result.map(|result| &**result), edits, change)

@@ -1,7 +1,7 @@
 //! The names that the checker knows without an import, and those of the library, read from its own tables.
 
-use super::LIBRARY;
 use super::resolve::built_in::{COMBINATORS, Receiver};
+use super::resolve::modules::LIBRARY;
 use crate::diagnostic::FileId;
 use crate::ir::TASKS;
 use crate::syntax::{ast, parse_file};

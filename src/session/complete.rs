@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::command::{Argument, COMMANDS};
 use super::{Files, Update};
+use crate::check::parts::INDEX;
 use crate::report::navigate::KEYWORDS;
 
 /// Each candidate replaces the line from the byte `start` to the cursor.
@@ -28,7 +29,9 @@ impl Vocabulary {
         let Some(command) = before.trim_start().strip_prefix(':') else {
             let word = &before[before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len()..];
             let keywords = KEYWORDS.split(' ').filter(|_| !word.is_empty()).map(String::from);
-            return matching(before, word, names.chain(keywords));
+            let is_member = before[..before.len() - word.len()].ends_with(['.', ':']);
+            let library = INDEX.named().filter(|piece| !word.is_empty() && piece.owner.is_empty() != is_member);
+            return matching(before, word, names.chain(keywords).chain(library.map(|piece| piece.name.into())));
         };
         let Some((name, word)) = command.split_once(' ') else {
             return matching(before, before.trim_start(), COMMANDS.iter().map(|help| format!(":{}", help.name)));

@@ -219,7 +219,8 @@ fn checked(
     expected: Option<&Type>,
 ) -> Result<CheckedExpression, Errors> {
     let parsed = parse_expression(sources.add(name, text), text);
-    let checked = parsed.and_then(|expr| check::check_expression(&project.checked, module.into(), &expr, expected));
+    let whole = project.checked_for(sources, text);
+    let checked = parsed.and_then(|expr| check::check_expression(&whole, module.into(), &expr, expected));
     let describe =
         |said: Vec<diagnostic::Diagnostic>| said.iter().map(|said| places::diagnostic(sources, said)).collect();
     checked.map_err(describe)

@@ -88,9 +88,12 @@ const GLOSSARY: &[(&str, &str, &str)] = &[
 ];
 
 pub fn describe(project: &Project, name: &str) -> Reply {
-    let (sources, wanted) = (&project.sources, name.rsplit([':', '.']).next().unwrap_or(name));
+    let (mut sources, wanted) = (project.sources.clone(), name.rsplit([':', '.']).next().unwrap_or(name));
+    let owners = crate::check::parts::INDEX.named().filter(|piece| piece.name == wanted).map(|piece| piece.owner);
+    let owners = Vec::from_iter(owners).join(" ");
+    let checked = project.checked_for(&mut sources, &format!("{owners} ::{wanted}"));
     let in_modules = |is_library: bool| -> Vec<Excerpt> {
-        let modules = project.checked.modules.iter().filter(|module| module.is_library == is_library);
+        let modules = checked.modules.iter().filter(|module| module.is_library == is_library);
         let items = modules.flat_map(|module| module.syntax.items_and_members());
         (items.filter(|item| item.name().is_some_and(|own| own.name == name || own.name == wanted)))
             .map(|item| {
@@ -99,7 +102,7 @@ pub fn describe(project: &Project, name: &str) -> Reply {
                     ItemKind::Function(function) if !function.contract.ensures.is_empty() => item.header(function),
                     _ => item.span,
                 };
-                let text = sources.snippet(span).to_owned() + &project.checked.unwritten_bounds(item);
+                let text = sources.snippet(span).to_owned() + &checked.unwritten_bounds(item);
                 Excerpt { file: sources.path(span.file).into(), line: sources.line(span), text }
             })
             .collect()

@@ -1,6 +1,7 @@
 //! One version of the workspace, checked: its sources, its program and the checker's messages. It never changes,
 //! so verification can go on with it while the user edits.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -59,7 +60,7 @@ impl Project {
     }
 
     fn check(before: &Checked, parses: Parses, workspace: &Workspace) -> Project {
-        let links = Links { targets: FxHashMap::default(), parses };
+        let links = Links { parses, ..Links::default() };
         let started = Instant::now();
         let mut sources = Sources::new();
         let mut importer =
@@ -104,11 +105,23 @@ impl Project {
     pub fn with_text(&self, file: FileId, text: &str) -> (Sources, Checked) {
         let mut sources = self.sources.clone();
         sources.replace(file, text);
+        let checked = self.checked_again(&mut sources, "");
+        (sources, checked)
+    }
+
+    /// The same program, with all of the library that a text in none of its files may need.
+    pub fn checked_for(&self, sources: &mut Sources, question: &str) -> Cow<'_, Checked> {
+        match check::parts::INDEX.words_in(question).is_empty() {
+            true => Cow::Borrowed(&self.checked),
+            false => Cow::Owned(self.checked_again(sources, question)),
+        }
+    }
+
+    fn checked_again(&self, sources: &mut Sources, question: &str) -> Checked {
         let modules = || self.checked.modules.iter().map(|module| module.source);
         let roots: Vec<ModuleSource> =
             self.roots.iter().filter_map(|root| modules().find(|module| module.id == *root)).collect();
-        let checked = self.checked.again(&mut sources, &roots, &mut self.links.clone());
-        (sources, checked)
+        self.checked.again(sources, &roots, &mut Links { question: question.into(), ..self.links.clone() })
     }
 
     /// The module itself, and all that it imports, directly or not.
@@ -189,6 +202,7 @@ struct Links {
     /// By the importing module and the path as written.
     targets: FxHashMap<(Ustr, String), Result<ModuleSource, String>>,
     parses: Parses,
+    question: String,
 }
 
 impl Loader for Links {
@@ -201,6 +215,10 @@ impl Loader for Links {
 
     fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
         self.parses.parse(file, text)
+    }
+
+    fn question(&self) -> &str {
+        &self.question
     }
 }
 
@@ -215,7 +233,7 @@ struct Importer<'a> {
 impl Importer<'_> {
     fn add(&mut self, path: &Path, identity: &str, text: Arc<str>, sources: &mut Sources) -> ModuleSource {
         // A copy of an embedded module is that module, so that the library can be checked like any project.
-        let embedded = check::LIBRARY.iter().find(|(_, embedded)| **embedded == *text).map(|(id, _)| *id);
+        let embedded = check::embedded_id(&text);
         let is_new = |id: &&str| self.known.values().all(|(module, _)| module.id != *id);
         // A folder of the user's may be named like the library.
         let own = format!("{}{identity}", if identity.starts_with("std/") { "./" } else { "" });

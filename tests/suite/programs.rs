@@ -123,6 +123,16 @@ fn the_examples_and_the_library_are_proved_and_the_fast_engine_closes_most_goals
 }
 
 #[test]
+fn the_library_is_proved_for_each_row_of_its_templates() {
+    for part in forge::check::parts::PARTS.iter().filter(|part| part.is_template) {
+        let sandbox = Sandbox::with(&[("part.th", &part.text)]);
+        let report = check(&sandbox.path("part.th"), "--battery off");
+        assert_eq!(errors(&report), [&Value::Null; 0]);
+        assert_eq!(names(&report, |item| item["status"] != "proved"), [""; 0]);
+    }
+}
+
+#[test]
 fn the_programs_in_the_language_manual_hold() {
     let manual = ["docs/language.md", "docs/effects.md", "docs/types.md"]
         .map(|page| fs::read_to_string(project(page)).unwrap())

@@ -1,7 +1,7 @@
 //! Chooses the impl that meets each bound. This is the only place where an impl is found by its type.
 
 use super::Context;
-use crate::check::resolve::traits::PRELUDE_TRAITS;
+use crate::check::resolve::traits::is_given;
 use crate::ir::{Bound, Evidence, Impl, ImplId, Interface, Name, Type};
 use crate::threads::with_stack;
 
@@ -54,8 +54,8 @@ impl<'a> Context<'a, '_> {
         let environment = self.environment;
         let mut each = self.modules.into_iter().map(|module| {
             let mut found = matching(ty, environment.impls_of(module, of).map(|each| (each, &each.target)));
-            if found.iter().any(|(each, _)| each.name.module != PRELUDE_TRAITS) {
-                found.retain(|(each, _)| each.name.module != PRELUDE_TRAITS);
+            if found.iter().any(|(each, _)| !is_given(each.name.module)) {
+                found.retain(|(each, _)| !is_given(each.name.module));
             }
             found
         });

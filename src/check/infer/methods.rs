@@ -4,7 +4,7 @@ use super::Context;
 use super::evidence::matching;
 use crate::check::failure::{Outcome, advise};
 use crate::check::resolve::built_in::{COMBINATORS, Receiver};
-use crate::check::resolve::traits::{PRELUDE_TRAITS, Role};
+use crate::check::resolve::traits::{PRELUDE_TRAITS, Role, is_given};
 use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Bound, Name, Type};
 use crate::syntax::ast::Ident;
@@ -91,7 +91,7 @@ impl Context<'_, '_> {
             }),
         };
         for module in self.modules {
-            let inherent = environment.seen(module).filter_map(|seen| {
+            let inherent = environment.seen(module).filter(|seen| seen.part.is_none()).filter_map(|seen| {
                 let all = seen.traits.inherent.get(&name.name)?.iter().filter(|(_, function)| counts(*function));
                 let exact = match receiver {
                     Receiving::Known(ty) => matching(ty, all.clone().map(|(target, function)| (*function, target))),
@@ -112,8 +112,8 @@ impl Context<'_, '_> {
                 [] => {}
             }
             let mut found: Vec<_> = environment.methods_named(module, name.name).filter(|(_, of)| has(*of)).collect();
-            if found.iter().any(|(_, of)| of.module != PRELUDE_TRAITS) {
-                found.retain(|(_, of)| of.module != PRELUDE_TRAITS);
+            if found.iter().any(|(_, of)| !is_given(of.module)) {
+                found.retain(|(_, of)| !is_given(of.module));
             }
             if !found.is_empty() {
                 return only_method(&found, name);

@@ -94,11 +94,7 @@ impl Lowerer<'_> {
             }
             Written::Match { scrutinee, arms } => self.matched(scrutinee, arms, Wanted::Dropped, span),
             Written::Concurrent(form) => self.concurrent(form, Wanted::Dropped, span),
-            Written::MethodCall { receiver, method, args }
-                if super::in_place::changes_its_receiver(*method)
-                    && self.root_of(receiver).is_some()
-                    && !self.context().has_member(*method) =>
-            {
+            Written::MethodCall { receiver, method, args } if self.is_built_in_change(receiver, *method) => {
                 self.in_place(receiver, *method, args, false, span)
             }
             Written::Return(_)

@@ -50,6 +50,7 @@ impl<'a> Lowerer<'a> {
                 Type::Data(data, vec![Type::unit(); arity].into())
             }
             _ if let Ok(ty) = self.read_type(&written) => ty,
+            _ if let Some(ty) = self.with_any_arguments(&owner) => ty,
             _ => return Ok(None),
         };
         let is_built_in = match ty {
@@ -58,10 +59,19 @@ impl<'a> Lowerer<'a> {
             }
             _ => super::construct::ASSOCIATED.contains(&format!("{}::{}", owner.last().name, name.name).as_str()),
         };
-        let function = self.context().method_of(self.receiving(&ty), name, is_built_in)?;
+        let function = self.method_named((self.receiving(&ty), None), name, is_built_in)?;
         let is_declared = function.is_some_and(|function| environment.declarer(function).is_some());
         let args = if is_declared { vec![written] } else { path.args.clone() };
         Ok(function.map(|function| (function, ast::Path { args, ..path.clone() })))
+    }
+
+    /// Some instance of a generic type that is named without arguments, as in `Vec::with_capacity`.
+    fn with_any_arguments(&mut self, owner: &ast::Path) -> Option<Type> {
+        let (span, unit) = (owner.span, ast::TypeKind::Tuple(Vec::new()));
+        (1..=2).filter(|_| owner.args.is_empty()).find_map(|arity| {
+            let path = ast::Path { args: vec![ast::Type { kind: unit.clone(), span }; arity], ..owner.clone() };
+            self.read_type(&ast::Type { kind: ast::TypeKind::Named(path), span }).ok()
+        })
     }
 
     /// `receiver.method(args)`, if an `impl` or a trait gives it. Either way the receiver is lowered only once.
@@ -77,10 +87,14 @@ impl<'a> Lowerer<'a> {
         if is_ghost || !self.context().has_member(method) {
             return self.method(receiver, method, args, span);
         }
+        if want.is_some_and(Type::is_unit) && self.is_built_in_change(receiver, method) {
+            return self.method(receiver, method, args, span);
+        }
         let value = self.expr(receiver, None)?;
         let ty = self.types.known(&value.ty);
         let receiving = self.receiving(&ty);
-        let function = self.context().method_of(receiving, method, receiving.has_built_in(&method.name))?;
+        let function =
+            self.method_named((receiving, self.width(&value)), method, receiving.has_built_in(&method.name))?;
         self.receiver = Some((receiver.span, value));
         let result = match function {
             Some(function) => {

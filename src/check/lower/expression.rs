@@ -248,7 +248,9 @@ impl Lowerer<'_> {
         match self.meaning(path, want)? {
             Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, None, want, span),
             Some(Meaning::Item(name, Definition::Constant)) => self.constant(name, span),
-            Some(Meaning::Item(_, Definition::Function)) if self.in_law && path.segments.len() == 1 => {
+            Some(Meaning::Item(name, Definition::Function))
+                if (self.in_law || crate::check::parts::rank(&name.module).is_some()) && path.segments.len() == 1 =>
+            {
                 Err(self.undefined(path.last(), "variable", &[]))
             }
             Some(Meaning::Item(name, Definition::Function)) => advise(

@@ -17,6 +17,7 @@ mod in_place;
 
 mod items;
 mod laws;
+mod library;
 mod loops;
 mod marks;
 mod matching;

@@ -11,7 +11,7 @@ use crate::check::infer::Context;
 use crate::check::infer::evidence::{Unmet, are_rivals};
 use crate::check::item::{Declared, ItemKind};
 use crate::check::resolve::signature::{self, Signature};
-use crate::check::resolve::traits::{Named, Owner, PRELUDE_TRAITS, Role};
+use crate::check::resolve::traits::{Named, Owner, Role, is_given};
 use crate::check::resolve::types::{is_written_with, type_name};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Bound, Effect, Evidence, Impl, ImplId, Marker, Name, Passing, Spelling, Trait, Type};
@@ -222,9 +222,7 @@ impl<'a> Checker<'a> {
     fn implement(&mut self, entry: usize, of: Name, mut made: Impl) -> Outcome<()> {
         let title = self.entries[entry].declared.name_span;
         let module = made.name.module;
-        let is_rival = |other: &&Impl| {
-            (other.name.module != PRELUDE_TRAITS || module == PRELUDE_TRAITS) && are_rivals(other, &made)
-        };
+        let is_rival = |other: &&Impl| (!is_given(other.name.module) || is_given(module)) && are_rivals(other, &made);
         if let Some(earlier) = self.environment.impls_of(module, of).find(is_rival) {
             let error = Diagnostic::error(Code::Type, title, format!("this type has an `impl` of `{of}` already"));
             return Err(match self.positions.get(&earlier.name) {

@@ -73,6 +73,8 @@ impl<'a> Checker<'a> {
         let own = Declarations {
             id: source.id,
             is_embedded: modules::is_embedded(&source.id, input.sources.text(source.file)),
+            part: super::resolve::parts::rank(&source.id),
+            is_rust: modules::is_rust(input.sources.path(source.file)),
             visible: input.links.visible.iter().copied().collect(),
             ..Declarations::default()
         };

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use ustr::Ustr;
 
 use super::names::Scope;
+use super::parts::PARTS;
 use super::rows::Coverage;
 use super::signature::Signature;
 use super::traits::Traits;
@@ -27,6 +28,9 @@ pub struct Declarations {
     pub id: Ustr,
     /// Its text is the standard library's own.
     pub is_embedded: bool,
+    /// Its position among the library's parts, if it is one.
+    pub part: Option<usize>,
+    pub is_rust: bool,
     pub scope: Scope,
     /// All that it imports, at any remove. Their impls, methods and effects apply to it.
     pub visible: Vec<Ustr>,
@@ -46,11 +50,21 @@ pub struct Declarations {
     pub functions: Table<Arc<Function>>,
 }
 
+impl Declarations {
+    /// Whether it is a part of the library that `user` may use.
+    pub fn sees_as_part(&self, user: Option<&Declarations>) -> bool {
+        let is_for_rust = |module: &Declarations| module.part.is_some_and(|rank| PARTS[rank].is_for_rust);
+        self.part.is_some() && (!is_for_rust(self) || user.is_some_and(|user| user.is_rust || is_for_rust(user)))
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Environment {
     /// Of the module that is being checked.
     pub own: Declarations,
     imported: Arc<Modules>,
+    /// The library's parts, the last first, and the prelude's traits if one of them has those.
+    pub(super) given: Vec<Ustr>,
     pub(super) coverage: Coverage,
     /// Constants without a value yet, and atoms whose body has yet to complete their signature; with whether each is
     /// being worked out.
@@ -62,7 +76,12 @@ pub struct Environment {
 impl Environment {
     /// For text that stands in `module`, which is `own` or one of the `imported`.
     pub fn new(own: Declarations, imported: Arc<Modules>, module: Ustr) -> Environment {
-        let mut environment = Environment { own, imported, ..Environment::default() };
+        let mut parts: Vec<_> = imported.values().filter(|module| module.part.is_some()).collect();
+        parts.sort_by_key(|module| std::cmp::Reverse(module.part));
+        let traits = Ustr::from(super::traits::PRELUDE_TRAITS);
+        let traits = parts.iter().any(|part| part.visible.contains(&traits)).then_some(traits);
+        let given = parts.iter().map(|part| part.id).chain(traits).collect();
+        let mut environment = Environment { own, imported, given, ..Environment::default() };
         environment.coverage = environment.seen(module).flat_map(|seen| &seen.relations).copied().collect();
         environment
     }
@@ -74,7 +93,9 @@ impl Environment {
     /// `module`, and all that it imports at any remove.
     pub fn seen(&self, module: Ustr) -> impl Iterator<Item = &Declarations> + Clone {
         let own = self.module(module);
-        own.into_iter().chain(own.into_iter().flat_map(|own| &own.visible).filter_map(|id| self.module(*id)))
+        let visible = own.map_or(&[][..], |own| &own.visible);
+        let given = self.given.iter().filter(move |id| **id != module && !visible.contains(id));
+        own.into_iter().chain(visible.iter().chain(given).filter_map(|id| self.module(*id)))
     }
 
     /// An item's entry in a table of the module that declares it.

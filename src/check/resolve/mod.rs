@@ -7,6 +7,7 @@ pub mod environment;
 pub mod function_types;
 pub mod modules;
 pub mod names;
+pub mod parts;
 pub mod protocols;
 pub mod rows;
 pub mod signature;

@@ -1,11 +1,12 @@
 //! Finds and parses the roots and all that they import, and refuses cycles of imports.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use ustr::Ustr;
 
+use super::parts::{self, INDEX, PARTS, Word};
 use super::traits::{PRELUDE_TRAITS, names_a_prelude_trait};
 use crate::check::failure::choices;
 use crate::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
@@ -47,6 +48,11 @@ pub trait Loader {
         let (syntax, errors) = crate::syntax::parse_file(file, text);
         (Arc::new(syntax), errors)
     }
+
+    /// A text that is in no file, and whose words should reach the library too.
+    fn question(&self) -> &str {
+        ""
+    }
 }
 
 /// For programs that have no files around them.
@@ -78,6 +84,25 @@ pub struct Loaded {
     pub links: Vec<Links>,
     /// The modules' positions. Those of one layer import only from the layers before it.
     pub layers: Vec<Vec<usize>>,
+    /// The positions of the library's parts, in their order.
+    pub parts: Vec<usize>,
+    pub words: Words,
+}
+
+/// By module, the library's words in its text, for as long as it has the same tree.
+pub type Words = FxHashMap<Ustr, (Weak<ast::File>, Arc<[Word]>)>;
+
+impl Loaded {
+    /// The parts that a module sees, and what they see. An item of theirs never changes, so these are no links.
+    pub fn given(&self, position: usize) -> impl Iterator<Item = &Ustr> {
+        let is_above = !is_below_parts(&self.modules[position].source.id);
+        let parts = self.parts.iter().take_while(move |part| is_above && **part != position);
+        parts.flat_map(|part| self.links[*part].visible.iter().chain([&self.modules[*part].source.id]))
+    }
+}
+
+fn is_below_parts(id: &str) -> bool {
+    [PRELUDE, TASKS, PRELUDE_TRAITS].contains(&id)
 }
 
 /// How a module hangs together with the others.
@@ -91,6 +116,8 @@ pub struct Links {
     pub implied: Vec<Ustr>,
     /// All that it imports, at any remove.
     pub visible: IndexSet<Ustr, FxBuildHasher>,
+    /// Of a part of the library, the pieces that are loaded.
+    pub pieces: Vec<usize>,
 }
 
 struct Search<'a> {
@@ -105,7 +132,7 @@ struct Search<'a> {
     trail: Vec<ModuleSource>,
 }
 
-pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader) -> Loaded {
+pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Loader, earlier: &Words) -> Loaded {
     let (loaded, positions, layers, trail) = Default::default();
     let mut search = Search { sources, loader, loaded, positions, roots: 0, layers, trail };
     for root in roots {
@@ -117,15 +144,64 @@ pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Load
         search.follow(next);
         next += 1;
     }
+    search.add_parts(earlier);
     search.loaded
 }
 
 pub fn is_embedded(id: &str, text: &str) -> bool {
-    LIBRARY.contains(&(id, text))
+    LIBRARY.contains(&(id, text)) || parts::rank(id).is_some_and(|rank| *PARTS[rank].text == *text)
+}
+
+/// The embedded module that has this very text.
+pub fn embedded_id(text: &str) -> Option<&'static str> {
+    let parts = PARTS.iter().map(|part| (part.id.as_str(), &*part.text));
+    LIBRARY.iter().copied().chain(parts).find(|(_, embedded)| *embedded == text).map(|(id, _)| id)
+}
+
+pub fn is_rust(path: &str) -> bool {
+    std::path::Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rs"))
 }
 
 impl Search<'_> {
+    /// Loads what the modules' words reach of the library's parts, to be checked before those modules.
+    fn add_parts(&mut self, earlier: &Words) {
+        let (mut words, mut has_rust) = (INDEX.words_in(self.loader.question()), false);
+        for Module { source, syntax, .. } in self.loaded.modules.iter().filter(|it| !is_below_parts(&it.source.id)) {
+            let known = earlier.get(&source.id).filter(|(tree, _)| tree.as_ptr() == Arc::as_ptr(syntax));
+            let read = || INDEX.words_in(self.sources.text(source.file)).into();
+            let own: Arc<[Word]> = known.map_or_else(read, |(_, own)| own.clone());
+            words.extend(own.iter());
+            has_rust |= is_rust(self.sources.path(source.file)) || source.id.starts_with("std/rust/");
+            self.loaded.words.insert(source.id, (Arc::downgrade(syntax), own));
+        }
+        for (part, pieces) in PARTS.iter().zip(INDEX.reach(words, has_rust)) {
+            if let Some(root) = self.positions.get(&Ustr::from(&part.id)) {
+                self.loaded.parts.push(*root);
+            } else if !pieces.is_empty() {
+                let path = format!("{}.th", part.id);
+                let is_it = |file: &FileId| self.sources.path(*file) == path && *self.sources.text(*file) == *part.text;
+                let known = self.sources.files().find(is_it);
+                let file = known.unwrap_or_else(|| self.sources.add(path, part.text.clone()));
+                let position = self.add_text(ModuleSource::new(&part.id, file), true, Some(&INDEX.excerpt(&pieces)));
+                self.follow(position);
+                self.loaded.links[position].pieces = pieces;
+                self.loaded.parts.push(position);
+            }
+        }
+        let Loaded { modules, layers, parts, .. } = &mut self.loaded;
+        let is_below = |position: &usize| is_below_parts(&modules[*position].source.id);
+        let first: Vec<usize> =
+            layers.iter().flatten().copied().filter(is_below).chain(parts.iter().copied()).collect();
+        layers.iter_mut().for_each(|layer| layer.retain(|position| !first.contains(position)));
+        layers.splice(0..0, first.into_iter().map(|position| vec![position]));
+    }
+
     fn add(&mut self, source: ModuleSource, is_library: bool) -> usize {
+        self.add_text(source, is_library, None)
+    }
+
+    /// An `excerpt` is parsed in place of the file's text.
+    fn add_text(&mut self, source: ModuleSource, is_library: bool, excerpt: Option<&str>) -> usize {
         *self.positions.entry(source.id).or_insert_with(|| {
             let text = self.sources.text(source.file);
             let (syntax, diagnostics) = if source.id.starts_with("std/") && !is_embedded(&source.id, text) {
@@ -133,7 +209,7 @@ impl Search<'_> {
                 let error = Diagnostic::error(Code::Import, start, "`std/` is the standard library's name");
                 (self.loader.parse(source.file, "").0, vec![error.with_help("rename the folder")])
             } else {
-                self.loader.parse(source.file, text)
+                self.loader.parse(source.file, excerpt.unwrap_or(text))
             };
             self.loaded.modules.push(Module { source, syntax, is_library });
             self.loaded.diagnostics.push(diagnostics);

@@ -16,6 +16,9 @@ use crate::syntax::ast::{self, Ident};
 /// Without it, thousands of undefined names would each be compared with thousands of items.
 const MAX_COMPARED: usize = 500_000;
 
+/// What a path to a function of the library's parts may start with, as `std::mem::swap` and `mem::swap` do.
+const LIBRARY_HOMES: [&str; 6] = ["std", "core", "vstd", "mem", "cmp", "math"];
+
 #[derive(Debug, Default)]
 pub struct Scope {
     pub items: FxHashMap<Ustr, Definition>,
@@ -89,6 +92,15 @@ impl Environment {
     /// What a path means in `module`; `None` if its first name is not defined.
     pub fn resolve(&self, module: Ustr, path: &[Ident], namespace: Namespace) -> Outcome<Option<Meaning>> {
         let alias = self.scope(module).and_then(|scope| scope.aliases.get(&path[0].name));
+        let is_home = |segment: &&Ident| LIBRARY_HOMES.contains(&segment.name.as_str());
+        if let ([first, _, ..], [.., last], None) = (path, path, alias)
+            && is_home(&first)
+            && last.name.starts_with(char::is_lowercase)
+            && path[1..path.len() - 1].iter().all(|segment| segment.name.starts_with(char::is_lowercase))
+            && self.visible(module, *first, Namespace::Types)?.is_none()
+        {
+            return self.in_parts(module, *last, namespace);
+        }
         let (imported, path) = match (alias, path) {
             (Some(Some(target)), [_, _, ..]) => (Some(*target), &path[1..]),
             (Some(None), [alias, _, ..]) => {
@@ -176,7 +188,19 @@ impl Environment {
         if self.is_reserved(&ident.name, given, namespace) {
             return Ok(self.among(&scope.roots, ident, namespace)?.or(given));
         }
-        Ok(first([&scope.imported, &scope.roots])?.or(given))
+        match first([&scope.imported, &scope.roots])?.or(given) {
+            None => self.in_parts(module, ident, namespace),
+            found => Ok(found),
+        }
+    }
+
+    /// A later part hides an earlier one, and the methods of a program's traits hide their functions.
+    fn in_parts(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
+        let is_own = |(_, of): (Name, Name)| !super::traits::is_given(of.module) && self.sees_trait(module, of);
+        let is_seen = |id: &&Ustr| self.module(**id).is_some_and(|part| part.sees_as_part(self.module(module)));
+        let mut parts = self.given.iter().filter(is_seen);
+        let found = parts.find_map(|part| self.among(&[*part], ident, namespace).transpose()).transpose()?;
+        Ok(found.filter(|_| !self.methods_named(module, ident.name).any(is_own)))
     }
 
     /// Whether the language has a meaning for `name` here. What it has only for contracts is free in code.
@@ -256,6 +280,10 @@ impl Environment {
         let home = LIBRARY.iter().find(|(id, text)| *id != module && text.lines().any(defines));
         error.help = self
             .nearest(&ident.name, names.chain(nearby.iter().copied()))
+            .or_else(|| {
+                let items = super::parts::INDEX.named().filter(|piece| piece.owner.is_empty() && what != "variable");
+                self.nearest(&ident.name, items.map(|piece| piece.name)).filter(|_| home.is_none())
+            })
             .or(home.map(|(id, _)| format!("the library has one: `import \"{id}\";`")));
         Failure::Undefined(error, ident.name).into()
     }

@@ -86,6 +86,11 @@ impl Role {
     }
 }
 
+/// Whether a module is seen without an import, so that a program's own methods and impls replace its.
+pub fn is_given(module: Ustr) -> bool {
+    module == PRELUDE_TRAITS || super::parts::rank(&module).is_some()
+}
+
 /// Whether a file names `Eq`, `Ord` or `Numeric` where a trait goes.
 pub fn names_a_prelude_trait(items: &[ast::Item]) -> bool {
     let is_named = |path: &ast::Path| matches!(path.last().name.as_str(), "Eq" | "Ord" | "Numeric");
@@ -168,6 +173,12 @@ impl Environment {
     pub fn has_member(&self, module: Ustr, name: Ustr) -> bool {
         self.seen(module)
             .any(|seen| seen.traits.methods.contains_key(&name) || seen.traits.inherent.contains_key(&name))
+    }
+
+    /// Like `has_member`, without the library's parts.
+    pub fn has_own_member(&self, module: Ustr, name: Ustr) -> bool {
+        let mut own = self.seen(module).filter(|seen| seen.part.is_none());
+        own.any(|seen| seen.traits.methods.contains_key(&name) || seen.traits.inherent.contains_key(&name))
     }
 
     pub fn bound_named(&self, module: Ustr, path: &ast::Path, mentions: &mut Vec<(Name, Span)>) -> Outcome<Named> {

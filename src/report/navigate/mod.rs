@@ -64,6 +64,10 @@ impl Navigator<'_> {
         let Some(cursor) = self.cursor(document, offset) else { return Vec::new() };
         let typed = cursor.text.get(cursor.word.start..offset).unwrap_or_default();
         let mut found = cursor.qualifier().map_or_else(|| cursor.in_scope(), |(owner, _)| owner.members());
+        let is_member = cursor.qualifier().is_some();
+        let library = crate::check::parts::INDEX.named().filter(|piece| piece.owner.is_empty() != is_member);
+        let is_wanted = !typed.is_empty() && (!is_member || found.is_empty());
+        found.extend(library.filter(|piece| is_wanted && piece.name.starts_with(typed)).map(library_symbol));
         let mut seen = rustc_hash::FxHashSet::default();
         found.retain(|symbol| symbol.name.starts_with(typed) && seen.insert(symbol.name.clone()));
         found
@@ -84,7 +88,9 @@ impl Navigator<'_> {
 
     fn written(&self, name: Name) -> Option<&ast::Item> {
         let declared = self.checked.items.iter().find(|item| item.name == name);
-        let is_meant = |own: ast::Ident| declared.map_or(own.name == name.item, |it| it.name_span == own.span);
+        let function = self.checked.program.get(name).map(|function| function.span(Function::NAME_SITE));
+        let span = declared.map(|it| it.name_span).or(function);
+        let is_meant = |own: ast::Ident| span.map_or(own.name == name.item, |span| span == own.span);
         self.module(name.module)?.syntax.items_and_members().find(|item| item.name().is_some_and(is_meant))
     }
 
@@ -284,6 +290,20 @@ impl<'a> Cursor<'a> {
             .chain(modules.flat_map(|module| navigator.contents(module)))
             .chain(keywords)
             .collect()
+    }
+}
+
+/// An item of the library that the program may not have loaded.
+fn library_symbol(piece: &crate::check::parts::Piece) -> Symbol {
+    let lines = || piece.text().lines().map(str::trim);
+    let docs: Vec<&str> = lines().filter_map(|line| line.strip_prefix("/// ")).collect();
+    let declaration = lines().find(|line| !line.starts_with(['/', '#'])).unwrap_or_default();
+    Symbol {
+        name: piece.name.into(),
+        kind: if piece.name.starts_with(char::is_uppercase) { SymbolKind::Type } else { SymbolKind::Function },
+        declaration: declaration.trim_end_matches([' ', '{']).into(),
+        documentation: (!docs.is_empty()).then(|| docs.join("\n")),
+        home: None,
     }
 }
 

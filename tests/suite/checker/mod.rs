@@ -3,6 +3,7 @@
 mod again;
 mod mistakes;
 mod ownership;
+mod parts;
 mod scoping;
 mod validator;
 
