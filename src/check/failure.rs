@@ -95,3 +95,8 @@ pub fn distinct(names: impl IntoIterator<Item = crate::syntax::ast::Ident>, what
         None => Ok(()),
     }
 }
+
+/// For what a Rust file may well say, and forge does not model.
+pub fn unsupported<T>(span: Span, construct: impl std::fmt::Display) -> Outcome<T> {
+    Err(Diagnostic::unsupported(span, construct).into())
+}

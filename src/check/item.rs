@@ -43,6 +43,10 @@ pub struct Declared {
     pub name_span: Span,
     /// A function with errors is absent from the program, or is there with `Body::Broken`.
     pub has_errors: bool,
+    /// Its only errors are that it uses what forge does not model.
+    pub is_unsupported: bool,
+    /// It is outside `verus!`, so nothing is asked of it.
+    pub is_external: bool,
     /// The undefined names that it mentions, itself or through the items that it needs.
     pub waits_for: Vec<Ustr>,
 }

@@ -21,6 +21,8 @@ named! {
         Contract = "contract",
         Import = "import",
         Limit = "limit",
+        /// In a Rust file: what forge does not model.
+        Unsupported = "unsupported",
     }
 }
 
@@ -51,6 +53,10 @@ impl Diagnostic {
 
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, span, message)
+    }
+
+    pub fn unsupported(span: Span, construct: impl std::fmt::Display) -> Self {
+        Self::error(Code::Unsupported, span, format!("forge does not model {construct}"))
     }
 
     pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {

@@ -1,6 +1,7 @@
 //! Operators on integers, and equality.
 
 use dashu_int::IBig;
+use dashu_int::ops::{DivEuclid, RemEuclid};
 
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::{Evidence, Inconclusive, Value};
@@ -74,6 +75,8 @@ impl Machine<'_> {
             BinaryOp::Sub => a - b,
             BinaryOp::Mul => a * b,
             BinaryOp::Div | BinaryOp::Rem if b.is_zero() => return fault(self, GoalKind::Division, None),
+            BinaryOp::Div if frame.spec_mode && frame.function.is_rust() => a.div_euclid(b),
+            BinaryOp::Rem if frame.spec_mode && frame.function.is_rust() => a.rem_euclid(b).into(),
             BinaryOp::Div => a / b,
             BinaryOp::Rem if *b == IBig::NEG_ONE && !fits(&-a, &expr.ty) => {
                 return fault(self, GoalKind::Overflow, Some(-a));

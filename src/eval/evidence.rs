@@ -28,6 +28,13 @@ impl Machine<'_> {
         if self.doubt {
             return self.halt(Inconclusive::Incomplete);
         }
+        // The library's spec functions are unspecified in the same places, when Rust calls them.
+        let judge = if frame.function.is_spec() && !frame.function.is_rust() { self.subject } else { frame.function };
+        let is_of_code = |callee| self.program.get(callee).is_some_and(|it| it.kind != crate::ir::FunctionKind::Lemma);
+        let is_outside = judge.is_rust() && matches!(kind, GoalKind::Precondition { callee, .. } if is_of_code(callee));
+        if frame.spec_mode && (judge.leaves_unspecified(kind) || is_outside) {
+            return self.halt(Inconclusive::Unspecified);
+        }
         let mut fault = Fault {
             obligation: frame.function.obligation(kind, site),
             function: frame.function.name,

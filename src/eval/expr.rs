@@ -23,7 +23,7 @@ impl Machine<'_> {
             ExprKind::Prim(prim, operands) => self.prim(expr, *prim, operands, frame),
             ExprKind::Construct(variant, fields) => self.construct(expr, *variant, fields, frame),
             ExprKind::Is(of, variant) => self.is(of, *variant, frame),
-            ExprKind::Field { of, field, variant: _ } => self.field(of, *field, frame),
+            ExprKind::Field { of, field, variant } => self.field(of, *variant, *field, frame),
             ExprKind::If(condition, then, otherwise) => {
                 let branch = if self.test(condition, frame)? { then } else { otherwise };
                 self.eval(branch, frame)
@@ -105,8 +105,11 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn field(&mut self, of: &Expr, field: u32, frame: &Frame) -> Flow<Value> {
+    fn field(&mut self, of: &Expr, variant: u32, field: u32, frame: &Frame) -> Flow<Value> {
         let whole = self.eval(of, frame)?;
+        if matches!(whole, Value::Data(own, _) if own != variant) {
+            return Err(self.halt(Inconclusive::Unspecified));
+        }
         whole.parts().get(field as usize).cloned().ok_or_else(|| self.ill_typed())
     }
 
@@ -200,7 +203,7 @@ impl Machine<'_> {
         let value = self.eval(operand, frame)?;
         let ty = expr.ty.substitute(frame.types);
         let asked = match ty {
-            _ if !is_for_lemma => &ty,
+            _ if !is_for_lemma || ty == Type::Natural => &ty,
             Type::Int(int) if !int.signed => &Type::Natural,
             _ => return Ok(value),
         };

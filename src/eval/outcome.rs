@@ -84,6 +84,8 @@ pub enum Inconclusive {
     Endless,
     /// An `assume` is false.
     Assumption,
+    /// A Verus spec read a value that Verus leaves unspecified.
+    Unspecified,
     /// An overflow, when overflow is trapped.
     Trapped(Box<Fault>),
     /// In this function.

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::manifest::Manifest;
 use super::watch::{Follower, Watching};
-use crate::session::{Files, Replacing, is_source};
+use crate::session::{Files, Replacing, is_program, is_source};
 use crate::syntax::MAX_FILE_BYTES;
 
 /// Marks a folder of another tool's output.
@@ -38,7 +38,7 @@ impl Files for Disk {
             let missing = |error: io::Error| io::Error::new(error.kind(), format!("`{}`: {error}", start.display()));
             for entry in walk(&start) {
                 let entry = entry.map_err(|error| missing(error.into()))?;
-                if is_source(entry.path()) && !entry.file_type().is_dir() {
+                if is_program(entry.path(), || self.read(entry.path()).ok()) && !entry.file_type().is_dir() {
                     found.push(entry.into_path());
                 }
             }

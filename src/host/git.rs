@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::disk::{OUTPUT_TAG, resolve};
 use super::manifest::{FILE_NAME, Manifest};
 use super::{Disk, Watching, read_text};
-use crate::session::{Files, Replacing, Revisions, Settings, Tree, is_source, reason};
+use crate::session::{Files, Replacing, Revisions, Settings, Tree, is_program, is_source, reason};
 
 pub struct Git {
     /// The project's.
@@ -103,7 +103,7 @@ impl Committed {
         let inside = self.blobs.range(folder.clone()..).map_while(|(file, _)| file.strip_prefix(&folder).ok());
         let wanted = inside.filter(|inner| !inner.ancestors().any(is_skipped));
         let paths = wanted.map(|inner| if inner == Path::new("") { start.into() } else { start.join(inner) });
-        paths.filter(|path| is_source(path)).collect()
+        paths.filter(|path| is_program(path, || self.read(path).ok()) || path == start && is_source(path)).collect()
     }
 }
 

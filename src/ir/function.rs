@@ -100,6 +100,9 @@ pub enum Origin {
 pub enum Spelling {
     Thermite,
     Mumei,
+    /// Verus's. In spec mode every value is in its type's range, `/` and `%` are Euclidean, and an operation that has
+    /// no value raises no goal: it gives one of which nothing is known.
+    Rust,
 }
 
 /// The path of a boundary in an `extern "C"` block is this and then its name.
@@ -198,6 +201,29 @@ impl Function {
 
     pub fn is_spec(&self) -> bool {
         matches!(self.kind, FunctionKind::Spec { .. })
+    }
+
+    pub fn is_rust(&self) -> bool {
+        self.spelling == Spelling::Rust
+    }
+
+    /// Whether a goal of this kind, met in spec mode, only marks a value as unspecified.
+    pub fn leaves_unspecified(&self, kind: super::GoalKind) -> bool {
+        use super::GoalKind::*;
+        self.is_rust() && matches!(kind, Bounds | Division | Shift | Overflow | Conforms)
+    }
+
+    /// Whether the goal is that Rust code ends where it has no `decreases`. If that is not proved, the row has `diverge`.
+    pub fn need_not_prove(&self, goal: super::Obligation) -> bool {
+        let is_unstated = || {
+            let mut loops = self.loops();
+            let found = loops.find_map(|(node, looped)| match &looped.ending {
+                super::Ending::Measure(measure) => (measure.site == goal.site).then_some(false),
+                _ => (node.site == goal.site).then_some(true),
+            });
+            found.unwrap_or(self.measure.is_none())
+        };
+        self.is_rust() && self.kind == FunctionKind::Code && goal.kind == super::GoalKind::Termination && is_unstated()
     }
 
     pub fn may_diverge(&self) -> bool {

@@ -195,7 +195,10 @@ impl<'a> View<'a> {
     }
 
     pub fn totality(&self, function: &Function) -> Totality {
-        self.program.totality(function.name)
+        let totality = self.program.totality(function.name);
+        let is_mathematics = function.is_rust() && function.kind == super::FunctionKind::Lemma;
+        let any = super::Breadth::AnyLength;
+        if is_mathematics { Totality { takes: any, makes: any, ..totality } } else { totality }
     }
 
     pub fn is_formula(&self, name: Name) -> bool {

@@ -66,7 +66,10 @@ pub(super) fn rungs(context: &Context, function: &Function, earlier_inputs: &[Ve
     if !proof.is_complete() {
         climb.seek_input(&mut proof);
     }
-    if !proof.is_complete() && !climb.search.found_any() {
+    if !proof.unending.is_empty() {
+        climb.run(Search::thorough);
+    }
+    if !proof.is_complete() && climb.search.broken().into_iter().all(|goal| function.need_not_prove(goal)) {
         proof.spend_budget(&mut climb.engines);
         climb.try_models(&proof);
         bound = climb.prove_up_to_bound(&mut proof);
@@ -235,7 +238,8 @@ impl<'f> Climb<'_, 'f> {
     fn finish(self, proof: Proof, bound: Option<u32>) -> Verdict {
         let Climb { mut engines, search, function } = self;
         let (started, ran_callees) = (Instant::now(), search.ran_callees());
-        let counterexamples = search.finish();
+        let (endless, counterexamples): (Vec<_>, Vec<_>) =
+            search.finish().into_iter().partition(|found| function.need_not_prove(found.obligation()));
         engines.cost.runs += started.elapsed();
 
         let goals =
@@ -254,6 +258,9 @@ impl<'f> Climb<'_, 'f> {
         });
         let mut verdict = Verdict::new(goals.collect(), proof.inferred.clone(), bound, engines.disturbed);
         verdict.ran_callees = engines.has_read_callees || (ran_callees && verdict.standing() != Standing::Proved);
+        let endless = endless.into_iter().map(|found| (found.obligation().site, Some(found.into())));
+        verdict.endless = endless.chain(proof.unending.iter().map(|goal| (goal.site, None))).next();
+        verdict.ran_callees |= ran_callees && verdict.endless.is_some();
         verdict.cost = engines.cost;
         verdict
     }

@@ -22,6 +22,8 @@ pub struct Proof<'f> {
     /// For each goal of the function as it was written.
     pub findings: IndexMap<Obligation, Finding, FxBuildHasher>,
     pub inferred: Vec<Inferred>,
+    /// The goals that it need not prove, and did not.
+    pub unending: Vec<Obligation>,
     /// Goals that are not worth trying.
     lost: Vec<Obligation>,
     written: &'f Function,
@@ -44,6 +46,7 @@ impl<'f> Proof<'f> {
             by_induction: None,
             findings,
             inferred,
+            unending: Vec::new(),
             lost,
             written: function,
         };
@@ -51,6 +54,10 @@ impl<'f> Proof<'f> {
         if !proof.is_complete() {
             proof.bring_in_help(engines);
         }
+        proof.unending =
+            proof.remaining().map(|goal| goal.obligation).filter(|goal| function.need_not_prove(*goal)).collect();
+        proof.lost.extend(&proof.unending);
+        proof.findings.retain(|goal, _| !proof.unending.contains(goal));
         proof
     }
 

@@ -19,6 +19,8 @@ pub struct Verdict {
     pub inferred: Vec<Inferred>,
     /// The goals that are left unknown were proved up to this bound.
     bound: Option<u32>,
+    /// In Rust: where no measure was written or found, with a run that never ends if there is one.
+    pub endless: Option<(Site, Option<Box<Counterexample>>)>,
     /// Only of a proved machine.
     pub survey: Option<super::Survey>,
     /// A solver was killed or failed, so this must not be cached; the reason is for the user.
@@ -78,7 +80,16 @@ impl Verdict {
         bound: Option<u32>,
         disturbed: Option<String>,
     ) -> Verdict {
-        Verdict { goals, inferred, bound, survey: None, disturbed, ran_callees: false, cost: Cost::default() }
+        Verdict {
+            goals,
+            inferred,
+            bound,
+            endless: None,
+            survey: None,
+            disturbed,
+            ran_callees: false,
+            cost: Cost::default(),
+        }
     }
 
     /// The ladder's part of an item's status, given the contracts that it calls.

@@ -20,6 +20,8 @@ named! {
         Vacuous = "vacuous",
         Weak = "weak",
         Error = "error",
+        /// A Rust function that uses what forge does not model.
+        Unsupported = "unsupported",
     }
 }
 

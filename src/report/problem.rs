@@ -43,7 +43,18 @@ impl Item {
         // Other goals wait for a hole.
         found.sort_by_key(|problem| problem.counterexample.is_none() && problem.kind != "hole");
         found.extend(self.loose_contract());
-        if self.fails && self.status != Status::Error && found.iter().all(|each| each.severity != Severity::Error) {
+        if self.fails && self.status == Status::Unsupported {
+            let next = "write it without that, or take its contract on trust with `#[verifier::external_body]`".into();
+            found.push(self.problem(
+                "unsupported",
+                self.place,
+                format!("`{}` uses what forge does not model", self.name),
+                next,
+            ));
+        } else if self.fails
+            && self.status != Status::Error
+            && found.iter().all(|each| each.severity != Severity::Error)
+        {
             let next = match self.rests_on.first() {
                 Some(lowest) => format!("prove `{lowest}`, on which it rests"),
                 None => "give the solver a larger `--budget`".into(),

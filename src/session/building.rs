@@ -251,6 +251,7 @@ impl Building<'_> {
             |said: &&Diagnostic| said.is_error() && said.item.as_ref() == Some(&item.name) && said.file == item.file;
         let state = match item.status {
             Status::Error => "has a source error".into(),
+            Status::Unsupported => "uses what forge does not model".into(),
             Status::Refuted | Status::Open => format!("is {}", item.status),
             Status::Vacuous | Status::Weak => format!("has a {} contract", item.status),
             _ if item.level.is_none() => {
@@ -304,7 +305,7 @@ impl Building<'_> {
         };
         // Without any `/` at its end.
         let out: PathBuf = self.wanted.out.clone().unwrap_or(usual.into()).components().collect();
-        match out.extension().filter(|ending| super::is_source(&out) || *ending == "toml") {
+        match out.extension().filter(|ending| super::is_program(&out, || None) || *ending == "toml") {
             Some(_) => Err(usage(&format!("`{}` is named like a source file, so it is not written", out.display()))),
             None if out.file_name().is_none() => {
                 Err(usage(&format!("`{}` has no name of its own to build to", out.display())))

@@ -234,6 +234,7 @@ fn shortfall(item: &Item) -> Option<String> {
         Status::Vacuous | Status::Weak => Some(format!("its contract is {}", item.status)),
         Status::Refuted | Status::Open => Some(format!("is {}", item.status)),
         Status::Error => Some("has a source error".into()),
+        Status::Unsupported => item.fails.then(|| "uses what forge does not model".into()),
     }
 }
 
@@ -257,7 +258,10 @@ impl Certificate {
         let items = chosen.map(|(name, item)| Certified {
             name: item.name.clone(),
             file: name.module.to_string(),
-            hash: keys.get(&name).filter(|_| item.status != Status::Error).map(|keys| keys.run.to_string()),
+            hash: keys
+                .get(&name)
+                .filter(|_| !matches!(item.status, Status::Error | Status::Unsupported))
+                .map(|keys| keys.run.to_string()),
             status: item.status,
             level: item.level,
             bound: item.bound,

@@ -313,6 +313,7 @@ impl Stop<'_> {
             Inconclusive::Memory => plain("stopped: a value grew too large for the interpreter"),
             Inconclusive::Cancelled | Inconclusive::Stopped => plain("cancelled"),
             Inconclusive::Endless => plain("stopped: it came back to the same state, so it would never end"),
+            Inconclusive::Unspecified => plain("stopped: a spec reads a value that is unspecified"),
             Inconclusive::Assumption => plain("stopped: an `assume` is false on this run"),
             Inconclusive::Trapped(fault) => self.fault(&fault),
             Inconclusive::Hole(name) => about(name, "has a hole, and the run reached it"),

@@ -16,6 +16,10 @@ pub struct Formatted {
 
 /// The text of the file called `name`, formatted; or its syntax errors.
 pub fn format(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
+    // Rust has a formatter of its own.
+    if syntax::is_rust(name) {
+        return Ok(text.into());
+    }
     let work = || {
         let mut sources = Sources::new();
         let step = if super::host::has_ending(name.as_ref(), "mm") { 4 } else { 2 };

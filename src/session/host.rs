@@ -127,7 +127,15 @@ pub fn has_ending(path: &Path, ending: &str) -> bool {
 }
 
 pub fn is_source(path: &Path) -> bool {
-    has_ending(path, "th") || has_ending(path, "mm")
+    has_ending(path, "th") || has_ending(path, "mm") || has_ending(path, "rs")
+}
+
+/// Whether a file that is found in a folder is to be verified. Rust without `verus!` may be a handler, or forge's output.
+pub fn is_program(path: &Path, text: impl FnOnce() -> Option<String>) -> bool {
+    let is_verus = |text: String| {
+        !text.lines().take(1).any(|first| first.contains(super::report::SIGNATURE)) && crate::syntax::has_verus(&text)
+    };
+    is_source(path) && (!has_ending(path, "rs") || text().is_some_and(is_verus))
 }
 
 /// The versions that a repository has of the files. `near` is a path in it, and an error is a message.

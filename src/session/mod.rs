@@ -56,7 +56,7 @@ pub use format::{Formatted, format};
 pub use handle::{Handle, Session};
 pub use host::{
     BoundaryCall, Builder, Configuration, Configure, Console, Files, Host, Job, Made, Replacing, Revisions, Store,
-    Tree, is_source, unwritten,
+    Tree, is_program, is_source, unwritten,
 };
 pub use overlay::Overlay;
 pub use sent::Sent;

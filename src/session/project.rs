@@ -213,8 +213,8 @@ impl Loader for Links {
             .unwrap_or_else(|| Err("it was not imported before".into()))
     }
 
-    fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
-        self.parses.parse(file, text)
+    fn parse(&mut self, file: FileId, path: &str, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
+        self.parses.parse(file, path, text)
     }
 
     fn question(&self) -> &str {
@@ -250,8 +250,8 @@ impl Loader for Importer<'_> {
         found
     }
 
-    fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
-        self.links.parses.parse(file, text)
+    fn parse(&mut self, file: FileId, path: &str, text: &str) -> (Arc<ast::File>, Vec<diagnostic::Diagnostic>) {
+        self.links.parses.parse(file, path, text)
     }
 }
 
@@ -263,7 +263,7 @@ impl Importer<'_> {
             .and_then(|(_, path)| path.parent())
             .unwrap_or(Path::new(""));
         let usual = [".th", ".mm", ".TH", ".MM", ".Th", ".Mm", ".tH", ".mM"];
-        let endings: &[&str] = if super::is_source(path.as_ref()) { &[""] } else { &usual };
+        let endings: &[&str] = if super::is_program(path.as_ref(), || None) { &[""] } else { &usual };
         let candidates: Vec<PathBuf> =
             endings.iter().map(|ending| tidy(&folder.join(format!("{path}{ending}")))).collect();
         for candidate in &candidates {

@@ -189,7 +189,7 @@ impl Settings {
     pub(super) fn battery_for(&self, spelling: Spelling) -> BatteryMode {
         self.battery.unwrap_or(match spelling {
             Spelling::Thermite => BatteryMode::Gate,
-            Spelling::Mumei => BatteryMode::Warn,
+            Spelling::Mumei | Spelling::Rust => BatteryMode::Warn,
         })
     }
 

@@ -55,6 +55,7 @@ fn next_move(status: Status) -> &'static str {
         }
         Status::Vacuous => "the contract says nothing, or nothing satisfies it. Say what the result is.",
         Status::Weak => "wrong bodies pass the contract. Add the `ens` that a survivor suggests.",
+        Status::Unsupported => "Rust that forge does not model: a note names it.",
         Status::Error => "a source error: follow the diagnostic's `help`.",
     }
 }

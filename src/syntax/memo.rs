@@ -21,9 +21,16 @@ struct Parsed {
 }
 
 impl Parses {
-    pub fn parse(&mut self, file: FileId, text: &str) -> (Arc<File>, Vec<Diagnostic>) {
+    pub fn parse(&mut self, file: FileId, path: &str, text: &str) -> (Arc<File>, Vec<Diagnostic>) {
         let known = self.0.entry(file).or_default();
-        if *known.text != *text {
+        let is_rust = super::is_rust(path);
+        if known.syntax.is_rust != is_rust {
+            *known = Parsed::default();
+        }
+        if *known.text != *text && is_rust {
+            let (syntax, errors) = super::rust::parse(file, text);
+            *known = Parsed { text: text.into(), syntax: Arc::new(syntax), errors };
+        } else if *known.text != *text {
             *known = std::mem::take(known).revised(file, text);
         }
         (known.syntax.clone(), known.errors.clone())

@@ -10,6 +10,7 @@ mod literal;
 mod memo;
 mod parse;
 mod prompt;
+mod rust;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -23,4 +24,5 @@ pub use literal::string_value;
 pub use memo::Parses;
 pub use parse::{MAX_FILE_BYTES, parse_atom_expression, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, follows_item, inside_brackets, starts_item};
+pub use rust::{has_verus, is_rust, parse_source};
 pub use words::{Word, classed_words};

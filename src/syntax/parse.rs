@@ -37,7 +37,7 @@ pub(super) fn parse_reusing(file: FileId, text: &str, reuse: &mut Reuse) -> (Fil
     let mut diagnostics = Vec::new();
     let items = parse_items(text, &lexed.tokens, &lexed.docs, None, reuse, &mut diagnostics);
     if diagnostics.len() <= MAX_ERRORS {
-        return (File { items }, diagnostics);
+        return (File { items, is_rust: false }, diagnostics);
     }
     let first = Diagnostic { item: None, ..diagnostics.swap_remove(0) };
     let message = format!("this source has more than {MAX_ERRORS} syntax errors, so none of it is verified");
@@ -124,7 +124,7 @@ fn parse_whole(file: FileId, text: &str, rule: fn(&str, &[Token]) -> Outcome<Exp
     }
 }
 
-fn too_long(file: FileId, text: &str) -> Option<Diagnostic> {
+pub(super) fn too_long(file: FileId, text: &str) -> Option<Diagnostic> {
     (text.len() > MAX_FILE_BYTES).then(|| {
         let message = format!("this source has {} bytes; the limit is {} MiB", text.len(), MAX_FILE_BYTES >> 20);
         Diagnostic::error(Code::Limit, Span { file, start: 0, end: 0 }, message)

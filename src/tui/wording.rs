@@ -28,7 +28,8 @@ impl Mark {
         match item.status {
             _ if item.is_pending => Mark::Pending,
             Status::Error if !item.waits_for.is_empty() => Mark::Waiting,
-            Status::Error | Status::Refuted => Mark::Failed,
+            Status::Unsupported if !item.fails => Mark::Waiting,
+            Status::Error | Status::Unsupported | Status::Refuted => Mark::Failed,
             Status::Open => Mark::Open,
             _ if item.is_below_the_bar() => Mark::Open,
             Status::Vacuous | Status::Weak => Mark::Warning,

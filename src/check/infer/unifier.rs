@@ -44,9 +44,9 @@ impl Unifier {
     }
 
     /// Ends a pass. The next one gets its answers, or the defaults.
-    pub fn end_pass(&mut self) {
+    pub fn end_pass(&mut self, usual: &Type) {
         for index in 0..self.open.len() {
-            let answer = self.defaulted(&Type::Param((MAX_TYPE_PARAMS + index) as u16));
+            let answer = self.defaulted(&Type::Param((MAX_TYPE_PARAMS + index) as u16), usual);
             self.solved.insert(self.open[index].origin, answer);
         }
         self.abandon_pass();
@@ -89,11 +89,14 @@ impl Unifier {
         }
     }
 
-    fn defaulted(&self, ty: &Type) -> Type {
+    /// A default of `i64` stands for the `usual` one.
+    fn defaulted(&self, ty: &Type, usual: &Type) -> Type {
         let ty = self.known(ty);
         match position(&ty) {
-            Some(index) => Type::Int(self.open[index].default.unwrap_or(IntType::I64)),
-            None => map_arguments(&ty, |part| self.defaulted(part)),
+            Some(index) => {
+                self.open[index].default.filter(|int| *int != IntType::I64).map_or_else(|| usual.clone(), Type::Int)
+            }
+            None => map_arguments(&ty, |part| self.defaulted(part, usual)),
         }
     }
 
@@ -160,7 +163,8 @@ impl Unifier {
                 self.open[other].default = Some(default);
             }
         }
-        self.open[index].answer = Some(if other == Type::Natural { Type::Exact } else { other });
+        self.open[index].answer =
+            Some(if other == Type::Natural && leniency.mixes_integers { Type::Exact } else { other });
         true
     }
 }

@@ -107,11 +107,11 @@ impl Lowerer<'_> {
         })?;
         match (&value.kind, self.types.known(&value.ty)) {
             (_, ty) if ty.is_unit() => return Ok(value),
-            (_, Type::Data(name, _)) if name == Name::prelude("Result") => {
+            (_, Type::Data(name, _)) if name == Name::prelude("Result") && !self.in_rust() => {
                 let help = "handle both outcomes with `match`, or say that neither matters with `let _ = …;`";
                 return advise(Code::Type, span, "this may fail, and its `Result` is ignored", help);
             }
-            (ExprKind::Prim(Prim::Push | Prim::Concat | Prim::Slice, _), _) => {
+            (ExprKind::Prim(Prim::Push | Prim::Concat | Prim::Slice, _), _) if !self.in_rust() => {
                 return advise(
                     Code::Type,
                     span,

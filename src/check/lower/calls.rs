@@ -195,7 +195,11 @@ impl<'a> Lowerer<'a> {
         });
         let args = passed.collect();
         let declared = self.result_of(signature, &type_args);
-        let ty = if signature.is_spec() && declared.is_integer() { Type::Exact } else { declared.clone() };
+        // Only a Rust function keeps a machine type's range, and only a Rust caller relies on any.
+        let is_in_range =
+            self.in_rust() && (signature.spelling == Spelling::Rust || !matches!(signature.result, Some(Type::Int(_))));
+        let ty =
+            if signature.is_spec() && declared.is_integer() && !is_in_range { Type::Exact } else { declared.clone() };
         let (mut call, site) =
             (Call { callee: signature.name, type_args, evidence: Vec::new(), args }, self.site(span));
         if self.types.is_final() {
@@ -208,7 +212,7 @@ impl<'a> Lowerer<'a> {
 
     /// An argument for a function that takes it to be valid, with the goal that it is if a contract made it.
     pub(super) fn accepted(&mut self, value: Expr, ty: &Type) -> Expr {
-        if self.in_code() || self.is_valid(&value, ty) {
+        if self.in_code() || self.in_rust() || self.is_valid(&value, ty) {
             return value;
         }
         let span = self.span(&value);

@@ -46,7 +46,12 @@ impl Lowerer<'_> {
             if let Some(written) = written {
                 body = this.among_refined(body, variable, written, quantifier)?;
             }
-            Ok(this.written(ExprKind::Quantify { quantifier, variable, domain, body: body.into() }, Type::Bool, span))
+            let mut claim =
+                this.written(ExprKind::Quantify { quantifier, variable, domain, body: body.into() }, Type::Bool, span);
+            if this.in_rust() && this.types.is_final() {
+                this.find_ranges(&mut claim);
+            }
+            Ok(claim)
         })
     }
 

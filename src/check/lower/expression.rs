@@ -36,7 +36,7 @@ impl Lowerer<'_> {
             expr = self.coerce(expr, want)?;
         }
         expr.ty = self.types.known(&expr.ty);
-        Ok(expr)
+        self.refuse_exact_in_code(&expr).map(|()| expr)
     }
 
     /// Here `want` only guides.
@@ -155,6 +155,7 @@ impl Lowerer<'_> {
         let ty = match (suffix, want) {
             (Some(int), _) => Type::Int(int),
             (None, Some(Type::Float)) => Type::Float,
+            _ if self.in_verus_spec() => return self.verus_number(value, want, span),
             _ if !self.in_code() => Type::Exact,
             (None, Some(want)) if (want.is_integer() || default == IntType::I64) && self.types.make_integer(want) => {
                 want.clone()
@@ -266,7 +267,7 @@ impl Lowerer<'_> {
                 format!("write `acquire {name} {{ … }}`"),
             ),
             Some(Meaning::Item(name, _)) => fail(Code::Type, span, format!("`{name}` is a type, not a value")),
-            None if path.last().name == "result" => {
+            None if path.last().name == "result" && !self.in_rust() => {
                 fail(Code::Name, span, "`result` has a value only in a postcondition")
             }
             None => Err(self.undefined(path.segments[0], "variable", &[])),
@@ -310,7 +311,7 @@ impl Lowerer<'_> {
     }
 
     fn old(&mut self, inner: &ast::Expr, want: Option<&Type>, span: Span) -> Outcome<Expr> {
-        let is_ghost_parameter = self.locals.first().is_some_and(|first| first.ghost);
+        let is_ghost_parameter = self.locals.first().is_some_and(|first| first.ghost) && !self.in_rust();
         if self.in_code() || is_ghost_parameter {
             return fail(Code::Contract, span, "`old` is for a function's `ens`, `inv` and `assert`");
         }

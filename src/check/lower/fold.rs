@@ -80,6 +80,10 @@ impl Folder<'_> {
                     .map_or_else(|| self.unfit(expr), Ok)
             }
             ExprKind::Negate(operand) => self.fitted(-self.integer(operand)?, expr),
+            ExprKind::Conform(operand) if expr.ty == Type::Natural => match self.integer(operand)? {
+                value if value >= IBig::ZERO => Ok(ExprKind::Int(value)),
+                _ => self.unfit(expr),
+            },
             ExprKind::Cast(operand, int) => Ok(ExprKind::Int(int.wrap(&self.integer(operand)?))),
             ExprKind::Binary(op, left, right) if left.ty == Type::Bool => self.logic(*op, left, right, expr),
             ExprKind::Binary(op, left, right) => self.arithmetic(*op, self.integer(left)?, self.integer(right)?, expr),
@@ -120,6 +124,7 @@ impl Folder<'_> {
             (BinaryOp::Div | BinaryOp::Rem, _) if b == IBig::ZERO => {
                 return fail(Code::Type, self.span(expr), "this constant divides by zero");
             }
+            (BinaryOp::Div | BinaryOp::Rem, Type::Exact) if a < IBig::ZERO => return self.unfit(expr),
             (BinaryOp::Div, _) => a / b,
             (BinaryOp::Rem, _) => self.fitted(&a / &b, expr).map(|_| a % b)?,
             (BinaryOp::BitAnd, _) => a & b,

@@ -153,6 +153,9 @@ pub fn invariants(
 
 pub fn constant(environment: &Environment, module: Ustr, constant: &ast::Const) -> Outcome<(Expr, Uses)> {
     let mut lowerer = Lowerer::new(environment, module, constant.name.span);
+    if matches!(&constant.ty.kind, ast::TypeKind::Named(path) if ["int", "nat"].contains(&path.last().name.as_str())) {
+        lowerer.mode = Mode::Clause;
+    }
     let value = lowerer.settled(constant.value.span, |this| {
         let ty = this.read_type(&constant.ty)?;
         this.expect(&constant.value, &ty)
@@ -221,7 +224,7 @@ impl<'a> Lowerer<'a> {
                 Passing::Value | Passing::Ref => Access::Fixed,
             };
             let held = match param.ty {
-                Type::Int(int) if signature.is_spec() => {
+                Type::Int(int) if signature.is_spec() && !lowerer.in_rust() => {
                     (if int.signed { Type::Exact } else { Type::Natural }, Some(int))
                 }
                 _ => (param.ty.clone(), None),
@@ -232,7 +235,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn declare_result(&mut self, ty: &Type) -> Local {
-        let result = self.declare(None, (self.computed(ty), None), Access::Fixed);
+        let ty = if *ty == Type::Natural { Type::Natural } else { self.computed(ty) };
+        let result = self.declare(None, (ty, None), Access::Fixed);
         self.locals[result.index()].name = Some("result".into());
         result
     }
@@ -289,7 +293,9 @@ impl<'a> Lowerer<'a> {
             ensures.extend(self.refining(&self.refinement(Some(ty)), result, false, ty.span)?);
         }
         ensures.extend(self.scoped(|this| {
-            this.scope.push(("result".into(), result));
+            let name = if this.in_rust() { written.result_name.map(|name| name.name) } else { Some("result".into()) };
+            this.locals[result.index()].name = name.or(this.locals[result.index()].name);
+            this.scope.extend(name.map(|name| (name, result)));
             this.clauses(&written.contract.ensures)
         })?);
         Ok(ensures)
@@ -364,6 +370,9 @@ impl<'a> Lowerer<'a> {
         let mut body = self.with_states((&signature.protocols, &written.contract.states_after), body.span, |this| {
             this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })
         })?;
+        if ty == Type::Natural && !self.in_code() {
+            body = self.natural_results(body);
+        }
         self.keep_refinements(&mut body)?;
         if let Role::Implements(_) = signature.owner.role {
             body = self.after_own_preconditions(written, body)?;

@@ -26,6 +26,10 @@ impl Lowerer<'_> {
         if let Some((_, takes)) = kind.methods().iter().chain(&[("clone", 0)]).find(|(known, _)| name == *known) {
             return require_arguments(&name, args, *takes, span).map(|()| kind);
         }
+        let is_users = matches!(ty, Type::Data(data, _) if data.module == self.module);
+        if self.in_rust() && !is_users {
+            return crate::check::failure::unsupported(method.span, format!("`{name}` on {}", self.describe(ty)));
+        }
         let help = match (kind, name.as_str()) {
             (Receiver::Sequence, "iter" | "into_iter") => {
                 "loop with `for x in xs`; a contract has `forall_in(xs, |x| …)`".into()
@@ -43,6 +47,11 @@ impl Lowerer<'_> {
         args: &[ast::Expr],
         span: Span,
     ) -> Outcome<Expr> {
+        if args.is_empty()
+            && let Some(found) = self.verus_method(receiver, method, span)?
+        {
+            return Ok(found);
+        }
         if super::in_place::changes_its_receiver(method) {
             return self.in_place(receiver, method, args, true, span);
         }
@@ -52,6 +61,9 @@ impl Lowerer<'_> {
         let (kind, name) = (self.receiver(&ty, method, args, span)?, method.name.as_str());
         let result = match (kind, name) {
             (_, "clone" | "to_vec" | "as_slice" | "as_str") | (Receiver::Text, "to_string") => {
+                if matches!(name, "clone" | "to_vec") {
+                    self.require_plain_data(&ty, &format!("`{name}`"), span)?;
+                }
                 self.uses.may_allocate = true;
                 of
             }
@@ -85,6 +97,7 @@ impl Lowerer<'_> {
         match (self.in_atom(), self.in_code()) {
             (true, true) => self.converted(length, IntType::I64, span),
             (true, false) => self.of_width(length, Some(IntType::I64)),
+            (false, false) if self.in_rust() => Expr { ty: Type::Natural, ..length },
             (false, _) => length,
         }
     }

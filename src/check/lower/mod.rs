@@ -8,6 +8,7 @@ mod combinators;
 mod construct;
 mod coverage;
 mod dispatch;
+mod exact;
 mod expression;
 mod floats;
 mod fold;
@@ -29,11 +30,13 @@ mod perform;
 mod places;
 mod power;
 mod protocols;
+mod ranges;
 mod refinements;
 mod schemes;
 mod tasks;
 mod tokens;
 mod typing;
+mod verus_methods;
 
 use std::sync::Arc;
 
@@ -171,7 +174,7 @@ impl<'a> Lowerer<'a> {
         Lowerer {
             environment,
             module,
-            spelling: Spelling::Thermite,
+            spelling: if environment.is_rust(module) { Spelling::Rust } else { Spelling::Thermite },
             type_params: Vec::new(),
             mode: Mode::Code,
             at_prompt: false,

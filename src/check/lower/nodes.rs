@@ -66,7 +66,7 @@ impl Lowerer<'_> {
     /// The type that a computed value of `ty` has here: outside code, an integer has no range.
     pub(super) fn computed(&self, ty: &Type) -> Type {
         let ty = self.types.known(ty);
-        if !self.in_code() && ty.is_integer() { Type::Exact } else { ty }
+        if !self.in_code() && !self.in_rust() && ty.is_integer() { Type::Exact } else { ty }
     }
 
     pub(super) fn unit(&mut self, span: Span) -> Expr {
@@ -177,6 +177,7 @@ impl Lowerer<'_> {
             ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Text(_) | ExprKind::Local(_) | ExprKind::Old(_) => true,
             ExprKind::Field { .. } | ExprKind::Cast(..) | ExprKind::Prim(Prim::Len | Prim::Float(_), _) => true,
             ExprKind::Binary(..) | ExprKind::Negate(_) | ExprKind::Prim(..) | ExprKind::Call(_) => !self.in_code(),
+            ExprKind::Conform(_) => self.in_verus_spec(),
             _ => false,
         };
         expr.descendants().nth(MAX_REPEATED_NODES).is_none() && expr.descendants().all(is_plain)

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Prim, Type};
 use crate::syntax::ast;
 
-fn names_a_variant(expr: &ast::Expr) -> bool {
+pub fn names_a_variant(expr: &ast::Expr) -> bool {
     match &expr.kind {
         ast::ExprKind::Path(path) | ast::ExprKind::Call { callee: path, .. } | ast::ExprKind::Struct { path, .. } => {
             path.last().name.starts_with(char::is_uppercase)
@@ -53,12 +53,21 @@ impl Lowerer<'_> {
                 }
                 let (ty, width) =
                     (self.computed(&value.ty), self.width(&value).map(|int| IntType { signed: true, ..int }));
+                let ty = if self.in_verus_spec() && ty != Type::Float { Type::Exact } else { ty };
                 let negated = self.written(ExprKind::Negate(value.into()), ty, span);
                 self.of_width(negated, width)
             }
             (ast::UnaryOp::Not, _) => {
                 let value = self.content(operand, &mut marks)?;
                 if !self.types.is_wholly_unknown(&value.ty) && self.types.make_integer(&value.ty) {
+                    if self.in_verus_spec() && matches!(value.ty, Type::Exact | Type::Natural) {
+                        return advise(
+                            Code::Type,
+                            span,
+                            "`!` needs to know the width of its integer",
+                            "cast it, as in `x as u64`",
+                        );
+                    }
                     let ones = self.width(&value).filter(|int| !int.signed).map_or(-1, IntType::max);
                     let ones = self.number(ones, &value.ty, span);
                     Expr { written: false, ..self.apply(BinaryOp::BitXor, value, ones, span)? }
@@ -95,7 +104,10 @@ impl Lowerer<'_> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
-        let (op, mut marks) = (op, Marks::default());
+        if self.in_verus_spec() {
+            return self.verus_operation(op, [left, right], want, span);
+        }
+        let mut marks = Marks::default();
         let want = want.filter(|want| want.is_integer());
         let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
         let (left, right) = if is_plain_number(left) && !is_shift {
@@ -118,7 +130,10 @@ impl Lowerer<'_> {
     pub(super) fn apply(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, span: Span) -> Outcome<Expr> {
         use BinaryOp::*;
         let symbol = format!("`{}`", op.symbol());
-        if [&left, &right].iter().any(|side| self.types.known(&side.ty) == Type::Float) {
+        // A Verus spec compares floats by content.
+        if [&left, &right].iter().any(|side| self.types.known(&side.ty) == Type::Float)
+            && !(self.in_verus_spec() && matches!(op, Eq | Ne))
+        {
             return self.float_operation(op, left, right, span);
         }
         if let Some(method) = self.context().operator_method(op, &self.types.known(&left.ty)) {
@@ -131,6 +146,7 @@ impl Lowerer<'_> {
             }
             (Eq | Ne, _) => {
                 self.require_alike(&left, &right, &symbol, span)?;
+                self.require_plain_data(&left.ty, &symbol, span)?;
                 self.test(op, left, right, span)
             }
             (Add, ty @ Type::Str) => {
@@ -158,6 +174,10 @@ impl Lowerer<'_> {
             (Lt | Le | Gt | Ge | Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor | Shl | Shr, _) => {
                 self.require_integer(&left, &symbol)?;
                 self.require_integer(&right, &symbol)?;
+                if self.in_verus_spec() {
+                    let ty = self.verus_result(op, &left, &right, span)?;
+                    return Ok(as_written(self.binary(op, left, right, ty, span)));
+                }
                 let is_shift = matches!(op, Shl | Shr);
                 if !is_shift {
                     self.require_alike(&left, &right, &symbol, span)?;
@@ -178,7 +198,7 @@ impl Lowerer<'_> {
     fn require_alike(&mut self, left: &Expr, right: &Expr, symbol: &str, span: Span) -> Outcome<()> {
         let types = [left, right].map(|operand| self.types.known(&operand.ty));
         let mixes_at_prompt = types.contains(&Type::Exact) && types.iter().all(Type::is_integer);
-        if mixes_at_prompt || self.unify(&types[0], &types[1]) {
+        if mixes_at_prompt || self.are_comparable(&types[0], &types[1]) {
             return Ok(());
         }
         let [first, second] = types.each_ref().map(|ty| self.describe(ty));
@@ -194,9 +214,10 @@ impl Lowerer<'_> {
 
     pub(super) fn chain(&mut self, first: &ast::Expr, rest: &[(BinaryOp, ast::Expr)], span: Span) -> Outcome<Expr> {
         let (mut marks, mut lets) = (Marks::default(), Vec::new());
-        let mut operands = vec![self.content(first, &mut marks)?];
+        let like = self.in_verus_spec().then_some(&Type::Exact);
+        let mut operands = vec![self.beside(first, like, &mut marks)?];
         for (_, written) in rest {
-            operands.push(self.content(written, &mut marks)?);
+            operands.push(self.beside(written, like, &mut marks)?);
         }
         self.compares(&operands[0].ty.clone(), &mut marks);
         self.share(&mut operands, &mut lets);
@@ -225,6 +246,17 @@ impl Lowerer<'_> {
             }
             let result = self.cast_to_float(value, span);
             return self.refined(result, Some(ty), span).map(|result| self.remark(result, marks));
+        }
+        if target.is_integer() && (self.in_verus_spec() || !matches!(target, Type::Int(_))) {
+            let value = match self.types.known(&value.ty) {
+                Type::Bool => {
+                    let [one, zero] = [1, 0].map(|digit| self.number(digit, &target, span));
+                    self.choice(value, one, zero, span)
+                }
+                _ => self.require_integer(&value, "`as`").map(|()| value)?,
+            };
+            let cast = self.exact_cast(value, &target, span);
+            return Ok(if self.in_code() { Expr { ty: target, ..cast } } else { cast });
         }
         let Type::Int(to) = target else {
             let help =

@@ -46,6 +46,7 @@ fn outline(environment: &Environment, effect: Name, uses: &mut Uses) -> Outcome<
             generics: Vec::new(),
             params: item.params.clone(),
             result: None,
+            result_name: None,
             signature: item.name.span,
             contract: ast::Contract { requires: item.conditions.clone(), ..Default::default() },
             body: ast::Body::Absent,

@@ -35,6 +35,9 @@ impl Target {
 impl Lowerer<'_> {
     /// An index or a count, of any integer type.
     pub(super) fn position(&mut self, written: &ast::Expr) -> Outcome<Expr> {
+        if self.in_verus_spec() {
+            return self.expect(written, &Type::Exact);
+        }
         let natural = if self.in_atom() { Type::Int(crate::ir::IntType::I64) } else { Type::U64 };
         let index = self.expr(written, is_plain_number(written).then_some(&natural))?;
         let index = self.plain(index, "an index")?;

@@ -21,7 +21,7 @@ impl Lowerer<'_> {
             if self.types.is_final() {
                 return Ok(lowered);
             }
-            self.types.end_pass();
+            self.types.end_pass(&self.usual_integer());
             self.truncate(extent);
             self.scope.truncate(depth);
             self.uses.mentions.truncate(mentions);
@@ -56,7 +56,11 @@ impl Lowerer<'_> {
 
     /// Makes two types the same, if they can be.
     pub(super) fn unify(&mut self, a: &Type, b: &Type) -> bool {
-        self.types.unify(a, b, Leniency { mixes_integers: !self.in_code(), promotes: self.in_atom() })
+        self.types.unify(
+            a,
+            b,
+            Leniency { mixes_integers: !self.in_code() && !self.in_rust(), promotes: self.in_atom() },
+        )
     }
 
     /// `expr`, as a value of the type that its context wants.
@@ -68,6 +72,9 @@ impl Lowerer<'_> {
         let expr = self.with_marks_of(expr, &want)?;
         if want == Type::Float && self.promotes(&expr) {
             return Ok(self.cast_to_float(expr, span));
+        }
+        if self.in_verus_spec() && want.is_integer() && self.types.known(&expr.ty).is_integer() {
+            return Ok(self.narrowed(expr, &want, span));
         }
         if self.at_prompt && self.in_code() && expr.ty == Type::Exact && matches!(want, Type::Int(_)) {
             return Ok(self.node(ExprKind::Conform(expr.into()), want, span));
@@ -107,7 +114,7 @@ impl Lowerer<'_> {
 
     pub(super) fn describe(&self, ty: &Type) -> String {
         match self.types.known(ty) {
-            Type::Exact | Type::Natural => "an integer".into(),
+            Type::Exact | Type::Natural if !self.in_rust() => "an integer".into(),
             ty if self.types.is_unknown(&ty) && !self.types.is_wholly_unknown(&ty) => "an integer".into(),
             ty if ty.is_unit() => "no value".into(),
             ty => format!("`{}`", type_name(&ty, &self.type_params, self.spelling)),

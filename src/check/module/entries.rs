@@ -104,7 +104,17 @@ pub(super) fn describe(module: Ustr, item: &ast::Item) -> Declared {
         (_, None) => (Ustr::default(), item.span),
     };
     let name = Name { module, item: name };
-    Declared { name, kind, spelling, span: item.span, name_span, has_errors: false, waits_for: Vec::new() }
+    Declared {
+        name,
+        kind,
+        spelling,
+        span: item.span,
+        name_span,
+        has_errors: false,
+        is_unsupported: false,
+        is_external: item.attributes.iter().any(|attribute| attribute.name.name == "external"),
+        waits_for: Vec::new(),
+    }
 }
 
 impl<'a> Checker<'a> {

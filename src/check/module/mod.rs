@@ -9,6 +9,7 @@ mod prune;
 mod recursion;
 pub mod reuse;
 pub mod summaries;
+mod unsupported;
 
 use std::sync::Arc;
 
@@ -74,7 +75,7 @@ impl<'a> Checker<'a> {
             id: source.id,
             is_embedded: modules::is_embedded(&source.id, input.sources.text(source.file)),
             part: super::resolve::parts::rank(&source.id),
-            is_rust: modules::is_rust(input.sources.path(source.file)),
+            is_rust: input.module.syntax.is_rust,
             visible: input.links.visible.iter().copied().collect(),
             ..Declarations::default()
         };
@@ -145,6 +146,7 @@ impl<'a> Checker<'a> {
     }
 
     fn finish(mut self, memo: reuse::Memo) -> CheckedModule {
+        self.mark_unsupported();
         let mut entries: Vec<(usize, Entry)> = self.entries.into_iter().enumerate().collect();
         entries.sort_by_key(|(position, entry)| entry.member.map_or(*position, |member| member.group));
         let items = entries.into_iter().map(|(_, entry)| entry.declared).collect();

@@ -12,9 +12,10 @@ use crate::ir::{Body, Name};
 
 impl Checker<'_> {
     pub(super) fn report(&mut self, entry: usize, failure: Failure) {
+        let (position, is_rust) = (entry, self.environment.own.is_rust);
         let entry = &mut self.entries[entry];
         match &failure {
-            Failure::Undefined(_, name) if !entry.declared.waits_for.contains(name) => {
+            Failure::Undefined(_, name) if !is_rust && !entry.declared.waits_for.contains(name) => {
                 entry.declared.waits_for.push(*name)
             }
             Failure::Absent(name, _) if entry.blocked_by.contains(name) => return,
@@ -22,7 +23,8 @@ impl Checker<'_> {
             _ => {}
         }
         entry.declared.has_errors = true;
-        self.diagnostics.push(failure.into_diagnostic().in_item(entry.declared.name));
+        let said = if is_rust { self.in_rust(failure) } else { failure.into_diagnostic() };
+        self.diagnostics.push(said.in_item(self.entries[position].declared.name));
     }
 
     /// Takes an item out of the program, for an error that has been reported.

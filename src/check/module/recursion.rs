@@ -61,7 +61,11 @@ impl Checker<'_> {
                 (Ok(Some(cycle)), Some(function)) if function.may_diverge() => {
                     (function.measure, entry.endless_call) = (None, Some(cycle.call));
                 }
-                (Ok(Some(cycle)), Some(function)) if cycle.is_mutual && function.measure.is_none() => {
+                (Ok(Some(cycle)), Some(function))
+                    if cycle.is_mutual
+                        && function.measure.is_none()
+                        && !(function.is_rust() && function.kind == FunctionKind::Code) =>
+                {
                     function.measure = default_measure(&self.environment, function);
                 }
                 _ => {}

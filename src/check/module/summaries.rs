@@ -49,6 +49,7 @@ pub fn openness(function: &Function) -> Openness {
         _ if function.name.is_function_value() => Openness::Open,
         Spelling::Mumei => Openness::ToAllocation,
         Spelling::Thermite => Openness::Closed,
+        Spelling::Rust => Openness::Open,
     }
 }
 
@@ -194,7 +195,7 @@ fn row_text<'a>(effects: impl Iterator<Item = &'a Effect>, spelling: Spelling) -
     let list = effects.map(Effect::to_string).collect::<Vec<_>>().join(", ");
     match spelling {
         Spelling::Thermite if list.is_empty() => "fx pure".into(),
-        Spelling::Thermite => format!("fx {list}"),
+        Spelling::Thermite | Spelling::Rust => format!("fx {list}"),
         Spelling::Mumei => format!("effects: [{list}];"),
     }
 }

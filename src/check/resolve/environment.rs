@@ -90,6 +90,10 @@ impl Environment {
         if id == self.own.id { Some(&self.own) } else { self.imported.get(&id).map(|module| &**module) }
     }
 
+    pub fn is_rust(&self, module: Ustr) -> bool {
+        self.module(module).is_some_and(|module| module.is_rust)
+    }
+
     /// `module`, and all that it imports at any remove.
     pub fn seen(&self, module: Ustr) -> impl Iterator<Item = &Declarations> + Clone {
         let own = self.module(module);

@@ -44,8 +44,8 @@ pub trait Loader {
     fn load(&mut self, importer: ModuleSource, path: &str, sources: &mut Sources) -> Result<ModuleSource, String>;
 
     /// A loader that outlives one check gives the same tree for the same text.
-    fn parse(&mut self, file: FileId, text: &str) -> (Arc<ast::File>, Vec<Diagnostic>) {
-        let (syntax, errors) = crate::syntax::parse_file(file, text);
+    fn parse(&mut self, file: FileId, path: &str, text: &str) -> (Arc<ast::File>, Vec<Diagnostic>) {
+        let (syntax, errors) = crate::syntax::parse_source(file, path, text);
         (Arc::new(syntax), errors)
     }
 
@@ -158,10 +158,6 @@ pub fn embedded_id(text: &str) -> Option<&'static str> {
     LIBRARY.iter().copied().chain(parts).find(|(_, embedded)| *embedded == text).map(|(id, _)| id)
 }
 
-pub fn is_rust(path: &str) -> bool {
-    std::path::Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rs"))
-}
-
 impl Search<'_> {
     /// Loads what the modules' words reach of the library's parts, to be checked before those modules.
     fn add_parts(&mut self, earlier: &Words) {
@@ -171,7 +167,7 @@ impl Search<'_> {
             let read = || INDEX.words_in(self.sources.text(source.file)).into();
             let own: Arc<[Word]> = known.map_or_else(read, |(_, own)| own.clone());
             words.extend(own.iter());
-            has_rust |= is_rust(self.sources.path(source.file)) || source.id.starts_with("std/rust/");
+            has_rust |= crate::syntax::is_rust(self.sources.path(source.file)) || source.id.starts_with("std/rust/");
             self.loaded.words.insert(source.id, (Arc::downgrade(syntax), own));
         }
         for (part, pieces) in PARTS.iter().zip(INDEX.reach(words, has_rust)) {
@@ -207,9 +203,9 @@ impl Search<'_> {
             let (syntax, diagnostics) = if source.id.starts_with("std/") && !is_embedded(&source.id, text) {
                 let start = Span { file: source.file, start: 0, end: 0 };
                 let error = Diagnostic::error(Code::Import, start, "`std/` is the standard library's name");
-                (self.loader.parse(source.file, "").0, vec![error.with_help("rename the folder")])
+                (self.loader.parse(source.file, "", "").0, vec![error.with_help("rename the folder")])
             } else {
-                self.loader.parse(source.file, excerpt.unwrap_or(text))
+                self.loader.parse(source.file, self.sources.path(source.file), excerpt.unwrap_or(text))
             };
             self.loaded.modules.push(Module { source, syntax, is_library });
             self.loaded.diagnostics.push(diagnostics);

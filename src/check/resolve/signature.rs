@@ -117,7 +117,8 @@ pub fn declare(
     environment.add_bounds(module, (owner.type_params.len(), &of_types), &mut owner, mentions)?;
     let mut reader =
         TypeReader { environment, module, type_params: &type_params, own: owner.own.clone(), mentions, infer: None };
-    let spelling = spelling(function.kind);
+    let spelling = if environment.is_rust(module) { Spelling::Rust } else { spelling(function.kind) };
+    let is_rust = spelling == Spelling::Rust;
     distinct(function.params.iter().map(|param| param.name), "parameter")?;
     let (mut params, mut slots) = (Vec::new(), Vec::new());
     for param in &function.params {
@@ -135,6 +136,7 @@ pub fn declare(
         (Some(ty), _) => Some(reader.read(ty)?),
         (None, ast::FunctionKind::Atom) if matches!(role, Role::Declares(_)) => Some(Type::Int(IntType::I64)),
         (None, ast::FunctionKind::Atom) => None,
+        (None, ast::FunctionKind::Spec) if is_rust => Some(Type::unit()),
         (None, ast::FunctionKind::Spec) => {
             return advise(
                 Code::Type,
@@ -155,10 +157,10 @@ pub fn declare(
             format!("an item has at most {MAX_TYPE_PARAMS} type parameters and function parameters"),
         );
     }
-    if role.of_trait().is_none() {
+    if role.of_trait().is_none() && !is_rust {
         require_clauses(function)?;
     }
-    let (kind, trust) = classify(environment.own.is_embedded, attributes, function)?;
+    let (kind, trust) = classify(&environment.own, attributes, function)?;
     let (effect_parameters, others) = environment.split_row(name, function, row(function)?)?;
     let Row { mut effects, mut allowed, denied } = environment.row(module, others, mentions)?;
     effects.extend(&effect_parameters);
@@ -175,7 +177,9 @@ pub fn declare(
             "move the state in a function outside the trait",
         );
     }
-    let is_pure = effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
+    // A Verus spec never calls code, which need not end.
+    let is_pure = !is_rust
+        && effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
         && params.iter().all(|param| !param.passing.is_mutable());
     let (kind, trust) = match (role, trust) {
         (Role::Declares(_), _) => (if is_pure { FunctionKind::Mathematical } else { kind }, Trust::Abstract),
@@ -230,7 +234,7 @@ fn parameter(
     if passing.is_mutable() && matches!(kind, ast::FunctionKind::Spec | ast::FunctionKind::Proof) {
         return advise(Code::Ownership, param.span, "only code can take a `&mut` parameter", "take the value itself");
     }
-    if param.name.name == "result" {
+    if param.name.name == "result" && !reader.environment.is_rust(reader.module) {
         return advise(Code::Name, param.name.span, "`result` names the function's result", "rename the parameter");
     }
     let lent_if_stored = is_atom && is_slice && passing == Passing::Value;
@@ -284,17 +288,21 @@ pub fn require_attributes(attributes: &[ast::Attribute], allowed: &[&str], item:
 }
 
 fn classify(
-    is_embedded: bool,
+    module: &super::environment::Declarations,
     attributes: &[ast::Attribute],
     function: &ast::Function,
 ) -> Outcome<(FunctionKind, Trust)> {
     let find = |wanted: &str| attributes.iter().find(|attribute| attribute.name.name == wanted);
     let (kind, allowed, item): (_, &[&str], _) = match function.kind {
+        ast::FunctionKind::Spec if module.is_rust => {
+            (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque", "boundary"], "a spec function")
+        }
+        ast::FunctionKind::Proof if module.is_rust => (FunctionKind::Lemma, &["boundary"], "a lemma"),
         ast::FunctionKind::Spec => {
             (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque"], "a spec function")
         }
         ast::FunctionKind::Proof => (FunctionKind::Lemma, &[], "a lemma"),
-        _ if is_embedded && find("mathematical").is_some() => {
+        _ if module.is_embedded && find("mathematical").is_some() => {
             (FunctionKind::Mathematical, &["mathematical"], "a mathematical function")
         }
         _ => (FunctionKind::Code, &["boundary", "slag"], "a function"),

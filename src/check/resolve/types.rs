@@ -131,7 +131,9 @@ impl TypeReader<'_> {
             ("Self", Some(own)) => takes(0).map(|()| own.clone()),
             ("f64", _) => takes(0).map(|()| Type::Float),
             ("f32", _) => instead("use `f64`"),
-            ("u128" | "i128" | "isize" | "int" | "nat", _) => {
+            ("int", _) => takes(0).map(|()| Type::Exact),
+            ("nat", _) => takes(0).map(|()| Type::Natural),
+            ("u128" | "i128" | "isize", _) => {
                 instead("use `u64` or `i64`; arithmetic in contracts and spec functions is exact anyway")
             }
             ("char", _) => instead("use `u8`: a string is bytes"),
@@ -149,11 +151,11 @@ pub fn type_name(ty: &Type, type_params: &[Ustr], spelling: Spelling) -> String 
         (Type::Bool, _) => "bool".into(),
         (Type::Int(int), _) => int.to_string(),
         (Type::Float, _) => "f64".into(),
-        (Type::Exact, _) => "integer".into(),
-        (Type::Natural, _) => "natural".into(),
-        (Type::Seq(element), Spelling::Thermite) => format!("Vec<{}>", name(element)),
+        (Type::Exact, _) => "int".into(),
+        (Type::Natural, _) => "nat".into(),
+        (Type::Seq(element), Spelling::Thermite | Spelling::Rust) => format!("Vec<{}>", name(element)),
         (Type::Seq(element), Spelling::Mumei) => format!("[{}]", name(element)),
-        (Type::Str, Spelling::Thermite) => "String".into(),
+        (Type::Str, Spelling::Thermite | Spelling::Rust) => "String".into(),
         (Type::Str, Spelling::Mumei) => "Str".into(),
         (Type::Map(key, value), _) => format!("Map<{}, {}>", name(key), name(value)),
         (Type::Tuple(parts), _) => format!("({}{})", names(parts), if parts.len() == 1 { "," } else { "" }),

@@ -119,6 +119,7 @@ impl Wording<'_> {
     fn clause(&self, suggestion: &Suggestion) -> String {
         match self.function.spelling {
             Spelling::Thermite => format!("ens {}", suggestion.expression),
+            Spelling::Rust => format!("ensures {}", suggestion.expression),
             Spelling::Mumei => format!("ensures: {};", suggestion.expression),
         }
     }

@@ -22,6 +22,9 @@ impl Wording<'_> {
     pub(super) fn keywords(&self) -> Keywords {
         match self.function.spelling {
             Spelling::Thermite => Keywords { requires: "req", ensures: "ens", invariant: "inv", measure: "dec" },
+            Spelling::Rust => {
+                Keywords { requires: "requires", ensures: "ensures", invariant: "invariant", measure: "decreases" }
+            }
             Spelling::Mumei => {
                 Keywords { requires: "requires:", ensures: "ensures:", invariant: "invariant:", measure: "decreases:" }
             }

@@ -37,6 +37,7 @@ pub struct Description {
     diagnostics: Vec<Diagnostic>,
     fingerprint: Digest,
     footing: Footing,
+    may_diverge: bool,
 }
 
 /// All that a report says of one module.
@@ -81,7 +82,7 @@ impl Account {
             account.fails |= item.fails;
             account.has_trust |= item.status == Status::Trusted || on_trust.contains(&subject.declared.name);
             account.cached_items += u32::from(item.cached);
-            levels.extend((item.status != Status::Trusted).then_some(item.level));
+            levels.extend((item.status != Status::Trusted && !subject.declared.is_external).then_some(item.level));
         }
         Account { level: (!levels.is_empty()).then(|| Level::weakest(levels)), ..account }
     }
@@ -92,6 +93,12 @@ impl Run<'_> {
         let supports = self.supports();
         let mut lists = FxHashMap::<Vec<usize>, Arc<[String]>>::default();
         let mut undescribed = Vec::new();
+        let endless = self
+            .subjects
+            .iter()
+            .filter(|subject| subject.climbed.as_ref().is_some_and(|it| it.verdict.endless.is_some()));
+        let endless: FxHashSet<Name> =
+            self.project.checked.program.resting_on(endless.map(|subject| subject.declared.name)).collect();
         for (index, subject) in self.subjects.iter().enumerate().filter(|(_, subject)| subject.in_shard) {
             let others = supports.under(subject.declared.name);
             // An operation of an effect is a function for each list of types that it is given.
@@ -102,12 +109,15 @@ impl Run<'_> {
             };
             let lowest = others.first().map(|&first| supports.all[first].0);
             let footing = lowest.map(|lowest| (lowest, lists.entry(others).or_insert_with_key(list).clone()));
-            if subject.description.as_ref().is_none_or(|description| description.footing != footing) {
+            if subject.description.as_ref().is_none_or(|description| {
+                description.footing != footing || description.may_diverge != endless.contains(&subject.declared.name)
+            }) {
                 undescribed.push((index, footing));
             }
         }
         let described = threads::each_small(&undescribed, |(index, footing)| {
-            Arc::new(self.describe(&self.subjects[*index], footing.clone()))
+            let subject = &self.subjects[*index];
+            Arc::new(self.describe(subject, footing.clone(), endless.contains(&subject.declared.name)))
         });
         for ((index, _), description) in undescribed.into_iter().zip(described) {
             self.subjects[index].description = Some(description);
@@ -144,7 +154,7 @@ impl Run<'_> {
         Findings { report, fingerprints }
     }
 
-    fn describe(&self, subject: &Subject, footing: Footing) -> Description {
+    fn describe(&self, subject: &Subject, footing: Footing, may_diverge: bool) -> Description {
         let (program, Surroundings { bindings, .. }) = (&self.project.checked.program, &self.surroundings);
         let mut diagnostics = Vec::from_iter(subject.failure.clone().or_else(|| self.disturbance(subject)));
         if let (Some((function, _)), Some(climbed)) = (subject.function, &subject.climbed)
@@ -162,13 +172,22 @@ impl Run<'_> {
         if let Some(function) = program.get(subject.declared.name).filter(|function| !function.effects.is_empty()) {
             item.effects.enforcement = enforcement(&Sandbox::of(program, function, bindings));
         }
+        if may_diverge {
+            diagnostics.extend(self.note_divergence(subject, &mut item));
+        }
         if let Some((lowest, rests_on)) = &footing {
             item.rests_on = rests_on.clone();
             if let Support::Unproved(lowest) = lowest {
                 item.level = Level::weakest([item.level, *lowest]);
             }
         }
-        Description { fingerprint: self.fingerprint(subject, &item), item: Arc::new(item), diagnostics, footing }
+        Description {
+            fingerprint: self.fingerprint(subject, &item),
+            item: Arc::new(item),
+            diagnostics,
+            footing,
+            may_diverge,
+        }
     }
 
     fn supports(&self) -> Supports<Option<Level>> {

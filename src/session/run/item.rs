@@ -5,6 +5,8 @@ use super::{Climbed, Run, Subject, goals};
 use crate::diagnostic::Sources;
 use crate::ir::{Body, Expr, ExprKind, Function, Slag, Spelling};
 use crate::ladder::Standing;
+use crate::report::wording::Wording;
+use crate::report::{Diagnostic, Severity};
 use crate::session::places::place;
 use crate::session::report::{EffectUse, Effects, Inferred, Item, ItemKind, ItemTimings, Level, Status, Trust};
 use crate::session::{Overflow, acceptance};
@@ -31,6 +33,11 @@ pub fn assumptions(sources: &Sources, function: &Function) -> Vec<String> {
     each.map(|fact| format!("assume {}", fact.split_whitespace().collect::<Vec<_>>().join(" "))).collect()
 }
 
+fn pointer_width(function: &Function) -> Option<String> {
+    let has_sizes = || function.nodes().any(|node| node.ty == crate::ir::Type::U64);
+    (function.is_rust() && has_sizes()).then(|| "`usize` has 64 bits".into())
+}
+
 impl Subject<'_> {
     /// What the ladder alone gives it.
     pub(super) fn standing(&self) -> (Status, Option<Level>) {
@@ -53,7 +60,7 @@ impl Run<'_> {
             name: declared.name.to_string(),
             file: sources.path(declared.span.file).into(),
             place: place(sources, declared.name_span),
-            status: Status::Error,
+            status: if declared.is_unsupported { Status::Unsupported } else { Status::Error },
             level: None,
             cached: false,
             goals: Vec::new(),
@@ -72,10 +79,10 @@ impl Run<'_> {
                 (check::ItemKind::Machine, _) => ItemKind::Machine,
                 (check::ItemKind::Lemma, _) => ItemKind::Lemma,
                 (_, Spelling::Mumei) => ItemKind::Atom,
-                (_, Spelling::Thermite) => ItemKind::Function,
+                (_, Spelling::Thermite | Spelling::Rust) => ItemKind::Function,
             },
             extent: place(sources, declared.span),
-            fails: !subject.is_pending,
+            fails: !subject.is_pending && !declared.is_external,
             is_pending: subject.is_pending,
             accepted: self.project.accepted(declared).into(),
             warning: None,
@@ -85,6 +92,21 @@ impl Run<'_> {
             inferred: Vec::new(),
             timings: None,
         }
+    }
+
+    /// Adds `diverge` to the row of Rust code that is not proved to end. Gives a warning if a run of it was seen not to.
+    pub(super) fn note_divergence(&self, subject: &Subject, item: &mut Item) -> Option<Diagnostic> {
+        let (sources, (function, _)) = (&self.project.sources, subject.function?);
+        let endless = subject.climbed.as_ref()?.verdict.endless.as_ref();
+        let span = function.span(endless.map_or(Function::NAME_SITE, |(site, _)| *site));
+        for row in [&mut item.effects.declared, &mut item.effects.used] {
+            row.push("diverge".into());
+        }
+        item.effects.uses.push(EffectUse { effect: "diverge".into(), place: place(sources, span), from: None });
+        let call = Wording::new(&self.project.checked.program, function, sources).failing_call(endless?.1.as_ref()?);
+        let warning = Diagnostic::new(Severity::Warning, "termination", format!("`{call}` never ends"));
+        let warning = warning.with_help("rule that input out with a `requires`, or mend the code");
+        Some(Diagnostic { item: Some(item.name.clone()), ..crate::session::places::at(sources, span, warning) })
     }
 
     /// Mutants that run a failing callee die of its faults or survive by them, so they show no weakness.
@@ -116,7 +138,11 @@ impl Run<'_> {
                 self.settings.timings && !climbed.cached,
             ),
             battery,
-            assumes: trapping.into_iter().chain(assumptions(sources, function)).collect(),
+            assumes: trapping
+                .into_iter()
+                .chain(pointer_width(function))
+                .chain(assumptions(sources, function))
+                .collect(),
             fails: status != Status::Trusted && level < Some(acceptance::bar(&unverified.accepted, self.settings)),
             warning: fault.filter(|_| !gates),
             bound: if let Standing::Bounded(bound) = verdict.standing() { Some(bound) } else { None },

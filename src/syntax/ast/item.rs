@@ -6,6 +6,7 @@ use crate::diagnostic::Span;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct File {
     pub items: Vec<Item>,
+    pub is_rust: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -145,6 +146,8 @@ pub struct Function {
     pub generics: Vec<Generic>,
     pub params: Vec<Param>,
     pub result: Option<Type>,
+    /// In Rust, what the postconditions call the result.
+    pub result_name: Option<Ident>,
     /// From the keyword to the end of the result type, or of the parameters.
     pub signature: Span,
     pub contract: Contract,

@@ -80,7 +80,7 @@ shifting! {
         Expr { kind span }
         FieldPattern { name pattern }
         FieldValue { name value }
-        Function { kind trusted name generics params result signature contract body }
+        Function { kind trusted name generics params result result_name signature contract body }
         Generic { name bounds }
         Ident { name span }
         Loop { kind head invariants measure body }

@@ -129,7 +129,18 @@ pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<F
         input.parse(name().then(generics()).then(parenthesized(param())).then(result))?;
     let consumed = params.iter().filter(|param| param.mode == ParamMode::Consume).map(|param| param.name).collect();
     let (signature, contract) = (input.since(start), Contract { consumed, ..Contract::default() });
-    Ok(Function { kind, trusted: None, name, generics, params, result, signature, contract, body: Body::Absent })
+    Ok(Function {
+        kind,
+        trusted: None,
+        name,
+        generics,
+        params,
+        result,
+        result_name: None,
+        signature,
+        contract,
+        body: Body::Absent,
+    })
 }
 
 pub fn param<'t>() -> impl Rule<'t, Param> {

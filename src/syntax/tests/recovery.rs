@@ -153,7 +153,7 @@ fn a_revised_file_parses_as_a_new_one() {
                 let end = text.floor_char_boundary(start + random.usize(..2) * random.usize(..80));
                 text.replace_range(start..end, words[random.usize(..words.len())]);
             }
-            let (file, errors) = parses.parse(FileId(0), &text);
+            let (file, errors) = parses.parse(FileId(0), "a.th", &text);
             assert!((File::clone(&file), errors) == parse(&text), "{text}");
         }
     }

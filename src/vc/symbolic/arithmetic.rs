@@ -59,7 +59,11 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     fn divide(&mut self, expr: &Expr, op: BinaryOp, dividend: Term, divisor: Term) -> Term {
+        let is_euclidean = self.in_verus_spec();
         let terms = &mut self.theory.terms;
+        if is_euclidean {
+            return if op == BinaryOp::Div { terms.div(dividend, divisor) } else { terms.modulo(dividend, divisor) };
+        }
         let zero = terms.int(0);
         let by_zero = terms.eq(divisor, zero);
         let defined = terms.not(by_zero);

@@ -44,7 +44,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let reading = Reading::new(callee, &instance, &args);
         if self.frame.function.is_law() && matches!(self.checks, Checks::Proved | Checks::Stated) {
             self.assume_defined(&reading, &instance, &args);
-        } else if !self.checks.are_off() {
+        } else if !self.checks.are_off() && !(self.in_verus_spec() && callee.kind == FunctionKind::Mathematical) {
             self.check_impls(callee, &instance, site);
             self.check_lengths(callee, &instance, &args, site);
             for (clause, requirement) in (0..).zip(&callee.requires) {
@@ -90,7 +90,25 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     /// An argument, with the goal that the callee is proved for it wherever that is not plain.
     fn argument(&mut self, arg: &Expr, callee: &Function, ty: impl FnOnce() -> Type) -> Flow {
-        let operand = if let ExprKind::Conform(operand) = &arg.kind { Some(&**operand) } else { None };
+        if self.in_verus_spec() {
+            let (value, ty) = (self.value(arg)?, ty());
+            // Its type gives a value all but a length that fits in memory.
+            if callee.kind == FunctionKind::Lemma
+                && self.theory.takes(callee) == Breadth::Held
+                && self.theory.view.may_hold_collections(&ty)
+            {
+                let valid = self.theory.valid(value, &ty);
+                self.demand(Obligation { kind: GoalKind::Conforms, site: arg.site }, valid);
+            }
+            return Some(value);
+        }
+        let operand = if let ExprKind::Conform(operand) = &arg.kind
+            && !callee.is_spec()
+        {
+            Some(&**operand)
+        } else {
+            None
+        };
         let value = self.value(operand.unwrap_or(arg))?;
         let is_lemma = callee.kind == FunctionKind::Lemma;
         // The checker takes this function's variables, and the results of code, to be values that code holds.

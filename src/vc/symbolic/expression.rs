@@ -40,7 +40,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
             ExprKind::Cast(operand, to) => {
                 let value = self.value(operand)?;
-                let widens = !self.in_spec && matches!(operand.ty, Type::Int(from) if to.includes(from));
+                let widens = (!self.in_spec || self.in_verus_spec())
+                    && matches!(operand.ty, Type::Int(from) if to.includes(from));
                 if widens { value } else { self.wrapped(value, *to) }
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Implies), left, right) => {
@@ -116,6 +117,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 self.quantify(*quantifier, *variable, domain, body)?
             }
             ExprKind::Count { sequence, element, predicate } => self.count(sequence, *element, predicate)?,
+            ExprKind::Conform(operand) if self.in_verus_spec() && expr.ty == Type::Natural => {
+                let value = self.value(operand)?;
+                self.theory.clipped(value)
+            }
             ExprKind::Conform(operand) => {
                 let value = self.value(operand)?;
                 let valid = self.theory.valid(value, &self.instantiate(&expr.ty));

@@ -117,6 +117,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let now = self.theory.fresh(&ty);
             if !self.frame.function.local(*local).ghost {
                 self.assume_valid(now, &ty);
+            } else if self.frame.function.is_rust() {
+                let valid = self.theory.valid_as(now, &ty, crate::ir::Breadth::AnyLength);
+                self.learn(valid, Reason::Types);
             }
             let paths: Vec<&[Part]> = paths.iter().map(Vec::as_slice).collect();
             let untouched = untouched(self.theory, before, now, &ty, &paths);

@@ -156,8 +156,8 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
         let (function, takes) = (self.frame.function, self.theory.takes(self.frame.function));
         for (param, value) in function.params.iter().zip(self.frame.entry.clone()) {
             let ty = self.local_type(param.local);
-            // A spec function is called on anything; only its naturals are known.
-            if !function.is_spec() || ty == Type::Natural {
+            // A spec function is called on anything, and defined only where what is known here holds.
+            if !function.is_spec() || self.theory.guards(function, param.local) {
                 let valid = self.theory.valid_as(value, &ty, takes);
                 self.assume(valid);
             }
@@ -231,6 +231,10 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             Subsuming::Watching(..) => return false,
         };
         !function.may_diverge() && self.theory.view.cycle(function.name).contains(&callee)
+    }
+
+    fn in_verus_spec(&self) -> bool {
+        self.in_spec && self.frame.function.is_rust()
     }
 
     fn instantiate(&self, ty: &Type) -> Type {
@@ -308,6 +312,9 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     }
 
     fn check(&mut self, kind: GoalKind, site: Site, claim: Term) {
+        if self.in_verus_spec() && self.frame.function.leaves_unspecified(kind) {
+            return;
+        }
         let is_trapped = kind == GoalKind::Overflow && self.trap_overflow && !self.in_spec;
         if is_trapped || self.demand(Obligation { kind, site }, claim) {
             self.learn(claim, Reason::Checked(Obligation { kind, site }));

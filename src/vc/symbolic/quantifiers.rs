@@ -23,6 +23,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 let parts = [self.theory.terms.le(lo, variable), self.theory.terms.lt(variable, hi)];
                 self.theory.terms.and(&parts)
             }
+            None if self.frame.function.is_rust() => self.theory.valid_as(variable, &ty, crate::ir::Breadth::AnyLength),
             None => self.theory.valid(variable, &ty),
         };
         let (holds, checks) = self.under_binder(local, variable, guard, body);

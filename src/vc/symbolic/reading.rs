@@ -98,8 +98,12 @@ impl<'f> Reading<'f> {
     }
 
     pub fn body<'a: 'f>(&self, theory: &mut Theory<'a>) -> Unfolding {
-        let naturals = self.param_types().filter(|(_, ty)| *ty == Type::Natural);
-        let mut conditions: Vec<Term> = naturals.map(|(arg, _)| theory.terms.non_negative(arg)).collect();
+        let guarded = self
+            .param_types()
+            .zip(&self.function.params)
+            .filter(|(_, param)| theory.guards(self.function, param.local));
+        let guarded: Vec<(Term, Type)> = guarded.map(|(arg, _)| arg).collect();
+        let mut conditions: Vec<Term> = guarded.iter().map(|(arg, ty)| theory.valid(*arg, ty)).collect();
         let result_type = self.function.result_type().substitute(&self.instance.type_args);
         if conditions.iter().any(|condition| theory.terms.as_bool(*condition) == Some(false)) {
             let (defined, value) = (theory.terms.bool(false), theory.fresh(&result_type));
@@ -116,6 +120,9 @@ impl<'f> Reading<'f> {
             conditions.extend(faults.map(|(_, claim)| claim));
         }
         let recursions = if let Recursion::Fuelled { calls, .. } = executor.recursion { calls } else { Vec::new() };
+        if theory.has_range(self.function) {
+            conditions.push(theory.valid(value, &result_type));
+        }
         Unfolding { defined: theory.terms.and(&conditions), value, recursions }
     }
 

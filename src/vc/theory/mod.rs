@@ -33,6 +33,8 @@ pub enum Role {
     Size,
     Permutation,
     Ieee(super::term::Ieee),
+    /// What a negative integer gives as a `nat`.
+    Clipped,
     /// The float nearest to an integer.
     Nearest,
     /// A float without its fraction.

@@ -37,6 +37,29 @@ impl Theory<'_> {
                 || self.knowledge.ending.contains(&function.name) && self.keeps_contracts(instance))
     }
 
+    /// Whether a spec function is defined only where this parameter is valid. In Rust every argument is, so only the
+    /// proof that a recursion ends needs it said.
+    pub fn guards(&self, function: &Function, param: crate::ir::Local) -> bool {
+        let ty = &function.local(param).ty;
+        match function.is_rust() {
+            true => !self.view.cycle(function.name).is_empty() && !self.view.may_hold_collections(ty),
+            false => *ty == Type::Natural,
+        }
+    }
+
+    /// Whether a spec function's symbol is said to be in its result's range. It is defined only where its body is.
+    pub fn has_range(&self, function: &Function) -> bool {
+        let is_written_out = || {
+            function.kind == FunctionKind::Spec { opaque: false }
+                && function.code().is_some()
+                && !quantifies(function)
+                && self.view.cycle(function.name).is_empty()
+        };
+        function.is_spec()
+            && matches!(function.result_type(), Type::Natural | Type::Int(_))
+            && !(function.is_rust() && is_written_out())
+    }
+
     /// The value of a spec function or a mathematical one. A recursive one may be unfolded `fuel` more times.
     pub fn apply_spec(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
         let function = self.function(instance.name);
@@ -68,6 +91,20 @@ impl Theory<'_> {
         result
     }
 
+    /// `value as nat` in a Verus spec.
+    pub fn clipped(&mut self, value: Term) -> Term {
+        let fits = self.terms.non_negative(value);
+        if self.terms.as_bool(fits) == Some(true) {
+            return value;
+        }
+        let other = self.operation(Role::Clipped, &[value], crate::vc::term::Sort::Int, |theory, symbol, args| {
+            let any = theory.terms.apply(symbol, args);
+            let is_natural = theory.terms.non_negative(any);
+            theory.axiom(symbol, &[&[any]], &[], is_natural);
+        });
+        self.terms.ite(fits, value, other)
+    }
+
     fn is_constant(&self, term: Term) -> bool {
         let node = self.terms.node(term);
         match (&node.op, self.elements.get(&term)) {
@@ -86,6 +123,11 @@ impl Theory<'_> {
         let function = self.function(instance.name);
         let result = self.sort(&function.result_type().substitute(&instance.type_args));
         self.operation(Role::Function(instance.clone(), fuel), args, result, |theory, symbol, args| {
+            if theory.has_range(function) && fuel == 0 {
+                let call = theory.terms.apply(symbol, args);
+                let is_in_range = theory.valid(call, function.result_type());
+                theory.axiom(symbol, &[&[call]], &[], is_in_range);
+            }
             if theory.is_defined(instance) {
                 theory.define_layer(instance, symbol, args, fuel);
             } else {

@@ -100,7 +100,7 @@ impl Theory<'_> {
             matches!(self.terms.node(term).op, Op::Apply(_) | Op::Field { .. })
                 && !matches!(
                     self.role(term),
-                    Some((Role::Same | Role::Valid(..) | Role::Returns(_) | Role::Ieee(_), _))
+                    Some((Role::Same | Role::Clipped | Role::Valid(..) | Role::Returns(_) | Role::Ieee(_), _))
                 )
                 && self.terms.is_pattern(term, variables)
         };

@@ -202,10 +202,11 @@ impl Theory<'_> {
     fn define_slice(&mut self, symbol: Symbol, args: &[Term]) {
         let (built, base, lo, hi) = (self.terms.apply(symbol, args), args[0], args[1], args[2]);
         let (ordered, len) = (self.terms.le(lo, hi), self.terms.sub(hi, lo));
-        self.define_len(symbol, built, &[ordered], len);
+        // Elsewhere a slice's bounds are goals. In Rust they are not, and nothing is known of one that is out of them.
+        let given = Vec::from_iter(self.subject.is_rust().then(|| self.spans(base, lo, hi)));
+        self.define_len(symbol, built, &[&[ordered], &given[..]].concat(), len);
         let distance = self.terms.scale(lo, -1);
-        self.define_run(symbol, built, base, [lo, hi, distance], &[]);
-
+        self.define_run(symbol, built, base, [lo, hi, distance], &given);
         let (zero, base_len) = (self.terms.int(0), self.len(base));
         let whole = [self.terms.eq(lo, zero), self.terms.eq(hi, base_len)];
         let unchanged = self.terms.eq(built, base);
@@ -217,7 +218,7 @@ impl Theory<'_> {
         let direct = self.terms.apply(symbol, &direct);
         let within = [self.terms.non_negative(from), self.terms.le(from, to), self.terms.le(to, len)];
         let flattened = self.terms.eq(nested, direct);
-        self.axiom(symbol, &[&[nested]], &within, flattened);
+        self.axiom(symbol, &[&[nested]], &[&within[..], &given].concat(), flattened);
     }
 
     pub fn insert(&mut self, sequence: Term, index: Term, element: Term) -> Term {

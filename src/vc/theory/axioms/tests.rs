@@ -160,7 +160,9 @@ impl Model<'_, '_> {
             Role::Function(instance, _) => {
                 self.run(self.program.function(instance.name).called_with(operands(args.len())).kind, args)
             }
-            Role::Ieee(_) | Role::Returns(_) | Role::Applied(_) => panic!("no axiom speaks of {role:?}"),
+            Role::Clipped | Role::Ieee(_) | Role::Returns(_) | Role::Applied(_) => {
+                panic!("no axiom speaks of {role:?}")
+            }
         };
         inside.unwrap_or_else(|| self.any(result, 0))
     }

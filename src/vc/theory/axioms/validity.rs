@@ -16,6 +16,8 @@ impl Theory<'_> {
             _ if breadth == Breadth::AnyShape => self.terms.bool(true),
             _ if breadth == Breadth::AnyLength && !self.view.may_hold_collections(ty) => self.valid(value, ty),
             Type::Bool | Type::Exact | Type::Float => self.terms.bool(true),
+            // In Rust every term is of its type, so the sort holds nothing else.
+            Type::Param(_) if self.subject.is_rust() => self.terms.bool(true),
             // It may stand for a type with any invariant, even one that nothing meets.
             Type::Param(_) => self.validity_symbol(value, ty, breadth, |_, _, _| {}),
             Type::Natural => self.terms.non_negative(value),

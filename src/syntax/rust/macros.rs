@@ -1,0 +1,48 @@
+//! The macros that forge knows. A body stays tokens until its macro's name says how to read it.
+
+use verus_syn::parse::{Parse, ParseStream, Parser};
+use verus_syn::punctuated::Punctuated;
+use verus_syn::{self as syn, Token};
+
+use super::{Read, Reader};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::syntax::ast::{Expr, ExprKind};
+
+impl Reader<'_> {
+    pub(super) fn invocation(&mut self, written: &syn::Macro) -> Read<Expr> {
+        let (name, span) =
+            (self.path(&written.path)?.last(), self.span(&written.path).to(self.at(written.delimiter.span().close())));
+        if self.macros.contains(name.name.as_str()) {
+            return self.unsupported(&written.path, format!("the file's own macro `{}!`", name.name));
+        }
+        let kind = match name.name.as_str() {
+            "vec" | "seq" => self.elements(written)?,
+            other => return self.unsupported(&written.path, format!("the macro `{other}!`")),
+        };
+        Ok(Expr { kind, span })
+    }
+
+    pub(super) fn arguments<T>(&self, written: &syn::Macro, parser: impl Parser<Output = T>) -> Read<T> {
+        written
+            .parse_body_with(parser)
+            .map_err(|error| Diagnostic::error(Code::Syntax, self.at(error.span()), error.to_string()).into())
+    }
+
+    /// `a, b` or `value; count`.
+    fn elements(&mut self, written: &syn::Macro) -> Read<ExprKind> {
+        let repeated = |input: ParseStream| Ok((input.parse()?, input.parse::<Token![;]>()?, input.parse()?));
+        let is_repeated = written
+            .tokens
+            .clone()
+            .into_iter()
+            .any(|token| matches!(token, proc_macro2::TokenTree::Punct(mark) if mark.as_char() == ';'));
+        if is_repeated {
+            let (value, _, count): (syn::Expr, _, syn::Expr) = self.arguments(written, repeated)?;
+            return Ok(ExprKind::Repeat { value: self.boxed(&value)?, count: self.boxed(&count)? });
+        }
+        let listed = self.arguments(written, |input: ParseStream| {
+            Punctuated::<syn::Expr, Token![,]>::parse_terminated_with(input, syn::Expr::parse)
+        })?;
+        self.exprs(&listed).map(ExprKind::Array)
+    }
+}

@@ -1,0 +1,141 @@
+//! Reads Rust, with Verus's syntax inside `verus! { … }`, into the same tree as the other spellings.
+//!
+//! `verus_syn` stops at the first error, so `outline` cuts a file into items and each is parsed alone. What the tree has
+//! no form for is an `unsupported` message, never a guess.
+
+mod attributes;
+mod expression;
+mod function;
+mod item;
+mod lexer;
+mod macros;
+mod outline;
+mod pattern;
+mod proof;
+mod statement;
+mod types;
+
+use proc_macro2::TokenStream;
+use ustr::Ustr;
+use verus_syn::parse::Parser;
+use verus_syn::spanned::Spanned;
+
+use super::ast::{File, Ident};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
+
+/// A text with more is no program, and is refused whole.
+const MAX_ERRORS: usize = 1_000;
+
+type Read<T> = Result<T, Box<Diagnostic>>;
+
+pub fn is_rust(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("rs"))
+}
+
+pub fn has_verus(text: &str) -> bool {
+    lexer::lex(text).windows(2).any(|pair| pair[0].text(text) == "verus" && pair[1].text(text) == "!")
+}
+
+/// Parses a file in the language that its name gives.
+pub fn parse_source(file: FileId, path: &str, text: &str) -> (File, Vec<Diagnostic>) {
+    if is_rust(path) { parse(file, text) } else { super::parse_file(file, text) }
+}
+
+pub(super) fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    let refused = |error| (File { items: Vec::new(), is_rust: true }, vec![error]);
+    if let Some(error) = super::parse::too_long(file, text) {
+        return refused(error);
+    }
+    let tokens = lexer::lex(text);
+    let macros =
+        tokens.windows(3).filter(|next| next[0].text(text) == "macro_rules").map(|next| next[2].text(text)).collect();
+    let mut reader = Reader { file, text, macros, ..Reader::default() };
+    let items = reader.items(&outline::outline(text, &tokens), item::Place::FILE);
+    // Its table of texts would otherwise grow with each save.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    match reader.diagnostics.iter().filter(|said| said.code != Code::Unsupported).nth(MAX_ERRORS) {
+        Some(last) => {
+            let message = format!("this source has more than {MAX_ERRORS} syntax errors, so none of it is verified");
+            refused(Diagnostic::error(Code::Limit, last.span, message))
+        }
+        None => (File { items, is_rust: true }, reader.diagnostics),
+    }
+}
+
+#[derive(Default)]
+struct Reader<'t> {
+    file: FileId,
+    text: &'t str,
+    /// Where the text that was parsed last starts in the file.
+    base: u32,
+    depth: usize,
+    /// Only there may `final(x)` stand.
+    in_postcondition: bool,
+    /// Those that the file defines, which hide the library's.
+    macros: rustc_hash::FxHashSet<&'t str>,
+    /// How many blocks have had each title.
+    titles: rustc_hash::FxHashMap<String, u32>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    /// Parses the text at `span`, followed by `ending`. Later spans count from there.
+    fn parsed<T>(&mut self, span: Span, ending: &str, parser: impl Parser<Output = T>) -> Read<T> {
+        self.base = span.start;
+        let tokens: TokenStream =
+            [&self.text[span.range()], ending].concat().parse().map_err(|error: proc_macro2::LexError| {
+                let message = "a bracket, a quote or a comment is not closed, or this is no part of Rust";
+                Diagnostic::error(Code::Syntax, self.within(span, error.span()), message)
+            })?;
+        parser
+            .parse2(tokens)
+            .map_err(|error| Diagnostic::error(Code::Syntax, self.within(span, error.span()), error.to_string()).into())
+    }
+
+    /// An error at the end of the input has no place of its own.
+    fn within(&self, whole: Span, part: proc_macro2::Span) -> Span {
+        let Span { start, end, .. } = self.at(part);
+        let last = self.text.floor_char_boundary(whole.end as usize - 1) as u32;
+        if part.source_text().is_none_or(|text| text.is_empty()) && start == whole.start || start >= whole.end {
+            Span { start: last, ..whole }
+        } else {
+            Span { start, end: end.min(whole.end), ..whole }
+        }
+    }
+
+    fn at(&self, span: proc_macro2::Span) -> Span {
+        let range = span.byte_range();
+        let [start, end] =
+            [range.start, range.end].map(|offset| (self.base + offset as u32).min(self.text.len() as u32));
+        Span { file: self.file, start, end }
+    }
+
+    /// It costs as much as the node is long, so an expression takes its span from its ends instead.
+    fn span(&self, node: &impl Spanned) -> Span {
+        self.at(node.span())
+    }
+
+    fn ident(&self, written: &proc_macro2::Ident) -> Ident {
+        Ident { name: Ustr::from(written.to_string().trim_start_matches("r#")), span: self.at(written.span()) }
+    }
+
+    fn unsupported<T>(&self, node: &impl Spanned, construct: impl std::fmt::Display) -> Read<T> {
+        Err(Diagnostic::unsupported(self.span(node), construct).into())
+    }
+
+    /// Reads one level further down, as far as the tree may go.
+    fn nested<T>(&mut self, node: &impl Spanned, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        if self.depth == super::ast::MAX_DEPTH {
+            return Err(too_deep(self.span(node)).into());
+        }
+        self.depth += 1;
+        let found = crate::threads::with_stack(|| read(self));
+        self.depth -= 1;
+        found
+    }
+}
+
+fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("this nests more than {} deep", super::ast::MAX_DEPTH);
+    Diagnostic::error(Code::Limit, span, message).with_help("name its parts with `let`")
+}

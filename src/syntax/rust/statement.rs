@@ -1,0 +1,224 @@
+//! Blocks, statements and control flow.
+
+use verus_syn::{self as syn, Expr as Written, Stmt};
+
+use super::{Read, Reader};
+use crate::diagnostic::Span;
+use crate::syntax::ast::{
+    self, Block, Clause, Condition, Expr, ExprKind, Ident, LoopKind, PatternKind, Statement, StatementKind,
+};
+
+/// Statements, where an expression has to stand.
+pub fn performing(kinds: impl IntoIterator<Item = StatementKind>, span: Span) -> Expr {
+    let statements = kinds.into_iter().map(|kind| Statement { kind, span }).collect();
+    Expr { kind: ExprKind::Block(Block { statements, tail: None, span }), span }
+}
+
+/// The clauses of one loop.
+struct Annotations<'w> {
+    except_break: Option<&'w syn::InvariantExceptBreak>,
+    invariant: Option<&'w syn::Invariant>,
+    ensures: Option<&'w syn::Ensures>,
+    decreases: Option<&'w syn::Decreases>,
+}
+
+macro_rules! annotations {
+    ($looped:expr) => {
+        Annotations {
+            except_break: $looped.invariant_except_break.as_ref(),
+            invariant: $looped.invariant.as_ref(),
+            ensures: $looped.ensures.as_ref(),
+            decreases: $looped.decreases.as_ref(),
+        }
+    };
+}
+
+/// Whether a `break` may leave the loop that has this body.
+fn may_break(body: &syn::Block) -> bool {
+    #[derive(Default)]
+    struct Search {
+        inner_loops: u32,
+        is_found: bool,
+    }
+    impl syn::visit::Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Written) {
+            let is_loop = u32::from(matches!(expr, Written::Loop(_) | Written::While(_) | Written::ForLoop(_)));
+            self.is_found |= matches!(expr, Written::Break(own) if self.inner_loops == 0 || own.label.is_some());
+            self.inner_loops += is_loop;
+            syn::visit::visit_expr(self, expr);
+            self.inner_loops -= is_loop;
+        }
+    }
+    let mut search = Search::default();
+    syn::visit::Visit::visit_block(&mut search, body);
+    search.is_found
+}
+
+impl Reader<'_> {
+    pub(super) fn block(&mut self, written: &syn::Block) -> Read<Block> {
+        let mut block = Block { statements: Vec::new(), tail: None, span: self.at(written.brace_token.span.join()) };
+        for (position, statement) in written.stmts.iter().enumerate() {
+            let (expr, semicolon) = match statement {
+                Stmt::Local(own) => {
+                    block.statements.push(self.local(own)?);
+                    continue;
+                }
+                Stmt::Item(syn::Item::Use(own)) if super::item::is_of_library(&own.tree) => continue,
+                Stmt::Item(own) => return self.unsupported(own, "an item inside a body"),
+                Stmt::Expr(own, semicolon) if let Some(proof) = self.proof_statement(own)? => {
+                    let span = semicolon.iter().fold(proof.span, |span, end| span.to(self.span(end)));
+                    block.statements.push(Statement { span, ..proof });
+                    continue;
+                }
+                Stmt::Expr(own, semicolon) => (self.expr(own)?, semicolon),
+                Stmt::Macro(own) => {
+                    (self.require_idle(&own.attrs).and_then(|()| self.invocation(&own.mac))?, &own.semi_token)
+                }
+            };
+            if semicolon.is_none() && position + 1 == written.stmts.len() {
+                block.tail = Some(expr.into());
+            } else {
+                let span = semicolon.iter().fold(expr.span, |span, end| span.to(self.span(end)));
+                block.statements.push(Statement { kind: StatementKind::Expr(expr), span });
+            }
+        }
+        Ok(block)
+    }
+
+    fn local(&mut self, written: &syn::Local) -> Read<Statement> {
+        self.require_idle(&written.attrs)?;
+        let (pattern, ty) = self.typed_pattern(&written.pat)?;
+        let value = match &written.init {
+            _ if written.tracked.is_some() => return self.unsupported(&written.tracked, "`tracked`"),
+            Some(syn::LocalInit { expr, diverge: None, .. }) => self.expr(expr)?,
+            Some(_) => return self.unsupported(&written.let_token, "`let … else`"),
+            None => return self.unsupported(&written.let_token, "a `let` without a value"),
+        };
+        let span = self.span(&written.let_token).to(self.span(&written.semi_token));
+        Ok(Statement { kind: StatementKind::Let { ghost: written.ghost.is_some(), pattern, ty, value }, span })
+    }
+
+    pub(super) fn control(&mut self, written: &Written) -> Read<Expr> {
+        let (kind, span) = match written {
+            Written::Block(own) if own.label.is_none() => {
+                self.require_idle(&own.attrs)?;
+                (ExprKind::Block(self.block(&own.block)?), self.at(own.block.brace_token.span.join()))
+            }
+            Written::If(own) => {
+                let (condition, then) = (self.condition(&own.cond)?, self.block(&own.then_branch)?);
+                let otherwise = own.else_branch.as_ref().map(|(_, branch)| self.boxed(branch)).transpose()?;
+                let span = self.span(&own.if_token).to(otherwise.as_ref().map_or(then.span, |last| last.span));
+                (ExprKind::If { condition, then, otherwise }, span)
+            }
+            Written::Match(own) => {
+                let (scrutinee, arms) =
+                    (self.boxed(&own.expr)?, own.arms.iter().map(|arm| self.arm(arm)).collect::<Read<_>>()?);
+                (
+                    ExprKind::Match { scrutinee, arms },
+                    self.span(&own.match_token).to(self.at(own.brace_token.span.close())),
+                )
+            }
+            Written::Loop(own) if own.label.is_none() && own.invariant_ensures.is_none() => {
+                self.require_idle(&own.attrs)?;
+                return self.looped(LoopKind::Forever, self.span(&own.loop_token), annotations!(own), &own.body);
+            }
+            Written::While(own) if own.label.is_none() && own.invariant_ensures.is_none() => {
+                self.require_idle(&own.attrs)?;
+                let kind = LoopKind::While(self.condition(&own.cond)?);
+                return self.looped(
+                    kind,
+                    self.span(&own.while_token).to(self.span(&own.cond)),
+                    annotations!(own),
+                    &own.body,
+                );
+            }
+            Written::ForLoop(own) if own.label.is_none() => {
+                self.require_idle(&own.attrs)?;
+                let kind = self.iteration(own)?;
+                return self.looped(
+                    kind,
+                    self.span(&own.for_token).to(self.span(&own.expr)),
+                    annotations!(own),
+                    &own.body,
+                );
+            }
+            Written::Break(own) if own.label.is_none() && own.expr.is_none() => (ExprKind::Break, self.span(written)),
+            Written::Continue(own) if own.label.is_none() => (ExprKind::Continue, self.span(written)),
+            Written::Return(own) => {
+                let (value, keyword) = (self.optional(&own.expr)?, self.span(&own.return_token));
+                let span = value.iter().fold(keyword, |span, value| span.to(value.span));
+                (ExprKind::Return(value), span)
+            }
+            Written::Block(_)
+            | Written::Loop(_)
+            | Written::While(_)
+            | Written::ForLoop(_)
+            | Written::Break(_)
+            | Written::Continue(_) => {
+                return self.unsupported(written, "a label, or `break` with a value");
+            }
+            _ => return self.verus_expr(written),
+        };
+        Ok(Expr { kind, span })
+    }
+
+    fn condition(&mut self, written: &Written) -> Read<Condition> {
+        match written {
+            Written::Let(own) => {
+                Ok(Condition::Let { pattern: self.pattern(&own.pat)?.into(), value: self.boxed(&own.expr)? })
+            }
+            _ => self.boxed(written).map(Condition::Bool),
+        }
+    }
+
+    fn arm(&mut self, written: &syn::Arm) -> Read<ast::Arm> {
+        self.require_idle(&written.attrs)?;
+        let (pattern, guard) =
+            (self.pattern(&written.pat)?, written.guard.as_ref().map(|(_, guard)| self.expr(guard)).transpose()?);
+        let body = self.expr(&written.body)?;
+        Ok(ast::Arm { span: pattern.span.to(body.span), pattern, guard, body })
+    }
+
+    fn iteration(&mut self, written: &syn::ExprForLoop) -> Read<LoopKind> {
+        let pattern = self.pattern(&written.pat)?;
+        let mut source = &*written.expr;
+        while let Written::Paren(inner) = source {
+            source = &inner.expr;
+        }
+        let Written::Range(range) = source else {
+            return Ok(LoopKind::ForEach { pattern, sequence: self.expr(&written.expr)? });
+        };
+        let variable = match pattern.kind {
+            PatternKind::Binding { name, mutable: false, pattern: None } => name,
+            PatternKind::Wildcard => Ident { name: "_".into(), span: pattern.span },
+            _ => return self.unsupported(&written.pat, "this pattern over a range"),
+        };
+        match self.range(range)? {
+            ast::Range { lo: Some(lo), hi: Some(hi), inclusive } => {
+                Ok(LoopKind::For { variable, lo: *lo, hi: *hi, inclusive })
+            }
+            _ => self.unsupported(range, "a loop over a range with an open end"),
+        }
+    }
+
+    /// Verus also asks for an `invariant` at each `break`, and for an `ensures` on each way out.
+    fn looped(&mut self, kind: LoopKind, head: Span, written: Annotations, body: &syn::Block) -> Read<Expr> {
+        let mut invariants = self.clauses(written.except_break.map(|it| &it.exprs))?;
+        let lasting = self.clauses(written.invariant.map(|it| &it.exprs))?;
+        let mut after = self.clauses(written.ensures.map(|it| &it.exprs))?;
+        let counts = matches!(kind, LoopKind::For { .. } | LoopKind::ForEach { .. });
+        if !counts && may_break(body) {
+            after.splice(0..0, lasting.iter().cloned());
+        }
+        invariants.extend(lasting);
+        let (measure, body) = (self.measure(written.decreases)?, self.block(body)?);
+        let span = head.to(body.span);
+        let looped = Expr { kind: ExprKind::Loop(ast::Loop { kind, head, invariants, measure, body }.into()), span };
+        let checks = after.into_iter().map(|Clause { expr, .. }| super::proof::assertion(expr, None));
+        Ok(if checks.len() == 0 {
+            looped
+        } else {
+            performing([StatementKind::Expr(looped)].into_iter().chain(checks), span)
+        })
+    }
+}
