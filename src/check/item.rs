@@ -49,4 +49,6 @@ pub struct Declared {
     pub is_external: bool,
     /// The undefined names that it mentions, itself or through the items that it needs.
     pub waits_for: Vec<Ustr>,
+    /// Its only errors are that it uses items which have errors.
+    pub is_blocked: bool,
 }

@@ -66,9 +66,14 @@ impl Question {
         Some(question)
     }
 
-    /// A contract holds only where it is well defined, so the goals that a premise raises are premises too.
+    /// A body is proved to keep its contract well defined, so the goals that a premise raises are premises too.
     pub fn is_premise(&self, site: Site) -> bool {
         Function::NAME_SITE < site && site < self.first_claim
+    }
+
+    /// The lemma for callers, who are given what an `ens` says but not that it is well defined.
+    pub fn for_callers(&self) -> Function {
+        Function { name: self.lemma.name.only_read(), ..self.lemma.clone() }
     }
 
     pub fn clause_at(&self, site: Site) -> Option<Site> {

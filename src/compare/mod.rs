@@ -2,6 +2,7 @@
 //! does, and allows no output for it that the other rules out. Each half is a lemma, which the ladder proves or refutes.
 
 mod lemma;
+mod unproved;
 mod validity;
 mod versions;
 
@@ -9,14 +10,15 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use lemma::{Half, Question};
 use rustc_hash::FxHashMap;
+pub use unproved::Drift;
 use validity::Validity;
+pub use versions::Versions;
 use versions::{Pair, Side};
-pub use versions::{Versions, is_same_code};
 
 use crate::eval::{Value, literal};
 use crate::ir::{Function, Program, Site};
 use crate::ladder::key::Digest;
-use crate::ladder::{self, Context, Options, Outcome};
+use crate::ladder::{self, Attempt, Context, GoalVerdict, Options, Outcome, Patience};
 use crate::prove::{Cancel, Solvers};
 use crate::threads;
 
@@ -112,8 +114,8 @@ impl Comparer<'_> {
         if let Some(known) = answers().get(&key) {
             return known.clone();
         }
-        let climb =
-            || ladder::climb(&Context::new(program(), self.options, self.solvers, self.cancel), &question.lemma, &[]);
+        let context = Context::new(program(), self.options, self.solvers, self.cancel);
+        let climb = || ladder::climb(&context, &question.lemma, &[]);
         let Some(verdict) = (!self.cancel.is_cancelled()).then(climb).flatten() else {
             return Answer::Undecided("the comparison was cancelled".into());
         };
@@ -122,10 +124,23 @@ impl Comparer<'_> {
             Outcome::Refuted(found) => Some(Answer::Fails(found.inputs().to_vec(), goal.obligation.site)),
             Outcome::Proved(_) | Outcome::Open(_) | Outcome::Unknown => None,
         });
+        let is_proved = |goal: &GoalVerdict| matches!(goal.outcome, Outcome::Proved(_));
         let answer = match (refutation, verdict.disturbed.clone()) {
             (Some(refutation), _) => refutation,
             (None, Some(cause)) => return Answer::Undecided(cause),
-            (None, None) if goals.all(|goal| matches!(goal.outcome, Outcome::Proved(_))) => Answer::Holds,
+            (None, None) if verdict.goals.iter().all(is_proved) => Answer::Holds,
+            // The proof may have used that a premise is well defined. A `req` always is, but an `ens` need not be.
+            (None, None) if goals.all(is_proved) => {
+                let for_callers = || ladder::attempt(&context, &question.for_callers(), Patience::Full);
+                match (question.half == Half::Promises).then(for_callers) {
+                    None | Some(Attempt::Proved) => Answer::Holds,
+                    Some(Attempt::Unproved(_)) => Answer::Undecided(
+                        "it promises all that it did only where its `ens` is well defined, and callers are not told that it is"
+                            .into(),
+                    ),
+                    Some(Attempt::Disturbed) => return Answer::Undecided("the solver gave no answer".into()),
+                }
+            }
             (None, None) => Answer::Undecided(match question.half {
                 Half::Accepts => {
                     "there is no proof that it accepts all that it did, and no input shows otherwise".into()

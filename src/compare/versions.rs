@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{
-    Body, Clause, DataType, Dependency, Domain, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Machine,
-    Name, Need, Node, Nodes, Origin, Part, Passing, Program, Site, Trait, Type,
+    Arg, Body, Clause, DataType, Dependency, Domain, Ending, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo,
+    Machine, Name, Need, Node, Nodes, Origin, Part, Passing, Program, Site, Step, Trait, Type,
 };
 use crate::ladder::key::Digest;
 
@@ -35,12 +35,42 @@ pub struct Versions<'a> {
 }
 
 /// A tree with the types of its variables. It is the same wherever the tree stands and whatever they are called.
-fn content(function: &Function, tree: &Expr) -> Digest {
+pub fn content(function: &Function, tree: &Expr) -> Digest {
     let (mut tree, mut inner) = (tree.clone(), IndexSet::new());
+    let mut renumber = |local: &mut Local| {
+        if *local > function.result {
+            *local = Local(function.result.0 + 1 + inner.insert_full(*local).0 as u32);
+        }
+    };
+    let nowhere = |site: &mut Site| *site = Function::NAME_SITE;
     tree.rewrite(&mut |node| {
         (node.site, node.written) = (Function::NAME_SITE, false);
-        if let Some(local) = local_of(node).filter(|local| **local > function.result) {
-            *local = Local(function.result.0 + 1 + inner.insert_full(*local).0 as u32);
+        let mut places = Vec::new();
+        match &mut node.kind {
+            ExprKind::Assign(place, _) | ExprKind::Mutate(place, ..) | ExprKind::Transition(place, _) => {
+                places.push(place)
+            }
+            ExprKind::Call(call) => {
+                places.extend(
+                    call.args.iter_mut().filter_map(|arg| if let Arg::Place(place) = arg { Some(place) } else { None }),
+                );
+            }
+            ExprKind::Loop(looped) => {
+                (looped.number, looped.scope) = (0, Vec::new());
+                if let Ending::Counter(counter) = &mut looped.ending {
+                    [&mut counter.index, &mut counter.start, &mut counter.end].into_iter().for_each(&mut renumber);
+                }
+            }
+            ExprKind::Assert { clauses, .. } => clauses.iter_mut().for_each(|clause| nowhere(&mut clause.site)),
+            _ => return local_of(node).into_iter().for_each(&mut renumber),
+        }
+        for place in places {
+            renumber(&mut place.root);
+            for step in &mut place.steps {
+                if let Step::Index(site, _) | Step::Range(site, ..) = step {
+                    nowhere(site);
+                }
+            }
         }
     });
     Digest::of(&(tree, Vec::from_iter(inner.iter().map(|local| &function.local(*local).ty))))
@@ -59,7 +89,7 @@ pub fn local_of(node: &mut Expr) -> Option<&mut Local> {
     }
 }
 
-pub fn is_same_code(then: &Function, now: &Function) -> bool {
+fn is_same_code(then: &Function, now: &Function) -> bool {
     then.body == now.body
         || [then, now].map(|it| it.body.expr().map(|body| content(it, body))).windows(2).all(|it| it[0] == it[1])
 }

@@ -34,6 +34,22 @@ impl<'a> Line<'a> {
         LocalContext::reaching(self.wording, self.target).facts.into_iter().map(ground).collect()
     }
 
+    /// Of a spec function on one line, which has no line inside it at which more is known.
+    pub fn definition(&self) -> Option<Ground> {
+        let Wording { function, sources, .. } = self.wording;
+        let body = function.code()?;
+        let text = self.wording.source(body.site);
+        let value = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or(&text).trim();
+        let value = match value.contains(';') {
+            true => text.clone(),
+            false if value.contains(' ') => format!("({value})"),
+            false => value.into(),
+        };
+        let params = function.params.iter().map(|param| function.local(param.local).name.unwrap_or_default().as_str());
+        let text = format!("{}({}) == {value}", function.name, Vec::from_iter(params).join(", "));
+        Some(Ground { line: Some(sources.line(self.span)), text, source: "definition".into() })
+    }
+
     /// Whether the line is inside a loop that starts on the line with this number.
     pub fn is_in_loop_at(&self, number: u32) -> bool {
         let Wording { function, sources, .. } = self.wording;

@@ -17,6 +17,19 @@ pub struct Name {
     pub item: Ustr,
 }
 
+impl Name {
+    const ONLY_READ: &str = "\0only read";
+
+    /// For a lemma whose clauses are read as a caller reads a contract: that they are well defined is no goal and no fact.
+    pub fn only_read(self) -> Name {
+        Name { module: Name::ONLY_READ.into(), ..self }
+    }
+
+    pub fn is_only_read(self) -> bool {
+        self.module == Name::ONLY_READ
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.item)

@@ -45,6 +45,9 @@ pub struct Compared {
     pub trust: Vec<String>,
     /// What it may now do, and could not.
     pub effects: Vec<String>,
+    /// How many of `trust` are acceptances.
+    #[serde(skip)]
+    pub acceptances: usize,
 }
 
 /// Values that the interpreter has run through both versions of a contract.
@@ -58,19 +61,40 @@ pub struct Witness {
     pub outputs: Option<Bindings>,
 }
 
-/// An item in the present text that `forge diff` would fail.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Weakened {
-    pub item: String,
-    pub file: String,
-    pub place: Place,
-    /// One line.
-    pub message: String,
-}
-
 impl Compared {
     pub fn new(name: String, file: String, place: Place, change: Change) -> Compared {
-        Compared { name, file, place, change, witness: None, reason: None, trust: Vec::new(), effects: Vec::new() }
+        Compared {
+            name,
+            file,
+            place,
+            change,
+            witness: None,
+            reason: None,
+            trust: Vec::new(),
+            effects: Vec::new(),
+            acceptances: 0,
+        }
+    }
+
+    /// How an editor marks an item that fails: with a note if it only accepts more, and otherwise with a warning.
+    pub fn mark(&self, revision: &str) -> Diagnostic {
+        let only_accepts =
+            self.change > Change::Removed && self.effects.is_empty() && self.trust.len() == self.acceptances;
+        let (complaints, (severity, code)) = match only_accepts {
+            true => (
+                vec![("trust", format!("since {revision}, {}", self.trust.join("; ")))],
+                (Severity::Note, Diagnostic::ACCEPTED),
+            ),
+            false => (self.complaints(revision), (Severity::Warning, Diagnostic::WEAKENED)),
+        };
+        let message = Vec::from_iter(complaints.iter().map(|(_, text)| text.as_str())).join("; ");
+        Diagnostic {
+            file: self.file.clone(),
+            place: self.place,
+            item: Some(self.name.clone()),
+            help: Some(if only_accepts { "have it reviewed" } else { help(complaints[0].0) }.into()),
+            ..Diagnostic::new(severity, code, message)
+        }
     }
 
     pub fn fails(&self) -> bool {

@@ -63,6 +63,9 @@ pub struct Item {
     /// Only in an interim report: it has no verdict yet, whatever its status says.
     #[serde(skip)]
     pub is_pending: bool,
+    /// Its only errors are that it uses items which have errors. Any other status than `error` is then an earlier one.
+    #[serde(skip)]
+    pub is_blocked: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Acceptance>,
     /// `vacuous` or `weak`, where the battery only warns.
@@ -82,6 +85,10 @@ pub struct Item {
 }
 
 impl Item {
+    /// Its verdict is about an earlier version of what it uses.
+    pub fn is_stale(&self) -> bool {
+        self.is_blocked && self.status != Status::Error
+    }
     pub const MAX_RESTS_ON: usize = 100;
 
     /// It holds at some level, and fails only because that is not enough.

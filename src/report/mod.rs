@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use crate::diagnostic::Severity;
 pub(crate) use crate::diagnostic::named;
 pub use cursor::{Live, LiveStep, State, StateGoal};
-pub use diff::{Change, Compared, Diff, Weakened, Witness};
+pub use diff::{Change, Compared, Diff, Witness};
 pub use goal::{Binding, Bindings, Counterexample, Goal, GoalStatus, Reason};
 pub use insight::{Answer, Filled, Ground, Grounds, Hole, Insight, Prompt, Step, Trace, Truth};
 pub use item::{
@@ -192,6 +192,10 @@ impl Diagnostic {
     pub const SOLVER: &str = "solver";
     /// Forge's own failure.
     pub const INTERNAL: &str = "internal";
+    /// In an editor: a contract is weaker than at the last commit, or takes more on trust.
+    pub const WEAKENED: &str = "weakened";
+    /// In an editor: an item has an `#[accept]` that it lacked at the last commit.
+    pub const ACCEPTED: &str = "accepted";
 
     /// A message without a place.
     pub fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Diagnostic {

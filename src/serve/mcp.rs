@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::hub::{Caller, Hub};
 use super::methods;
@@ -120,13 +120,22 @@ fn stateless(method: &str, mut result: Value) -> Value {
 }
 
 fn tool(method: &methods::Method) -> Value {
-    let ((about, input), mut output) = (method.describe(), (method.output_schema)());
-    // Some clients hold a refusal to the schema too.
-    let required = output.remove("required");
-    output.insert("anyOf".into(), json!([{"required": required}, {"required": ["code", "message"]}]));
-    json!({ "name": method.name, "description": about, "inputSchema": input, "outputSchema": output,
+    let (about, input) = method.describe();
+    json!({
+        "name": method.name, "description": about, "inputSchema": input, "outputSchema": outline(&(method.output_schema)().into()),
         "annotations": {"readOnlyHint": method.only_reads},
     })
+}
+
+/// Only a result's own fields and their types, since a model pays for each token of the list of tools.
+fn outline(schema: &Value) -> Value {
+    let field = |(name, field): (&String, &Value)| {
+        let named = field["$ref"].as_str().and_then(|path| schema.pointer(path.trim_start_matches('#')));
+        (name.clone(), named.unwrap_or(field).get("type").map_or(json!({}), |ty| json!({"type": ty})))
+    };
+    let fields: Map<String, Value> = schema["properties"].as_object().into_iter().flatten().map(field).collect();
+    // Some clients hold a refusal to the schema too.
+    json!({"type": "object", "properties": fields, "anyOf": [{"required": ["version"]}, {"required": ["code"]}]})
 }
 
 /// A refusal is a result too, since the model sees only results.

@@ -20,7 +20,7 @@ use crate::repl::editor::Edit;
 use crate::repl::learn::Graded;
 use crate::repl::look::{Highlighter, Role, Row};
 use crate::repl::transcript;
-use crate::session::{Event, Progress, Reply, Update};
+use crate::session::{Draft, Event, Progress, Reply, Update};
 
 /// The items whose verdicts one edit adds to the output; the panes have them all.
 const VERDICTS_LOGGED: usize = 5;
@@ -60,6 +60,8 @@ pub struct App {
     pub is_editing: bool,
     /// The number of the last request that changed a buffer's text.
     pub last_draft: u64,
+    /// What the last key changed, until `send_draft`.
+    pub unsent: Option<Draft>,
     pub menu: Option<Menu>,
     /// Keys go to its answer.
     pub question: Option<Question>,
@@ -97,6 +99,7 @@ impl App {
             zoomed: false,
             is_editing: false,
             last_draft: 0,
+            unsent: None,
             menu: None,
             question: None,
             state: Output::default(),

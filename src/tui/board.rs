@@ -16,7 +16,7 @@ pub struct Board {
     pub update: Update,
     pub source: Source,
     pub filter: String,
-    /// A warning for each contract that is weaker than at the last commit, and the text that they point into.
+    /// A mark for each item that `forge diff` would fail, and the text that they point into.
     pub weakened: (Vec<Diagnostic>, Documents),
     lists: [List; 4],
     /// The list whose selection the others and the source follow. It is in front when they are tabbed.
@@ -60,7 +60,8 @@ impl Board {
     }
 
     /// `typed` is for an edit from the prompt, which is shown whatever was selected and whatever else fails.
-    pub fn show(&mut self, update: Update, typed: bool) {
+    pub fn show(&mut self, mut update: Update, typed: bool) {
+        super::stale::carry_over(&self.update, &mut update);
         if update.report.items.iter().all(|item| item.battery.state != BatteryState::Pending && !item.is_pending) {
             self.settled = update.report.clone();
         }
@@ -175,7 +176,7 @@ impl Board {
     pub fn counterexample(&self) -> Option<&Counterexample> {
         let entry = self.selected()?;
         let item = self.update.report.items.iter().find(|item| item.name == entry.item && item.file == entry.file)?;
-        let refuted = || item.goals.iter().filter(|goal| goal.counterexample.is_some());
+        let refuted = || item.goals.iter().filter(|goal| goal.counterexample.is_some() && !item.is_stale());
         refuted().find(|goal| entry.key.ends_with(&goal.address)).or(refuted().next())?.counterexample.as_ref()
     }
 

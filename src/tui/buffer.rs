@@ -1,12 +1,12 @@
-//! One document as it is edited. The widget holds the lines, the cursor, the selection and the history; this adds
+//! One document as it is edited. The widget holds the lines, the cursor and the selection; this adds
 //! the file's own line endings, undoing by words, indentation and search.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui_textarea::{CursorMove, DataCursor, TextArea};
 
+use super::history::History;
 use crate::session::Document;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -25,9 +25,7 @@ pub struct Buffer {
     style: Style,
     /// One level of indentation.
     step: &'static str,
-    /// Hashes of the texts at which undoing and redoing stop.
-    undo_stops: Vec<u64>,
-    redo_stops: Vec<u64>,
+    history: History,
     /// The last key typed or deleted a letter, so the next of its kind is undone with it.
     streak: Option<Streak>,
     /// The column to come back to after a shorter line.
@@ -49,13 +47,22 @@ struct Style {
 impl Style {
     /// With mixed endings, a carriage return is a character of its line.
     fn of(text: &str) -> Style {
-        let is_crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
+        let is_crlf =
+            text.contains('\r') && text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
         let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
         Style { start, newline: if is_crlf { "\r\n" } else { "\n" } }
     }
 
     fn lines(self, text: &str) -> Vec<&str> {
-        text[self.start.len()..].split(self.newline).collect()
+        let text = &text[self.start.len()..];
+        // Each frame splits the text, and a search for one character is several times as quick.
+        if self.newline == "\n" { text.split('\n').collect() } else { text.split(self.newline).collect() }
+    }
+
+    fn area(self, text: &str) -> TextArea<'static> {
+        let mut area: TextArea = self.lines(text).into_iter().collect();
+        area.set_max_histories(0);
+        area
     }
 }
 
@@ -81,10 +88,6 @@ fn is_head(line: &str) -> bool {
     HEADS.contains(&first) && !line.contains(['{', ';'])
 }
 
-fn hash(text: &str) -> u64 {
-    rustc_hash::FxBuildHasher.hash_one(text)
-}
-
 impl Buffer {
     pub fn of(document: &Document) -> Buffer {
         Buffer::new(document.text.clone(), if document.name.to_lowercase().ends_with(".mm") { "    " } else { "  " })
@@ -92,10 +95,16 @@ impl Buffer {
 
     fn new(text: Arc<str>, step: &'static str) -> Buffer {
         let style = Style::of(&text);
-        let mut area: TextArea = style.lines(&text).into_iter().collect();
-        area.set_max_histories(usize::MAX);
-        let (undo_stops, redo_stops) = Default::default();
-        Buffer { area, text, sent: 0, style, step, undo_stops, redo_stops, streak: None, column: None }
+        let (area, history) = (style.area(&text), History::default());
+        Buffer { area, text, sent: 0, style, step, history, streak: None, column: None }
+    }
+
+    /// The cursor goes to the start.
+    fn set_text(&mut self, text: Arc<str>) {
+        let copied = self.copied();
+        self.style = Style::of(&text);
+        (self.area, self.text) = (self.style.area(&text), text);
+        self.set_copied(copied);
     }
 
     pub fn lines(&self) -> &[String] {
@@ -168,8 +177,7 @@ impl Buffer {
         edit(self);
         let text = self.joined();
         if *text != *self.text {
-            self.undo_stops.extend((!continues || self.undo_stops.is_empty()).then(|| hash(&self.text)));
-            self.redo_stops.clear();
+            self.history.record(&self.text, &text, continues);
             self.text = text.into();
         }
         (self.streak, self.column) = (streak, None);
@@ -181,10 +189,11 @@ impl Buffer {
 
     /// Undoes a step, or with `forward` does it again.
     pub fn undo(&mut self, forward: bool) {
-        let Some(stop) = (if forward { &mut self.redo_stops } else { &mut self.undo_stops }).pop() else { return };
-        (if forward { &mut self.undo_stops } else { &mut self.redo_stops }).push(hash(&self.text));
-        while hash(&self.joined()) != stop && if forward { self.area.redo() } else { self.area.undo() } {}
-        (self.text, self.streak, self.column) = (self.joined().into(), None, None);
+        let Some((text, end)) = self.history.step(&self.text, forward) else { return };
+        self.set_text(text.into());
+        let before = self.style.lines(&self.text[..end.max(self.style.start.len())]);
+        let point = (before.len() - 1, before[before.len() - 1].chars().count());
+        self.go_to(point, false);
     }
 
     /// A key that is bound to nothing else.
@@ -357,15 +366,20 @@ impl Buffer {
         true
     }
 
-    /// Takes a text that was changed elsewhere. Undoing stops there, since it would drop that change unseen.
+    /// Takes a text that was changed elsewhere. Undoing leaves that change in place.
     pub fn follow(&mut self, text: Arc<str>) {
-        self.replace(text);
-        self.undo_stops.clear();
-        self.redo_stops.clear();
+        self.history.follow(&self.text, &text);
+        self.take(text);
     }
 
-    /// Takes another text as one step to undo. The cursor stays with its line.
+    /// Takes another text as one step to undo.
     pub fn replace(&mut self, text: Arc<str>) {
+        self.history.record(&self.text, &text, false);
+        self.take(text);
+    }
+
+    /// The cursor stays with its line.
+    fn take(&mut self, text: Arc<str>) {
         let (style, (line, column)) = (Style::of(&text), self.cursor());
         let new = style.lines(&text);
         let old: Vec<&str> = self.lines().iter().map(String::as_str).collect();
@@ -374,23 +388,7 @@ impl Buffer {
         let line = steps.iter().find(|step| step.old_range().contains(&line)).map_or(line, |step| {
             step.new_range().start + (line - step.old_range().start).min(step.new_range().len().saturating_sub(1))
         });
-        // Both keep a last line, so that what is replaced ends at the start of one or at the end of the text.
-        let shared = old.len().min(new.len()) - 1;
-        let head = old.iter().zip(&new).take(shared).take_while(|(old, new)| old == new).count();
-        let tail =
-            old.iter().rev().zip(new.iter().rev()).take(shared - head).take_while(|(old, new)| old == new).count();
-        let end = if tail == 0 { (usize::MAX, usize::MAX) } else { (old.len() - tail, 0) };
-        let middle = new[head..new.len() - tail].join("\n") + if tail == 0 { "" } else { "\n" };
-        self.change(None, |it| {
-            it.go_to((head, 0), false);
-            it.go_to(end, true);
-            it.area.insert_str(middle);
-        });
-        if self.text != text {
-            // The widget cannot insert other line endings.
-            *self = Buffer { sent: self.sent, ..Buffer::new(text.clone(), self.step) };
-        }
-        self.text = text;
+        self.set_text(text);
         self.go_to((line, column), false);
     }
 }

@@ -17,7 +17,7 @@ use super::wording::{self, Mark};
 use crate::repl::learn::Tutor;
 use crate::repl::look::{Role, Row};
 use crate::session::Phase;
-use crate::session::report::{BatteryState, Status};
+use crate::session::report::{BatteryState, Diagnostic, Status};
 
 /// Quicker work is not announced, so that the status line does not flicker.
 const QUICK: Duration = Duration::from_millis(150);
@@ -29,6 +29,8 @@ const WORDY: u16 = 76;
 const ROOMY: u16 = 30;
 /// A narrower list shows only its title.
 const LEGIBLE: u16 = 16;
+/// A lower list, with its borders, may cut an error's message short.
+const ROOM_FOR_A_MESSAGE: u16 = 6;
 const OUTPUT_ROWS: usize = 3;
 
 const WELCOME: &str = "Type a function below to see it proved, or broken by a real input:
@@ -119,7 +121,7 @@ impl App {
                     let place = self.prompt.draw(canvas, area, self.focus == pane);
                     cursor = cursor.or((self.focus == pane).then_some(place));
                 }
-                Pane::State => self.draw_state(canvas, area, goals.is_none()),
+                Pane::State => self.draw_state(canvas, area, goals),
                 Pane::Output => self.output.draw(canvas, area),
                 Pane::Lesson => self.lesson.draw(canvas, area, self.desk.extras.tutor.as_ref().and_then(Tutor::remark)),
                 Pane::Source if self.board.source.buffer().is_none() => {
@@ -176,18 +178,26 @@ impl App {
         })
     }
 
-    fn draw_state(&mut self, canvas: &mut Canvas, area: Rect, is_alone: bool) {
+    /// `goals` is the area of the Goals pane, if that can be read.
+    fn draw_state(&mut self, canvas: &mut Canvas, area: Rect, goals: Option<Rect>) {
         let report = &self.board.update.report;
         let mut rows = Vec::new();
         if let Some((item, _)) = self.board.at_cursor() {
             let state = self.inquiries.state.as_ref().filter(|(_, state)| state.item == item.name);
-            if is_alone {
+            let is_broken = item.status == Status::Error && !item.is_pending;
+            if goals.is_none_or(|goals| is_broken && goals.height < ROOM_FOR_A_MESSAGE) {
                 rows = state::standing(item, report.diagnostics.iter().chain(&self.board.weakened.0));
             }
             if let Some((line, state)) = state {
                 let heading = Row::new(Role::Warning, format!("before the error, at line {line}:"));
-                rows.extend((item.status == Status::Error && !item.is_pending).then_some(heading));
-                rows.extend(state::rows(item, state));
+                let own = state::rows(item, state);
+                rows.extend((is_broken && !own.is_empty()).then_some(heading));
+                let is_bare = own.is_empty() && !is_broken;
+                rows.extend(is_bare.then(|| Row::new(Role::Faint, "nothing to show, and only the types are known")));
+                rows.extend(own);
+            }
+            if rows.is_empty() && (is_broken || item.is_stale()) {
+                rows.push(Row::new(Role::Faint, "none until the error is mended"));
             }
         }
         self.state.set(rows);
@@ -347,14 +357,16 @@ impl App {
         }
         let worst = update.report.items.iter().map(|item| Mark::of_item(item)).min().unwrap_or(Mark::Proved);
         let mark = if update.report.ok || matches!(worst, Mark::Open | Mark::Waiting) { worst } else { Mark::Failed };
-        let mark = match self.board.weakened.0.len() {
-            0 => mark.row(),
-            count => Mark::Weakened
-                .row()
-                .and(Role::Failed, format!("{count} weakened"))
-                .and(Role::Faint, " · ")
-                .then(mark.row()),
-        };
+        let marked = |code| self.board.weakened.0.iter().filter(|said| said.code == code).count();
+        let counts = [
+            (Mark::Weakened, marked(Diagnostic::WEAKENED), "weakened"),
+            (Mark::Partial, marked(Diagnostic::ACCEPTED), "accepted"),
+            (Mark::Waiting, update.report.items.iter().filter(|item| item.is_stale()).count(), "stale"),
+        ];
+        let counts = counts.into_iter().filter(|(_, count, _)| *count > 0);
+        let counts = counts
+            .map(|(mark, count, what)| mark.row().and(mark.role(), format!("{count} {what}")).and(Role::Faint, " · "));
+        let mark = counts.fold(Row::default(), Row::then).then(mark.row());
         if is_narrow {
             let failing = update.report.items.iter().filter(|item| item.fails).count();
             let short = if failing == 0 { update.report.summary() } else { format!("{failing} failing") };

@@ -29,18 +29,30 @@ impl App {
         }
     }
 
-    /// Lets `edit` move the cursor or change the text, and has the session verify what comes of it.
+    pub fn has_unsent_draft(&self) -> bool {
+        self.unsent.is_some()
+    }
+
+    /// Has the session verify what the last key changed. It comes before anything else is sent.
+    pub fn send_draft(&mut self) {
+        let Some(draft) = self.unsent.take() else { return };
+        let document = draft.document.clone();
+        (self.last_draft, self.stale) = (self.desk.session.draft(draft), true);
+        self.board.source.note_sent(&document, self.last_draft);
+        self.desk.extras.tutor.iter().for_each(|tutor| tutor.keep_attempt(&self.desk.session));
+        self.await_session();
+    }
+
+    /// Lets `edit` move the cursor or change the text.
     pub fn with_buffer<T>(&mut self, edit: impl FnOnce(&mut Buffer) -> T) -> Option<T> {
         let document = self.board.source.name()?.to_owned();
         let buffer = self.board.source.buffer_mut()?;
         let base = buffer.text.clone();
         let result = edit(buffer);
         if !Arc::ptr_eq(&base, &buffer.text) {
-            buffer.sent = self.desk.session.draft(Draft { document, base, text: buffer.text.clone() });
-            (self.last_draft, self.stale, self.has_offers) = (buffer.sent, true, false);
+            let base = self.unsent.take().map_or(base, |unsent| unsent.base);
+            (self.unsent, self.has_offers) = (Some(Draft { document, base, text: buffer.text.clone() }), false);
             self.output.close();
-            self.desk.extras.tutor.iter().for_each(|tutor| tutor.keep_attempt(&self.desk.session));
-            self.await_session();
         }
         self.board.source.holds_cursor = self.is_editing;
         self.board.follow_cursor();
@@ -227,6 +239,7 @@ impl App {
         self.board.pin();
         // A watch follows the disk, so that is where its edits belong.
         if self.mode == Mode::Watch {
+            self.send_draft();
             self.desk.session.send(Command::Save { path: None, overwrite: false });
         }
         Ok(())

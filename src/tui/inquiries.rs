@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::app::App;
 use super::panes::Pane;
 use super::panes::run::Run;
-use crate::session::report::{Counterexample, Diagnostic, GoalStatus, Live, Severity, State, Status, Weakened};
+use crate::session::report::{Counterexample, GoalStatus, Live, State, Status};
 use crate::session::{Cancel, Documents, Snapshot};
 
 /// The provers are asked only once the typing pauses, so that they do not delay its verdicts.
@@ -88,7 +88,12 @@ impl App {
 
         let has_files = self.desk.extras.tutor.is_none() && !self.board.update.documents.is_empty();
         if let Some((_, cancel)) = self.inquiries.about_contracts.change(report.filter(|_| has_files)) {
-            self.consult(cancel, PAUSE, |snapshot, cancel| snapshot.weakened(cancel), App::take_weakened);
+            self.consult(
+                cancel,
+                PAUSE,
+                |snapshot, cancel| snapshot.weakened(cancel),
+                |app, marks| app.board.mark_weakened(marks),
+            );
         }
     }
 
@@ -129,7 +134,7 @@ impl App {
     }
 
     fn take_state(&mut self, line: u32, state: Option<State>) {
-        let is_broken = self.board.at_cursor().is_some_and(|(item, _)| item.status == Status::Error);
+        let is_broken = self.board.at_cursor().is_some_and(|(item, _)| item.status == Status::Error || item.is_stale());
         self.inquiries.state = state.map(|state| (line, state)).or(self.inquiries.state.take().filter(|_| is_broken));
     }
 
@@ -139,25 +144,15 @@ impl App {
         let (earlier, documents) =
             (inquiries.run.take().or(inquiries.interrupted.take()), &self.board.update.documents);
         match found {
-            Ok(live) => inquiries.run = Run::of(live, documents, earlier),
+            Ok(live) => inquiries.run = Run::of(live, documents, earlier, inquiries.pinned.is_some()),
             Err(_) => inquiries.interrupted = earlier,
         }
-    }
-
-    fn take_weakened(&mut self, found: Vec<Weakened>) {
-        let warning = |Weakened { item, file, place, message }| Diagnostic {
-            item: Some(item),
-            file,
-            place,
-            ..Diagnostic::new(Severity::Warning, super::wording::WEAKENED, message)
-        };
-        self.board.mark_weakened(found.into_iter().map(warning).collect());
     }
 
     /// An empty call ends the pinning.
     pub fn pin_call(&mut self, call: &str) {
         self.inquiries.pinned = (!call.is_empty()).then(|| call.into());
-        (self.inquiries.run, self.inquiries.refusal) = (None, None);
+        (self.inquiries.run, self.inquiries.interrupted, self.inquiries.refusal) = (None, None, None);
         self.inquiries.about_run.change(None);
     }
 }

@@ -16,6 +16,8 @@ const LEAST_LIST_ROWS: u16 = 4;
 /// Empty lists give up their whole titles before one with entries gets narrower than this.
 const READABLE_WIDTH: u16 = 34;
 
+const MOST_STACKED: usize = 3;
+
 /// What the panes have to show.
 pub struct Needs {
     /// Rows of text; none hides the pane.
@@ -96,19 +98,45 @@ pub fn arrange(screen: Rect, needs: &Needs) -> Arrangement {
     let (tabbed, has_state) = (lists.width < SIDE_BY_SIDE_WIDTH, needs.state && !state_is_beside);
     match tabbed {
         true => panes.push((if has_state { Pane::State } else { needs.tab }, lists)),
-        false => panes.extend(columns(lists, needs, has_state)),
+        false if has_state => panes.extend(beside_the_state(lists, needs)),
+        false => panes.extend(columns(lists, needs)),
     }
     Arrangement { panes, tabbed, tabs: Vec::new() }
 }
 
-/// A list with nothing to say keeps just the width of its title. Among them, the proof state stands for the goals,
-/// and leaves room for only one other.
-fn columns(area: Rect, &Needs { filled, focus, .. }: &Needs, has_state: bool) -> Vec<(Pane, Rect)> {
-    let is_crowded = area.width < LESSON_BESIDE_WIDTH && (filled[1] || filled[2]) && focus != Pane::Effects;
-    let filled = match has_state {
-        true => [false, filled[1], filled[2] && !filled[1], false],
-        false => [true, filled[1], filled[2], filled[3] && !is_crowded],
+/// The proof state has a column of a steady width. The lists that have something to say share the next, one above
+/// another, and the rest keep their initials.
+fn beside_the_state(area: Rect, needs: &Needs) -> Vec<(Pane, Rect)> {
+    let filled = Pane::LISTS.into_iter().zip(needs.filled).filter(|(pane, filled)| *filled || *pane == Pane::Goals);
+    // Each takes a title and at least a row.
+    let room = usize::from(area.height.saturating_sub(1) / 2).clamp(1, MOST_STACKED);
+    let stacked: Vec<Pane> = filled.map(|(pane, _)| pane).take(room).collect();
+    let shrunk: Vec<Pane> = Pane::LISTS.into_iter().filter(|pane| !stacked.contains(pane)).collect();
+    let widths = [Constraint::Percentage(45), Constraint::Fill(1)].into_iter();
+    let widths = widths.chain(shrunk.iter().map(|_| Constraint::Length(5)));
+    let columns = Layout::horizontal(widths).spacing(Spacing::Overlap(1)).split(area);
+
+    // The state has the goals at the cursor, so the second list has the most to add.
+    let rows = area.height.saturating_sub(stacked.len() as u16 + 1);
+    let (mut rest, mut panes) = (columns[1], vec![(Pane::State, columns[0])]);
+    let minor = (rows / 3).max(1);
+    let shares = match stacked.len() {
+        3 => vec![rows - 2 * minor, minor],
+        2 => vec![rows - minor],
+        _ => Vec::new(),
     };
+    let lower: Vec<_> =
+        stacked[1..].iter().zip(shares).rev().map(|(pane, rows)| (*pane, cut_bottom(&mut rest, rows))).collect();
+    panes.push((Pane::Goals, rest));
+    panes.extend(lower.into_iter().rev());
+    panes.extend(shrunk.into_iter().zip(columns[2..].iter().copied()));
+    panes
+}
+
+/// A list with nothing to say keeps just the width of its title.
+fn columns(area: Rect, &Needs { filled, focus, .. }: &Needs) -> Vec<(Pane, Rect)> {
+    let is_crowded = area.width < LESSON_BESIDE_WIDTH && (filled[1] || filled[2]) && focus != Pane::Effects;
+    let filled = [true, filled[1], filled[2], filled[3] && !is_crowded];
     let title = |pane: Pane, is_short: bool| match (pane, is_short) {
         (Pane::Goals | Pane::Effects, true) => 5,
         (_, true) => 7,
@@ -117,14 +145,14 @@ fn columns(area: Rect, &Needs { filled, focus, .. }: &Needs, has_state: bool) ->
     };
     let lists = || Pane::LISTS.into_iter().zip(filled);
     let wanted: u16 = lists().map(|(pane, filled)| if filled { READABLE_WIDTH } else { title(pane, false) }).sum();
-    let is_tight = wanted + u16::from(has_state) * READABLE_WIDTH > area.width;
+    let is_tight = wanted > area.width;
     let width = |(pane, filled): (Pane, bool)| match filled {
         true if is_tight && pane == focus => (pane, Constraint::Fill(12)),
         true => (pane, Constraint::Fill(if pane == Pane::Effects { 5 } else { 8 })),
         false => (pane, Constraint::Length(title(pane, is_tight))),
     };
-    let state = has_state.then_some((Pane::State, Constraint::Fill(9)));
-    let (panes, widths): (Vec<Pane>, Vec<Constraint>) = state.into_iter().chain(lists().map(width)).unzip();
+
+    let (panes, widths): (Vec<Pane>, Vec<Constraint>) = lists().map(width).unzip();
     panes.into_iter().zip(Layout::horizontal(widths).spacing(Spacing::Overlap(1)).split(area).iter().copied()).collect()
 }
 

@@ -8,11 +8,13 @@ mod buffer;
 mod canvas;
 mod draw;
 mod editing;
+mod history;
 mod inquiries;
 mod keys;
 mod layout;
 mod panes;
 mod question;
+mod stale;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -99,6 +101,12 @@ fn event_loop(
             recv(session.events()) -> event => app.event(event.map_err(|_| io::Error::other("the session has stopped"))?),
             recv(tick) -> _ => {}
         }
+        // A key is echoed before the session hears of it, since checking the new text takes every core.
+        let is_echoed = app.has_unsent_draft() && inputs.is_empty();
+        if is_echoed {
+            screen.draw(|frame| app.draw(frame))?;
+        }
+        app.send_draft();
         undrawn += 1;
         let is_due = undrawn == BURST || inputs.is_empty() && session.events().is_empty();
         if is_due {
@@ -117,8 +125,10 @@ fn event_loop(
                 }
             }
         }
-        if is_due {
+        if is_due && !is_echoed {
             screen.draw(|frame| app.draw(frame))?;
+        }
+        if is_due || is_echoed {
             undrawn = 0;
         }
     }

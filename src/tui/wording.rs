@@ -7,9 +7,6 @@ use crate::session::report::{
     Vacuity,
 };
 
-/// The code of the workspace's own warning that a contract is weaker than at the last commit.
-pub const WEAKENED: &str = "weakened";
-
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
@@ -55,7 +52,8 @@ impl Mark {
     pub fn of_message(message: &Diagnostic) -> Mark {
         match (message.severity, message.code) {
             (Severity::Error, _) => Mark::Failed,
-            (_, WEAKENED) => Mark::Weakened,
+            (_, Diagnostic::WEAKENED) => Mark::Weakened,
+            (_, Diagnostic::ACCEPTED) => Mark::Partial,
             _ => Mark::Warning,
         }
     }
@@ -105,6 +103,10 @@ pub fn item(item: &Item, name_width: usize) -> Row {
         (status, ..) => standing.push(status.to_string()),
     }
     standing.extend(item.warning.iter().map(Status::to_string));
+    if item.is_stale() {
+        let row = Row::new(Role::Faint, mark.row().text()).and(Role::Function, format!("{:<name_width$}  ", item.name));
+        return row.and(Role::Faint, standing.join(" ")).and(Role::Warning, " stale");
+    }
     let row =
         mark.row().and(Role::Function, format!("{:<name_width$}  ", item.name)).and(mark.role(), standing.join(" "));
     match (item.battery.state, item.battery.scored()) {

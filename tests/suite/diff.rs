@@ -299,10 +299,14 @@ fn a_session_marks_an_unsaved_weakening_but_not_half_typed_text() {
     let marks_after = |from: &str, to: &str| {
         session.submit(&CAP.replace(from, to));
         let marks = session.snapshot().unwrap().weakened(&Cancel::new());
-        Vec::from_iter(marks.iter().map(|mark| format!("{}:{} {}", mark.item, mark.place.line, mark.message)))
+        Vec::from_iter(
+            marks.iter().map(|mark| format!("{}:{} {}", mark.item.as_ref().unwrap(), mark.place.line, mark.message)),
+        )
     };
     assert_eq!(marks_after("x > 0", "x > 1"), ["cap:2 weaker than at HEAD: `x > 1` now refuses cap(1)"]);
     assert_eq!(marks_after("x > 0", "x > unfinished"), [""; 0]);
+    let accepting = "#[accept(weak, reason = \"later\")] fn";
+    assert_eq!(marks_after("fn", accepting), ["cap:1 since HEAD, it accepts `weak` (later)"]);
     assert_eq!(marks_after("x > 0", "x >= 1"), [""; 0]);
     sandbox.edit("a.th", "x > 0", "x >= 0");
     sandbox.git("commit -qam second");
@@ -325,4 +329,95 @@ fn trust_is_seen_in_a_moved_file_a_new_function_and_a_narrower_row() {
     assert_eq!(item(&diff, "open")["trust"], json!(["it rests on the trusted `declassify`"]));
     assert_eq!(item(&diff, "now")["trust"], json!(["its trusted row no longer has `time`"]));
     assert_eq!(ran.status, 1);
+}
+
+/// Each item that fails, as `FILE NAME CHANGE`.
+fn failing(sandbox: &Sandbox) -> Vec<String> {
+    let diff = sandbox.forge("diff --json").json();
+    assert_eq!(diff["diagnostics"], json!([]));
+    let fails = |it: &&Value| !it["reason"].is_null() || it["change"] == "removed" || it["trust"] != json!([]);
+    let each = diff["items"].as_array().unwrap().iter().filter(fails);
+    each.map(|it| format!("{} {} {}", it["file"], it["name"], it["change"]).replace('"', "")).collect()
+}
+
+#[test]
+fn a_copy_is_compared_with_the_item_whose_callers_it_takes() {
+    let library = format!("{CAP}fn top() -> u32 req true ens result <= 9 fx pure {{ cap(20) }}");
+    let weak = library.replace("ens result > 0", "");
+    let user = "import \"lib\"; fn f() -> u32 req true ens result <= 9 fx pure { top() }";
+    let sandbox = Sandbox::committed(&[("lib.th", &library), ("user.th", user), ("front.th", "import \"lib\";")]);
+    sandbox.write("copy.th", &weak);
+    assert_eq!(failing(&sandbox), [""; 0]);
+    for switched in ["user.th", "front.th"] {
+        sandbox.edit(switched, "lib", "copy");
+        assert_eq!(failing(&sandbox), ["copy.th cap weaker"], "{switched}");
+        sandbox.git("checkout -q .");
+    }
+
+    sandbox.edit("user.th", "import \"lib\";", "import \"lib\"; import \"copy\" as other;");
+    sandbox.edit("user.th", "top()", "other::top()");
+    assert_eq!(failing(&sandbox), ["copy.th cap weaker"]);
+    sandbox.write("copy.th", &library);
+    assert_eq!(failing(&sandbox), [""; 0]);
+
+    sandbox.write("copy.th", &weak);
+    ["checkout -q .", "add .", "commit -qm second"].into_iter().for_each(|line| sandbox.git(line));
+    sandbox.edit("user.th", "lib", "copy");
+    assert_eq!(failing(&sandbox), ["copy.th cap weaker"]);
+}
+
+#[test]
+fn a_moved_file_keeps_its_types() {
+    let library = "struct Span { lo: u8, hi: u8 } inv lo <= hi
+        fn make(n: u8) -> Span req true ens result.hi == n fx pure { Span { lo: 0, hi: n } }";
+    let user = "import \"lib\"; fn f() -> Span req true ens result.hi == 1 fx pure { make(1) }";
+    let sandbox = Sandbox::committed(&[("lib.th", library), ("user.th", user)]);
+    sandbox.git("mv lib.th spans.th");
+    sandbox.edit("user.th", "lib", "spans");
+    assert_eq!(sandbox.forge("diff").stdout, "ok: 2 same, against HEAD\n");
+    sandbox.edit("spans.th", "== n", ">= n");
+    assert_eq!(failing(&sandbox), ["spans.th make weaker"]);
+}
+
+#[test]
+fn trust_is_compared_through_all_that_gives_it_its_meaning() {
+    let source = "const MOST: u32 = 9; const STEP: u32 = 1;
+        spec fn fine(x: u32) -> bool { low(x) } spec fn low(x: u32) -> bool { x < 50 }
+        fn half(x: u32) -> u32 req true ens result <= x fx pure { x / 2 }
+        fn f(x: u32) -> u32 req x < 70 ens result < 99 fx pure { let y = half(x); assume fine(y); assume y <= MOST; y + 3 }
+        #[slag(reason = \"r\", owner = \"o\", review = \"x\")]
+        fn g(x: u32) -> u32 req x > 1 ens result <= x fx pure { half(x) + STEP }";
+    let other = "same: `assume fine(y)` may mean something else";
+    compare(
+        source,
+        "f",
+        &[
+            ("x < 50", "false", "same: `assume fine(y)` depends on `low`, which has changed"),
+            ("= 9", "= 0", "same: `assume y <= MOST`"),
+            ("x / 2", "x", "same: `assume fine(y)` depends on `half`"),
+            ("half(x); assume", "x; assume", other),
+            ("x < 70", "x < 700", "stronger: `assume fine(y)` may mean"),
+            ("y + 3", "y + 4", "same"),
+            ("assume fine(y)", "assert fine(y)", "same"),
+            ("ens result < 99", "ens result < 99 && result > 0", "stronger"),
+        ],
+    );
+    compare(
+        source,
+        "g",
+        &[
+            ("= 1;", "= 100;", "same: its unproved body"),
+            ("x / 2", "x", "same: its unproved body depends on `half`, which has changed"),
+            ("{ x / 2 }", "{ assert x >= 0; x / 2 }", "same"),
+        ],
+    );
+}
+
+#[test]
+fn callers_are_not_told_that_a_promise_is_well_defined() {
+    let pick = |promise: &str| format!("fn pick(x: &[u8]) -> usize req x.len() > 0 ens {promise} fx pure {{ 0 }}");
+    let (bound, implied) = ("result < x.len()", "x[result] == x[result]");
+    compare(&pick(bound), "pick", &[(bound, implied, "unknown: it promises all that it did only where")]);
+    compare(&pick(implied), "pick", &[(implied, bound, "stronger")]);
+    compare(&pick("x[result] == x[0]"), "pick", &[("x[result] == x[0]", "x[0] == x[result]", "same")]);
 }

@@ -104,3 +104,16 @@ fn each_file_has_the_options_of_its_own_manifest_as_that_is_now() {
     sandbox.write("b/forge.toml", "version = ");
     editor.expect("b/m.th", &[("file", 0), ("overflow", 4)]);
 }
+
+#[test]
+fn a_contract_that_is_weaker_than_at_the_last_commit_has_a_warning() {
+    let source = "fn one() -> u8\n  req true\n  ens result == 1\n  fx pure\n{ 1 }\n";
+    let sandbox = Sandbox::committed(&[("p/forge.toml", PLAIN), ("p/src/a.th", source)]);
+    sandbox.edit("p/src/a.th", "==", "<=");
+    let mut editor = Editor::start(&sandbox);
+    editor.open("p/src/a.th");
+    editor.expect("a.th", &[("weakened", 2)]);
+    sandbox.git("checkout -q .");
+    editor.open("p/src/a.th");
+    editor.expect("a.th", &[]);
+}

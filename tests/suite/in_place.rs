@@ -133,3 +133,53 @@ fn a_contract_is_marked_as_it_is_weakened() {
     replace(&mut terminal, ">= 2", "== 1 + 1");
     terminal.until("the mark to go", |terminal| !terminal.screen.screen().contents().contains('↓'));
 }
+
+#[test]
+fn the_users_of_a_half_typed_signature_keep_their_verdicts_as_stale() {
+    let home = tempdir().unwrap();
+    let mut terminal = editing(home.path(), &TWO.replace("body: 2", "body: one() + 1"));
+    replace(&mut terminal, "one()", "one(\r,,");
+    terminal.expect("✓ two  L3 stale");
+    terminal.expect("← stale");
+    terminal.send(&"\x1a".repeat(9));
+    terminal.expect("2 proved");
+}
+
+#[test]
+fn undoing_goes_past_a_change_on_disk() {
+    let home = tempdir().unwrap();
+    let mut terminal = editing(home.path(), TWO);
+    replace(&mut terminal, "body: 2;", "body: 7;");
+    terminal.expect("1 refuted");
+    let theirs = format!("// Theirs.\n{TWO}");
+    fs::write(home.path().join("a.mm"), &theirs).unwrap();
+    terminal.expect("// Theirs.");
+    terminal.send(&"\x1a".repeat(9));
+    terminal.expect("2 proved");
+    terminal.until("the disk's text", |terminal| !terminal.screen.screen().contents().contains("unsaved"));
+}
+
+#[test]
+fn a_small_screen_has_the_state_and_each_list_with_something_to_say() {
+    let (home, low) = (tempdir().unwrap(), "spec fn low(x: u8) -> bool { x < 9 }\n");
+    let loose = "atom cap(n: u8) -> u8 ensures: low(result); body: if n > 8 { 8 } else { n };\n";
+    let mut terminal = editing(home.path(), &format!("{low}{loose}"));
+    terminal.resize(80, 24);
+    terminal.send("\x1b[1;5Fatom one() ensures: result == 1; body: 2;\x1b[1;5H");
+    for part in ["low(x) == (x < 9)", " Goals ", "✗ one()", " Survivors ", "! cap:2"] {
+        terminal.expect(part);
+    }
+}
+
+#[test]
+fn a_pinned_call_opens_at_its_first_turn() {
+    let triple = "fn triple(n: u8) -> u32 req true ens result == 3 * n fx pure {\n  let mut sum: u32 = 0;\n  \
+        for i in 0..n inv sum == 3 * i {\n    sum += 3;\n  }\n  sum\n}\natom one() ensures: result == 1; body: 1;\n";
+    let home = tempdir().unwrap();
+    let mut terminal = editing(home.path(), triple);
+    terminal.send("\x10\x15triple(2)\r");
+    for (keys, position) in [("", "turn 1 of 2"), ("\x1b.", "turn 2 of 2"), ("\x1b.", "after turn 2")] {
+        terminal.send(keys);
+        terminal.expect(position);
+    }
+}

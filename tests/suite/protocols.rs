@@ -65,6 +65,16 @@ fn the_language_server_refuses_bad_messages_and_carries_on() {
 }
 
 #[test]
+fn the_list_of_tools_is_short_and_each_has_an_output_schema() {
+    let listed = Client::alone("mcp").call("tools/list", json!({}));
+    assert!(listed.to_string().len() < 24_000, "{}", listed.to_string().len());
+    for tool in listed["tools"].as_array().unwrap() {
+        let schema = &tool["outputSchema"];
+        assert!(schema["properties"]["version"]["type"] == "integer" && !schema.to_string().contains('$'), "{tool}");
+    }
+}
+
+#[test]
 fn mcp_takes_each_revision_that_it_lists() {
     let mut client = Client::alone("mcp");
     let under = |revision: &Value| json!({"_meta": {"io.modelcontextprotocol/protocolVersion": revision}});

@@ -114,6 +114,7 @@ pub(super) fn describe(module: Ustr, item: &ast::Item) -> Declared {
         is_unsupported: false,
         is_external: item.attributes.iter().any(|attribute| attribute.name.name == "external"),
         waits_for: Vec::new(),
+        is_blocked: false,
     }
 }
 

@@ -22,6 +22,8 @@ impl Checker<'_> {
             Failure::Absent(name, _) => entry.blocked_by.push(*name),
             _ => {}
         }
+        let has_own_error = entry.declared.has_errors && !entry.declared.is_blocked;
+        entry.declared.is_blocked = !has_own_error && matches!(failure, Failure::Absent(..));
         entry.declared.has_errors = true;
         let said = if is_rust { self.in_rust(failure) } else { failure.into_diagnostic() };
         self.diagnostics.push(said.in_item(self.entries[position].declared.name));

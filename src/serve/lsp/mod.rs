@@ -8,6 +8,7 @@ mod incoming;
 mod projects;
 mod repairs;
 mod transport;
+mod weakened;
 
 use std::io;
 use std::path::Path;
@@ -31,19 +32,23 @@ use projects::Project;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
+use weakened::Weakenings;
 
 use crate::session::report::Diagnostic;
 use crate::session::{Batch, Cancel, Command, Event, Host, Reply, Settings, Update};
 
 type Outcome<T> = Result<T, (ErrorCode, String)>;
 
+/// Each message has the index of its project.
+type Outbox<T> = Sender<(usize, T)>;
+
 struct Server {
     /// Each project has its own files, since it follows its own paths.
     host: Host,
     settings: Settings,
     projects: Vec<Project>,
-    /// Each with the index of its project.
-    events: Sender<(usize, Event)>,
+    events: Outbox<Event>,
+    weakenings: Outbox<Weakenings>,
     encoding: Encoding,
     /// By URI.
     buffers: FxHashMap<String, Buffer>,
@@ -56,12 +61,15 @@ struct Server {
 /// Serves on standard streams, and gives the exit status. `set_up` is given the editor's root folder.
 pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> io::Result<u8> {
     let (messages, (outbox, events)) = (transport::listen(), crossbeam_channel::unbounded());
+    let (compared, weakenings) = crossbeam_channel::unbounded();
     let mut server = loop {
         let (id, refusal) = match messages.recv() {
             Ok(Message::Request(Request { id, method, params })) if method == Initialize::METHOD => {
                 let opening: Opening = parse(params).unwrap_or_default();
                 match set_up(opening.root().map(buffers::path).as_deref()) {
-                    Ok(batch) => break Server::start(batch, outbox, id, Encoding::among(opening.encodings()))?,
+                    Ok(batch) => {
+                        break Server::start(batch, (outbox, compared), id, Encoding::among(opening.encodings()))?;
+                    }
                     Err(why) => (id, (ErrorCode::RequestFailed, why.message)),
                 }
             }
@@ -91,6 +99,9 @@ pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> 
             recv(events) -> event => if let Ok((project, event)) = event {
                 server.hear(project, event)?;
             },
+            recv(weakenings) -> weakenings => if let Ok((project, weakenings)) = weakenings {
+                server.take_weakenings(project, weakenings)?;
+            },
             recv(found) -> response => if let Ok(response) = response {
                 server.searching.remove(&response.id);
                 transport::send(response)?;
@@ -98,7 +109,7 @@ pub fn run(set_up: impl Fn(Option<&Path>) -> Result<Batch, Box<Diagnostic>>) -> 
         }
     }
     // What was asked before the end is still answered.
-    server.searching.values().for_each(Cancel::cancel);
+    server.searching.values().chain(server.projects.iter().map(|it| &it.comparing)).for_each(Cancel::cancel);
     drop(finished);
     found.iter().try_for_each(transport::send)?;
     Ok(u8::from(!server.is_shut_down))
@@ -109,7 +120,12 @@ fn is_exit(message: &Message) -> bool {
 }
 
 impl Server {
-    fn start(batch: Batch, events: Sender<(usize, Event)>, id: RequestId, encoding: Encoding) -> io::Result<Server> {
+    fn start(
+        batch: Batch,
+        (events, weakenings): (Outbox<Event>, Outbox<Weakenings>),
+        id: RequestId,
+        encoding: Encoding,
+    ) -> io::Result<Server> {
         let (open_close, change) = (Some(true), Some(TextDocumentSyncKind::FULL));
         let fixes = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
         let capabilities = ServerCapabilities {
@@ -128,7 +144,18 @@ impl Server {
         let server_info = Some(ServerInfo { name: "forge".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
         transport::send(Response::new_ok(id, InitializeResult { capabilities, server_info }))?;
         let (Batch { host, settings, .. }, (projects, buffers, searching, remembered)) = (batch, Default::default());
-        Ok(Server { host, settings, projects, events, encoding, buffers, searching, remembered, is_shut_down: false })
+        Ok(Server {
+            host,
+            settings,
+            projects,
+            events,
+            weakenings,
+            encoding,
+            buffers,
+            searching,
+            remembered,
+            is_shut_down: false,
+        })
     }
 
     /// None if the response will come to `finished`.
@@ -200,9 +227,14 @@ impl Server {
         match event {
             Event::Started(_) => {
                 self.remembered = Default::default();
+                self.projects[project].comparing.cancel();
                 Ok(())
             }
-            Event::Verdict(update) | Event::Settled(update) => self.publish(project, &update),
+            Event::Verdict(update) => {
+                self.compare_contracts(project);
+                self.publish(project, &update)
+            }
+            Event::Settled(update) => self.publish(project, &update),
             Event::Reply(Reply::Failed { diagnostics, .. }) => diagnostics.into_iter().try_for_each(|said| {
                 transport::notify::<LogMessage>(LogMessageParams { typ: MessageType::WARNING, message: said.message })
             }),
@@ -212,7 +244,8 @@ impl Server {
 
     /// For each buffer that the update is about, unless the editor has the same already.
     fn publish(&mut self, project: usize, update: &Update) -> io::Result<()> {
-        let problems = update.report.problems();
+        let mut problems = update.report.problems();
+        problems.extend_from_slice(self.projects[project].weakenings.about(&update.documents));
         let is_current =
             |buffer: &Buffer| update.documents.iter().any(|each| each.name == buffer.name && each.text == buffer.text);
         let current = self.buffers.iter().filter(|(_, buffer)| buffer.project == project && is_current(buffer));

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Server;
+use super::weakened::Weakenings;
 use crate::host::manifest::Manifest;
-use crate::host::{Disk, Watching};
-use crate::session::{Command, Host, Overlay, Session};
+use crate::host::{Disk, Git, Watching};
+use crate::session::{Cancel, Command, Host, Overlay, Session};
 
 pub struct Project {
     manifest: Option<PathBuf>,
@@ -14,6 +15,9 @@ pub struct Project {
     /// Under its own, since one project may import another's file.
     all_buffers: Arc<Overlay>,
     pub session: Session,
+    pub weakenings: Weakenings,
+    /// Ends the search for newer ones.
+    pub comparing: Cancel,
 }
 
 impl Server {
@@ -41,11 +45,14 @@ impl Server {
         let all_buffers = Arc::new(Overlay::over(Arc::new(Disk::new(root.into(), Watching::Notified))));
         self.buffers.values().for_each(|buffer| all_buffers.set(&buffer.path, &buffer.text));
         let own_buffers = Arc::new(Overlay::over(all_buffers.clone()));
-        let session = Session::start(Host { files: own_buffers.clone(), ..self.host.clone() }, self.settings.clone());
+        let git = Arc::new(Git { root: root.into() });
+        let host = Host { files: own_buffers.clone(), revisions: Some(git), ..self.host.clone() };
+        let session = Session::start(host, self.settings.clone());
         session.send(Command::Load(vec![Overlay::ALL.into()]));
         let (index, events, outbox) = (self.projects.len(), session.events().clone(), self.events.clone());
         std::thread::spawn(move || events.iter().all(|event| outbox.send((index, event)).is_ok()));
-        self.projects.push(Project { manifest, own_buffers, all_buffers, session });
+        let (weakenings, comparing) = (Weakenings::default(), Cancel::new());
+        self.projects.push(Project { manifest, own_buffers, all_buffers, session, weakenings, comparing });
         index
     }
 }

@@ -15,11 +15,11 @@ use crate::session::{Command, Files, Settings};
 
 const MAX_MODULE_NAME: usize = 64;
 
-/// the version that this edit is based on; a stale edit is refused
+/// refuse unless this is the version
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub struct Base(pub Option<u64>);
 
-/// `verdict` answers before the contracts are tested with mutants; the default is `settled`
+/// `verdict` answers before mutants run
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Wait {

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
+use super::lineage::Lineage;
 use super::trust::{self, Reliance};
 use crate::check::{Declared, ItemKind};
 use crate::compare::{self, Comparer, Comparison};
@@ -79,7 +79,7 @@ impl<'a> Version<'a> {
         }
     }
 
-    fn clause(&self, span: Span) -> String {
+    pub fn clause(&self, span: Span) -> String {
         Vec::from_iter(self.project.sources.snippet(span).split_whitespace()).join(" ")
     }
 
@@ -96,17 +96,21 @@ impl<'a> Version<'a> {
 impl Projects<'_> {
     /// With forge's own failures.
     pub fn compare(&self, comparer: &Comparer) -> (Vec<Compared>, Vec<Diagnostic>) {
-        let (mut old, new) = (Version::all(self.then), Version::all(self.now));
-        let mut unmatched = FxHashMap::<Ustr, Vec<Name>>::default();
-        old.keys().filter(|it| !new.contains_key(*it)).for_each(|it| unmatched.entry(it.item).or_default().push(*it));
-        let reliance = Reliance::between(&self.then.checked.program, &self.now.checked.program);
-        let (mut items, mut pending) = (Vec::new(), Vec::new());
-        for (&name, now) in &new {
-            // An item that has left one file and come to another is the same item.
-            let mut moved = || unmatched.remove(&name.item).filter(|names| names.len() == 1).map(|names| names[0]);
-            let then = old.swap_remove(&name).or_else(|| old.swap_remove(&moved()?));
+        let (old, new, lineage) =
+            (Version::all(self.then), Version::all(self.now), Lineage::between(self.then, self.now));
+        let reliance = Reliance::between(&self.then.checked.program, &self.now.checked.program, &lineage);
+        let pairs = new.iter().flat_map(|(&name, now)| {
+            let earlier: Vec<_> = lineage.of(name).filter_map(|it| Some((it, *old.get(&it)?))).map(Some).collect();
+            (if earlier.is_empty() { vec![None] } else { earlier }).into_iter().map(move |then| (name, now, then))
+        });
+        let (mut items, mut pending, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
+        let mut matched = FxHashSet::default();
+        for (name, now, earlier) in pairs {
+            let then = earlier.map(|(_, then)| then);
+            matched.extend(earlier.map(|(name, _)| name));
+            replaced.push(earlier.filter(|(its, _)| *its != name).map(|(_, then)| then.file()));
             let mut item = now.compared(name, if then.is_some() { Change::Same } else { Change::Added });
-            item.trust = trust::added(then.as_ref(), now, &reliance);
+            trust::note(&mut item, then.as_ref(), now, &reliance, comparer.versions);
             let doubt = match (then, then.and_then(|then| then.function), now.function) {
                 (None, ..) => None,
                 (Some(then), ..) if then.is_effect() || now.is_effect() => {
@@ -155,8 +159,23 @@ impl Projects<'_> {
             }
         }
 
-        old.sort_by_cached_key(|_, it| (it.name_span.file, it.name_span.start));
-        let removed = old.iter().filter(|(name, it)| !it.is_effect() && !self.is_only_out_of_sight(**name, it));
+        for (item, file) in items.iter_mut().zip(replaced) {
+            if let Some((reason, file)) = item.reason.as_mut().zip(file).filter(|(reason, _)| *reason != HAS_AN_ERROR) {
+                *reason += &format!("; it takes the place of the one in `{file}`");
+            }
+        }
+        // An item that stands for several is listed once, by a comparison that fails if any does.
+        items.dedup_by(|later, kept| {
+            let is_same = (&later.name, &later.file) == (&kept.name, &kept.file);
+            if is_same && later.fails() && !kept.fails() {
+                std::mem::swap(later, kept);
+            }
+            is_same
+        });
+        let mut removed = Vec::from_iter(old.iter().filter(|(name, _)| !matched.contains(*name)));
+        removed.sort_by_key(|(_, it)| (it.name_span.file, it.name_span.start));
+        let removed =
+            removed.into_iter().filter(|(name, it)| !it.is_effect() && !self.is_only_out_of_sight(**name, it));
         items.extend(
             removed.map(|(name, it)| Compared { place: Place::default(), ..it.compared(*name, Change::Removed) }),
         );

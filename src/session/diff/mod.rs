@@ -1,6 +1,7 @@
 //! `forge diff`: the project at a git revision is checked like any other, and its contracts are paired with today's.
 
 mod items;
+mod lineage;
 mod trust;
 
 use std::io::ErrorKind;
@@ -9,24 +10,27 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
 use items::Projects;
+use lineage::{Moved, Moves};
 
 use super::project::Project;
-use super::report::{Change, Compared, Diagnostic, Diff, Place, Weakened};
+use super::report::{Change, Compared, Diagnostic, Diff, Place};
 use super::run::Verifier;
 use super::workspace::{Workspace, name};
-use super::{Batch, Cancel, Document, Documents, Files, Host, Revisions, Settings, Snapshot, faults};
+use super::{Batch, Cancel, Document, Documents, Files, Host, Overlay, Revisions, Settings, Snapshot, faults};
 use crate::compare::{Answers, Comparer, Versions};
 
 /// The way to earlier versions of a workspace. It keeps the last one that was asked for.
 pub(super) struct History {
     revisions: Option<Arc<dyn Revisions>>,
     files: Arc<dyn Files>,
-    last: Mutex<Option<Arc<Past>>>,
+    /// With its files where they were, and with those that have moved where they are now.
+    last: Mutex<[Option<Arc<Past>>; 2]>,
 }
 
 struct Past {
     commit: String,
     paths: IndexSet<PathBuf>,
+    moves: Moves,
     project: Project,
     /// The manifest's.
     options: Settings,
@@ -55,30 +59,38 @@ impl History {
     }
 
     /// Those of `paths` that the revision has, checked.
-    fn at(&self, revision: &str, paths: IndexSet<PathBuf>) -> Result<Arc<Past>, Box<Diagnostic>> {
+    fn at(&self, revision: &str, paths: IndexSet<PathBuf>, moves: Moves) -> Result<Arc<Past>, Box<Diagnostic>> {
         let revisions = self.revisions.as_ref().ok_or_else(|| failure("these files have no history".into()))?;
         let near = paths.first().map_or(Path::new("."), PathBuf::as_path);
         let commit = revisions.commit(near, revision).map_err(failure)?;
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(past) = last.as_ref().filter(|past| past.commit == commit && past.paths == paths) {
+        let last = &mut last[usize::from(!moves.is_empty())];
+        if let Some(past) =
+            last.as_ref().filter(|past| past.commit == commit && past.paths == paths && past.moves == moves)
+        {
             return Ok(past.clone());
         }
         let tree = revisions.tree(near, &commit).map_err(failure)?;
         let roots: Vec<PathBuf> = paths.iter().filter(|path| has_sources(&*tree.files, path)).cloned().collect();
-        let workspace = Workspace::new(tree.files, &roots);
+        let workspace = Workspace::new(Arc::new(Moved(tree.files, moves.clone())), &roots);
         if let Some(problem) = workspace.problems.first() {
             return Err(failure(format!("at {revision}, {}", problem.message)));
         }
         let project = Project::of(&workspace);
-        let past = Past { commit, paths, project, options: tree.options, answers: Answers::default() };
+        let past = Past { commit, paths, moves, project, options: tree.options, answers: Answers::default() };
         Ok(last.insert(Arc::new(past)).clone())
     }
 
     fn diff(&self, revision: &str, present: &Present, cancel: &Cancel) -> Result<Diff, Box<Diagnostic>> {
         let Present { project, roots, settings, verifier } = *present;
         let documents = project.documents.iter().filter(|document| document.name != Document::PROMPT);
-        let paths = roots.iter().cloned().chain(documents.map(|document| document.name.clone().into()));
-        let past = self.at(revision, paths.collect())?;
+        let roots = roots.iter().filter(|root| *root != Path::new(Overlay::ALL)).cloned();
+        let paths = roots.chain(documents.map(|document| document.name.clone().into()));
+        let mut past = self.at(revision, paths.collect(), Moves::new())?;
+        let moves = lineage::moves(&past.project, project);
+        if !moves.is_empty() {
+            past = self.at(revision, past.paths.clone(), moves)?;
+        }
         let versions = Versions::new(&past.project.checked.program, &project.checked.program);
         let (options, solvers, answers) = (&settings.ladder(), verifier.solvers(), &past.answers);
         let comparer = Comparer { versions: &versions, answers, options, solvers, cancel, jobs: settings.jobs };
@@ -103,7 +115,8 @@ impl Batch {
             // A path that is gone is no error if the revision has it: its contracts were removed.
             let is_gone = |path: &PathBuf| {
                 let had_sources = |past: Arc<Past>| !past.project.documents.is_empty();
-                !has_sources(&**files, path) && history.at(revision, [path.clone()].into()).is_ok_and(had_sources)
+                !has_sources(&**files, path)
+                    && history.at(revision, [path.clone()].into(), Moves::new()).is_ok_and(had_sources)
             };
             let paths: Vec<PathBuf> = self.paths.iter().filter(|path| !is_gone(path)).cloned().collect();
             let workspace = Workspace::new(files.clone(), &paths);
@@ -126,17 +139,13 @@ impl Snapshot {
         faults::on_deep_stack("comparing contracts", || history.diff(revision, &present, cancel))?
     }
 
-    /// The items that would fail a diff against `HEAD`, but for those that are removed or only half typed.
+    /// A mark for each item that would fail a diff against `HEAD`, but for those that are removed or only half typed.
     /// Empty outside a repository, or if it is cancelled.
-    pub fn weakened(&self, cancel: &Cancel) -> Vec<Weakened> {
+    pub fn weakened(&self, cancel: &Cancel) -> Vec<Diagnostic> {
         let Some(diff) = self.diff("HEAD", cancel).ok().filter(|_| !cancel.is_cancelled()) else { return Vec::new() };
         let is_marked = |item: &Compared| {
             item.fails() && item.place.line > 0 && item.reason.as_deref() != Some(items::HAS_AN_ERROR)
         };
-        let marks = diff.items.into_iter().filter(is_marked).map(|item| {
-            let complaints: Vec<String> = item.complaints(&diff.revision).into_iter().map(|(_, text)| text).collect();
-            Weakened { message: complaints.join("; "), item: item.name, file: item.file, place: item.place }
-        });
-        marks.collect()
+        diff.items.iter().filter(|item| is_marked(item)).map(|item| item.mark(&diff.revision)).collect()
     }
 }

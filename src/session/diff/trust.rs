@@ -3,25 +3,21 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::Version;
-use crate::compare::is_same_code;
+use super::lineage::Lineage;
+use crate::compare::{Drift, Versions};
+use crate::diagnostic::Span;
 use crate::ir::{Body, Effect, Function, Intrinsic, Name, Origin, PRELUDE, Program};
 use crate::ladder::is_trusted;
-use crate::session::report::{Acceptance, Level};
-use crate::session::run::assumptions;
+use crate::session::report::{Acceptance, Compared, Level};
 use crate::session::{BatteryMode, Overflow, Settings};
 
 /// For each function, the trusted ones that it has come to rest on, of those that are not themselves new.
 pub struct Reliance(FxHashMap<Name, Vec<Name>>);
 
 impl Reliance {
-    pub fn between(then: &Program, now: &Program) -> Reliance {
+    pub fn between(then: &Program, now: &Program, lineage: &Lineage) -> Reliance {
         let mut found = FxHashMap::<Name, Vec<Name>>::default();
-        // An item that has moved to another file is found by its name alone.
-        let earlier = |name: Name| -> Vec<Name> {
-            let namesakes =
-                then.functions().map(|it| it.name).filter(|old| old.item == name.item && now.get(*old).is_none());
-            if then.get(name).is_some() { vec![name] } else { namesakes.collect() }
-        };
+        let earlier = |name: Name| Vec::from_iter(lineage.of(name).filter(|old| then.get(*old).is_some()));
         // What the library performs shows in the row instead.
         let counts = |it: &Function| match it.origin {
             Origin::User => earlier(it.name).iter().any(|old| is_trusted(then.function(*old))),
@@ -42,13 +38,15 @@ impl Reliance {
     }
 }
 
-pub fn added(then: Option<&Version>, now: &Version, reliance: &Reliance) -> Vec<String> {
-    let Some(function) = now.function else { return Vec::new() };
+/// Notes in `item` what `now` takes on trust or accepts, and `then` did not.
+pub fn note(item: &mut Compared, then: Option<&Version>, now: &Version, reliance: &Reliance, versions: &Versions) {
+    let Some(function) = now.function else { return };
     let earlier = then.and_then(|then| then.function);
     let own = match (earlier.map(|it| (it, &it.body)), &function.body) {
-        (Some((old, Body::Slag(..))), Body::Slag(..)) => {
-            (!is_same_code(old, function)).then(|| "its unproved body has changed".into())
-        }
+        (Some((old, Body::Slag(..))), Body::Slag(..)) => versions.drift(old, function).map(|drift| match drift {
+            Drift::OwnCode => "its unproved body has changed".into(),
+            Drift::Through(name) => format!("its unproved body depends on `{name}`, which has changed"),
+        }),
         (_, Body::Slag(..)) => Some("its body is not proved".into()),
         (Some((before, old)), new) if matches!(new, Body::Boundary { .. }) && old == new => {
             wider_effects(function, before).first().map(|effect| format!("its trusted row no longer has `{effect}`"))
@@ -56,15 +54,28 @@ pub fn added(then: Option<&Version>, now: &Version, reliance: &Reliance) -> Vec<
         (_, Body::Boundary { path }) => Some(format!("it is the boundary `{path}`")),
         (_, Body::Code(_) | Body::Abstract | Body::Broken) => None,
     };
-    let assumed = |it: &Version| it.function.map(|own| assumptions(&it.project.sources, own)).unwrap_or_default();
-    let assumed_before = then.map(assumed).unwrap_or_default();
-    let assumed = assumed(now).into_iter().filter(|it| !assumed_before.contains(it)).map(|it| format!("`{it}`"));
+    let assumption = |version: &Version, fact: Span| format!("`assume {}`", version.clause(fact));
+    let assumed_before = then.zip(earlier).into_iter();
+    let assumed_before: Vec<String> = assumed_before
+        .flat_map(|(then, earlier)| versions.assumed_before(earlier).into_iter().map(|fact| assumption(then, fact)))
+        .collect();
+    let assumed = versions.new_assumptions(earlier, function).into_iter().map(|(fact, drift)| {
+        let said = assumption(now, fact);
+        match drift {
+            Drift::Through(name) => format!("{said} depends on `{name}`, which has changed"),
+            Drift::OwnCode if assumed_before.contains(&said) => {
+                format!("{said} may mean something else: a constant, a `req` or the code before it has changed")
+            }
+            Drift::OwnCode => said,
+        }
+    });
     let accepted_before = then.map(accepted).unwrap_or_default();
     let accepted = accepted(now).iter().filter(|new| accepted_before.iter().all(|old| old.what != new.what));
-    let accepted = accepted.map(|it| format!("it accepts `{}` ({})", it.what, it.reason));
+    let accepted: Vec<String> = accepted.map(|it| format!("it accepts `{}` ({})", it.what, it.reason)).collect();
     let supports =
         reliance.0.get(&function.name).into_iter().flatten().map(|it| format!("it rests on the trusted `{it}`"));
-    own.into_iter().chain(assumed).chain(accepted).chain(supports).collect()
+    item.acceptances = accepted.len();
+    item.trust = own.into_iter().chain(assumed).chain(accepted).chain(supports).collect();
 }
 
 fn accepted<'a>(version: &Version<'a>) -> &'a [Acceptance] {

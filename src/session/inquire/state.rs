@@ -4,7 +4,7 @@ use super::address::sound;
 use crate::inquiry::Line;
 use crate::ir::{Function, Obligation};
 use crate::report::wording::Wording;
-use crate::session::report::{Goal, GoalStatus, Ground, Item, Report, State, StateGoal};
+use crate::session::report::{Goal, GoalStatus, Ground, Item, Report, State, StateGoal, Status};
 use crate::session::{Cancel, Snapshot, faults, places};
 
 /// A line of a function that has a verdict.
@@ -76,7 +76,9 @@ impl Snapshot {
             here: is_here(goal),
             used: None,
         };
-        let known = line.known().into_iter().chain(inferred).collect();
+        let is_defined = function.is_spec() && item.status == Status::Proved && item.extent.end_line == place.line;
+        let definition = is_defined.then(|| line.definition()).flatten();
+        let known = definition.into_iter().chain(line.known()).chain(inferred).collect();
         let state = State { item: name, known, goals: goals.iter().map(shown).collect() };
         Some(Cursor { function, item, goals, state })
     }

@@ -84,6 +84,7 @@ impl Run<'_> {
             extent: place(sources, declared.span),
             fails: !subject.is_pending && !declared.is_external,
             is_pending: subject.is_pending,
+            is_blocked: declared.is_blocked,
             accepted: self.project.accepted(declared).into(),
             warning: None,
             bound: None,

@@ -115,7 +115,8 @@ impl Workspace {
         self.state.drafts.get(&file.identity)?;
         let marker = format!("<<<<<<< {TYPED}");
         let line = file.text.lines().position(|line| line == marker)? as u32 + 1;
-        let message = format!("these lines of `{}` changed both here and on disk", name(&file.path));
+        let message =
+            format!("these lines of `{}` have two versions: one {TYPED}, and one {ELSEWHERE}", name(&file.path));
         let said = about(&file.path, message).with_help("keep what you want of each, and delete the three markers");
         let place = Place { line, column: 1, end_line: line, end_column: marker.len() as u32 + 1 };
         Some(Diagnostic { severity: Severity::Warning, place, ..said })

@@ -34,7 +34,8 @@ pub fn entries(
         }
     }
     let mut items: Vec<&Arc<Item>> = report.items.iter().collect();
-    let weakened: FxHashSet<&str> = weakened.iter().filter_map(|said| said.item.as_deref()).collect();
+    let weakened = weakened.iter().filter(|said| said.code == Diagnostic::WEAKENED);
+    let weakened: FxHashSet<&str> = weakened.filter_map(|said| said.item.as_deref()).collect();
     items.sort_by_key(|item| (!item.fails, !weakened.contains(&*item.name), Mark::of_item(item)));
     let fits = |length: &usize| length + BESIDE_A_NAME <= width && *length <= LONGEST_ALIGNED_NAME;
     let name_width = items.iter().map(|item| item.name.len()).filter(fits).max().unwrap_or(0);

@@ -132,7 +132,7 @@ impl Listing {
             let starts = index == 0 || self.drawn[index - 1].line != strip.line;
             canvas.row(row, &gutter(verdict, starts.then_some(strip.line + 1), digits, strip.line == cursor));
             canvas.row(self.area.intersection(row), &strip.row);
-            if manner.is_stale {
+            if manner.is_stale || verdict.is_stale {
                 canvas.dim(Rect { width: gutter_width, ..row });
             }
             let Some(bytes) = &strip.bytes else { continue };

@@ -15,16 +15,17 @@ pub struct Run {
     pub text: Arc<str>,
     /// Those that it has steps of, in order.
     turns: Vec<u32>,
-    /// An index into `turns`, if the user has left the last.
+    /// An index into `turns`. None stays at the last.
     chosen: Option<usize>,
 }
 
 impl Run {
-    /// The same call stays at the turn that was chosen.
-    pub fn of(live: Live, documents: &Documents, earlier: Option<Run>) -> Option<Run> {
+    /// A pinned call opens at its first turn, and a failure at its last. The same call stays at the turn that was chosen.
+    pub fn of(live: Live, documents: &Documents, earlier: Option<Run>, is_pinned: bool) -> Option<Run> {
         let text = documents.iter().find(|document| document.name == live.file)?.text.clone();
         let turns = std::collections::BTreeSet::from_iter(live.steps.iter().filter_map(|step| step.turn));
-        let chosen = earlier.filter(|earlier| earlier.live.call == live.call).and_then(|earlier| earlier.chosen);
+        let earlier = earlier.filter(|earlier| earlier.live.call == live.call && !earlier.turns.is_empty());
+        let chosen = earlier.map_or(is_pinned.then_some(0), |earlier| earlier.chosen);
         Some(Run {
             chosen: chosen.filter(|&index| index < turns.len()),
             turns: turns.into_iter().collect(),
@@ -44,9 +45,22 @@ impl Run {
         true
     }
 
-    /// `turn 2 of 3`
+    /// Whether the last of `turns` gets no further than a loop's head, and so is no turn of its body.
+    fn ends_at_a_head(&self) -> bool {
+        let mut lines =
+            self.live.steps.iter().filter(|step| step.turn == self.turns.last().copied()).map(|step| step.line);
+        let is_left = self.live.steps.last().is_some_and(|step| step.turn.is_none());
+        is_left && lines.next().is_some_and(|head| lines.all(|line| line == head))
+    }
+
+    /// `turn 2 of 3`, or `after turn 3`.
     pub fn position(&self) -> Option<String> {
-        Some(format!("turn {} of {}", self.turn()?, self.turns.last()?))
+        let (turn, count) = (self.turn()?, self.turns.last()?.saturating_sub(self.ends_at_a_head().into()));
+        Some(match count {
+            0 => "no turn".into(),
+            _ if turn > count => format!("after turn {count}"),
+            _ => format!("turn {turn} of {count}"),
+        })
     }
 
     /// Adds the run to what is said of the line with this number. A failure's own note stays, unless `is_pinned`.
@@ -59,7 +73,8 @@ impl Run {
         if steps.iter().any(|step| step.turn.is_some()) {
             steps.retain(|step| step.turn.is_some());
         }
-        verdict.ran = !steps.is_empty() || !is_sampled && live.lines.contains(&number);
+        let is_past_the_turns = self.chosen.is_none() && self.ends_at_a_head();
+        verdict.ran = !steps.is_empty() || (!is_sampled || is_past_the_turns) && live.lines.contains(&number);
         let values = Bindings(steps.iter().flat_map(|step| step.values.iter().cloned()).collect());
         let mut parts = Vec::new();
         if number == first {

@@ -38,6 +38,10 @@ impl Source {
         self.buffers.get_mut(&self.file)
     }
 
+    pub fn note_sent(&mut self, document: &str, request: u64) {
+        self.buffers.get_mut(document).into_iter().for_each(|buffer| buffer.sent = request);
+    }
+
     pub fn parts(&mut self) -> Option<(&Buffer, &mut Listing)> {
         Some((self.buffers.get(&self.file)?, &mut self.listing))
     }

@@ -43,6 +43,8 @@ pub struct Verdict {
     pub mark: Option<Mark>,
     /// The mark of the item that the line is in.
     pub within: Option<Mark>,
+    /// That item's verdict is an earlier one.
+    pub is_stale: bool,
     pub note: Option<(Mark, Row)>,
     pub culprit: Option<Place>,
     pub survivors: Vec<Place>,
@@ -53,11 +55,11 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// It hides any note but a failure's.
+    /// It hides any note but a failure's. An acceptance needs none, since it stands in the source.
     pub fn warn(&mut self, warning: &Diagnostic) {
         let mark = Mark::of_message(warning);
         self.mark = Some(self.mark.map_or(mark, |other| other.min(mark)));
-        if self.note.as_ref().is_none_or(|(other, _)| mark < *other) {
+        if mark == Mark::Weakened && self.note.as_ref().is_none_or(|(other, _)| mark < *other) {
             self.note = Some((mark, Row::new(mark.role(), wording::one_line(&warning.message))));
         }
     }
@@ -88,7 +90,12 @@ impl Verdicts {
     fn read_item(&mut self, item: &Item) {
         let own = Mark::of_item(item);
         for line in self.lines_in(item.extent) {
-            self.lines.entry(line).or_default().within = Some(own);
+            let verdict = self.lines.entry(line).or_default();
+            (verdict.within, verdict.is_stale) = (Some(own), item.is_stale());
+        }
+        if item.is_stale() {
+            let note = Row::new(Role::Faint, "stale: what it uses has an error");
+            self.lines.entry(item.place.line).or_default().note = Some((Mark::Pending, note));
         }
         self.mark(item.place.line, own);
         for goal in &item.goals {

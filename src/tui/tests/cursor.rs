@@ -41,7 +41,7 @@ fn a_pinned_call_shows_its_values_turn_by_turn_and_follows_an_edit() {
     let mut workspace = Workspace::editing(SUM, 100, 30);
     workspace.control('p');
     workspace.keys("4)\n");
-    (0..9).for_each(|_| workspace.alt(','));
+
     assert!(line_with(&mut workspace, "total += 3").contains("← total = 3 "), "{}", workspace.screen());
     workspace.alt('.');
     assert!(line_with(&mut workspace, "total += 3").contains("← total = 6 "), "{}", workspace.screen());

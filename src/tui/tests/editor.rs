@@ -195,11 +195,39 @@ fn whatever_is_typed_or_replaced_undoing_it_all_gives_the_first_text() {
 }
 
 #[test]
-fn undoing_never_drops_a_change_from_elsewhere() {
-    let mut text = Text::of(&crate::session::Document { name: "a.th".into(), text: "a\n".into(), unsaved: false });
+fn undoing_goes_past_a_change_from_elsewhere_and_never_drops_it() {
+    let document = crate::session::Document { name: "a.th".into(), text: "a\nb\n".into(), unsaved: false };
+    let mut text = Text::of(&document);
     text.insert("mine ");
-    text.follow("mine a\ntheirs\n".into());
+    text.go_to((1, 0), false);
+    text.insert("ours ");
+    text.follow("théirs\nmine a\noURs b\n".into());
     text.insert("more ");
-    (0..3).for_each(|_| text.undo(false));
-    assert_eq!(&*text.text, "mine a\ntheirs\n");
+    (0..4).for_each(|_| text.undo(false));
+    assert_eq!(&*text.text, "théirs\na\noURs b\n");
+    (0..4).for_each(|_| text.undo(true));
+    assert_eq!(&*text.text, "théirs\nmine a\noURs more b\n");
+}
+
+#[test]
+fn whatever_changes_elsewhere_undoing_and_redoing_keep_it() {
+    for seed in 0..500 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text =
+            Text::of(&crate::session::Document { name: "a.th".into(), text: "a\né\n".into(), unsaved: false });
+        let mut theirs = 0;
+        for _ in 0..40 {
+            match random.u8(..6) {
+                0 => text.undo(random.bool()),
+                1 => text.go_to((random.usize(..6), random.usize(..4)), false),
+                2 => {
+                    let at = text.text.floor_char_boundary(random.usize(..=text.text.len()));
+                    text.follow(format!("{}X{}", &text.text[..at], &text.text[at..]).into());
+                    theirs += 1;
+                }
+                _ => text.insert(random.choice(["é", "è\n", "ab"]).unwrap()),
+            }
+            assert_eq!(text.text.matches('X').count(), theirs, "seed {seed}");
+        }
+    }
 }

@@ -54,6 +54,7 @@ impl Workspace {
     }
 
     fn settle(&mut self) {
+        self.app.send_draft();
         let timeless = |update| Update { elapsed: Duration::ZERO, ..update };
         for event in self.session.wait() {
             self.app.event(match event {

@@ -299,6 +299,9 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
                 found.push((obligation, self.theory.terms.implies(reached, claim)));
                 false
             }
+            Checks::Proved if self.frame.function.name.is_only_read() && obligation.kind != GoalKind::Postcondition => {
+                false
+            }
             // A spec function is total: it only has to end.
             Checks::Proved if self.frame.function.is_spec() && obligation.kind != GoalKind::Termination => false,
             Checks::Proved => {
