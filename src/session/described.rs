@@ -76,7 +76,9 @@ impl Described {
         let docs = |name: Name| {
             let module = self.project.checked.modules.iter().find(|module| module.source.id == name.module)?;
             let written = crate::check::prop_of(name).unwrap_or(&name.item);
-            module.syntax.items.iter().find(|item| item.name().is_some_and(|own| own.name == written))?.docs.clone()
+            let mut items = module.syntax.module_items().into_iter();
+            let is_named = |prefix: &str, own: &str| written.strip_prefix(prefix) == Some(own);
+            items.find(|(prefix, item)| item.name().is_some_and(|own| is_named(prefix, &own.name)))?.1.docs.clone()
         };
         self.describer().schema(&self.text, &docs)
     }

@@ -52,7 +52,10 @@ fn chapter(project: &Project, report: &Report, module: &Module) -> Chapter {
         })
     };
     // A trait is read whole. An `impl` or an `extern` block is its members, and the laws that it is proved to keep.
-    let entries = module.syntax.items.iter().flat_map(|item| match &item.kind {
+    let entries = module.syntax.module_items().into_iter().flat_map(|(_, item)| match &item.kind {
+        ast::ItemKind::Use(_) | ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Module { .. }, .. }) => {
+            Vec::new()
+        }
         ast::ItemKind::Group(group) if !matches!(group.kind, ast::GroupKind::Trait { .. }) => {
             let (place, heading) = (sources.position(group.title.span), sources.snippet(group.title.span));
             let inherited = verdicts.iter().filter(|it| (it.place.line, it.place.column) == (place.line, place.column));

@@ -141,7 +141,7 @@ impl Project {
         let Some(module) = modules.iter().find(|it| sources.path(it.source.file) == document) else {
             return Vec::new();
         };
-        let each = module.syntax.items.iter().filter_map(|item| {
+        let each = module.syntax.items_and_members().filter_map(|item| {
             let ast::ItemKind::Import(import) = &item.kind else { return None };
             let reached = self
                 .imported_by(self.links.targets.get(&(module.source.id, import.path.text.clone()))?.as_ref().ok()?.id);
@@ -263,7 +263,8 @@ impl Importer<'_> {
             .and_then(|(_, path)| path.parent())
             .unwrap_or(Path::new(""));
         let usual = [".th", ".mm", ".TH", ".MM", ".Th", ".Mm", ".tH", ".mM"];
-        let endings: &[&str] = if super::is_program(path.as_ref(), || None) { &[""] } else { &usual };
+        let is_whole = super::is_program(path.as_ref(), || None) || crate::syntax::is_rust(&importer.id);
+        let endings: &[&str] = if is_whole { &[""] } else { &usual };
         let candidates: Vec<PathBuf> =
             endings.iter().map(|ending| tidy(&folder.join(format!("{path}{ending}")))).collect();
         for candidate in &candidates {

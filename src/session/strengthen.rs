@@ -16,13 +16,16 @@ impl Update {
 
 fn with_clause(text: &str, name: &str, clause: &str) -> Option<String> {
     let (file, _) = parse_file(FileId::default(), text);
-    let (owner, own) = name.rsplit_once("::").unzip();
-    let is_named = |item: &&Item| item.name().is_some_and(|ident| ident.name == own.unwrap_or(name));
-    let is_owner = |block: &Item| block.name().is_some_and(|title| is_block_of(&title.name, owner.unwrap_or_default()));
-    let (item, named) = file.items.iter().find_map(|item| match owner {
-        None => Some(item).filter(is_named).map(|named| (item, named)),
-        Some(_) => item.members().iter().find(is_named).filter(|_| is_owner(item)).map(|named| (item, named)),
+    let named = file.module_items().into_iter().find_map(|(prefix, item)| {
+        let name = name.strip_prefix(prefix.as_str()).filter(|_| item.as_module().is_none())?;
+        let (owner, own) = name.rsplit_once("::").unzip();
+        let is_named = |item: &&Item| item.name().is_some_and(|ident| ident.name == own.unwrap_or(name));
+        let is_owner = |owner| item.name().is_some_and(|title| is_block_of(&title.name, owner));
+        owner.map_or(Some(item).filter(is_named), |owner| {
+            item.members().iter().find(is_named).filter(|_| is_owner(owner))
+        })
     })?;
+    let item = file.items.iter().find(|item| named.span.end <= item.span.end)?;
     let ItemKind::Function(function) = &named.kind else { return None };
     let splice = Layout { text, function }.add_to_contract(Section::Ensures, clause);
     Some(spliced(&text[..item.span.end as usize], &[splice]).split_off(item.span.start as usize))

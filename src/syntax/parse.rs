@@ -2,13 +2,13 @@
 
 use ustr::Ustr;
 
-use super::ast::{Body, Broken, Expr, File, Group, Ident, Item, ItemKeyword, ItemKind};
+use super::ast::{Body, Broken, Expr, File, GroupKind, Ident, Item, ItemKeyword, ItemKind, MAX_MODULE_DEPTH};
 use super::explain::explain;
 use super::grammar::{self, Failure, Outcome};
 use super::lexer::lex;
-use super::split::{Piece, split};
+use super::split::{Piece, split, visibility_length};
 use super::token::{Kind, Token};
-use super::unsupported::Unsupported;
+
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::threads;
 
@@ -35,9 +35,11 @@ pub(super) fn parse_reusing(file: FileId, text: &str, reuse: &mut Reuse) -> (Fil
     }
     let lexed = lex(file, text);
     let mut diagnostics = Vec::new();
-    let items = parse_items(text, &lexed.tokens, &lexed.docs, None, reuse, &mut diagnostics);
+    let items = parse_items(text, &lexed.tokens, &lexed.docs, Within::default(), reuse, &mut diagnostics);
     if diagnostics.len() <= MAX_ERRORS {
-        return (File { items, is_rust: false }, diagnostics);
+        let marks = lexed.tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Pub);
+        let after = marks.filter_map(|(at, _)| lexed.tokens.get(at + visibility_length(&lexed.tokens[at..])));
+        return (File { after_pub: after.map(|token| token.span.start).collect(), items, is_rust: false }, diagnostics);
     }
     let first = Diagnostic { item: None, ..diagnostics.swap_remove(0) };
     let message = format!("this source has more than {MAX_ERRORS} syntax errors, so none of it is verified");
@@ -45,12 +47,22 @@ pub(super) fn parse_reusing(file: FileId, text: &str, reuse: &mut Reuse) -> (Fil
     (File::default(), vec![first, refusal])
 }
 
-/// The items of a file, or with `group`, the members that stand in that span.
+/// What a list of items stands in.
+#[derive(Clone, Copy, Default)]
+struct Within {
+    start: u32,
+    /// How many modules and blocks are around it.
+    depth: usize,
+    /// An `impl`, a `trait` or an `extern`.
+    is_block: bool,
+}
+
+/// The items of a file or a module, or the members of a block.
 fn parse_items<'t>(
     text: &str,
     tokens: &'t [Token],
     docs: &[Span],
-    group: Option<Span>,
+    within: Within,
     reuse: &mut Reuse,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Item> {
@@ -64,7 +76,7 @@ fn parse_items<'t>(
         let is_unclosed = |token: &Token| matches!(token.kind, Kind::UnclosedString | Kind::UnclosedComment);
         reuse(first_doc.map_or(own, |doc| own.to(*doc))).filter(|_| !piece.tokens.iter().any(is_unclosed))
     };
-    let parse = |piece: &Piece<'t>| (*piece, parse_item(text, piece, group.is_some()));
+    let parse = |piece: &Piece<'t>| (*piece, parse_item(text, piece, within));
     let lots = pieces.chunks(PIECES_AT_ONCE).flat_map(|lot| {
         let known: Vec<Option<Item>> = lot.iter().map(&mut recall).collect();
         let new: Vec<Piece> =
@@ -80,15 +92,17 @@ fn parse_items<'t>(
         let mut next = Some(parsed);
         while let Some((piece, (mut item, error, stray))) = next.filter(|_| diagnostics.len() <= MAX_ERRORS) {
             let keyword = piece.head.and_then(|head| piece.tokens.get(head.keyword_at)).unwrap_or(&piece.tokens[0]);
-            let after = items.last().map_or(group.map_or(0, |inside| inside.start), |last| last.span.end);
+            let after = items.last().map_or(within.start, |last| last.span.end);
             attach_docs(&mut item, text, docs, after..keyword.span.start);
-            if let (ItemKind::Group(Group { inside, members, .. }), None) = (&mut item.kind, group) {
-                let [from, to] =
-                    [inside.start, inside.end].map(|at| tokens.partition_point(|token| token.span.start < at));
-                *members = parse_items(text, &tokens[from..to], docs, Some(*inside), &mut |_| None, diagnostics);
+            if let (ItemKind::Group(group), false) = (&mut item.kind, within.is_block) {
+                let (Span { start, end, .. }, depth) = (group.inside, within.depth + 1);
+                let [from, to] = [start, end].map(|at| tokens.partition_point(|token| token.span.start < at));
+                let inner = Within { start, depth, is_block: !matches!(group.kind, GroupKind::Module { .. }) };
+                group.members = parse_items(text, &tokens[from..to], docs, inner, &mut |_| None, diagnostics);
+                group.settle_constants();
             }
             // A member's full name is the checker's to give.
-            let name = || item.name().filter(|_| group.is_none()).map(|name| name.name.to_string());
+            let name = || item.name().filter(|_| within.depth == 0).map(|name| name.name.to_string());
             diagnostics.extend(error.map(|error| Diagnostic { item: name(), ..error }));
             items.push(item);
             next = (!stray.is_empty()).then(|| parse(&Piece { tokens: stray, head: None }));
@@ -133,7 +147,7 @@ pub(super) fn too_long(file: FileId, text: &str) -> Option<Diagnostic> {
 }
 
 /// The item, its error, and any tokens after it that are no part of it.
-fn parse_item<'t>(text: &str, piece: &Piece<'t>, is_member: bool) -> (Item, Option<Diagnostic>, &'t [Token]) {
+fn parse_item<'t>(text: &str, piece: &Piece<'t>, within: Within) -> (Item, Option<Diagnostic>, &'t [Token]) {
     let tokens = piece.tokens;
     if let Some(head) = piece.head
         && let Some(construct) = head.unsupported
@@ -142,8 +156,12 @@ fn parse_item<'t>(text: &str, piece: &Piece<'t>, is_member: bool) -> (Item, Opti
     }
     let keyword = piece.head.map_or(ItemKeyword::Other, |head| head.keyword);
     let Outcome { value, length, failure } =
-        if is_member { grammar::member(text, tokens, keyword) } else { grammar::item(text, tokens, keyword) };
+        if within.is_block { grammar::member(text, tokens, keyword) } else { grammar::item(text, tokens, keyword) };
     match (value, failure) {
+        (Some(item), _) if within.depth == MAX_MODULE_DEPTH && item.as_module().is_some() => {
+            let message = format!("modules nest more than {MAX_MODULE_DEPTH} deep");
+            (broken(text, piece), Some(Diagnostic::error(Code::Limit, tokens[0].span, message)), &[])
+        }
         (Some(item), None) => (item, None, &[]),
         (Some(item), Some(Failure::Unexpected { at, .. })) if at == length && stands_apart(keyword, tokens, at) => {
             (item, None, &tokens[at..])
@@ -188,9 +206,7 @@ fn broken(text: &str, piece: &Piece) -> Item {
     let name = piece
         .head
         .filter(|head| head.keyword != ItemKeyword::Import && head.name_at > head.keyword_at)
-        .filter(|head| {
-            head.unsupported != Some(Unsupported::Use) && &text[piece.tokens[head.keyword_at].span.range()] != "impl"
-        })
+        .filter(|head| head.keyword != ItemKeyword::Use && &text[piece.tokens[head.keyword_at].span.range()] != "impl")
         .and_then(|head| piece.tokens.get(head.name_at))
         .filter(|token| token.kind.is_name())
         .map(|token| Ident { name: Ustr::from(&text[token.span.range()]), span: token.span });

@@ -28,7 +28,9 @@ pub fn split<'t>(text: &str, tokens: &'t [Token]) -> Vec<Piece<'t>> {
     let mut start = 0;
     while start < tokens.len() {
         let head = head(text, &tokens[start..]);
-        let holds_items = head.is_some_and(|head| head.unsupported.is_some() || head.keyword == ItemKeyword::Group);
+        let holds_items = head.is_some_and(|head| {
+            head.unsupported.is_some() || matches!(head.keyword, ItemKeyword::Group | ItemKeyword::Use)
+        });
         let margin = tokens[start].indent.unwrap_or(0);
         let mut end = tokens.len().min(start + head.map_or(0, |head| head.name_at));
         let mut braces_end = 0;
@@ -136,7 +138,11 @@ fn declaration(word: &str, tokens: &[Token], names_next: bool) -> Option<ItemKey
     match (word, kind_at(tokens, 1)) {
         ("type", _) if names_next => Some(ItemKeyword::Alias),
         ("law", next) if next.is_name() && kind_at(tokens, 2) == Kind::Colon => Some(ItemKeyword::Law),
-        ("trait" | "impl", _) if names_next => Some(ItemKeyword::Group),
+        ("use", next) if names_next || next == Kind::OpenBrace && kind_at(tokens, 3) != Kind::Colon => {
+            Some(ItemKeyword::Use)
+        }
+        ("mod", _) if names_next && kind_at(tokens, 2) == Kind::Semicolon => Some(ItemKeyword::Import),
+        ("trait" | "impl" | "mod", _) if names_next => Some(ItemKeyword::Group),
         ("impl", Kind::Less) | ("extern", Kind::String | Kind::OpenBrace) => Some(ItemKeyword::Group),
         _ => None,
     }

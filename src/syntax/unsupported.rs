@@ -5,8 +5,6 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unsupported {
     TraitObject,
-    Use,
-    Module,
     Static,
     ConstFn,
     Unsafe,
@@ -26,8 +24,6 @@ impl Unsupported {
     /// The item that a word begins when another word follows it.
     pub fn item(word: &str) -> Option<Self> {
         Some(match word {
-            "use" => Self::Use,
-            "mod" => Self::Module,
             "static" => Self::Static,
             "unsafe" => Self::Unsafe,
             _ => return None,
@@ -49,13 +45,16 @@ impl Unsupported {
 
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::TraitObject => ("`impl` or `dyn` in a type", "take a type parameter with a bound, as in `<T: Ord>`"),
-            Self::Use => ("`use`", "write `import \"path\";` for another file; the prelude needs no import"),
-            Self::Module => ("`mod`", "put the items in a file of their own, and write `import \"path\" as name;`"),
+            Self::TraitObject => {
+                ("`dyn`", "write `impl Trait`, or take a type parameter with a bound, as in `<T: Ord>`")
+            }
             Self::Static => ("`static`", "write `const NAME: T = value;`"),
             Self::ConstFn => ("`const fn`", "write `fn`, or `spec fn` to call it from contracts"),
             Self::Unsafe => ("`unsafe`", "remove it; a function that is not to be proved takes `#[slag(…)]`"),
-            Self::Where => ("`where` here", "it follows the type of a parameter, a result, a field or an alias"),
+            Self::Where => (
+                "`where` here",
+                "bounds follow a signature; a condition follows the type of a parameter, a result, a field or an alias",
+            ),
             Self::Try => ("the `?` operator", "use `match` and `return`; a hole is written `?0` or `?name`"),
             Self::Label => (
                 "loop labels or lifetimes",

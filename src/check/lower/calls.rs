@@ -28,6 +28,7 @@ impl<'a> Lowerer<'a> {
         if let Some(value) = self.value_form(path, args, span)? {
             return Ok(value);
         }
+        let path = &*self.environment.plain_path(self.module, path, false)?;
         if let Some((method, path)) = self.qualified_method(path)? {
             return self.call_function(method, &path, args, want, span);
         }
@@ -65,6 +66,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn signature(&mut self, name: Name, span: Span) -> Outcome<&'a Signature> {
         let environment = self.environment;
         environment.require(name, span)?;
+        environment.require_visible(self.module, name, span)?;
         if environment.unsettled.get(&name) == Some(&false) {
             return Err(Failure::Needs(name, span).into());
         }

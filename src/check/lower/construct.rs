@@ -231,7 +231,7 @@ impl Lowerer<'_> {
         let declared = &self.environment.data(name).variants[variant as usize];
         let known: Vec<&str> = declared.fields.iter().map(|field| field.name.as_str()).collect();
         match known.iter().position(|known| field.name == *known) {
-            Some(position) => Ok(position),
+            Some(position) => self.environment.require_visible_field(self.module, name, field).map(|()| position),
             None => advise(
                 Code::Name,
                 field.span,
@@ -272,6 +272,8 @@ impl Lowerer<'_> {
         for (position, field) in (0..).zip(&mut fields).filter(|(_, field)| field.is_none()) {
             match &base {
                 Some(base) => {
+                    let taken = ast::Ident { name: data.variants[0].fields[position as usize].name, span };
+                    self.environment.require_visible_field(self.module, name, taken)?;
                     let whole = self.copied(base, None);
                     *field = Some(self.field(whole, 0, position, span));
                 }
@@ -319,6 +321,9 @@ impl Lowerer<'_> {
     pub(super) fn require_field(&self, ty: &Type, name: ast::Ident) -> Outcome<u32> {
         let message = || format!("{} has no field `{}`", self.describe(ty), name.name);
         match (self.field_position(ty, name.name), ty) {
+            (Some(position), Type::Data(data, _)) => {
+                self.environment.require_visible_field(self.module, *data, name).map(|()| position)
+            }
             (Some(position), _) => Ok(position),
             (None, Type::Data(data, _)) if self.environment.data(*data).is_struct => {
                 self.field_named((*data, 0), name).map(|position| position as u32)

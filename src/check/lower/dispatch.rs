@@ -19,7 +19,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn bare_method(&self, path: &ast::Path, is_undefined: bool) -> Outcome<Option<Name>> {
-        let [name] = path.segments[..] else { return Ok(None) };
+        let ([name], false) = (&path.segments[..], self.in_rust()) else { return Ok(None) };
+        let name = *name;
         self.context().bare_method((self.owner.role, self.in_code()), name, is_undefined)
     }
 

@@ -188,6 +188,10 @@ impl Lowerer<'_> {
 
     /// The item that `path` names. A bare variant is looked for in the type that is wanted first.
     pub(super) fn meaning(&mut self, path: &ast::Path, want: Option<&Type>) -> Outcome<Option<Meaning>> {
+        if let Some(constant) = self.member_constant(path)? {
+            self.uses.mentions.push((constant.item(), path.span));
+            return Ok(Some(constant));
+        }
         let wanted = match (want, &path.segments[..]) {
             (Some(Type::Data(name, _)), [only]) => {
                 let data = Some(self.environment.data(*name)).filter(|data| !data.is_struct);
@@ -226,6 +230,7 @@ impl Lowerer<'_> {
                 return Ok(as_written(self.field(whole, 0, field, span)));
             }
         }
+        let path = &*self.environment.plain_path(self.module, path, false)?;
         if let [ty, name] = path.segments[..]
             && ty.name == "f64"
         {

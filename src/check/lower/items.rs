@@ -11,7 +11,7 @@ use crate::check::failure::{Failure, Outcome, advise};
 use crate::check::resolve::data::{WrittenField, own_type};
 use crate::check::resolve::environment::Environment;
 use crate::check::resolve::signature::{Signature, Trust};
-use crate::check::resolve::traits::Role;
+use crate::check::resolve::traits::{Owner, Role};
 use crate::diagnostic::Code;
 use crate::ir::{
     Body, Clause, EffectKind, Expr, Function, FunctionKind, GoalKind, Implementation, Local, Measure, Name, Origin,
@@ -151,11 +151,12 @@ pub fn invariants(
     Ok(uses)
 }
 
-pub fn constant(environment: &Environment, module: Ustr, constant: &ast::Const) -> Outcome<(Expr, Uses)> {
+pub fn constant(environment: &Environment, module: Ustr, owner: Owner, constant: &ast::Const) -> Outcome<(Expr, Uses)> {
     let mut lowerer = Lowerer::new(environment, module, constant.name.span);
     if matches!(&constant.ty.kind, ast::TypeKind::Named(path) if ["int", "nat"].contains(&path.last().name.as_str())) {
         lowerer.mode = Mode::Clause;
     }
+    lowerer.owner = owner;
     let value = lowerer.settled(constant.value.span, |this| {
         let ty = this.read_type(&constant.ty)?;
         this.expect(&constant.value, &ty)

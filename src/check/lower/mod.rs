@@ -22,6 +22,7 @@ mod library;
 mod loops;
 mod marks;
 mod matching;
+mod members;
 mod methods;
 mod nodes;
 mod operators;

@@ -40,9 +40,9 @@ impl Checker<'_> {
             (&mut self.entries[entry], &mut self.environment);
         match &item.kind {
             ast::ItemKind::Const(constant) => {
-                let (value, uses) = lower::constant(environment, name.module, constant)?;
+                let (value, uses) = lower::constant(environment, name.module, self.owners[&entry].clone(), constant)?;
                 environment.own.constants.insert(*name, value);
-                made.interface = uses;
+                made.interface.merge(uses);
             }
             ast::ItemKind::Function(function) => {
                 let mut signature = environment.signature(*name).clone();

@@ -22,6 +22,12 @@ impl Checker<'_> {
             .read(written)
     }
 
+    pub(super) fn check_use(&mut self, entry: usize) -> Outcome<()> {
+        let Entry { item, declared, .. } = &self.entries[entry];
+        let ast::ItemKind::Use(used) = &item.kind else { return Ok(()) };
+        used.leaves.iter().try_for_each(|leaf| self.environment.check_use(declared.name.module, leaf))
+    }
+
     pub(super) fn declare_effect(&mut self, entry: usize) -> Outcome<()> {
         let Entry { item, declared, made, .. } = &mut self.entries[entry];
         let ast::ItemKind::Effect(written) = &item.kind else { return Ok(()) };
@@ -128,7 +134,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn declare_value(&mut self, entry: usize) -> Outcome<()> {
-        let (owner, environment) = (self.owner(entry)?, &mut self.environment);
+        let (mut owner, environment) = (self.owner(entry)?, &mut self.environment);
         let Entry { item, declared: Declared { name, .. }, made, .. } = &mut self.entries[entry];
         match &item.kind {
             ast::ItemKind::Function(function) => {
@@ -141,6 +147,11 @@ impl Checker<'_> {
             }
             ast::ItemKind::Const(_) => {
                 require_attributes(&item.attributes, &[], "a constant")?;
+                if !owner.type_params.is_empty() {
+                    owner.own = None;
+                }
+                self.owners
+                    .insert(entry, crate::check::resolve::traits::Owner { own: owner.own, ..Default::default() });
                 environment.unsettled.insert(*name, false);
             }
             _ => {}

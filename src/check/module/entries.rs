@@ -11,6 +11,7 @@ use crate::check::item::{Declared, ItemKind};
 use crate::check::lower::{Extent, Uses};
 use crate::check::resolve::names::{Definition, Scope, prop_of, token_name};
 use crate::check::resolve::signature;
+use crate::check::resolve::tree::{Exported, Place, Tree};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Function, Name, Site, Spelling};
 use crate::syntax::ast;
@@ -19,6 +20,8 @@ pub struct Entry<'a> {
     pub declared: Declared,
     pub item: &'a ast::Item,
     pub member: Option<Member>,
+    /// What the names of the items in its module start with.
+    pub prefix: Ustr,
     /// Still on its way into the program.
     pub present: bool,
     /// What an earlier check made of it still holds, so the phases pass it by.
@@ -58,8 +61,8 @@ impl Made {
 
 impl<'a> Entry<'a> {
     pub fn new(declared: Declared, item: &'a ast::Item, member: Option<Member>) -> Self {
-        let (blocked_by, endless_call, made) = Default::default();
-        Entry { declared, item, member, present: true, is_reused: false, blocked_by, endless_call, made }
+        let (prefix, blocked_by, endless_call, made) = Default::default();
+        Entry { declared, item, member, prefix, present: true, is_reused: false, blocked_by, endless_call, made }
     }
 }
 
@@ -75,6 +78,7 @@ pub(super) fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKind::Group(_) => ast::ItemKeyword::Group,
         ast::ItemKind::Law(_) => ast::ItemKeyword::Law,
         ast::ItemKind::Import(_) => ast::ItemKeyword::Import,
+        ast::ItemKind::Use(_) => ast::ItemKeyword::Use,
         ast::ItemKind::Effect(_) => ast::ItemKeyword::Effect,
         ast::ItemKind::Resource(_) => ast::ItemKeyword::Resource,
         ast::ItemKind::Broken(broken) => broken.keyword,
@@ -90,7 +94,7 @@ pub(super) fn describe(module: Ustr, item: &ast::Item) -> Declared {
         ast::ItemKeyword::Const => ItemKind::Const,
         ast::ItemKeyword::Alias => ItemKind::Alias,
         ast::ItemKeyword::Group | ast::ItemKeyword::Law => ItemKind::Group,
-        ast::ItemKeyword::Import => ItemKind::Import,
+        ast::ItemKeyword::Import | ast::ItemKeyword::Use => ItemKind::Import,
         ast::ItemKeyword::Effect => ItemKind::Effect,
         ast::ItemKeyword::Resource => ItemKind::Resource,
         ast::ItemKeyword::Other => ItemKind::Other,
@@ -122,29 +126,46 @@ impl<'a> Checker<'a> {
     pub(super) fn enter(&mut self, Input { module, links, syntax_errors, .. }: &Input<'a>) {
         let id = module.source.id;
         let scope = &mut Scope { roots: links.roots.clone(), implied: links.implied.clone(), ..Scope::default() };
-        let mut imports = links.imports.iter();
-        for item in &module.syntax.items {
+        let (mut imports, syntax) = (links.imports.iter(), &*module.syntax);
+        scope.tree = Tree::new(module.source.file, syntax, module.source.sees_roots);
+        let siblings =
+            links.siblings.iter().map(|(name, id)| (*name, Exported { what: Some(Place(*id, 0)), is_public: false }));
+        scope.tree.modules[0].children.extend(siblings);
+        for (prefix, item) in syntax.module_items() {
             let group = self.entries.len();
             let target = matches!(item.kind, ast::ItemKind::Import(_)).then(|| imports.next()).flatten();
-            self.add(Entry::new(describe(id, item), item, None), scope, target);
+            let mut declared = describe(id, item);
+            declared.name = in_module(prefix, declared.name);
+            self.add(Entry { prefix, ..Entry::new(declared, item, None) }, (syntax, scope), target);
             let ast::ItemKind::Group(ast::Group { kind, members, .. }) = &item.kind else { continue };
+            let members = if item.as_module().is_some() { &[] } else { &members[..] };
             for item in members {
                 let mut declared = Declared { name: self.member_name(group, item), ..describe(id, item) };
                 if let ast::GroupKind::Trait { .. } = kind {
                     declared.kind = ItemKind::Group;
                 }
                 let member = Member { group, declared: None, is_inherited: false };
-                self.add(Entry::new(declared, item, Some(member)), scope, None);
+                self.add(Entry { prefix, ..Entry::new(declared, item, Some(member)) }, (syntax, scope), None);
+                if let ast::GroupKind::Impl { of: None, .. } | ast::GroupKind::Extern { .. } = kind {
+                    scope.tree.add_item(syntax, self.entries[self.entries.len() - 1].declared.name, item);
+                }
             }
         }
         self.environment.own.scope = std::mem::take(scope);
         syntax_errors.iter().for_each(|error| self.adopt(error.clone()));
     }
 
-    fn add(&mut self, entry: Entry<'a>, scope: &mut Scope, target: Option<&Result<Ustr, Diagnostic>>) {
+    fn add(
+        &mut self,
+        entry: Entry<'a>,
+        (syntax, scope): (&ast::File, &mut Scope),
+        target: Option<&Result<Ustr, Diagnostic>>,
+    ) {
         self.entries.push(entry);
         let entry = self.entries.len() - 1;
-        if let Err(failure) = self.admit_member(entry).and_then(|()| self.define(entry, scope, target)) {
+        let placed =
+            self.admit_member(entry).and_then(|()| place(&self.entries[entry], syntax, &mut scope.tree, target));
+        if let Err(failure) = placed.and_then(|()| self.define(entry, scope, target)) {
             self.remove(entry, failure);
         }
     }
@@ -170,8 +191,12 @@ impl<'a> Checker<'a> {
     }
 
     fn define(&mut self, entry: usize, scope: &mut Scope, target: Option<&Result<Ustr, Diagnostic>>) -> Outcome<()> {
-        let Entry { item, declared: Declared { name, name_span, .. }, .. } = self.entries[entry];
+        let Entry { item, prefix, declared: Declared { name, name_span, .. }, .. } = self.entries[entry];
         let definition = match &item.kind {
+            ast::ItemKind::Use(_) => return Ok(()),
+            ast::ItemKind::Import(import) if import.is_module => {
+                return target.expect("each import has been followed").clone().map(drop).map_err(Into::into);
+            }
             ast::ItemKind::Function(_) => Definition::Function,
             ast::ItemKind::Prop(_) => Definition::Prop,
             ast::ItemKind::Machine(_) => Definition::Machine,
@@ -199,11 +224,16 @@ impl<'a> Checker<'a> {
             self.positions.insert(name, entry);
             self.positions.insert(written, entry);
             // The name of an `impl` or of its member is not one that a path can hold.
-            scope.items.extend((!written.item.contains([' ', ':', '.'])).then_some((written.item, definition)));
+            let own = written.item.strip_prefix(prefix.as_str()).unwrap_or(&written.item);
+            scope.items.extend((!own.contains([' ', ':', '.'])).then_some((written.item, definition)));
         }
         match &item.kind {
             ast::ItemKind::Enum(choice) => (0..).zip(&choice.variants).for_each(|(position, variant)| {
-                scope.variants.entry(variant.name.name).or_default().push((name, position));
+                scope
+                    .variants
+                    .entry(format!("{prefix}{}", variant.name.name).into())
+                    .or_default()
+                    .push((name, position));
             }),
             ast::ItemKind::Alias(alias) => drop(self.environment.own.aliases.insert(name, Arc::new(alias.clone()))),
             ast::ItemKind::Broken(_) => self.withdraw(entry),
@@ -211,6 +241,46 @@ impl<'a> Checker<'a> {
         }
         Ok(())
     }
+}
+
+/// The full name of an item of a module.
+fn in_module(prefix: Ustr, name: Name) -> Name {
+    match prop_of(name) {
+        _ if prefix.is_empty() || name.item.is_empty() => name,
+        Some(prop) => Name { item: token_name(&format!("{prefix}{prop}")), ..name },
+        None => Name { item: format!("{prefix}{name}").into(), ..name },
+    }
+}
+
+/// Puts an item of a module in the file's tree.
+fn place(entry: &Entry, syntax: &ast::File, tree: &mut Tree, target: Option<&Result<Ustr, Diagnostic>>) -> Outcome<()> {
+    let Entry { item, member, declared, .. } = entry;
+    let (name, child) = match &item.kind {
+        _ if member.is_some() => return Ok(()),
+        _ if let Some((name, module)) = item.as_module() => {
+            (name, Some(Place(declared.name.module, tree.add_module(syntax, item.span, name, module.inside))))
+        }
+        ast::ItemKind::Import(ast::Import { alias: Some(name), is_module: true, .. }) => {
+            (*name, target.and_then(|target| target.as_ref().ok()).map(|file| Place(*file, 0)))
+        }
+        ast::ItemKind::Use(used) => {
+            tree.add_use(syntax, item.span, used);
+            return Ok(());
+        }
+        _ => {
+            tree.add_item(syntax, declared.name, item);
+            return Ok(());
+        }
+    };
+    if tree.add_child(syntax, (item.span, name), child) {
+        return Ok(());
+    }
+    crate::check::failure::advise(
+        Code::Name,
+        name.span,
+        format!("`{}` is defined twice", name.name),
+        "rename or remove one",
+    )
 }
 
 fn open(scope: &mut Scope, import: &ast::Import, target: &Result<Ustr, Diagnostic>) -> Outcome<()> {

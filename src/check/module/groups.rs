@@ -44,13 +44,15 @@ fn short_name(ty: &ast::Type, generics: &[ast::Generic]) -> String {
         ast::TypeKind::Ref { inner, .. } | ast::TypeKind::Where { base: inner, .. } => short_name(inner, generics),
         ast::TypeKind::Slice(element) => format!("[{}]", short_name(element, generics)),
         ast::TypeKind::Tuple(parts) => format!("({})", list(parts)),
-        ast::TypeKind::Function { .. } | ast::TypeKind::Infer => "_".into(),
+        ast::TypeKind::As { ty, .. } | ast::TypeKind::Binding { ty, .. } => short_name(ty, generics),
+        ast::TypeKind::Function { .. } | ast::TypeKind::Impl(_) | ast::TypeKind::Infer => "_".into(),
     }
 }
 
 impl<'a> Checker<'a> {
     fn group_at(&self, entry: usize) -> Option<&'a ast::Group> {
-        if let ast::ItemKind::Group(group) = &self.entries[entry].item.kind { Some(group) } else { None }
+        let item = self.entries[entry].item;
+        if let (ast::ItemKind::Group(group), None) = (&item.kind, item.as_module()) { Some(group) } else { None }
     }
 
     /// The entries of the members that are written in a group.
@@ -65,9 +67,11 @@ impl<'a> Checker<'a> {
         let (Some(written), Some(own)) = (self.group_at(group), own) else {
             return Name { module, item: Ustr::default() };
         };
-        let joined = |parts: &[&str]| joined(module, member, parts);
+        let prefix = self.entries[group].prefix;
+        let joined =
+            |parts: &[&str]| Name { module, item: format!("{prefix}{}", joined(module, member, parts)).into() };
         match &written.kind {
-            ast::GroupKind::Extern { .. } => joined(&[&own]),
+            ast::GroupKind::Extern { .. } | ast::GroupKind::Module { .. } => joined(&[&own]),
             ast::GroupKind::Trait { .. } => joined(&[&written.title.name, &own]),
             ast::GroupKind::Impl { generics, of, target } => {
                 let target = short_name(target, generics);
@@ -92,7 +96,10 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             (ast::ItemKind::Law(_), _) => ("a law belongs in a trait", "move it there, or write a `proof fn`"),
-            (_, None) | (ast::ItemKind::Function(_), Some(ast::GroupKind::Impl { of: None, .. })) => return Ok(()),
+            (_, None)
+            | (ast::ItemKind::Function(_) | ast::ItemKind::Const(_), Some(ast::GroupKind::Impl { of: None, .. })) => {
+                return Ok(());
+            }
             (ast::ItemKind::Function(function), _) => match function.kind {
                 ast::FunctionKind::Exec | ast::FunctionKind::Atom => return Ok(()),
                 ast::FunctionKind::Spec | ast::FunctionKind::Proof => {
@@ -105,9 +112,17 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declare_trait(&mut self, entry: usize) -> Outcome<()> {
-        let Some(ast::Group { kind: ast::GroupKind::Trait { parents }, title, .. }) = self.group_at(entry) else {
+        let Some(ast::Group { kind: ast::GroupKind::Trait { generics, parents }, title, .. }) = self.group_at(entry)
+        else {
             return Ok(());
         };
+        if let Some(span) = generics
+            .first()
+            .map(|first| first.name.span)
+            .or(self.group_at(entry).and_then(|group| Some(group.predicates.first()?.ty.span)))
+        {
+            return crate::check::failure::unsupported(span, "a generic trait");
+        }
         let name = self.entries[entry].declared.name;
         let mut declared = Trait { name, ancestors: Vec::new(), methods: Vec::new(), laws: Vec::new() };
         let mut markers = Vec::new();
@@ -164,7 +179,7 @@ impl<'a> Checker<'a> {
         };
         signature::require_attributes(&self.entries[entry].item.attributes, &[], "this item")?;
         let (generics, of, written) = match &group.kind {
-            ast::GroupKind::Trait { .. } => return Ok(()),
+            ast::GroupKind::Trait { .. } | ast::GroupKind::Module { .. } => return Ok(()),
             ast::GroupKind::Extern { abi } => {
                 let role = Role::Extern { is_c: abi.as_ref().is_none_or(|abi| abi.text == "C") };
                 self.owners.insert(entry, Owner { role, ..Owner::default() });
@@ -209,6 +224,11 @@ impl<'a> Checker<'a> {
         for member in self.members(entry) {
             let Entry { item, declared, member, .. } = &self.entries[member];
             if let Some(own) = item.name().filter(|_| member.is_some_and(|member| member.declared.is_none())) {
+                self.environment
+                    .own
+                    .traits
+                    .constants
+                    .extend(matches!(item.kind, ast::ItemKind::Const(_)).then_some(own.name));
                 self.environment.own.traits.inherent.entry(own.name).or_default().push((target.clone(), declared.name));
             }
         }
@@ -275,11 +295,13 @@ impl<'a> Checker<'a> {
 
     /// A trait's methods and laws, as they are written.
     fn trait_members(&self, of: Name) -> Vec<(Name, &'a ast::Item)> {
-        let is_it = |item: &&ast::Item| {
-            matches!(item.kind, ast::ItemKind::Group(_)) && item.name().is_some_and(|own| own.name == of.item)
+        let is_it = |(prefix, item): &(Ustr, &ast::Item)| {
+            let is_named = |own: ast::Ident| of.item.strip_prefix(prefix.as_str()) == Some(&own.name);
+            matches!(item.kind, ast::ItemKind::Group(_)) && item.name().is_some_and(is_named)
         };
         let module = self.modules.iter().find(|module| module.source.id == of.module);
-        let written = module.and_then(|module| module.syntax.items.iter().find(is_it)).expect("a trait has a text");
+        let (_, written) =
+            module.and_then(|module| module.syntax.module_items().into_iter().find(is_it)).expect("a trait has a text");
         written
             .members()
             .iter()

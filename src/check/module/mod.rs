@@ -59,7 +59,7 @@ struct Checker<'a> {
     /// The entry that owns each name.
     positions: FxHashMap<Name, usize>,
     diagnostics: Vec<Diagnostic>,
-    /// By a group's entry, what its members have from it.
+    /// By a group's entry, what its members have from it; by a constant's, what it has.
     owners: FxHashMap<usize, Owner>,
     /// The entries that name each other in a circle, so that none can be checked without the others.
     entangled: Vec<usize>,
@@ -109,6 +109,7 @@ impl<'a> Checker<'a> {
         self.each(Checker::declare_impl);
         self.inherit_impls();
         self.each(Checker::declare_value);
+        self.each(Checker::check_use);
         self.each(Checker::conform_method);
 
         self.each(Checker::settle);

@@ -156,8 +156,16 @@ impl Checker<'_> {
     /// Its hash, and where it stands.
     fn context(&self, input: &Input) -> (blake3::Hash, Vec<Span>) {
         let mut pieces = Vec::new();
-        for item in input.module.syntax.items.iter().filter(|item| !is_function(item)) {
+        let mut hasher = blake3::Hasher::new();
+        for inner in &self.environment.own.scope.tree.modules {
+            hasher.update(&[inner.has_privacy.into()]);
+        }
+        for (prefix, item) in input.module.syntax.module_items().into_iter().filter(|(_, item)| !is_function(item)) {
+            hasher.update(&prefix.len().to_le_bytes()).update(prefix.as_bytes());
             match &item.kind {
+                _ if let Some((_, module)) = item.as_module() => {
+                    pieces.push(Span { end: module.inside.start, ..item.span })
+                }
                 ast::ItemKind::Group(group) if !matches!(group.kind, ast::GroupKind::Trait { .. }) => {
                     pieces.push(Span { end: group.inside.start, ..item.span });
                     pieces.extend(group.members.iter().filter(|member| !is_function(member)).map(|member| member.span));
@@ -165,7 +173,6 @@ impl Checker<'_> {
                 _ => pieces.push(item.span),
             }
         }
-        let mut hasher = blake3::Hasher::new();
         for text in pieces.iter().map(|piece| input.sources.snippet(*piece)) {
             hasher.update(&text.len().to_le_bytes()).update(text.as_bytes());
         }
@@ -204,6 +211,7 @@ impl Checker<'_> {
         let differs = |name: &Name| {
             let summaries = [old, new].map(|module| module.functions.get(name).map(|function| &function.summary));
             old.scope.items.get(&name.item) != new.scope.items.get(&name.item)
+                || old.scope.tree.private.get(&name.item) != new.scope.tree.private.get(&name.item)
                 || old.absent.get(name) != new.absent.get(name)
                 || old.signatures.get(name) != new.signatures.get(name)
                 || match summaries {

@@ -69,7 +69,11 @@ impl Environment {
             ast::TypeKind::Ref { inner: referent, .. } => inner(referent),
             ast::TypeKind::Slice(element) => around(std::slice::from_ref(element)),
             ast::TypeKind::Tuple(parts) => around(parts),
-            ast::TypeKind::Function { .. } | ast::TypeKind::Infer => Refinement::default(),
+            ast::TypeKind::Function { .. }
+            | ast::TypeKind::Impl(_)
+            | ast::TypeKind::Binding { .. }
+            | ast::TypeKind::As { .. }
+            | ast::TypeKind::Infer => Refinement::default(),
             ast::TypeKind::Named(path) => {
                 if let Some((_, given)) =
                     path.as_ident().and_then(|only| params.iter().find(|(name, _)| *name == only.name))

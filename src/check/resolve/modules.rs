@@ -110,6 +110,8 @@ fn is_below_parts(id: &str) -> bool {
 pub struct Links {
     /// The module that each of its imports gives, in order.
     pub imports: Vec<Result<Ustr, Diagnostic>>,
+    /// The files beside it that a `use crate::name` reaches, by that name.
+    pub siblings: Vec<(Ustr, Ustr)>,
     /// The other roots, if it sees them.
     pub roots: Vec<Ustr>,
     /// The parts of the prelude that only some modules see.
@@ -146,6 +148,28 @@ pub fn load(sources: &mut Sources, roots: &[ModuleSource], loader: &mut dyn Load
     }
     search.add_parts(earlier);
     search.loaded
+}
+
+/// The names after `use crate::` that may be other files, since this one has no module so called.
+fn siblings(items: &[(Ustr, &ast::Item)]) -> Vec<ast::Ident> {
+    let own = items.iter().filter(|(prefix, _)| prefix.is_empty()).filter_map(|(_, item)| match &item.kind {
+        ast::ItemKind::Import(import) => import.alias,
+        _ => item.as_module().map(|(name, _)| name).or(item.name()),
+    });
+    let (mut known, mut found): (rustc_hash::FxHashSet<Ustr>, _) = (own.map(|own| own.name).collect(), Vec::new());
+    for (prefix, item) in items {
+        let ast::ItemKind::Use(used) = &item.kind else { continue };
+        for leaf in &used.leaves {
+            if let [first, name, ..] = leaf.path[..]
+                && (first.name == "crate" || first.name == "super" && prefix.is_empty())
+                && name.name.starts_with(char::is_lowercase)
+                && known.insert(name.name)
+            {
+                found.push(name);
+            }
+        }
+    }
+    found
 }
 
 pub fn is_embedded(id: &str, text: &str) -> bool {
@@ -247,12 +271,20 @@ impl Search<'_> {
         below.retain(|other| *other != position);
         below.iter().for_each(|other| self.follow(*other));
         self.trail.push(source);
-        for item in &syntax.items {
+        let items = syntax.module_items();
+        for (prefix, item) in &items {
             if let ast::ItemKind::Import(import) = &item.kind {
-                links.imports.push(self.import(source, &import.path).map_err(|error| *error));
+                let path =
+                    if import.is_module { self.module_file(source, prefix, &import.path) } else { import.path.clone() };
+                links.imports.push(self.import(source, &path).map_err(|error| *error));
             }
         }
+        for name in siblings(&items) {
+            let path = self.module_file(source, "", &ast::Text { text: name.name.to_string(), span: name.span });
+            links.siblings.extend(self.import(source, &path).ok().map(|module| (name.name, module)));
+        }
         self.trail.pop();
+        below.extend(links.siblings.iter().map(|(_, id)| self.positions[id]));
         below.extend(links.imports.iter().flatten().map(|id| self.positions[id]));
         links.visible.extend(below.iter().map(|other| self.loaded.modules[*other].source.id));
         links.visible.extend(below.iter().flat_map(|other| &self.loaded.links[*other].visible));
@@ -260,6 +292,18 @@ impl Search<'_> {
         self.loaded.layers.resize(self.loaded.layers.len().max(layer + 1), Vec::new());
         self.loaded.layers[layer].push(position);
         (self.loaded.links[position], self.layers[position]) = (links, Some(layer));
+    }
+
+    /// Where `mod name;` has its file: in a folder named after the importer, or beside that; as `name` or as `name/mod`.
+    fn module_file(&mut self, importer: ModuleSource, prefix: &str, name: &ast::Text) -> ast::Text {
+        let plain = format!("{}{}", prefix.replace("::", "/"), name.text);
+        let stem = std::path::Path::new(self.sources.path(importer.file)).file_stem().and_then(|stem| stem.to_str());
+        let below = stem.filter(|stem| !matches!(*stem, "main" | "lib" | "mod")).map(|stem| format!("{stem}/{plain}"));
+        let ending = if crate::syntax::is_rust(self.sources.path(importer.file)) { ".rs" } else { "" };
+        let files = |path: String| [format!("{path}{ending}"), format!("{path}/mod{ending}")];
+        let mut candidates = below.into_iter().chain([plain.clone()]).flat_map(files);
+        let found = candidates.find(|path| self.loader.load(importer, path, self.sources).is_ok());
+        ast::Text { text: found.unwrap_or(plain + ending), span: name.span }
     }
 
     fn import(&mut self, importer: ModuleSource, path: &ast::Text) -> Result<Ustr, Box<Diagnostic>> {

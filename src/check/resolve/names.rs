@@ -15,12 +15,13 @@ use crate::syntax::ast::{self, Ident};
 
 /// Without it, thousands of undefined names would each be compared with thousands of items.
 const MAX_COMPARED: usize = 500_000;
-
-/// What a path to a function of the library's parts may start with, as `std::mem::swap` and `mem::swap` do.
-const LIBRARY_HOMES: [&str; 6] = ["std", "core", "vstd", "mem", "cmp", "math"];
+/// So many names of a file are searched for one that another of its modules has.
+const MAX_SEARCHED: usize = 2_000;
 
 #[derive(Debug, Default)]
 pub struct Scope {
+    pub tree: super::tree::Tree,
+    /// By their full names, as `module::item`.
     pub items: FxHashMap<Ustr, Definition>,
     /// The enums that have a variant of each name, with its position.
     pub variants: FxHashMap<Ustr, Vec<(Name, u32)>>,
@@ -61,7 +62,7 @@ impl Meaning {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Namespace {
     Types,
     Values,
@@ -87,41 +88,6 @@ impl Environment {
 
     pub fn is_alias(&self, module: Ustr, name: Ustr) -> bool {
         self.scope(module).is_some_and(|scope| scope.aliases.contains_key(&name))
-    }
-
-    /// What a path means in `module`; `None` if its first name is not defined.
-    pub fn resolve(&self, module: Ustr, path: &[Ident], namespace: Namespace) -> Outcome<Option<Meaning>> {
-        let alias = self.scope(module).and_then(|scope| scope.aliases.get(&path[0].name));
-        let is_home = |segment: &&Ident| LIBRARY_HOMES.contains(&segment.name.as_str());
-        if let ([first, _, ..], [.., last], None) = (path, path, alias)
-            && is_home(&first)
-            && last.name.starts_with(char::is_lowercase)
-            && path[1..path.len() - 1].iter().all(|segment| segment.name.starts_with(char::is_lowercase))
-            && self.visible(module, *first, Namespace::Types)?.is_none()
-        {
-            return self.in_parts(module, *last, namespace);
-        }
-        let (imported, path) = match (alias, path) {
-            (Some(Some(target)), [_, _, ..]) => (Some(*target), &path[1..]),
-            (Some(None), [alias, _, ..]) => {
-                return fail(Code::Import, alias.span, format!("`{}` could not be imported", alias.name));
-            }
-            _ => (None, path),
-        };
-        let namespace = if path.len() > 1 { Namespace::Types } else { namespace };
-        let first = match imported {
-            Some(target) => Some(self.member(target, path[0], namespace)?),
-            None => self.visible(module, path[0], namespace)?,
-        };
-        let Some(first) = first else { return Ok(None) };
-        self.require(first.item(), path[0].span)?;
-        match (first, path) {
-            (_, [_]) => Ok(Some(first)),
-            (Meaning::Item(name, Definition::Data { .. }), [_, variant]) if namespace == Namespace::Types => {
-                Ok(Some(Meaning::Variant(name, self.variant(module, name, *variant)?)))
-            }
-            _ => fail(Code::Name, path[1].span, format!("`{}` has no member `{}`", path[0].name, path[1].name)),
-        }
     }
 
     /// The token of the one prop among the type arguments of `path`.
@@ -166,45 +132,45 @@ impl Environment {
         )
     }
 
-    fn member(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Meaning> {
-        self.among(&[module], ident, namespace)?.ok_or_else(|| {
-            let mut error = Diagnostic::error(Code::Name, ident.span, format!("\"{module}\" has no `{}`", ident.name));
-            error.help = self.nearest(&ident.name, self.names_of(module));
-            Failure::Undefined(error, ident.name).into()
-        })
+    /// What the library calls so.
+    pub(super) fn given(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
+        let implied = self.scope(module).map_or(&[][..], |scope| &scope.implied);
+        self.first_among([implied, &[PRELUDE.into()]], ident, namespace)
     }
 
-    /// Only a module's own names hide the language's, and at the prompt the roots'. An import's needs its alias.
-    fn visible(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
-        let prelude = [PRELUDE.into()];
-        let Some(scope) = self.scope(module) else { return self.among(&prelude, ident, namespace) };
-        let first = |tiers: [&[Ustr]; 2]| {
-            tiers.into_iter().find_map(|tier| self.among(tier, ident, namespace).transpose()).transpose()
-        };
-        if let Some(own) = self.among(&[module], ident, namespace)? {
-            return Ok(Some(own));
-        }
-        let given = first([&scope.implied, &prelude])?;
+    fn first_among(&self, tiers: [&[Ustr]; 2], ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
+        tiers.into_iter().find_map(|tier| self.among(tier, ident, namespace).transpose()).transpose()
+    }
+
+    /// A name that is not the module's own. Only those hide the language's, and at the prompt the roots' do. An import's
+    /// needs its alias.
+    pub(super) fn beyond(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
+        let given = self.given(module, ident, namespace)?;
+        let Some(scope) = self.scope(module) else { return Ok(given) };
         if self.is_reserved(&ident.name, given, namespace) {
             return Ok(self.among(&scope.roots, ident, namespace)?.or(given));
         }
-        match first([&scope.imported, &scope.roots])?.or(given) {
-            None => self.in_parts(module, ident, namespace),
+        let is_public = |module: &Ustr| self.private_to(Name { module: *module, item: ident.name }).is_none();
+        let imported: Vec<Ustr> = scope.imported.iter().copied().filter(is_public).collect();
+        // The methods of a program's traits hide the functions of the library's parts.
+        let is_own = |(_, of): (Name, Name)| !super::traits::is_given(of.module) && self.sees_trait(module, of);
+        match self.first_among([&imported, &scope.roots], ident, namespace)?.or(given) {
+            None => Ok(self
+                .in_parts(module, ident, namespace)?
+                .filter(|_| !self.methods_named(module, ident.name).any(is_own))),
             found => Ok(found),
         }
     }
 
-    /// A later part hides an earlier one, and the methods of a program's traits hide their functions.
-    fn in_parts(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
-        let is_own = |(_, of): (Name, Name)| !super::traits::is_given(of.module) && self.sees_trait(module, of);
+    /// A later part hides an earlier one.
+    pub(super) fn in_parts(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
         let is_seen = |id: &&Ustr| self.module(**id).is_some_and(|part| part.sees_as_part(self.module(module)));
         let mut parts = self.given.iter().filter(is_seen);
-        let found = parts.find_map(|part| self.among(&[*part], ident, namespace).transpose()).transpose()?;
-        Ok(found.filter(|_| !self.methods_named(module, ident.name).any(is_own)))
+        parts.find_map(|part| self.among(&[*part], ident, namespace).transpose()).transpose()
     }
 
     /// Whether the language has a meaning for `name` here. What it has only for contracts is free in code.
-    fn is_reserved(&self, name: &str, given: Option<Meaning>, namespace: Namespace) -> bool {
+    pub(super) fn is_reserved(&self, name: &str, given: Option<Meaning>, namespace: Namespace) -> bool {
         let is_spec =
             |meaning: Meaning| self.get_signature(meaning.item()).is_some_and(|it| it.is_spec() && !it.is_byte_class());
         match (given, namespace) {
@@ -216,15 +182,17 @@ impl Environment {
         }
     }
 
-    fn among(&self, modules: &[Ustr], ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
+    pub(super) fn among(&self, modules: &[Ustr], ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
         let mut found = Vec::new();
         for (module, scope) in modules.iter().filter_map(|module| Some((*module, self.scope(*module)?))) {
             let belongs = |item: &Definition| {
                 *item == Definition::Broken || (*item == Definition::Effect) == (namespace == Namespace::Effects)
             };
             let item = scope.items.get(&ident.name).copied().filter(belongs);
-            let variants =
-                scope.variants.get(&ident.name).filter(|_| matches!(namespace, Namespace::Values | Namespace::Code));
+            let variants = scope
+                .variants
+                .get(&ident.name)
+                .filter(|_| matches!(namespace, Namespace::Values | Namespace::Code) && !self.is_rust(module));
             match (item, variants) {
                 (None | Some(Definition::Data { .. } | Definition::Alias | Definition::Trait), Some(variants)) => {
                     found.extend(variants.iter().map(|(name, position)| Meaning::Variant(*name, *position)));
@@ -257,7 +225,7 @@ impl Environment {
         }
     }
 
-    fn names_of(&self, module: Ustr) -> impl Iterator<Item = &'static str> {
+    pub(super) fn names_of(&self, module: Ustr) -> impl Iterator<Item = &'static str> {
         let scope = self.scope(module);
         scope.into_iter().flat_map(|scope| scope.items.keys().chain(scope.variants.keys())).map(Ustr::as_str)
     }
@@ -278,8 +246,11 @@ impl Environment {
             matches!(words.next(), Some("fn" | "struct" | "enum")) && words.next() == Some(&ident.name)
         };
         let home = LIBRARY.iter().find(|(id, text)| *id != module && text.lines().any(defines));
-        error.help = self
-            .nearest(&ident.name, names.chain(nearby.iter().copied()))
+        let is_namesake = |name: &&str| name.rsplit("::").next() == Some(&ident.name);
+        let elsewhere = self.names_of(module).take(MAX_SEARCHED).filter(is_namesake).min();
+        let is_elsewhere = self.tree(module).is_some_and(|tree| tree.modules.len() > 1);
+        error.help = (elsewhere.filter(|_| is_elsewhere).map(|name| format!("bring it in with `use crate::{name};`")))
+            .or_else(|| self.nearest(&ident.name, names.chain(nearby.iter().copied())))
             .or_else(|| {
                 let items = super::parts::INDEX.named().filter(|piece| piece.owner.is_empty() && what != "variable");
                 self.nearest(&ident.name, items.map(|piece| piece.name)).filter(|_| home.is_none())

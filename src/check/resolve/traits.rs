@@ -28,6 +28,8 @@ pub struct Traits {
     pub inherent: FxHashMap<Ustr, Vec<(Type, Name)>>,
     /// By the name as written: the traits' methods, each with its trait.
     pub methods: FxHashMap<Ustr, Vec<(Name, Name)>>,
+    /// What the constants of plain `impl`s are called.
+    pub constants: FxHashSet<Ustr>,
     /// For a trait's method, the trait and the text.
     pub texts: Table<(Name, Arc<ast::Function>)>,
     /// The laws and methods whose clauses make sense only for particular types, as `v != 0` of a `Self` does.
@@ -103,8 +105,8 @@ pub fn names_a_prelude_trait(items: &[ast::Item]) -> bool {
             names_a_prelude_trait(&group.members)
                 || match &group.kind {
                     ast::GroupKind::Impl { generics, of, .. } => bounded(generics) || of.iter().any(is_named),
-                    ast::GroupKind::Trait { parents } => parents.iter().any(is_named),
-                    ast::GroupKind::Extern { .. } => false,
+                    ast::GroupKind::Trait { generics, parents } => bounded(generics) || parents.iter().any(is_named),
+                    ast::GroupKind::Extern { .. } | ast::GroupKind::Module { .. } => false,
                 }
         }
         _ => false,

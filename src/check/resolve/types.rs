@@ -52,6 +52,12 @@ impl TypeReader<'_> {
             ),
             ast::TypeKind::Slice(element) => Ok(Type::Seq(self.within(element, aliases)?.into())),
             ast::TypeKind::Tuple(parts) => Ok(Type::Tuple(self.each(parts, aliases)?)),
+            ast::TypeKind::Impl(_) => {
+                advise(Code::Type, ty.span, "only a parameter's type can be `impl Trait`", "name the type")
+            }
+            ast::TypeKind::Binding { .. } | ast::TypeKind::As { .. } => {
+                fail(Code::Type, ty.span, "only a bound can say what an associated type is")
+            }
             ast::TypeKind::Infer => match &mut self.infer {
                 Some(infer) => infer(ty.span),
                 None => fail(Code::Type, ty.span, "this type must be written out"),
@@ -88,6 +94,8 @@ impl TypeReader<'_> {
         {
             return Ok(Type::Param(position as u16));
         }
+        let path = &*self.environment.plain_path(self.module, path, true)?;
+        let first = path.segments[0];
         if first.name == "Established"
             && self.environment.resolve(self.module, &path.segments, Namespace::Types)?.is_none()
         {

@@ -116,6 +116,10 @@ impl Navigator<'_> {
             ast::ItemKind::Broken(_) => (SymbolKind::Function, item.name()?.span),
             ast::ItemKind::Law(_) => (SymbolKind::Function, item.span),
             ast::ItemKind::Const(_) => (SymbolKind::Constant, item.span),
+            _ if let Some((name, module)) = item.as_module() => {
+                let symbol = self.symbol(name, SymbolKind::Module, module.title.span);
+                return Some(Symbol { documentation: item.docs.clone(), ..symbol });
+            }
             _ => (SymbolKind::Type, item.span),
         };
         let symbol = self.symbol(item.name()?, kind, declaration);
@@ -143,7 +147,7 @@ impl Navigator<'_> {
         let items = &module.syntax.items;
         let variants = items.iter().flat_map(|item| self.parts(item)).filter(|part| part.kind == SymbolKind::Variant);
         let named = items.iter().flat_map(|item| match &item.kind {
-            ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Impl { .. }, .. }) => &[],
+            ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Impl { .. }, .. }) | ast::ItemKind::Use(_) => &[],
             ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Extern { .. }, members, .. }) => &members[..],
             _ => std::slice::from_ref(item),
         });
@@ -200,15 +204,23 @@ impl<'a> Cursor<'a> {
     }
 
     fn meant_item(&self) -> Option<&'a ast::Item> {
-        let alias = self.qualifier().map(|(owner, _)| owner).filter(|owner| self.aliased(owner.name()).is_some());
-        let path: Vec<ast::Ident> = alias.iter().chain([self]).map(Cursor::ident).collect();
+        let owners = std::iter::successors(self.qualifier(), |(owner, _)| owner.qualifier());
+        let owners = owners.take_while(|(owner, is_dotted)| !is_dotted || self.aliased(owner.name()).is_some());
+        let mut path: Vec<ast::Ident> =
+            [self.ident()].into_iter().chain(owners.map(|(owner, _)| owner.ident())).collect();
+        path.reverse();
         self.navigator.written(self.navigator.checked.meaning(self.module.source.id, &path)?)
     }
 
     fn symbol(&self) -> Option<Symbol> {
         let is_meant = |symbol: &Symbol| symbol.name == self.name();
         if let Some((owner, _)) = self.qualifier() {
-            return owner.members().into_iter().find(is_meant).or_else(|| self.callee());
+            let item =
+                || self.navigator.item(self.meant_item().filter(|_| self.text[..self.word.start].ends_with("::"))?);
+            return item()
+                .filter(is_meant)
+                .or_else(|| owner.members().into_iter().find(is_meant))
+                .or_else(|| self.callee());
         }
         if let Some(item) = self.enclosing().filter(|item| item.name() == Some(self.ident())) {
             return self.navigator.item(item);
@@ -247,6 +259,13 @@ impl<'a> Cursor<'a> {
         if let Some(module) = self.aliased(self.name()) {
             return navigator.contents(module);
         }
+        let mut inner = self.module.syntax.items_and_members().filter_map(ast::Item::as_module);
+        if let Some((_, module)) =
+            inner.find(|(name, _)| name.name == self.name() && self.text[self.word.end..].starts_with("::"))
+        {
+            let is_named = |symbol: &Symbol| symbol.name.chars().all(is_in_name);
+            return module.members.iter().filter_map(|item| navigator.item(item)).filter(is_named).collect();
+        }
         let (owner, is_value) = match self.value_type() {
             Some(Type::Data(name, _)) => (navigator.written(name), true),
             Some(_) => return Vec::new(),
@@ -255,7 +274,11 @@ impl<'a> Cursor<'a> {
         let Some((owner, name)) = owner.and_then(|owner| Some((owner, owner.name()?.name))) else { return Vec::new() };
         let parts = navigator.parts(owner).into_iter().filter(|part| !is_value || part.kind == SymbolKind::Field);
         let prefix = format!("{name}::");
-        let methods = navigator.checked.items.iter().filter(|item| item.name.item.starts_with(&prefix));
+        let methods = navigator
+            .checked
+            .items
+            .iter()
+            .filter(|item| item.name.item.starts_with(&prefix) || item.name.item.contains(&format!("::{prefix}")));
         let methods = methods.filter_map(|item| navigator.written(item.name));
         let methods = methods.filter(|item| matches!(item.kind, ast::ItemKind::Function(_)));
         parts.chain(methods.filter_map(|item| navigator.item(item))).collect()

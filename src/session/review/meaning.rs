@@ -49,7 +49,7 @@ impl<'a> Dictionary<'a> {
         let (mut all, mut by_name) = (Vec::new(), FxHashMap::<&str, Vec<usize>>::default());
         for module in project.checked.modules.iter().filter(|module| !module.is_library) {
             let (text, id) = (project.sources.text(module.source.file), module.source.id);
-            for item in &module.syntax.items {
+            for (_, item) in module.syntax.module_items().into_iter().filter(|(_, item)| item.as_module().is_none()) {
                 let members = item.members().iter().map(|member| (member, Some(item)));
                 let own = [(item, None)].into_iter().chain(members);
                 all.extend(own.map(|(item, block)| Written { module: id, item, block, text }));

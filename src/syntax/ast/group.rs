@@ -1,4 +1,4 @@
-//! Type aliases, and the items that hold others: `impl`, `trait` and `extern`.
+//! Type aliases, and the items that hold others: `impl`, `trait`, `extern` and `mod`.
 
 use super::{Clause, Expr, Generic, Ident, Item, Path, Text, Type};
 use crate::diagnostic::Span;
@@ -20,14 +20,18 @@ pub struct Group {
     pub inside: Span,
     /// A `fn` among them that has no clause, or an atom's clauses, arrives as an atom.
     pub members: Vec<Item>,
+    /// What its `where` says of other types than its own parameters.
+    pub predicates: Vec<super::Predicate>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GroupKind {
     /// `impl<T> Target` or `impl<T> Trait for Target`.
     Impl { generics: Vec<Generic>, of: Option<Path>, target: Type },
-    /// `trait Name: Parent + Other`.
-    Trait { parents: Vec<Path> },
+    /// `trait Name<T>: Parent + Other`.
+    Trait { generics: Vec<Generic>, parents: Vec<Path> },
+    /// `mod name`, whose members are items of any kind.
+    Module { name: Ident },
     /// `extern "C"`.
     Extern { abi: Option<Text> },
 }

@@ -7,6 +7,8 @@ use crate::diagnostic::Span;
 pub struct File {
     pub items: Vec<Item>,
     pub is_rust: bool,
+    /// Where each token starts that follows a `pub`, in order. With none, nothing is private.
+    pub after_pub: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,9 +22,11 @@ pub struct Item {
 }
 
 impl File {
-    /// Each item, followed by its members if it is a block.
+    /// Each item, followed by its members if it is a block or a module.
     pub fn items_and_members(&self) -> impl DoubleEndedIterator<Item = &Item> {
-        self.items.iter().flat_map(|item| std::iter::once(item).chain(item.members()))
+        self.module_items().into_iter().flat_map(|(_, item)| {
+            std::iter::once(item).chain(if item.as_module().is_some() { &[] } else { item.members() })
+        })
     }
 }
 
@@ -51,6 +55,7 @@ impl Item {
             ItemKind::Group(group) => Some(group.title),
             ItemKind::Law(law) => Some(law.name),
             ItemKind::Import(_) => None,
+            ItemKind::Use(used) => Some(used.title),
             ItemKind::Prop(prop) => Some(prop.name),
             ItemKind::Machine(machine) => Some(machine.name),
             ItemKind::Broken(broken) => broken.name,
@@ -69,6 +74,7 @@ pub enum ItemKind {
     Group(Group),
     Law(Law),
     Import(Import),
+    Use(super::Use),
     Effect(super::EffectItem),
     Resource(super::Resource),
     Prop(super::Prop),
@@ -92,13 +98,14 @@ pub enum ItemKeyword {
     Enum,
     Const,
     Alias,
-    /// `impl`, `trait` or `extern`.
+    /// `impl`, `trait`, `extern`, or a `mod` with a body.
     Group,
     Law,
     Import,
+    Use,
     Effect,
     Resource,
-    /// A construct that the language lacks, such as `mod`, or text that starts no item.
+    /// A construct that the language lacks, such as `static`, or text that starts no item.
     Other,
 }
 
@@ -210,6 +217,8 @@ pub struct Contract {
     /// `consume`, as a clause or before a parameter.
     pub consumed: Vec<Ident>,
     pub resources: Option<Vec<Path>>,
+    /// What its `where` says of other types than its own parameters.
+    pub predicates: Vec<super::Predicate>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -295,4 +304,6 @@ pub struct Const {
 pub struct Import {
     pub path: Text,
     pub alias: Option<Ident>,
+    /// Written `mod name;`, so its items are reached only through that name.
+    pub is_module: bool,
 }

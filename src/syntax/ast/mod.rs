@@ -1,22 +1,26 @@
 //! The tree that both spellings parse to. It keeps what was written: names are unresolved, and nothing is desugared.
 //! Parentheses leave no node; they widen the span of what they hold.
 
+mod bounds;
 mod effect;
 mod expr;
 mod group;
 mod item;
 mod machine;
+mod module;
 mod pattern;
 mod shift;
 mod task;
 mod walk;
 
 pub use crate::ir::BinaryOp;
+pub use bounds::*;
 pub use effect::*;
 pub use expr::*;
 pub use group::*;
 pub use item::*;
 pub use machine::*;
+pub use module::*;
 pub use pattern::*;
 pub(super) use shift::Shift;
 pub use task::*;
@@ -38,7 +42,7 @@ pub struct Ident {
 pub struct Path {
     /// Never empty.
     pub segments: Vec<Ident>,
-    /// The type arguments, on whichever segment they were written.
+    /// The type arguments, on whichever segment they were written; first the qualifier, if `Path::qualified` made it.
     pub args: Vec<Type>,
     pub span: Span,
 }
@@ -83,6 +87,12 @@ pub enum TypeKind {
     Where { base: Box<Type>, condition: Box<Expr> },
     /// `atom_ref(i64) -> i64 with E`, or with `fn` for `atom_ref`.
     Function { params: Vec<Type>, result: Option<Box<Type>>, effects: Vec<Effect> },
+    /// `impl Bound + Other`; in a trait, what `type Name: Bound + Other;` is declared as.
+    Impl(Vec<Path>),
+    /// `Item = u8`, among the arguments of a bound.
+    Binding { name: Ident, ty: Box<Type> },
+    /// `<T as Trait>` or `<T>`, as the first argument of the path that it starts.
+    As { ty: Box<Type>, of: Option<Path> },
     /// `_`.
     Infer,
 }

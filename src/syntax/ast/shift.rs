@@ -73,7 +73,7 @@ shifting! {
         Block { statements tail span }
         Clause { expr span }
         ClosureParam { pattern ty }
-        Contract { requires ensures of_params measure effects states_before states_after consumed resources }
+        Contract { requires ensures of_params measure effects states_before states_after consumed resources predicates }
         Effect { denied module name arg span }
         EffectRow { effects span }
         EffectState { effect state span }
@@ -89,6 +89,7 @@ shifting! {
         Path { segments args span }
         Pattern { kind span }
         Perform { effect operation args }
+        Predicate { ty bounds }
         Range { lo hi inclusive }
         Statement { kind span }
         Text { text span }
@@ -117,6 +118,6 @@ shifting! {
         StatementKind { Let { ghost pattern ty value }, Expr(expr), Assert { claim by }, Assume(claim), Reveal(path), }
         TypeKind {
             Named(path), Ref { mutable inner }, Slice(element), Tuple(parts), Where { base condition },
-            Function { params result effects }, Infer,
+            Function { params result effects }, Impl(bounds), Binding { name ty }, As { ty of }, Infer,
         }
 }

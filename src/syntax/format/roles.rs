@@ -1,7 +1,7 @@
 //! What each token does where it stands: `-` may be a prefix or an infix, `<` a comparison or a bracket,
 //! and `req` a name or the start of a clause.
 
-use crate::syntax::ast::File;
+use crate::syntax::ast::{File, ItemKind};
 use crate::syntax::split::head;
 use crate::syntax::token::{Kind, Token};
 
@@ -92,9 +92,19 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
             }
         })
         .collect();
-    for item in &tree.items {
-        let first = tokens.partition_point(|token| token.span.start < item.span.start);
+    for (_, item) in tree.module_items() {
+        let [first, end] =
+            [item.span.start, item.span.end].map(|at| tokens.partition_point(|token| token.span.start < at));
         pieces[first].starts_item = true;
+        // The braces of a `use` are laid out as a list's brackets are.
+        for piece in pieces[first..end].iter_mut().filter(|_| matches!(item.kind, ItemKind::Use(_))) {
+            piece.kind = match piece.kind {
+                Kind::OpenBrace => Kind::OpenParen,
+                Kind::CloseBrace => Kind::CloseParen,
+                Kind::Star => Kind::Name,
+                kind => kind,
+            };
+        }
     }
     let (mut level, mut outer) = (Level::default(), Vec::new());
     // Type arguments run to this index, and an item's attributes and modifiers to that one.
@@ -219,6 +229,7 @@ fn role(pieces: &[Piece], at: usize, in_type: bool, in_closure_head: bool) -> Ro
         Kind::Dot | Kind::PathSeparator | Kind::DotDot | Kind::DotDotEq => Role::Link,
         Kind::Colon if previous.is_some_and(|it| it.text == "task_group") => Role::Link,
         Kind::Comma | Kind::Semicolon | Kind::Colon => Role::Separator,
+        Kind::Label if previous.is_some_and(|it| it.kind == Kind::Ampersand) => Role::Keyword,
         Kind::True | Kind::False | Kind::Underscore | Kind::Break | Kind::Continue => Role::Operand,
         _ if follows_operand && INFIX_WORDS.contains(&piece.text) && next.is_some_and(can_begin_operand) => Role::Infix,
         kind if kind.is_reserved() => Role::Keyword,
@@ -256,7 +267,8 @@ fn opens_closure(rest: &[Piece]) -> bool {
 fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
     let before = &pieces[open.checked_sub(1)?];
     let is_declared = open >= 2 && matches!(pieces[open - 2].kind, Kind::Fn | Kind::Atom | Kind::Struct | Kind::Enum);
-    let is_certain = is_declared || before.text == "impl" || before.kind == Kind::PathSeparator;
+    let is_qualifier = !before.ends_operand() && before.kind != Kind::Greater || before.text == "where";
+    let is_certain = is_declared || is_qualifier || before.text == "impl" || before.kind == Kind::PathSeparator;
     if !before.kind.is_name() && !is_certain {
         return None;
     }
@@ -277,7 +289,8 @@ fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
             Kind::OpenParen | Kind::OpenBracket => brackets += 1,
             Kind::CloseParen | Kind::CloseBracket => brackets = brackets.checked_sub(1)?,
             Kind::Comma | Kind::Colon | Kind::PathSeparator | Kind::Dot | Kind::Plus | Kind::Ampersand => {}
-            Kind::Mut | Kind::Arrow | Kind::Underscore => {}
+            Kind::Mut | Kind::Arrow | Kind::Underscore | Kind::Label | Kind::Hole => {}
+            Kind::As | Kind::Eq if is_certain || is_type_name(before.text) => {}
             kind if kind.is_name() && (is_certain || is_type_name(piece.text)) => {}
             kind if kind.is_name() && next.is_some_and(|next| matches!(next.kind, Kind::PathSeparator | Kind::Dot)) => {
             }
@@ -291,5 +304,7 @@ fn type_arguments_end(pieces: &[Piece], open: usize) -> Option<usize> {
 fn is_type_name(name: &str) -> bool {
     let is_number =
         name.strip_prefix(['u', 'i', 'f']).is_some_and(|width| width == "size" || width.parse::<u8>().is_ok());
-    is_number || name.starts_with(char::is_uppercase) || ["bool", "str", "atom_ref", "with"].contains(&name)
+    is_number
+        || name.starts_with(char::is_uppercase)
+        || ["bool", "str", "char", "int", "nat", "atom_ref", "with", "impl"].contains(&name)
 }

@@ -28,7 +28,7 @@ fn are_apart(left: &Piece, right: &Piece) -> bool {
         (_, Role::Link) | (Role::Operand, Role::Operand) if right.role == Role::Link || right.kind == Kind::Dot => {
             !left.ends_operand()
         }
-        (_, Role::Open) if right.kind == Kind::Less => false,
+        (_, Role::Open) if right.kind == Kind::Less => !left.ends_operand() && left.kind != Kind::For,
         (_, Role::Open) if matches!(right.kind, Kind::OpenParen | Kind::OpenBracket) => match left.kind {
             Kind::CloseBrace => !left.token.touches(right.token),
             Kind::Pub | Kind::Fn => false,

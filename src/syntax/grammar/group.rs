@@ -3,6 +3,7 @@
 use chumsky::prelude::*;
 
 use super::block::block;
+use super::bounds::predicates;
 use super::input::{Input, Look, Parsed, rule};
 use super::item::{body, signature};
 use super::operator::{Place, expression};
@@ -15,8 +16,13 @@ use crate::syntax::token::Kind;
 
 pub fn alias(input: &mut Input) -> Parsed<Alias> {
     input.skip();
-    let parts = name().then(generics()).then_ignore(token(Kind::Eq)).then(constrained_type());
-    let ((name, generics), ty) = input.parse(parts.then_ignore(token(Kind::Semicolon)))?;
+    let (name, generics) = input.parse(name().then(generics()))?;
+    let ty = if input.state().0.in_group && matches!(input.kind(), Kind::Colon | Kind::Semicolon) {
+        Type { kind: TypeKind::Impl(input.parse(after(Kind::Colon, bounds()))?.unwrap_or_default()), span: name.span }
+    } else {
+        input.parse(token(Kind::Eq).ignore_then(constrained_type()))?
+    };
+    input.expect(Kind::Semicolon)?;
     Ok(Alias { name, generics, ty })
 }
 
@@ -32,23 +38,31 @@ pub fn law(input: &mut Input) -> Parsed<Law> {
 pub fn group(input: &mut Input) -> Parsed<Group> {
     let (word, start) = (input.next_text(), input.here());
     input.skip();
-    let (kind, named) = match word {
+    let (mut kind, named) = match word {
         "trait" => {
-            let (name, parents) = input.parse(name().then(after(Kind::Colon, bounds())))?;
-            (GroupKind::Trait { parents: parents.unwrap_or_default() }, Some(name))
+            let ((name, generics), parents) =
+                input.parse(name().then(generics()).then(after(Kind::Colon, bounds())))?;
+            (GroupKind::Trait { generics, parents: parents.unwrap_or_default() }, Some(name))
         }
+        "mod" => (GroupKind::Module { name: input.parse(name())? }, None),
         "impl" => (implementation(input)?, None),
         _ => {
             let abi = (input.kind() == Kind::String).then(|| input.parse(quoted())).transpose()?;
             (GroupKind::Extern { abi }, None)
         }
     };
-    let span = input.since(start);
+    let (span, mut predicates) = (input.since(start), predicates(input)?);
+    if let GroupKind::Trait { generics, .. } | GroupKind::Impl { generics, .. } = &mut kind {
+        predicates = merge_predicates(generics, predicates);
+    }
     let mut words: Vec<&str> = input.source(span).split_whitespace().collect();
     let open = input.expect(Kind::OpenBrace)?.span;
     // Two `extern` blocks, or two plain `impl`s of one type, are told apart by their first members.
     if matches!(kind, GroupKind::Extern { .. } | GroupKind::Impl { of: None, .. }) {
-        let first = input.rest().windows(2).find(|pair| matches!(pair[0].kind, Kind::Fn | Kind::Atom));
+        let first = input
+            .rest()
+            .windows(2)
+            .find(|pair| matches!(pair[0].kind, Kind::Fn | Kind::Atom | Kind::Const) && pair[1].kind.is_name());
         words.extend(first.into_iter().flat_map(|pair| ["{", input.source(pair[1].span), "… }"]));
     }
     let title = named.unwrap_or(Ident { name: words.join(" ").into(), span });
@@ -62,7 +76,13 @@ pub fn group(input: &mut Input) -> Parsed<Group> {
     }
     let close = input.expect(Kind::CloseBrace)?.span;
     input.accept(Kind::Semicolon);
-    Ok(Group { kind, title, inside: Span { start: open.end, end: close.start, ..open }, members: Vec::new() })
+    Ok(Group {
+        kind,
+        title,
+        inside: Span { start: open.end, end: close.start, ..open },
+        members: Vec::new(),
+        predicates,
+    })
 }
 
 fn implementation(input: &mut Input) -> Parsed<GroupKind> {
@@ -110,6 +130,7 @@ pub fn method(input: &mut Input) -> Parsed<Function> {
 pub fn receiver(input: &mut Input) -> Option<Param> {
     let start = input.here();
     let at = match (input.kind(), input.ahead(1)) {
+        (Kind::Ampersand, Kind::Label) => 2 + usize::from(input.ahead(2) == Kind::Mut),
         (Kind::Ampersand | Kind::Ref, Kind::Mut) => 2,
         (Kind::Ampersand | Kind::Ref | Kind::Mut, _) => 1,
         _ => 0,
@@ -118,11 +139,11 @@ pub fn receiver(input: &mut Input) -> Option<Param> {
     if input.source(span) != "self" || input.ahead(at + 1) == Kind::Colon || !input.state().0.in_group {
         return None;
     }
-    let is_mut = input.kind() == Kind::Mut;
+    let (is_mut, mutable) = (input.kind() == Kind::Mut, at > 1 && input.ahead(at - 1) == Kind::Mut);
     (0..=at).for_each(|_| input.skip());
     let mut ty = Type { kind: TypeKind::Named(Ident { name: "Self".into(), span }.into()), span };
     if at > 0 && !is_mut {
-        ty = Type { kind: TypeKind::Ref { mutable: at == 2, inner: ty.into() }, span };
+        ty = Type { kind: TypeKind::Ref { mutable, inner: ty.into() }, span };
     }
     let mode = if is_mut { ParamMode::Mut } else { ParamMode::Plain };
     Some(Param { mode, name: Ident { name: "self".into(), span }, ty: Some(ty), span: input.since(start) })

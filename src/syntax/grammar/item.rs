@@ -2,6 +2,7 @@
 
 use chumsky::prelude::*;
 
+use super::bounds::{predicates, with_predicates};
 use super::control::{clause, repeated_clause};
 use super::input::{Expected, Input, Look, Parsed, Rule, matched, rule};
 use super::operator::{Place, expression};
@@ -32,10 +33,14 @@ pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
             ItemKeyword::Machine => super::machine::machine(input).map(ItemKind::Machine),
             ItemKeyword::Struct => record(input).map(ItemKind::Struct),
             ItemKeyword::Enum => input.parse(enumeration()).map(ItemKind::Enum),
-            ItemKeyword::Const => input.parse(constant()).map(ItemKind::Const),
+            ItemKeyword::Const => constant(input, &mut attributes),
             ItemKeyword::Alias => group::alias(input).map(ItemKind::Alias),
             ItemKeyword::Group => group::group(input).map(ItemKind::Group),
             ItemKeyword::Law => group::law(input).map(ItemKind::Law),
+            ItemKeyword::Use => super::modules::use_item(input).map(ItemKind::Use),
+            ItemKeyword::Import if input.kind() != Kind::Import => {
+                super::modules::file_module(input).map(ItemKind::Import)
+            }
             ItemKeyword::Import => input.parse(import()).map(ItemKind::Import),
             ItemKeyword::Effect => super::effect::declaration(input).map(ItemKind::Effect),
             ItemKeyword::Resource => super::task::resource(input).map(ItemKind::Resource),
@@ -60,7 +65,7 @@ fn attribute<'t>() -> impl Rule<'t, Attribute> {
         .map_with(|(name, args), e| Attribute { name, args: args.unwrap_or_default(), span: matched(e) })
 }
 
-/// Everything is public, so `pub` is read and dropped.
+/// `File::after_pub` has what is public.
 fn visibility<'t>() -> impl Rule<'t, ()> {
     rule(|input| {
         (0..visibility_length(input.rest())).for_each(|_| input.skip());
@@ -78,6 +83,7 @@ fn record(input: &mut Input) -> Parsed<Struct> {
     if matches!(input.kind(), Kind::OpenParen | Kind::Semicolon) {
         return unsupported(input, Unsupported::TupleStruct);
     }
+    let generics = with_predicates(input, generics)?;
     let fields = input.parse(fields())?;
     let mut invariants = Vec::new();
     while input.kind().is_invariant_word() {
@@ -101,25 +107,28 @@ fn enumeration<'t>() -> impl Rule<'t, Enum> {
     });
     token(Kind::Enum)
         .ignore_then(name())
-        .then(generics())
+        .then(rule(|input| input.parse(generics()).and_then(|generics| with_predicates(input, generics))))
         .then(braced(variant))
         .then_ignore(after(Kind::Semicolon, empty()))
         .map(|((name, generics), variants)| Enum { name, generics, variants })
 }
 
-fn constant<'t>() -> impl Rule<'t, Const> {
-    name()
-        .then(token(Kind::Colon).ignore_then(ty()))
-        .then(token(Kind::Eq).ignore_then(expression(Place::Free)))
-        .delimited_by(token(Kind::Const), token(Kind::Semicolon))
-        .map(|((name, ty), value)| Const { name, ty, value })
+/// A trait may leave the value to each `impl`.
+fn constant(input: &mut Input, attributes: &mut Vec<Attribute>) -> Parsed<ItemKind> {
+    let (name, ty) = input.parse(token(Kind::Const).ignore_then(name()).then(token(Kind::Colon).ignore_then(ty())))?;
+    if input.state().0.in_group && input.accept(Kind::Semicolon) {
+        attributes.push(Attribute::constant(name));
+        return Ok(ItemKind::Function(Function::of_constant(name, ty, None)));
+    }
+    let value = input.parse(expression(Place::Free).delimited_by(token(Kind::Eq), token(Kind::Semicolon)))?;
+    Ok(ItemKind::Const(Const { name, ty, value }))
 }
 
 fn import<'t>() -> impl Rule<'t, Import> {
     quoted()
         .then(token(Kind::As).ignore_then(name()).or_not())
         .delimited_by(token(Kind::Import), token(Kind::Semicolon))
-        .map(|(path, alias)| Import { path, alias })
+        .map(|(path, alias)| Import { path, alias, is_module: false })
 }
 
 /// Reads from a function's name to its result type. `start` is its first keyword.
@@ -128,8 +137,9 @@ pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<F
     let (((name, generics), params), result) =
         input.parse(name().then(generics()).then(parenthesized(param())).then(result))?;
     let consumed = params.iter().filter(|param| param.mode == ParamMode::Consume).map(|param| param.name).collect();
+    let predicates = predicates(input)?;
     let (signature, contract) = (input.since(start), Contract { consumed, ..Contract::default() });
-    Ok(Function {
+    let mut function = Function {
         kind,
         trusted: None,
         name,
@@ -140,7 +150,9 @@ pub fn signature(input: &mut Input, kind: FunctionKind, start: Span) -> Parsed<F
         signature,
         contract,
         body: Body::Absent,
-    })
+    };
+    function.settle_bounds(predicates);
+    Ok(function)
 }
 
 pub fn param<'t>() -> impl Rule<'t, Param> {

@@ -3,12 +3,14 @@
 //! nothing boxed, so building them costs nothing.
 
 mod block;
+mod bounds;
 mod control;
 mod effect;
 mod group;
 mod input;
 mod item;
 mod machine;
+mod modules;
 mod mumei;
 mod operand;
 mod operator;

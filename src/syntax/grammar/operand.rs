@@ -32,6 +32,7 @@ pub fn operand(input: &mut Input, place: Place) -> Parsed<Expr> {
         Kind::Match => control::matching(input),
         Kind::While | Kind::Loop | Kind::For => control::repetition(input),
         Kind::Break | Kind::Continue | Kind::Return => control::jump(input, place),
+        Kind::Less if input.ahead(1).is_name() || input.ahead(1).opens() => named(input, place),
         kind if kind.is_name() && !begins_clause(input) => named(input, place),
         _ => input.expected("an expression"),
     }?;
@@ -111,6 +112,7 @@ fn unsupported_form(input: &mut Input, place: Place) -> Option<Unsupported> {
     Some(match input.next_text() {
         "unsafe" if before_block => Unsupported::Unsafe,
         "proof" if before_block => Unsupported::ProofBlock,
+        "use" | "mod" if before_name => Unsupported::NestedItem,
         word if before_name => return Unsupported::item(word),
         _ => return None,
     })

@@ -2,11 +2,13 @@
 
 use chumsky::prelude::*;
 
+pub use super::bounds::{bounds, generics};
+use super::bounds::{qualified, starts_predicates, type_arguments};
 use super::input::{Input, Look, Parsed, Rule, rule};
 use super::item::effect;
 use super::operator::{Place, expression};
-use super::terminal::{after, bracketed, grouped, list, name, parenthesized, token, unsupported};
-use crate::syntax::ast::{Generic, Path, Type, TypeKind};
+use super::terminal::{after, bracketed, grouped, name, parenthesized, token, unsupported};
+use crate::syntax::ast::{Path, Type, TypeKind};
 use crate::syntax::token::Kind;
 use crate::syntax::unsupported::Unsupported;
 
@@ -25,7 +27,7 @@ pub fn ty<'t>() -> impl Rule<'t, Type> {
 pub fn constrained_type<'t>() -> impl Rule<'t, Type> {
     rule(|input| {
         let base = input.parse(ty())?;
-        if input.next_text() != "where" {
+        if input.next_text() != "where" || starts_predicates(input) {
             return Ok(base);
         }
         input.skip();
@@ -37,8 +39,8 @@ pub fn constrained_type<'t>() -> impl Rule<'t, Type> {
     })
 }
 
-fn function_type(input: &mut Input) -> Parsed<TypeKind> {
-    input.skip();
+/// What follows the word `fn` or `Fn`.
+pub fn function_type(input: &mut Input) -> Parsed<TypeKind> {
     let (params, result) = input.parse(parenthesized(ty()).then(after(Kind::Arrow, ty().map(Box::new))))?;
     let mut effects = Vec::new();
     if input.next_text() == "with" {
@@ -66,6 +68,7 @@ fn type_kind(input: &mut Input, style: PathStyle) -> Parsed<TypeKind> {
     match (input.kind(), input.next_text()) {
         (Kind::Ampersand, _) => {
             input.take();
+            input.accept(Kind::Label);
             Ok(TypeKind::Ref { mutable: input.accept(Kind::Mut), inner: Box::new(input.parse(ty())?) })
         }
         (Kind::OpenBracket, _) => {
@@ -80,9 +83,16 @@ fn type_kind(input: &mut Input, style: PathStyle) -> Parsed<TypeKind> {
             Ok(grouped(input, &mut elements).map_or(TypeKind::Tuple(elements), |only| only.kind))
         }
         (Kind::Underscore, _) => input.expect(Kind::Underscore).map(|_| TypeKind::Infer),
-        (_, "fn" | "atom_ref") => function_type(input),
-        (_, "impl" | "dyn") => unsupported(input, Unsupported::TraitObject),
-        (kind, _) if kind.is_name() => input.parse(styled_path(style)).map(TypeKind::Named),
+        (_, "fn" | "atom_ref") => {
+            input.skip();
+            function_type(input)
+        }
+        (_, "impl") => {
+            input.skip();
+            input.parse(bounds()).map(TypeKind::Impl)
+        }
+        (_, "dyn") => unsupported(input, Unsupported::TraitObject),
+        (kind, _) if kind.is_name() || kind == Kind::Less => input.parse(styled_path(style)).map(TypeKind::Named),
         _ => input.expected("a type"),
     }
 }
@@ -94,12 +104,12 @@ pub fn path<'t>() -> impl Rule<'t, Path> {
 
 fn styled_path<'t>(style: PathStyle) -> impl Rule<'t, Path> {
     rule(move |input| {
-        let mut path = Path::from(input.parse(name())?);
+        let mut path = if input.kind() == Kind::Less { qualified(input)? } else { Path::from(input.parse(name())?) };
         loop {
             let separated = input.accept(Kind::PathSeparator) || style == PathStyle::Type && input.accept(Kind::Dot);
             let is_generic = separated || style == PathStyle::Type || opens_type_arguments(input);
-            if input.kind() == Kind::Less && path.args.is_empty() && is_generic {
-                path.args = input.parse(type_arguments())?;
+            if input.kind() == Kind::Less && (separated || path.args.is_empty()) && is_generic {
+                path.args.extend(type_arguments(input)?);
             } else if separated {
                 path.segments.push(input.parse(name())?);
             } else {
@@ -134,24 +144,6 @@ fn opens_type_arguments(input: &mut Input) -> bool {
     false
 }
 
-/// `Bound + Other`.
-pub fn bounds<'t>() -> impl Rule<'t, Vec<Path>> {
-    styled_path(PathStyle::Type).separated_by(token(Kind::Plus)).at_least(1).collect()
-}
-
-fn type_arguments<'t>() -> impl Rule<'t, Vec<Type>> {
-    list(Kind::Less, ty(), Kind::Greater)
-}
-
-/// `<T, U: Bound>`, or nothing.
-pub fn generics<'t>() -> impl Rule<'t, Vec<Generic>> {
-    rule(|input| {
-        if input.kind() != Kind::Less {
-            return Ok(Vec::new());
-        }
-        let generic = name()
-            .then(after(Kind::Colon, bounds()))
-            .map(|(name, bounds)| Generic { name, bounds: bounds.unwrap_or_default() });
-        input.parse(list(Kind::Less, generic, Kind::Greater))
-    })
+pub fn type_path<'t>() -> impl Rule<'t, Path> {
+    styled_path(PathStyle::Type)
 }

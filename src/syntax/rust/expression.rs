@@ -90,9 +90,10 @@ impl Reader<'_> {
     fn expr_by_kind(&mut self, written: &Written) -> Read<Expr> {
         let (kind, span) = match written {
             Written::Lit(own) => (self.literal(&own.lit)?, self.at(own.lit.span())),
-            Written::Path(own) if own.qself.is_none() => {
-                self.path(&own.path).map(|path| (path.span, path)).map(|(span, path)| (ExprKind::Path(path), span))?
-            }
+            Written::Path(own) => self
+                .qualified(own.qself.as_ref(), &own.path)
+                .map(|path| (path.span, path))
+                .map(|(span, path)| (ExprKind::Path(path), span))?,
             Written::Paren(own) => (self.expr(&own.expr)?.kind, self.at(own.paren_token.span.join())),
             Written::Tuple(own) => (ExprKind::Tuple(self.exprs(&own.elems)?), self.at(own.paren_token.span.join())),
             Written::Array(own) => (ExprKind::Array(self.exprs(&own.elems)?), self.at(own.bracket_token.span.join())),
@@ -142,7 +143,7 @@ impl Reader<'_> {
             Written::Index(own) => return self.index(own),
             Written::Closure(own) => return self.closure(own),
             Written::Macro(own) => return self.invocation(&own.mac),
-            Written::Path(_) | Written::Struct(_) => return self.unsupported(written, "a qualified path"),
+            Written::Struct(_) => return self.unsupported(written, "a qualified path"),
             Written::MethodCall(own) => return self.unsupported(&own.method, "type arguments on a method"),
             Written::Range(_) => return self.unsupported(written, "a range as a value"),
             Written::Try(own) => return self.unsupported(&own.question_token, "`?`"),

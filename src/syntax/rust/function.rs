@@ -65,7 +65,8 @@ impl Reader<'_> {
             FnMode::Proof(_) | FnMode::ProofAxiom(_) => FunctionKind::Proof,
             FnMode::Exec(_) | FnMode::Default => FunctionKind::Exec,
         };
-        let (name, generics) = (self.ident(&written.ident), self.generics(&written.generics)?);
+        let (name, (generics, predicates)) =
+            (self.ident(&written.ident), self.generics_and_predicates(&written.generics)?);
         let params = written.inputs.iter().map(|param| self.param(param)).collect::<Read<_>>()?;
         let (result, pattern) = match &written.output {
             syn::ReturnType::Default => (None, None),
@@ -79,7 +80,7 @@ impl Reader<'_> {
         };
         let (contract, result_name) = self.contract(spec, pattern, name)?;
         let signature = self.span(&written.fn_token).to(last);
-        Ok(ast::Function {
+        let mut function = ast::Function {
             kind,
             trusted: None,
             name,
@@ -90,7 +91,9 @@ impl Reader<'_> {
             signature,
             contract,
             body: Body::Absent,
-        })
+        };
+        function.settle_bounds(predicates);
+        Ok(function)
     }
 
     fn param(&mut self, written: &syn::FnArg) -> Read<Param> {

@@ -175,14 +175,20 @@ impl Reader<'_> {
                 ImplItem::Fn(own) => {
                     self.function(&own.attrs, &own.sig, Some(&own.block).filter(|_| own.semi_token.is_none()), place)
                 }
-                ImplItem::Const(own) => self.unsupported(&own.ident, "an associated constant"),
-                ImplItem::Type(own) => self.unsupported(&own.ident, "an associated type"),
+                ImplItem::Const(ref own)
+                    if own.ensures.is_none()
+                        && let Some(value) = &own.expr =>
+                {
+                    self.member_constant(&own.attrs, (&own.ident, &own.ty, Some(value)))
+                }
+                ImplItem::Type(own) => self.declaration(&own.attrs, |this| this.member_type(&own)),
                 other => self.unsupported(&other, "this kind of member"),
             },
             Holder::Trait => match self.parsed(span, ending, TraitItem::parse)? {
                 TraitItem::Fn(own) => self.function(&own.attrs, &own.sig, own.default.as_ref(), place),
-                TraitItem::Const(own) => self.unsupported(&own.ident, "an associated constant"),
-                TraitItem::Type(own) => self.unsupported(&own.ident, "an associated type"),
+                TraitItem::Const(own) => self
+                    .member_constant(&own.attrs, (&own.ident, &own.ty, own.default.as_ref().map(|(_, value)| value))),
+                TraitItem::Type(own) => self.declaration(&own.attrs, |this| this.declared_type(&own)),
                 other => self.unsupported(&other, "this kind of member"),
             },
             Holder::Module | Holder::Verus => {
@@ -214,11 +220,10 @@ impl Reader<'_> {
                     ty: this.ty(&own.ty)?,
                 }))
             }),
-            // The library's names need no import.
-            syn::Item::Use(own) if is_of_library(&own.tree) => Ok((self.attributes(&own.attrs)?, None)),
+
             syn::Item::ExternCrate(own) => Ok((self.attributes(&own.attrs)?, None)),
-            syn::Item::Use(own) => self.unsupported(own, "this `use`"),
-            syn::Item::Mod(own) => self.unsupported(&own.ident, "a module in another file"),
+            syn::Item::Use(own) => self.declaration(&own.attrs, |this| this.used(own)),
+            syn::Item::Mod(own) => self.declaration(&own.attrs, |this| this.file_module(own)),
             syn::Item::Macro(own) => self.unsupported(&own.mac.path, "a macro that makes items"),
             syn::Item::Static(own) => self.unsupported(&own.ident, "a `static`"),
             syn::Item::Union(own) => self.unsupported(&own.ident, "a `union`"),
@@ -230,7 +235,7 @@ impl Reader<'_> {
         }
     }
 
-    fn declaration(
+    pub(super) fn declaration(
         &mut self,
         written: &[syn::Attribute],
         read: impl FnOnce(&mut Self) -> Read<ItemKind>,
@@ -299,7 +304,7 @@ impl Reader<'_> {
             let written = this.parsed(this.extent(head), "}", |input: ParseStream| input.parse::<syn::Item>())?;
             this.head(&written)
         });
-        let (attributes, (kind, title)) = match read {
+        let (attributes, mut group) = match read {
             Ok((Attributes { is_absent: true, .. }, _)) => return Vec::new(),
             Ok((attributes, Ok(group))) => (attributes, group),
             Ok((Attributes { is_external, .. }, Err(error))) => {
@@ -307,9 +312,10 @@ impl Reader<'_> {
             }
             Err(error) => return self.orphans(piece, &error, place),
         };
-        let members = self.items(members, Place { holder, is_external: place.is_external || attributes.is_external });
-        let inside = Span { start: head[open].end, end: span.end - u32::from(piece.is_closed), ..span };
-        let kind = ItemKind::Group(ast::Group { kind, title, inside, members });
+        group.members = self.items(members, Place { holder, is_external: place.is_external || attributes.is_external });
+        group.settle_constants();
+        group.inside = Span { start: head[open].end, end: span.end - u32::from(piece.is_closed), ..span };
+        let kind = ItemKind::Group(group);
         vec![Item { docs: attributes.docs, attributes: Vec::new(), kind, span }]
     }
 
@@ -335,38 +341,46 @@ impl Reader<'_> {
     }
 
     /// Items are told apart by their names, and Rust lets two blocks have one head.
-    fn titled(&mut self, title: String) -> String {
+    pub(super) fn titled(&mut self, title: String) -> String {
         let count = self.titles.entry(title.clone()).or_default();
         *count += 1;
         if *count == 1 { title } else { format!("({count}) {title}") }
     }
 
-    fn head(&mut self, written: &syn::Item) -> Read<(Attributes, Read<(GroupKind, Ident)>)> {
+    fn head(&mut self, written: &syn::Item) -> Read<(Attributes, Read<ast::Group>)> {
         Ok(match written {
             syn::Item::Impl(own) => (self.attributes(&own.attrs)?, self.implementation(own)),
             syn::Item::Trait(own) => (self.attributes(&own.attrs)?, self.declared_trait(own)),
-            syn::Item::Mod(own) => (self.attributes(&own.attrs)?, self.unsupported(&own.ident, "a module")),
+            syn::Item::Mod(own) => (self.attributes(&own.attrs)?, Ok(empty(self.module(own), Vec::new()))),
             other => return self.unsupported(other, "this kind of item"),
         })
     }
 
-    fn implementation(&mut self, written: &syn::ItemImpl) -> Read<(GroupKind, Ident)> {
+    fn implementation(&mut self, written: &syn::ItemImpl) -> Read<ast::Group> {
         if written.unsafety.is_some() || written.trait_.as_ref().is_some_and(|(negation, ..)| negation.is_some()) {
             return self.unsupported(&written.impl_token, "an `unsafe` or negative `impl`");
         }
-        let (generics, target) = (self.generics(&written.generics)?, self.ty(&written.self_ty)?);
+        let ((generics, predicates), target) =
+            (self.generics_and_predicates(&written.generics)?, self.ty(&written.self_ty)?);
         let of = written.trait_.as_ref().map(|(_, path, _)| self.path(path)).transpose()?;
         let span = self.span(&written.impl_token).to(target.span);
         let title = self.titled(self.text[span.range()].split_whitespace().collect::<Vec<_>>().join(" "));
-        Ok((GroupKind::Impl { generics, of, target }, Ident { name: title.into(), span }))
+        Ok(empty((GroupKind::Impl { generics, of, target }, Ident { name: title.into(), span }), predicates))
     }
 
-    fn declared_trait(&mut self, written: &syn::ItemTrait) -> Read<(GroupKind, Ident)> {
-        if written.unsafety.is_some() || !self.generics(&written.generics)?.is_empty() {
-            return self.unsupported(&written.ident, "a trait that is generic or `unsafe`");
+    fn declared_trait(&mut self, written: &syn::ItemTrait) -> Read<ast::Group> {
+        if written.unsafety.is_some() {
+            return self.unsupported(&written.ident, "an `unsafe` trait");
         }
-        Ok((GroupKind::Trait { parents: self.bounds(&written.supertraits)? }, self.ident(&written.ident)))
+        let ((generics, predicates), parents) =
+            (self.generics_and_predicates(&written.generics)?, self.bounds(&written.supertraits)?);
+        Ok(empty((GroupKind::Trait { generics, parents }, self.ident(&written.ident)), predicates))
     }
+}
+
+/// A block whose members are still to be read.
+fn empty((kind, title): (GroupKind, Ident), predicates: Vec<ast::Predicate>) -> ast::Group {
+    ast::Group { kind, title, inside: title.span, members: Vec::new(), predicates }
 }
 
 /// Whether a `use` brings in only the library's names, each as it is called there.

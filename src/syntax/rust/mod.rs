@@ -9,6 +9,7 @@ mod function;
 mod item;
 mod lexer;
 mod macros;
+mod modules;
 mod outline;
 mod pattern;
 mod proof;
@@ -42,7 +43,7 @@ pub fn parse_source(file: FileId, path: &str, text: &str) -> (File, Vec<Diagnost
 }
 
 pub(super) fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
-    let refused = |error| (File { items: Vec::new(), is_rust: true }, vec![error]);
+    let refused = |error| (File { is_rust: true, ..File::default() }, vec![error]);
     if let Some(error) = super::parse::too_long(file, text) {
         return refused(error);
     }
@@ -58,7 +59,8 @@ pub(super) fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
             let message = format!("this source has more than {MAX_ERRORS} syntax errors, so none of it is verified");
             refused(Diagnostic::error(Code::Limit, last.span, message))
         }
-        None => (File { items, is_rust: true }, reader.diagnostics),
+        // Privacy is rustc's concern.
+        None => (File { items, is_rust: true, after_pub: Vec::new() }, reader.diagnostics),
     }
 }
 

@@ -4,13 +4,14 @@ use verus_syn::punctuated::Punctuated;
 use verus_syn::{self as syn, GenericArgument, PathArguments, Token, TypeParamBound};
 
 use super::{Read, Reader};
-use crate::syntax::ast::{Generic, Path, Type, TypeKind};
+use crate::diagnostic::Span;
+use crate::syntax::ast::{Generic, Path, Predicate, Type, TypeKind, merge_predicates};
 
 impl Reader<'_> {
     pub(super) fn ty(&mut self, written: &syn::Type) -> Read<Type> {
         let kind = self.nested(written, |this| {
             Ok(match written {
-                syn::Type::Path(own) if own.qself.is_none() => TypeKind::Named(this.path(&own.path)?),
+                syn::Type::Path(own) => TypeKind::Named(this.qualified(own.qself.as_ref(), &own.path)?),
                 syn::Type::Reference(own) => {
                     TypeKind::Ref { mutable: own.mutability.is_some(), inner: this.ty(&own.elem)?.into() }
                 }
@@ -22,8 +23,7 @@ impl Reader<'_> {
                 syn::Type::Infer(_) => TypeKind::Infer,
                 syn::Type::Array(_) => return this.unsupported(written, "an array type"),
                 syn::Type::FnSpec(_) => return this.unsupported(written, "`spec_fn`"),
-                syn::Type::ImplTrait(_) => return this.unsupported(written, "`impl` as a type"),
-                syn::Type::Path(_) => return this.unsupported(written, "a qualified path"),
+                syn::Type::ImplTrait(own) => TypeKind::Impl(this.bounds(&own.bounds)?),
                 syn::Type::TraitObject(_) => return this.unsupported(written, "`dyn`"),
                 syn::Type::Ptr(_) => return this.unsupported(written, "a raw pointer"),
                 syn::Type::Never(_) => return this.unsupported(written, "the type `!`"),
@@ -41,7 +41,17 @@ impl Reader<'_> {
             match &segment.arguments {
                 PathArguments::None => {}
                 PathArguments::AngleBracketed(own) => args.extend(self.type_arguments(own)?),
-                PathArguments::Parenthesized(own) => return self.unsupported(own, "an `Fn` bound"),
+                PathArguments::Parenthesized(own) => {
+                    let params = own.inputs.iter().map(|param| self.ty(param)).collect::<Read<_>>()?;
+                    let result = match &own.output {
+                        syn::ReturnType::Default => None,
+                        syn::ReturnType::Type(_, _, _, result) => Some(self.ty(result)?.into()),
+                    };
+                    args.push(Type {
+                        kind: TypeKind::Function { params, result, effects: Vec::new() },
+                        span: self.span(own),
+                    });
+                }
             }
         }
         let is_plain = written.segments.iter().all(|segment| segment.arguments.is_none());
@@ -49,22 +59,50 @@ impl Reader<'_> {
         Ok(Path { segments, args, span })
     }
 
+    /// A path that may start with `<T as Trait>`, whose segments the parser puts first.
+    pub(super) fn qualified(&mut self, qualifier: Option<&syn::QSelf>, written: &syn::Path) -> Read<Path> {
+        let mut whole = self.path(written)?;
+        let Some(syn::QSelf { lt_token, ty, position, gt_token, .. }) = qualifier else { return Ok(whole) };
+        let (span, rest) = (self.span(lt_token).to(self.span(gt_token)), whole.segments.split_off(*position));
+        let args = whole.args.split_off(whole.args.partition_point(|arg| arg.span.start < span.end));
+        let end = args.last().map_or(whole.span, |last| whole.span.to(last.span));
+        let of = whole
+            .segments
+            .first()
+            .map(|first| first.span)
+            .map(|first| Path { span: Span { start: first.start, end: span.end - 1, ..span }, ..whole });
+        let mut path = Path::qualified(self.ty(ty)?, of, span);
+        path.segments.extend(rest);
+        path.args.extend(args);
+        Ok(Path { span: span.to(end), ..path })
+    }
+
     pub(super) fn type_arguments(&mut self, written: &syn::AngleBracketedGenericArguments) -> Read<Vec<Type>> {
         let each = written.args.iter().filter_map(|argument| match argument {
             GenericArgument::Lifetime(_) => None,
             GenericArgument::Type(ty) => Some(self.ty(ty)),
+            GenericArgument::AssocType(own) => Some(self.ty(&own.ty).map(|ty| Type {
+                kind: TypeKind::Binding { name: self.ident(&own.ident), ty: ty.into() },
+                span: self.span(own),
+            })),
             other => Some(self.unsupported(other, "a generic argument that is no type")),
         });
         each.collect()
     }
 
-    /// With the bounds of their `where` clause.
+    /// Of a type, on which only the bounds of its own parameters bear.
     pub(super) fn generics(&mut self, written: &syn::Generics) -> Read<Vec<Generic>> {
-        let mut generics = Vec::new();
+        self.generics_and_predicates(written).map(|(generics, _)| generics)
+    }
+
+    /// With what their `where` clause says of other types.
+    pub(super) fn generics_and_predicates(&mut self, written: &syn::Generics) -> Read<(Vec<Generic>, Vec<Predicate>)> {
+        let (mut generics, mut predicates) = (Vec::new(), Vec::new());
+        let is_self = |ty: &syn::Type| matches!(ty, syn::Type::Path(own) if own.path.is_ident("Self"));
         for param in &written.params {
             match param {
                 syn::GenericParam::Lifetime(_) => {}
-                syn::GenericParam::Type(own) if own.default.is_none() => {
+                syn::GenericParam::Type(own) if own.default.as_ref().is_none_or(is_self) => {
                     generics.push(Generic { name: self.ident(&own.ident), bounds: self.bounds(&own.bounds)? });
                 }
                 other => return self.unsupported(other, "a generic parameter that is a constant or has a default"),
@@ -72,15 +110,10 @@ impl Reader<'_> {
         }
         for predicate in written.where_clause.iter().flat_map(|clause| &clause.predicates) {
             let syn::WherePredicate::Type(own) = predicate else { continue };
-            let (bounds, subject) = (self.bounds(&own.bounds)?, self.ty(&own.bounded_ty)?);
-            let name = if let TypeKind::Named(path) = &subject.kind { path.as_ident() } else { None };
-            match generics.iter_mut().find(|generic| name.is_some_and(|name| name.name == generic.name.name)) {
-                Some(generic) => generic.bounds.extend(bounds),
-                None if bounds.is_empty() => {}
-                None => return self.unsupported(own, "a bound on what is not the item's own parameter"),
-            }
+            predicates.push(Predicate { ty: self.ty(&own.bounded_ty)?, bounds: self.bounds(&own.bounds)? });
         }
-        Ok(generics)
+        let others = merge_predicates(&mut generics, predicates);
+        Ok((generics, others))
     }
 
     pub(super) fn bounds(&mut self, written: &Punctuated<TypeParamBound, Token![+]>) -> Read<Vec<Path>> {

@@ -72,7 +72,7 @@ fn stray_text_and_braces_that_pair_by_accident() {
 #[test]
 fn constructs_that_forge_lacks_are_named() {
     for (text, construct) in [
-        ("use std::mem;", "`use`"),
+        ("fn f(g: &dyn Fn(u8)) { }", "`dyn`"),
         ("fn f() { vec![1] }", "`vec!`"),
         ("fn f() { assert!(p); }", "`assert!`"),
         ("fn f() { g()?; }", "`?`"),

@@ -2,6 +2,7 @@
 
 mod again;
 mod mistakes;
+mod modules;
 mod ownership;
 mod parts;
 mod scoping;
