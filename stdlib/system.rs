@@ -34,6 +34,10 @@ pub fn print_error(text: &[u8]) -> io::Result<()> {
     io::stderr().write_all(text)
 }
 
+pub fn panic(message: &[u8]) {
+    panic!("{}", String::from_utf8_lossy(message))
+}
+
 pub fn read_byte() -> io::Result<Option<u8>> {
     io::stdin().lock().bytes().next().transpose()
 }

@@ -99,6 +99,12 @@ fn may_drop(statement: &Expr, is_last: bool, block: &Type) -> bool {
             !is_last || block.is_unit()
         }
         ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => block.is_unit(),
+        // A jump to a label, or with a value.
+        ExprKind::Block(ref parts)
+            if matches!(parts.last(), Some(Expr { kind: ExprKind::Break, written: false, .. })) =>
+        {
+            block.is_unit()
+        }
         _ => false,
     }
 }

@@ -18,7 +18,11 @@ pub(super) fn of_running(samples: &mut Samples, provers: &mut Provers) -> Option
         }
     }
     for callee in samples.unanswered.clone() {
-        if provers.prove(&variants::admits_no_result(provers.program.function(callee))).is_ok() {
+        let contract = provers.program.function(callee);
+        // One that may stop the program need not ever give a result.
+        let may_stop =
+            contract.effects.iter().any(|effect| effect.kind == crate::ir::EffectKind::Panic) && callee.is_built_in();
+        if !may_stop && provers.prove(&variants::admits_no_result(contract)).is_ok() {
             return Some(Vacuity::ImpossibleCallee(call_site(function, callee), callee));
         }
     }

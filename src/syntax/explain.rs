@@ -67,7 +67,6 @@ fn never_valid(found: Token, written: &str) -> Option<Diagnostic> {
             error(opening(2), "this comment is never closed", "add `*/` at its end; comments nest")
         }
         Kind::Label => Unsupported::Label.at(found.span),
-        Kind::DotDot | Kind::DotDotEq => Unsupported::RangeValue.at(found.span),
         Kind::Name if written == "where" => Unsupported::Where.at(found.span),
         Kind::Unknown => {
             let character = written.chars().next()?;

@@ -9,15 +9,11 @@ pub enum Unsupported {
     ConstFn,
     Unsafe,
     Where,
-    Try,
     Label,
     ArrayType,
     TupleStruct,
     NestedItem,
-    LetElse,
-    BreakValue,
     ProofBlock,
-    RangeValue,
 }
 
 impl Unsupported {
@@ -51,42 +47,19 @@ impl Unsupported {
             Self::Static => ("`static`", "write `const NAME: T = value;`"),
             Self::ConstFn => ("`const fn`", "write `fn`, or `spec fn` to call it from contracts"),
             Self::Unsafe => ("`unsafe`", "remove it; a function that is not to be proved takes `#[slag(…)]`"),
+
             Self::Where => (
                 "`where` here",
                 "bounds follow a signature; a condition follows the type of a parameter, a result, a field or an alias",
             ),
-            Self::Try => ("the `?` operator", "use `match` and `return`; a hole is written `?0` or `?name`"),
-            Self::Label => (
-                "loop labels or lifetimes",
-                "remove it; leave an outer loop with `return` or a flag, and put text in double quotes",
-            ),
+            Self::Label => ("a label here", "write `'label:` before a loop or a block, and put text in double quotes"),
             Self::ArrayType => {
                 ("array types with a length", "write `&[T]` or `Vec<T>`, with the length in the contract")
             }
             Self::TupleStruct => ("structs without named fields", "write `struct Name { field: T }`"),
             Self::NestedItem => ("items inside a function", "move it to the top level of the file"),
-            Self::LetElse => ("`let … else`", "use `match` or `if let`"),
-            Self::BreakValue => ("`break` with a value", "assign the value to a variable, then `break;`"),
+
             Self::ProofBlock => ("`proof` blocks", "write its statements directly, or `assert claim by { … }`"),
-            Self::RangeValue => (
-                "a range here",
-                "a range stands directly in `for i in lo..hi` or in `xs[lo..hi]`; to count down, use a `while` loop",
-            ),
         }
     }
-}
-
-pub fn macro_call(name: &str, span: Span) -> Diagnostic {
-    let instead = match name {
-        "vec" => "write `[1, 2]`, or `Vec::new()` and `push`",
-        "assert" | "assert_eq" | "assert_ne" | "debug_assert" => "write `assert claim;`",
-        "assume" => "write `assume claim;`",
-        "print" | "println" | "eprintln" | "dbg" => "return the value, or call a `#[boundary]` function that writes it",
-        "format" => "join strings with `+`, and turn a number into one with `n.to_string()`",
-        "todo" | "unimplemented" => "leave a hole: `?0`",
-        "panic" | "unreachable" => "rule the case out in the contract, or return an `Option`",
-        "matches" => "write `value is Variant`, or a `match`",
-        _ => "call a function instead",
-    };
-    Diagnostic::error(Code::Syntax, span, format!("forge does not support macros such as `{name}!`")).with_help(instead)
 }

@@ -97,6 +97,7 @@ programs! {
     desugaring: "desugaring.th",
     facts: "facts.th",
 floats: "floats.mm",
+    forms: "forms.th",
     functions: "functions.mm",
     integers: "integers.th",
     machines: "machines.th",

@@ -97,9 +97,11 @@ impl Lowerer<'_> {
             Written::MethodCall { receiver, method, args } if self.is_built_in_change(receiver, *method) => {
                 self.in_place(receiver, *method, args, false, span)
             }
+            Written::Macro { name, .. } if super::macros::never_returns(*name) => self.expect(written, &Type::unit()),
             Written::Return(_)
-            | Written::Break
-            | Written::Continue
+            | Written::Break { .. }
+            | Written::Continue(_)
+            | Written::Labeled { .. }
             | Written::Loop(_)
             | Written::Hole(_)
             | Written::Perform(_) => self.expect(written, &Type::unit()),
@@ -196,6 +198,9 @@ impl Lowerer<'_> {
             }
             StatementKind::Let { pattern, ty, value, .. } => {
                 return self.lets(pattern, ty.as_ref(), value, span).map(|lets| parts.extend(lets));
+            }
+            StatementKind::LetElse { pattern, ty, value, otherwise } => {
+                return self.let_else((pattern, ty.as_ref()), value, otherwise, parts);
             }
             StatementKind::Expr(expr) => return self.dropped(expr).map(|expr| parts.push(expr)),
             StatementKind::Assert { claim, by } => {
@@ -313,6 +318,11 @@ impl Lowerer<'_> {
                 );
             }
             wanted = Wanted::Dropped;
+        }
+        if let ast::Condition::Bool(test) = condition
+            && super::conditions::binds(test)
+        {
+            return self.chain_conditional(test, (then, otherwise), wanted, span);
         }
         let (mut agreed, mut lets) = (Agreed::from(wanted), Vec::new());
         let mut taken = |this: &mut Self| this.branch(&mut agreed, |this, wanted| this.block(then, wanted));

@@ -7,15 +7,9 @@ use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Measure, Prim, Type};
 use crate::syntax::ast;
 
+/// A claim that binds names stays whole.
 pub fn conjuncts(expr: &ast::Expr) -> Vec<&ast::Expr> {
-    let (mut found, mut pending) = (Vec::new(), vec![expr]);
-    while let Some(next) = pending.pop() {
-        match &next.kind {
-            ast::ExprKind::Binary { op: BinaryOp::And, left, right } => pending.extend([&**right, &**left]),
-            _ => found.push(next),
-        }
-    }
-    found
+    if super::conditions::binds(expr) { vec![expr] } else { super::conditions::links(expr) }
 }
 
 /// What turns a value of `ty` into the integer that a measure compares; none for an integer.

@@ -2,13 +2,14 @@
 
 use dashu_int::IBig;
 
+use super::conditions::binds;
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
 use crate::check::failure::{Failure, Outcome, advise, fail};
 use crate::check::resolve::built_in::integer_named;
 use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Expr, ExprKind, IntType, Local, Name, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Local, Name, Type};
 use crate::syntax::ast::{self, ExprKind as Written};
 use crate::threads::with_stack;
 
@@ -51,6 +52,13 @@ impl Lowerer<'_> {
             Written::Repeat { value, count } => self.repeat(value, count, want, span),
             Written::Struct { path, fields, base } => self.record(path, fields, base.as_deref(), want, span),
             Written::Unary { op, operand } => self.unary(*op, operand, want, span),
+            Written::Binary { op: op @ (BinaryOp::And | BinaryOp::Implies), left, right } if binds(left) => {
+                self.binding_connective(*op, left, Some(right), span)
+            }
+            Written::Let { .. } => self.binding_connective(BinaryOp::And, written, None, span),
+            Written::Try(value) => self.propagated(value, span),
+            Written::Macro { name, args } => self.expand(*name, args, want, span),
+            Written::Range(_) => self.lacks(span, "a range here", "write `for i in lo..hi`, or `xs[lo..hi]`"),
             Written::Binary { op, left, right } => self.operation(*op, left, right, want, span),
             Written::Power { base, exponent } => self.power(base, exponent, want, span),
             Written::Chain { first, rest } => self.chain(first, rest, span),
@@ -87,9 +95,19 @@ impl Lowerer<'_> {
             }
             Written::Perform(perform) => self.perform(perform, want, span),
             Written::Concurrent(form) => self.concurrent(form, super::blocks::Wanted::Value(want), span),
-            Written::Loop(looped) => self.looped(looped, want, span),
-            Written::Break | Written::Continue => self.jump(written.kind == Written::Break, want, span),
+            Written::Loop(looped) => self.looped(looped, None, want, span),
+            Written::Labeled { label, body } => self.labeled(*label, body, want, span),
+            Written::Break { label, value } => self.jump((true, *label), value.as_deref(), want, span),
+            Written::Continue(label) => self.jump((false, *label), None, want, span),
             Written::Return(value) => self.returned(value.as_deref(), want, span),
+        }
+    }
+
+    /// Refuses by name what Rust has and forge does not, with what to write instead.
+    pub(super) fn lacks<T>(&self, span: Span, construct: impl std::fmt::Display, instead: &str) -> Outcome<T> {
+        match self.in_rust() {
+            true => Err(crate::diagnostic::Diagnostic::unsupported(span, construct).with_help(instead).into()),
+            false => advise(Code::Type, span, format!("forge does not support {construct}"), instead),
         }
     }
 

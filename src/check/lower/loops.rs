@@ -1,6 +1,7 @@
-//! The four kinds of loop, as the IR's one, and `break` and `continue`.
+//! The four kinds of loop, as the IR's one.
 
-use super::blocks::{Wanted, breaks_out};
+use super::blocks::Wanted;
+use super::labels::Construct;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
@@ -26,29 +27,31 @@ fn walked(sequence: &ast::Expr) -> (&ast::Expr, bool) {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn looped(&mut self, written: &ast::Loop, want: Option<&Type>, span: Span) -> Outcome<Expr> {
+    pub(super) fn looped(
+        &mut self,
+        written: &ast::Loop,
+        label: Option<ustr::Ustr>,
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Expr> {
         self.require_statements(written.head, "a loop")?;
+        let number = self.next_loop(span)?;
+        let construct = if written.kind == LoopKind::Forever { Construct::Forever } else { Construct::Conditional };
+        self.leavable((label, construct), want, span, |this, lets| match &written.kind {
+            LoopKind::Forever | LoopKind::While(_) => this.conditional_loop(written, number),
+            LoopKind::For { variable, lo, hi, inclusive } => {
+                this.counting_loop(written, number, *variable, [lo, hi], *inclusive, lets)
+            }
+            LoopKind::ForEach { pattern, sequence } => this.walking_loop(written, number, pattern, sequence, lets),
+        })
+    }
+
+    pub(super) fn next_loop(&mut self, span: Span) -> Outcome<u16> {
         let Some(number) = self.loop_count.checked_add(1) else {
             return fail(Code::Limit, span, "this function has too many loops");
         };
         self.loop_count = number;
-        let mut lets = Vec::new();
-        let looped = self.scoped(|this| match &written.kind {
-            LoopKind::Forever | LoopKind::While(_) => this.conditional_loop(written, number),
-            LoopKind::For { variable, lo, hi, inclusive } => {
-                this.counting_loop(written, number, *variable, [lo, hi], *inclusive, &mut lets)
-            }
-            LoopKind::ForEach { pattern, sequence } => this.walking_loop(written, number, pattern, sequence, &mut lets),
-        })?;
-
-        let ty = if is_forever(&looped) && !breaks_out(&looped.body) {
-            self.wanted_or_unknown(want, span)?
-        } else {
-            Type::unit()
-        };
-        let node = self.written(ExprKind::Loop(looped.into()), ty, span);
-
-        Ok(self.after(lets, node, span))
+        Ok(number)
     }
 
     /// The loop's clauses, with nothing to test or run yet.
@@ -64,10 +67,7 @@ impl Lowerer<'_> {
     }
 
     fn body(&mut self, body: &ast::Block) -> Outcome<Expr> {
-        let outer = std::mem::replace(&mut self.in_loop, true);
-        let body = self.block(body, Wanted::Dropped);
-        self.in_loop = outer;
-        body
+        self.inside_loop(|this| this.block(body, Wanted::Dropped))
     }
 
     fn conditional_loop(&mut self, written: &ast::Loop, number: u16) -> Outcome<Loop> {
@@ -80,6 +80,10 @@ impl Lowerer<'_> {
                 let leave = self.node(ExprKind::Break, Type::unit(), written.head);
                 let turn = self.choice(test, body, leave, written.body.span);
                 looped.body = self.after(lets, turn, written.body.span);
+            }
+            LoopKind::While(ast::Condition::Bool(test)) if super::conditions::binds(test) => {
+                looped.body =
+                    self.guarded(test, &mut |this| this.body(&written.body), &ExprKind::Break, written.head)?;
             }
             kind => {
                 if let LoopKind::While(ast::Condition::Bool(test)) = kind {
@@ -194,14 +198,5 @@ impl Lowerer<'_> {
         let body = self.body(&written.body)?;
         looped.body = self.after(turn, body, written.body.span);
         Ok(looped)
-    }
-
-    pub(super) fn jump(&mut self, is_break: bool, want: Option<&Type>, span: Span) -> Outcome<Expr> {
-        let (word, kind) = if is_break { ("break", ExprKind::Break) } else { ("continue", ExprKind::Continue) };
-        if !self.in_loop {
-            return fail(Code::Syntax, span, format!("`{word}` must be in a loop's body"));
-        }
-        let ty = self.wanted_or_unknown(want, span)?;
-        Ok(self.written(kind, ty, span))
     }
 }

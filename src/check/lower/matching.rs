@@ -46,6 +46,9 @@ impl Lowerer<'_> {
             let pattern = self.whole_pattern(&arm.pattern, &subject.ty)?;
             let mut tests: Vec<Expr> = self.tests(&pattern, &subject, arm.pattern.span).into_iter().collect();
             if let Some(guard) = &arm.guard {
+                if super::conditions::binds(guard) {
+                    return self.lacks(guard.span, "`let` in a guard", "write `if let` in the arm");
+                }
                 tests.push(self.with_bindings(&pattern, &subject, |this| this.condition(guard))?);
             }
             let body = |this: &mut Self| this.branch(&mut agreed, |this, wanted| this.wanted(&arm.body, wanted));
@@ -93,6 +96,25 @@ impl Lowerer<'_> {
         let body = self.with_bindings(&pattern, &subject, body)?;
         lets.extend(first_evaluation(subject));
         Ok((test, body))
+    }
+
+    /// Runs `leaving`, which jumps, unless the pattern matches; and binds its names for the statements that follow.
+    pub(super) fn unless_matching(
+        &mut self,
+        written: &ast::Pattern,
+        mut subject: Expr,
+        leaving: Expr,
+        lets: &mut Vec<Expr>,
+    ) -> Outcome<()> {
+        let span = written.span;
+        self.share([&mut subject], lets);
+        let pattern = self.whole_pattern(written, &subject.ty)?;
+        let test = self.tests(&pattern, &subject, span).unwrap_or_else(|| self.truth(true, span));
+        let (bindings, stay) = (self.bindings(&pattern, &subject)?, self.unit(span));
+        lets.extend(first_evaluation(subject));
+        lets.push(self.choice(test, stay, leaving, span));
+        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding)));
+        Ok(())
     }
 
     /// Binds the names of a pattern that cannot fail.

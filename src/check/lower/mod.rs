@@ -5,6 +5,7 @@ mod blocks;
 mod calls;
 mod clauses;
 mod combinators;
+mod conditions;
 mod construct;
 mod coverage;
 mod dispatch;
@@ -12,14 +13,17 @@ mod exact;
 mod expression;
 mod floats;
 mod fold;
+mod formatting;
 mod function_params;
 mod function_values;
 mod in_place;
 
 mod items;
+mod labels;
 mod laws;
 mod library;
 mod loops;
+mod macros;
 mod marks;
 mod matching;
 mod members;
@@ -148,6 +152,7 @@ struct Lowerer<'a> {
     /// The type that `return` takes, where it is allowed.
     returns: Option<Type>,
     in_loop: bool,
+    enclosing: Vec<labels::Enclosing>,
     /// Locals below this index cannot be assigned here.
     first_assignable: usize,
     in_old: bool,
@@ -190,6 +195,7 @@ impl<'a> Lowerer<'a> {
             scope: Vec::new(),
             returns: None,
             in_loop: false,
+            enclosing: Vec::new(),
             first_assignable: 0,
             in_old: false,
             loop_count: 0,

@@ -293,6 +293,9 @@ impl Lowerer<'_> {
         value: &ast::Expr,
         span: Span,
     ) -> Outcome<Expr> {
+        if let (Written::Tuple(places), None) = (&place.kind, op) {
+            return self.assignments(places, value, span);
+        }
         self.changing(place, span, |this| {
             let (mut target, mut lets) = (this.place(place, Use::Replace)?, Vec::new());
             let value = match op {
@@ -302,6 +305,31 @@ impl Lowerer<'_> {
             let assignment = this.written(ExprKind::Assign(target.place, value.into()), Type::unit(), span);
             Ok(this.after(lets, assignment, span))
         })
+    }
+
+    /// `(a, b) = value`, which stores its parts from left to right.
+    fn assignments(&mut self, places: &[ast::Expr], written: &ast::Expr, span: Span) -> Outcome<Expr> {
+        self.require_statements(span, "a change to a variable")?;
+        let targets = places.iter().map(|place| self.place(place, Use::Replace)).collect::<Outcome<Vec<Target>>>()?;
+        if let Some(ghost) =
+            targets.iter().position(|target| self.in_code() && self.locals[target.place.root.index()].ghost)
+        {
+            return advise(
+                Code::Contract,
+                places[ghost].span,
+                "a ghost cannot be assigned in a tuple",
+                "assign it by itself",
+            );
+        }
+        let (ty, mut parts) = (Type::Tuple(targets.iter().map(|target| target.ty.clone()).collect()), Vec::new());
+        let whole = self.expect(written, &ty)?;
+        let whole = self.hold(whole, &mut parts);
+        for (position, target) in (0..).zip(targets) {
+            let again = self.again(&whole);
+            let part = self.field(again, 0, position, span);
+            parts.push(self.node(ExprKind::Assign(target.place, part.into()), Type::unit(), span));
+        }
+        Ok(self.node(ExprKind::Block(parts), Type::unit(), span))
     }
 
     /// What `place op= operand` stores. As in Rust, the operand is evaluated first.

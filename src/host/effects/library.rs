@@ -23,6 +23,7 @@ pub fn perform(call: &Call, name: &str) -> Option<Performed> {
             }
             ("print", _) => give(call, system::print(&text(0)?)),
             ("print_error", _) => give(call, system::print_error(&text(0)?)),
+            ("panic", _) => Err(format!("the program panicked: {}", String::from_utf8_lossy(&text(0)?))),
             ("read_byte", _) => give(call, own_input().map(|()| system::read_byte())?),
             ("read_line", _) => give(call, own_input().map(|()| system::read_line())?),
             ("read_input", _) => give(call, own_input().map(|()| system::read_input())?),

@@ -98,6 +98,10 @@ impl Wording<'_> {
                 let callee = Wording { function: self.program.function(callee), ..*self };
                 format!("it calls {}, for which {clause} is false", callee.call(args))
             }
+            (Evidence::Arguments(args), GoalKind::Assertion) if args.is_empty() => {
+                format!("a real run reaches {source}")
+            }
+            (Evidence::Arguments(_), GoalKind::Assertion) => format!("{source} fails"),
             (Evidence::Within(inner), _) => self.fault_within(inner),
             (Evidence::Arguments(_), _) => format!("{source} has arguments that are not allowed"),
             (Evidence::Invalid(state, ty @ Type::Data(effect, _)), GoalKind::EffectState) => {

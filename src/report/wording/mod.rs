@@ -68,6 +68,14 @@ impl<'a> Wording<'a> {
         self.function.find(site).is_some_and(|node| matches!(node.kind, ExprKind::Call(_)))
     }
 
+    /// Whether the assertion at `site` is that of `unreachable!` or its kin.
+    fn is_dead_end(&self, site: Site) -> bool {
+        self.function
+            .find(site)
+            .and_then(Expr::as_call)
+            .is_some_and(|call| call.callee == crate::ir::Name::prelude("not_reached"))
+    }
+
     /// What a refinement's goal is about.
     fn refined(&self, site: Site) -> String {
         let mut own = self.function.ensures.iter().filter(|clause| clause.site == site);
@@ -95,6 +103,7 @@ impl<'a> Wording<'a> {
         let (site, source) = (obligation.site, self.source(obligation.site));
         let related = || self.related(obligation).map(|(span, _)| self.quote(span)).unwrap_or_default();
         match obligation.kind {
+            GoalKind::Assertion if self.is_dead_end(site) => format!("{source} is not reached"),
             GoalKind::Postcondition | GoalKind::Assertion | GoalKind::Assumption | GoalKind::Law => source,
             GoalKind::Refinement { .. } => format!("{} keeps {}", self.refined(site), related()),
             GoalKind::Subsumption if self.hands_impls(site) => {

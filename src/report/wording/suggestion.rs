@@ -80,6 +80,7 @@ impl Wording<'_> {
             GoalKind::InvariantKept => format!("a real turn breaks it: fix the loop's body, or correct the `{invariant}` clause"),
             GoalKind::Termination => format!("make progress on this path, or give a `{measure}` clause that falls"),
             GoalKind::EffectState => self.mend_state(site),
+            GoalKind::Assertion if self.is_dead_end(site) => format!("handle this case, or exclude it with `{requires}`"),
             GoalKind::Assertion => "fix the code before it, or correct the assertion".into(),
             GoalKind::TypeInvariant { invariant } if super::is_claim(invariant) => format!("test the value first, or exclude it with `{requires}`"),
             GoalKind::Law => "fix the `impl`'s methods for these values, or correct the law".into(),

@@ -127,9 +127,32 @@ pub enum ExprKind {
     Loop(Box<Loop>),
     Perform(Box<super::Perform>),
     Concurrent(Box<super::Concurrent>),
-    Break,
-    Continue,
+    /// `'label: loop { … }`. The body is a `Loop` or a `Block`.
+    Labeled {
+        label: Ident,
+        body: Box<Expr>,
+    },
+    Break {
+        label: Option<Ident>,
+        value: Option<Box<Expr>>,
+    },
+    Continue(Option<Ident>),
     Return(Option<Box<Expr>>),
+    /// `value?`.
+    Try(Box<Expr>),
+    /// A `bool`. Its names are in scope to the right of `&&` and `==>`, and in the block that it guards.
+    Let {
+        pattern: Box<Pattern>,
+        value: Box<Expr>,
+    },
+    /// Anywhere but directly in an index or a `for`.
+    Range(Range),
+    /// `vec![…]` and its kin have one `Array` or `Repeat`, `map![k => v]` an `Array` of pairs, and `matches!` a `Let`
+    /// with its guard after `&&`.
+    Macro {
+        name: Ident,
+        args: Vec<Expr>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -161,7 +184,7 @@ pub enum UnaryOp {
     RefMut,
 }
 
-/// `lo..hi` or `lo..=hi`, in an index or a `for`.
+/// `lo..hi` or `lo..=hi`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Range {
     pub lo: Option<Box<Expr>>,
@@ -261,6 +284,13 @@ pub enum StatementKind {
         pattern: Pattern,
         ty: Option<Type>,
         value: Expr,
+    },
+    /// `let pattern = value else { … };`
+    LetElse {
+        pattern: Pattern,
+        ty: Option<Type>,
+        value: Expr,
+        otherwise: Block,
     },
     /// An expression whose value is dropped: an assignment, a call, a loop.
     Expr(Expr),

@@ -12,7 +12,10 @@ impl Expr {
     fn children(&self) -> Vec<&Expr> {
         use ExprKind::*;
         match &self.kind {
-            Literal(_) | Path(_) | Hole(_) | Break | Continue => Vec::new(),
+            Literal(_) | Path(_) | Hole(_) | Continue(_) => Vec::new(),
+            Labeled { body: only, .. } | Try(only) | Let { value: only, .. } => vec![only],
+            Range(range) => range.lo.as_deref().into_iter().chain(range.hi.as_deref()).collect(),
+            Macro { args, .. } => args.iter().collect(),
             Tuple(parts) | Array(parts) | Call { args: parts, .. } => parts.iter().collect(),
             Unary { operand: only, .. }
             | Cast { value: only, .. }
@@ -53,7 +56,7 @@ impl Expr {
             }
             Perform(perform) => perform.args.iter().collect(),
             Concurrent(concurrent) => concurrent.code(),
-            Return(value) => value.as_deref().into_iter().collect(),
+            Return(value) | Break { value, .. } => value.as_deref().into_iter().collect(),
         }
     }
 }
@@ -62,6 +65,7 @@ impl Block {
     fn code(&self) -> Vec<&Expr> {
         let statements = self.statements.iter().flat_map(|statement| match &statement.kind {
             StatementKind::Let { value, .. } | StatementKind::Expr(value) => vec![value],
+            StatementKind::LetElse { value, otherwise, .. } => [value].into_iter().chain(otherwise.code()).collect(),
             StatementKind::Assert { by, .. } => by.iter().flat_map(Block::code).collect(),
             StatementKind::Assume(_) | StatementKind::Reveal(_) => Vec::new(),
         });

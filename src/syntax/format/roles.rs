@@ -129,6 +129,7 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
         if pieces[at].kind == Kind::Less && at >= type_end {
             type_end = type_arguments_end(&pieces, at).unwrap_or(0);
         }
+        let is_free = is_free && !calls_macro(&pieces[at - 1..]);
         let role = if is_free && at >= type_end.max(head_end) && begins_clause(&pieces[at..], level.header) {
             Role::Clause
         } else {
@@ -218,7 +219,11 @@ fn role(pieces: &[Piece], at: usize, in_type: bool, in_closure_head: bool) -> Ro
         {
             Role::Prefix
         }
+        Kind::Bang if at > 0 && calls_macro(&pieces[at - 1..]) => Role::Link,
         Kind::Bang | Kind::Hash => Role::Prefix,
+        Kind::Question => Role::Close,
+        Kind::Break if next.is_some_and(|next| !next.token.starts_line() && can_begin_operand(next)) => Role::Keyword,
+        _ if calls_macro(&pieces[at..]) => Role::Operand,
         // A float may end in its point.
         Kind::Dot
             if previous.is_some_and(|it| it.kind == Kind::Integer)
@@ -241,6 +246,10 @@ fn role(pieces: &[Piece], at: usize, in_type: bool, in_closure_head: bool) -> Ro
         kind if kind.text().is_some() => Role::Infix,
         _ => Role::Operand,
     }
+}
+
+fn calls_macro(rest: &[Piece]) -> bool {
+    matches!(rest, [name, bang, open, ..] if name.kind.is_name() && bang.kind == Kind::Bang && name.token.touches(bang.token) && open.kind.opens())
 }
 
 fn can_begin_operand(piece: &Piece) -> bool {

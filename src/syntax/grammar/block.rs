@@ -3,7 +3,7 @@
 use chumsky::prelude::*;
 
 use super::input::{Input, Look, Parsed, Rule, rule};
-use super::operand::is_macro_call;
+use super::macros::is_macro_call;
 use super::operator::{Place, expression};
 use super::pattern::pattern;
 use super::terminal::{after, token, unsupported};
@@ -42,7 +42,7 @@ fn statement(input: &mut Input) -> Parsed<StatementKind> {
         (Kind::Let, _) | (Kind::Ghost, Kind::Let) => declaration(input),
         (Kind::Assert, next) if takes_claim(input, next) => {
             let claim = token(Kind::Assert).ignore_then(expression(Place::Free));
-            let (claim, by) = input.parse(claim.then(after(Kind::By, proof_block())))?;
+            let (claim, by) = input.parse(claim.then(after(Kind::By, nested_block())))?;
             Ok(StatementKind::Assert { claim, by })
         }
         (Kind::Assume, next) if takes_claim(input, next) => {
@@ -59,7 +59,7 @@ fn statement(input: &mut Input) -> Parsed<StatementKind> {
     }
 }
 
-fn proof_block<'t>() -> impl Rule<'t, Block> {
+fn nested_block<'t>() -> impl Rule<'t, Block> {
     rule(|input| input.nested(|input| input.parse(block())))
 }
 
@@ -72,8 +72,8 @@ fn declaration(input: &mut Input) -> Parsed<StatementKind> {
     let ghost = input.accept(Kind::Ghost);
     let target = token(Kind::Let).ignore_then(pattern()).then(token(Kind::Colon).ignore_then(ty()).or_not());
     let ((pattern, ty), mut value) = input.parse(target.then_ignore(token(Kind::Eq)).then(expression(Place::Free)))?;
-    if input.kind() == Kind::Else {
-        return unsupported(input, Unsupported::LetElse);
+    if !ghost && input.accept(Kind::Else) {
+        return Ok(StatementKind::LetElse { pattern, ty, value, otherwise: input.parse(nested_block())? });
     }
     if let PatternKind::Binding { name, .. } = pattern.kind {
         super::task::note_name(input, name, &mut value);
@@ -85,11 +85,15 @@ fn declaration(input: &mut Input) -> Parsed<StatementKind> {
 fn terminator(input: &mut Input, statement: &StatementKind) -> Parsed<bool> {
     let last = input.kind() == Kind::CloseBrace;
     let optional = match statement {
-        StatementKind::Let { .. } => false,
+        StatementKind::Let { .. } | StatementKind::LetElse { .. } => false,
         StatementKind::Expr(value) => {
             last || matches!(
                 value.kind,
-                ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Loop(_)
+                ExprKind::Block(_)
+                    | ExprKind::If { .. }
+                    | ExprKind::Match { .. }
+                    | ExprKind::Loop(_)
+                    | ExprKind::Labeled { .. }
             ) || matches!(value.kind, ExprKind::Concurrent(_))
                 && input.taken().last().is_some_and(|last| last.kind == Kind::CloseBrace)
         }

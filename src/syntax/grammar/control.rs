@@ -5,13 +5,12 @@ use ustr::Ustr;
 
 use super::block::block;
 use super::input::{Expected, Input, Look, Parsed, Rule, matched, rule};
-use super::operator::{Place, expression};
+use super::operator::{Place, expression, link};
 use super::pattern::pattern;
-use super::terminal::{after, mistake, token, unsupported};
+use super::terminal::{after, mistake, take_name, token};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::syntax::ast::{Arm, Clause, Condition, Expr, ExprKind, Ident, Loop, LoopKind, PatternKind};
+use crate::syntax::ast::{Arm, Clause, Condition, Expr, ExprKind, Ident, Loop, LoopKind, PatternKind, Range};
 use crate::syntax::token::Kind;
-use crate::syntax::unsupported::Unsupported;
 
 pub fn conditional(input: &mut Input) -> Parsed<ExprKind> {
     let branch = rule(|input| {
@@ -27,11 +26,28 @@ pub fn conditional(input: &mut Input) -> Parsed<ExprKind> {
 }
 
 fn condition<'t>() -> impl Rule<'t, Condition> {
-    let binding = after(Kind::Let, pattern().map(Box::new).then_ignore(token(Kind::Eq)));
-    binding.then(expression(Place::BeforeBlock).map(Box::new)).map(|(pattern, value)| match pattern {
-        Some(pattern) => Condition::Let { pattern, value },
-        None => Condition::Bool(value),
+    expression(Place::BeforeBlock).map(|test| match test.kind {
+        ExprKind::Let { pattern, value } => Condition::Let { pattern, value },
+        _ => Condition::Bool(test.into()),
     })
+}
+
+/// `let pattern = value`, as a link of a condition.
+pub fn binding(input: &mut Input, place: Place) -> Parsed<ExprKind> {
+    let pattern = input.parse(pattern().map(Box::new).delimited_by(token(Kind::Let), token(Kind::Eq)))?;
+    Ok(ExprKind::Let { pattern, value: link(input, place)?.into() })
+}
+
+pub fn labeled(input: &mut Input) -> Parsed<ExprKind> {
+    let label = take_name(input);
+    input.skip();
+    let start = input.here();
+    let kind = input.nested(|input| match input.kind() {
+        Kind::While | Kind::Loop | Kind::For => repetition(input),
+        Kind::OpenBrace => input.parse(block()).map(ExprKind::Block),
+        _ => input.expected("a loop or a block"),
+    })?;
+    Ok(ExprKind::Labeled { label, body: Expr { kind, span: input.since(start) }.into() })
 }
 
 pub fn matching(input: &mut Input) -> Parsed<ExprKind> {
@@ -86,20 +102,17 @@ pub fn repetition(input: &mut Input) -> Parsed<ExprKind> {
 
 /// What follows `for`.
 fn iteration(input: &mut Input) -> Parsed<LoopKind> {
-    let (pattern, lo) = input.parse(pattern().then_ignore(token(Kind::In)).then(expression(Place::BeforeBlock)))?;
-    let inclusive = input.accept(Kind::DotDotEq);
-    if !inclusive && !input.accept(Kind::DotDot) {
-        return Ok(LoopKind::ForEach { pattern, sequence: lo });
-    }
+    let (pattern, sequence) =
+        input.parse(pattern().then_ignore(token(Kind::In)).then(expression(Place::BeforeBlock)))?;
+    let ExprKind::Range(Range { lo: Some(lo), hi: Some(hi), inclusive }) = sequence.kind else {
+        return Ok(LoopKind::ForEach { pattern, sequence });
+    };
     let variable = match pattern.kind {
         PatternKind::Binding { name, mutable: false, pattern: None } => name,
         PatternKind::Wildcard => Ident { name: Ustr::from("_"), span: pattern.span },
         _ => return mistake(input, pattern.span, "a range's counter is a plain name", "write `for i in lo..hi`"),
     };
-    if input.kind() == Kind::OpenBrace {
-        return input.expected("the end of the range");
-    }
-    Ok(LoopKind::For { variable, lo, hi: input.parse(expression(Place::BeforeBlock))?, inclusive })
+    Ok(LoopKind::For { variable, lo: *lo, hi: *hi, inclusive })
 }
 
 /// The expression after a clause's keyword.
@@ -128,14 +141,18 @@ pub fn repeated_clause(input: &mut Input, first: Span, second: Span, what: &str,
 
 pub fn jump(input: &mut Input, place: Place) -> Parsed<ExprKind> {
     let keyword = input.take().kind;
+    let has_label = keyword != Kind::Return && input.kind() == Kind::Label && input.ahead(1) != Kind::Colon;
+    let label = has_label.then(|| take_name(input));
     let next = input.kind();
     let ends = next.closes() || matches!(next, Kind::Semicolon | Kind::Comma | Kind::End);
     match keyword {
         Kind::Return if ends => Ok(ExprKind::Return(None)),
         Kind::Return => Ok(ExprKind::Return(Some(Box::new(input.parse(expression(place))?)))),
-        _ if next == Kind::Label => unsupported(input, Unsupported::Label),
-        Kind::Break if !ends && input.on_same_line(0) => unsupported(input, Unsupported::BreakValue),
-        Kind::Break => Ok(ExprKind::Break),
-        _ => Ok(ExprKind::Continue),
+        Kind::Break => {
+            let value =
+                (!ends && input.on_same_line(0)).then(|| input.parse(expression(place).map(Box::new))).transpose()?;
+            Ok(ExprKind::Break { label, value })
+        }
+        _ => Ok(ExprKind::Continue(label)),
     }
 }

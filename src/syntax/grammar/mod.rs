@@ -10,6 +10,7 @@ mod group;
 mod input;
 mod item;
 mod machine;
+mod macros;
 mod modules;
 mod mumei;
 mod operand;

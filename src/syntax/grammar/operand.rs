@@ -6,13 +6,14 @@ use ustr::Ustr;
 use super::block::block;
 use super::control;
 use super::input::{Input, Look, Parsed, Rule, rule};
+use super::macros::{is_macro_call, macro_call};
 use super::operator::{Place, expression};
 use super::pattern::alternative;
 use super::terminal::{after, grouped, list, literal, name, parenthesized, token, unsupported};
 use super::types::{path, ty};
 use crate::syntax::ast::{ClosureParam, Domain, Expr, ExprKind, FieldValue, Path, Quantifier};
 use crate::syntax::token::Kind;
-use crate::syntax::unsupported::{Unsupported, macro_call};
+use crate::syntax::unsupported::Unsupported;
 
 pub fn operand(input: &mut Input, place: Place) -> Parsed<Expr> {
     let start = input.here();
@@ -25,7 +26,9 @@ pub fn operand(input: &mut Input, place: Place) -> Parsed<Expr> {
             Ok(ExprKind::Hole(Ustr::from(&input.source(start)[1..])))
         }
         Kind::OpenParen => tuple(input),
-        Kind::OpenBracket => sequence(input),
+        Kind::OpenBracket => elements(input, Kind::OpenBracket, Kind::CloseBracket),
+        Kind::Let if place == Place::BeforeBlock => control::binding(input, place),
+        Kind::Label if input.ahead(1) == Kind::Colon => control::labeled(input),
         Kind::OpenBrace => input.parse(block()).map(ExprKind::Block),
         Kind::Pipe | Kind::OrOr => closure(input, place),
         Kind::If => control::conditional(input),
@@ -56,16 +59,17 @@ fn tuple(input: &mut Input) -> Parsed<ExprKind> {
     Ok(grouped(input, &mut elements).map_or(ExprKind::Tuple(elements), |only| only.kind))
 }
 
-fn sequence(input: &mut Input) -> Parsed<ExprKind> {
+/// `[a, b]` or `[value; count]`, in the given brackets.
+pub fn elements(input: &mut Input, open: Kind, close: Kind) -> Parsed<ExprKind> {
     let element = expression(Place::Free);
     let listed = element.clone().separated_by(token(Kind::Comma)).allow_trailing().collect::<Vec<_>>();
-    let mut elements = input.parse(token(Kind::OpenBracket).ignore_then(listed))?;
+    let mut elements = input.parse(token(open).ignore_then(listed))?;
     let repeats = elements.len() == 1 && input.accept(Kind::Semicolon);
     let kind = match elements.pop_if(|_| repeats) {
         Some(value) => ExprKind::Repeat { value: Box::new(value), count: Box::new(input.parse(element)?) },
         None => ExprKind::Array(elements),
     };
-    input.expect(Kind::CloseBracket).map(|_| kind)
+    input.expect(close).map(|_| kind)
 }
 
 fn closure(input: &mut Input, place: Place) -> Parsed<ExprKind> {
@@ -79,8 +83,7 @@ fn closure(input: &mut Input, place: Place) -> Parsed<ExprKind> {
 /// An expression that begins with a name.
 fn named(input: &mut Input, place: Place) -> Parsed<ExprKind> {
     if is_macro_call(input) {
-        let refusal = macro_call(input.next_text(), input.here());
-        return input.refuse(refusal);
+        return macro_call(input);
     }
     if input.next_text() == "perform"
         && input.ahead(1).is_name()
@@ -100,10 +103,6 @@ fn named(input: &mut Input, place: Place) -> Parsed<ExprKind> {
         Kind::OpenBrace if opens_fields(input, place) => struct_value(input, path),
         _ => Ok(ExprKind::Path(path)),
     }
-}
-
-pub fn is_macro_call(input: &mut Input) -> bool {
-    input.joined(1, Kind::Bang) && input.ahead(2).opens()
 }
 
 fn unsupported_form(input: &mut Input, place: Place) -> Option<Unsupported> {

@@ -4,11 +4,10 @@ use chumsky::prelude::*;
 
 use super::input::{Input, Look, Parsed, Rule, rule};
 use super::operand::{arguments, operand};
-use super::terminal::{mistake, take_name};
+use super::terminal::{mistake, take_name, token};
 use super::types::{cast_type, path};
 use crate::syntax::ast::{BinaryOp, Concurrent, Expr, ExprKind, LoopKind, Range, UnaryOp};
 use crate::syntax::token::Kind;
-use crate::syntax::unsupported::Unsupported;
 
 /// Where an expression stands, which decides where it ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +25,7 @@ pub enum Place {
 enum Level {
     Any,
     Assign,
+    Range,
     Implies,
     Or,
     And,
@@ -52,19 +52,27 @@ enum Operator {
     Power,
     Dot,
     Index,
-    Unsupported(Unsupported),
+    Try,
+    Range,
 }
 
 pub fn expression<'t>(place: Place) -> impl Rule<'t, Expr> {
     rule(move |input| tighter_than(input, Level::Any, place))
 }
 
+/// An operand of `&&`.
+pub fn link(input: &mut Input, place: Place) -> Parsed<Expr> {
+    tighter_than(input, Level::And, place)
+}
+
 /// An expression whose outermost operators all bind more tightly than `floor`.
 fn tighter_than(input: &mut Input, floor: Level, place: Place) -> Parsed<Expr> {
     input.nested(|input| {
         let inner = if place == Place::Statement { Place::Free } else { place };
-        let braced =
-            matches!(input.kind(), Kind::OpenBrace | Kind::If | Kind::Match | Kind::While | Kind::Loop | Kind::For);
+        let braced = matches!(
+            input.kind(),
+            Kind::OpenBrace | Kind::If | Kind::Match | Kind::While | Kind::Loop | Kind::For | Kind::Label
+        );
         let mut left = prefixed(input, inner)?;
         if place == Place::Statement && braced && ends_statement(input, &left) {
             return Ok(left);
@@ -91,7 +99,7 @@ fn ends_statement(input: &mut Input, statement: &Expr) -> bool {
         Kind::Minus | Kind::Star | Kind::Ampersand | Kind::Pipe => {
             !(input.in_atom() && gives_value && input.on_same_line(0))
         }
-        Kind::OpenBracket => true,
+        Kind::OpenBracket | Kind::DotDot | Kind::DotDotEq => true,
         Kind::Is => !input.on_same_line(0),
         _ => false,
     }
@@ -104,6 +112,10 @@ fn prefixed(input: &mut Input, place: Place) -> Parsed<Expr> {
         (Kind::Star, _) => UnaryOp::Deref,
         (Kind::Ampersand | Kind::Ref, Kind::Mut) => UnaryOp::RefMut,
         (Kind::Ampersand | Kind::Ref, _) => UnaryOp::Ref,
+        (Kind::DotDot | Kind::DotDotEq, _) => {
+            let start = input.take().span;
+            return range(input, None, place).map(|kind| Expr { kind, span: input.since(start) });
+        }
         _ if super::task::awaits(input) => {
             let start = input.take().span;
             let value = tighter_than(input, Level::Prefix, place)?;
@@ -132,7 +144,8 @@ fn next_operator(input: &mut Input, place: Place) -> Option<(Operator, usize)> {
             return Some(if input.joined(2, Kind::Eq) { (Assign(Some(Shr)), 3) } else { (Binary(Shr), 2) });
         }
         Kind::Star if input.joined(1, Kind::Star) => return Some((Operator::Power, 2)),
-        Kind::Question => Operator::Unsupported(Unsupported::Try),
+        Kind::Question => Operator::Try,
+        Kind::DotDot | Kind::DotDotEq => Operator::Range,
         Kind::FatArrow if input.in_atom() && place != Place::Guard => Binary(Implies),
         Kind::Implies => Binary(Implies),
         Kind::OrOr => Binary(Or),
@@ -187,19 +200,19 @@ fn level(operator: Operator) -> Level {
         Operator::Binary(Mul | Div | Rem) => Level::Product,
         Operator::As => Level::Cast,
         Operator::Power => Level::Power,
-        Operator::Dot | Operator::Index | Operator::Unsupported(_) => Level::Postfix,
+        Operator::Dot | Operator::Index | Operator::Try => Level::Postfix,
+        Operator::Range => Level::Range,
     }
 }
 
 fn apply(input: &mut Input, left: Expr, operator: Operator, tokens: usize, place: Place) -> Parsed<ExprKind> {
-    let at = input.here();
     (0..tokens).for_each(|_| input.skip());
     let left = Box::new(left);
     Ok(match operator {
         Operator::Binary(op) if level(operator) == Level::Compare => return comparison(input, left, op, place),
         Operator::Binary(op) => {
             // Implication groups to the right, so its right side may hold another.
-            let floor = if op == BinaryOp::Implies { Level::Assign } else { level(operator) };
+            let floor = if op == BinaryOp::Implies { Level::Range } else { level(operator) };
             ExprKind::Binary { op, left, right: Box::new(tighter_than(input, floor, place)?) }
         }
         Operator::Assign(op) => ExprKind::Assign { op, place: left, value: Box::new(input.parse(expression(place))?) },
@@ -210,7 +223,8 @@ fn apply(input: &mut Input, left: Expr, operator: Operator, tokens: usize, place
         }
         Operator::Dot => return member(input, left),
         Operator::Index => return index(input, left),
-        Operator::Unsupported(construct) => return input.refuse(construct.at(at)),
+        Operator::Try => ExprKind::Try(left),
+        Operator::Range => return range(input, Some(left), place),
     })
 }
 
@@ -258,17 +272,22 @@ fn member(input: &mut Input, base: Box<Expr>) -> Parsed<ExprKind> {
     }
 }
 
+/// What follows the dots of a range.
+fn range(input: &mut Input, lo: Option<Box<Expr>>, place: Place) -> Parsed<ExprKind> {
+    let inclusive = input.taken().last().is_some_and(|dots| dots.kind == Kind::DotDotEq);
+    let next = input.kind();
+    let ends = next.closes()
+        || matches!(next, Kind::Comma | Kind::Semicolon | Kind::End)
+        || next == Kind::OpenBrace && place == Place::BeforeBlock;
+    let hi = (inclusive || !ends).then(|| tighter_than(input, Level::Range, place).map(Box::new)).transpose()?;
+    Ok(ExprKind::Range(Range { lo, hi, inclusive }))
+}
+
 /// What follows a `[`.
 fn index(input: &mut Input, base: Box<Expr>) -> Parsed<ExprKind> {
-    let bound = expression(Place::Free).map(Box::new);
-    let dots = |input: &mut Input| matches!(input.kind(), Kind::DotDot | Kind::DotDotEq);
-    let kind = match (!dots(input)).then(|| input.parse(&bound)).transpose()? {
-        Some(index) if !dots(input) => ExprKind::Index { base, index },
-        lo => {
-            let inclusive = input.take().kind == Kind::DotDotEq;
-            let hi = (inclusive || input.kind() != Kind::CloseBracket).then(|| input.parse(&bound)).transpose()?;
-            ExprKind::Slice { base, range: Range { lo, hi, inclusive } }
-        }
-    };
-    input.expect(Kind::CloseBracket).map(|_| kind)
+    let index = input.parse(expression(Place::Free).then_ignore(token(Kind::CloseBracket)))?;
+    Ok(match index.kind {
+        ExprKind::Range(range) => ExprKind::Slice { base, range },
+        _ => ExprKind::Index { base, index: index.into() },
+    })
 }

@@ -145,8 +145,12 @@ impl Reader<'_> {
             Written::Macro(own) => return self.invocation(&own.mac),
             Written::Struct(_) => return self.unsupported(written, "a qualified path"),
             Written::MethodCall(own) => return self.unsupported(&own.method, "type arguments on a method"),
-            Written::Range(_) => return self.unsupported(written, "a range as a value"),
-            Written::Try(own) => return self.unsupported(&own.question_token, "`?`"),
+            Written::Range(own) => (ExprKind::Range(self.range(own)?), self.span(written)),
+            Written::Try(own) => {
+                let value = self.boxed(&own.expr)?;
+                let span = value.span.to(self.span(&own.question_token));
+                (ExprKind::Try(value), span)
+            }
             Written::Unsafe(own) => return self.unsupported(&own.unsafe_token, "`unsafe`"),
             Written::Async(_) | Written::Await(_) => return self.unsupported(written, "`async`"),
             Written::RawAddr(_) => return self.unsupported(written, "a raw pointer"),
@@ -200,10 +204,18 @@ impl Reader<'_> {
     }
 
     fn assignment(&mut self, op: Option<BinaryOp>, place: &Written, value: &Written) -> Read<Expr> {
-        if matches!(
-            place,
-            Written::Tuple(_) | Written::Array(_) | Written::Struct(_) | Written::Call(_) | Written::Infer(_)
-        ) {
+        let is_pattern = |part: &Written| {
+            matches!(
+                part,
+                Written::Tuple(_)
+                    | Written::Array(_)
+                    | Written::Struct(_)
+                    | Written::Call(_)
+                    | Written::Infer(_)
+                    | Written::Range(_)
+            )
+        };
+        if if let Written::Tuple(parts) = place { parts.elems.iter().any(is_pattern) } else { is_pattern(place) } {
             return self.unsupported(place, "an assignment to a pattern");
         }
         let (place, value) = (self.boxed(place)?, self.boxed(value)?);

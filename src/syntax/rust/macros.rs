@@ -6,7 +6,7 @@ use verus_syn::{self as syn, Token};
 
 use super::{Read, Reader};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
 
 impl Reader<'_> {
     pub(super) fn invocation(&mut self, written: &syn::Macro) -> Read<Expr> {
@@ -16,7 +16,13 @@ impl Reader<'_> {
             return self.unsupported(&written.path, format!("the file's own macro `{}!`", name.name));
         }
         let kind = match name.name.as_str() {
-            "vec" | "seq" => self.elements(written)?,
+            "vec" => ExprKind::Macro { name, args: vec![Expr { kind: self.elements(written)?, span }] },
+            "seq" => self.elements(written)?,
+            "matches" => ExprKind::Macro { name, args: vec![self.pattern_test(written)?] },
+            "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "panic"
+            | "unreachable" | "todo" | "unimplemented" | "format" => {
+                ExprKind::Macro { name, args: self.listed(written)? }
+            }
             other => return self.unsupported(&written.path, format!("the macro `{other}!`")),
         };
         Ok(Expr { kind, span })
@@ -40,9 +46,29 @@ impl Reader<'_> {
             let (value, _, count): (syn::Expr, _, syn::Expr) = self.arguments(written, repeated)?;
             return Ok(ExprKind::Repeat { value: self.boxed(&value)?, count: self.boxed(&count)? });
         }
+        self.listed(written).map(ExprKind::Array)
+    }
+
+    /// `value, pattern if guard`, as `let pattern = value && guard`.
+    fn pattern_test(&mut self, written: &syn::Macro) -> Read<Expr> {
+        let (value, pattern, guard) = self.arguments(written, |input: ParseStream| {
+            let (value, _): (syn::Expr, Token![,]) = (input.parse()?, input.parse()?);
+            let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+            input.parse::<Option<Token![,]>>().map(|_| (value, pattern, guard))
+        })?;
+        let (value, pattern) = (self.boxed(&value)?, self.pattern(&pattern)?);
+        let test = Expr { span: value.span.to(pattern.span), kind: ExprKind::Let { pattern: pattern.into(), value } };
+        Ok(match guard {
+            Some(guard) => super::expression::binary(BinaryOp::And, test, self.expr(&guard)?),
+            None => test,
+        })
+    }
+
+    fn listed(&mut self, written: &syn::Macro) -> Read<Vec<Expr>> {
         let listed = self.arguments(written, |input: ParseStream| {
             Punctuated::<syn::Expr, Token![,]>::parse_terminated_with(input, syn::Expr::parse)
         })?;
-        self.exprs(&listed).map(ExprKind::Array)
+        self.exprs(&listed)
     }
 }

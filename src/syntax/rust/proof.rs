@@ -131,7 +131,10 @@ impl Reader<'_> {
             // In a postcondition a `&mut` parameter has its last value anyway.
             Written::Final(own) if self.in_postcondition => Ok(Expr { span: self.span(own), ..self.expr(&own.arg)? }),
             Written::Final(own) => self.unsupported(own, "`final` outside an `ensures`"),
-            Written::Let(own) => self.unsupported(&own.let_token, "a chain of `let`s"),
+            Written::Let(own) => {
+                let (pattern, value) = (self.pattern(&own.pat)?.into(), self.boxed(&own.expr)?);
+                Ok(Expr { span: self.span(&own.let_token).to(value.span), kind: ExprKind::Let { pattern, value } })
+            }
             _ => self.unsupported(written, "this kind of expression"),
         }
     }

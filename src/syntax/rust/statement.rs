@@ -16,6 +16,7 @@ pub fn performing(kinds: impl IntoIterator<Item = StatementKind>, span: Span) ->
 
 /// The clauses of one loop.
 struct Annotations<'w> {
+    label: Option<&'w syn::Label>,
     except_break: Option<&'w syn::InvariantExceptBreak>,
     invariant: Option<&'w syn::Invariant>,
     ensures: Option<&'w syn::Ensures>,
@@ -25,6 +26,7 @@ struct Annotations<'w> {
 macro_rules! annotations {
     ($looped:expr) => {
         Annotations {
+            label: $looped.label.as_ref(),
             except_break: $looped.invariant_except_break.as_ref(),
             invariant: $looped.invariant.as_ref(),
             ensures: $looped.ensures.as_ref(),
@@ -88,21 +90,30 @@ impl Reader<'_> {
     fn local(&mut self, written: &syn::Local) -> Read<Statement> {
         self.require_idle(&written.attrs)?;
         let (pattern, ty) = self.typed_pattern(&written.pat)?;
-        let value = match &written.init {
+        let ghost = written.ghost.is_some();
+        let kind = match &written.init {
             _ if written.tracked.is_some() => return self.unsupported(&written.tracked, "`tracked`"),
-            Some(syn::LocalInit { expr, diverge: None, .. }) => self.expr(expr)?,
-            Some(_) => return self.unsupported(&written.let_token, "`let … else`"),
+            Some(syn::LocalInit { expr, diverge: None, .. }) => {
+                StatementKind::Let { ghost, pattern, ty, value: self.expr(expr)? }
+            }
+            Some(syn::LocalInit { expr, diverge: Some((_, otherwise)), .. }) => match &**otherwise {
+                Written::Block(own) if !ghost => {
+                    StatementKind::LetElse { pattern, ty, value: self.expr(expr)?, otherwise: self.block(&own.block)? }
+                }
+                _ => return self.unsupported(&written.let_token, "this `let … else`"),
+            },
             None => return self.unsupported(&written.let_token, "a `let` without a value"),
         };
-        let span = self.span(&written.let_token).to(self.span(&written.semi_token));
-        Ok(Statement { kind: StatementKind::Let { ghost: written.ghost.is_some(), pattern, ty, value }, span })
+        Ok(Statement { kind, span: self.span(&written.let_token).to(self.span(&written.semi_token)) })
     }
 
     pub(super) fn control(&mut self, written: &Written) -> Read<Expr> {
         let (kind, span) = match written {
-            Written::Block(own) if own.label.is_none() => {
+            Written::Block(own) => {
                 self.require_idle(&own.attrs)?;
-                (ExprKind::Block(self.block(&own.block)?), self.at(own.block.brace_token.span.join()))
+                let (kind, span) =
+                    (ExprKind::Block(self.block(&own.block)?), self.at(own.block.brace_token.span.join()));
+                return Ok(self.labeled(own.label.as_ref(), Expr { kind, span }));
             }
             Written::If(own) => {
                 let (condition, then) = (self.condition(&own.cond)?, self.block(&own.then_branch)?);
@@ -118,11 +129,11 @@ impl Reader<'_> {
                     self.span(&own.match_token).to(self.at(own.brace_token.span.close())),
                 )
             }
-            Written::Loop(own) if own.label.is_none() && own.invariant_ensures.is_none() => {
+            Written::Loop(own) if own.invariant_ensures.is_none() => {
                 self.require_idle(&own.attrs)?;
                 return self.looped(LoopKind::Forever, self.span(&own.loop_token), annotations!(own), &own.body);
             }
-            Written::While(own) if own.label.is_none() && own.invariant_ensures.is_none() => {
+            Written::While(own) if own.invariant_ensures.is_none() => {
                 self.require_idle(&own.attrs)?;
                 let kind = LoopKind::While(self.condition(&own.cond)?);
                 return self.looped(
@@ -132,7 +143,7 @@ impl Reader<'_> {
                     &own.body,
                 );
             }
-            Written::ForLoop(own) if own.label.is_none() => {
+            Written::ForLoop(own) => {
                 self.require_idle(&own.attrs)?;
                 let kind = self.iteration(own)?;
                 return self.looped(
@@ -142,24 +153,35 @@ impl Reader<'_> {
                     &own.body,
                 );
             }
-            Written::Break(own) if own.label.is_none() && own.expr.is_none() => (ExprKind::Break, self.span(written)),
-            Written::Continue(own) if own.label.is_none() => (ExprKind::Continue, self.span(written)),
+            Written::Break(own) => {
+                let (label, value) = (own.label.as_ref().map(|label| self.label(label)), self.optional(&own.expr)?);
+                (ExprKind::Break { label, value }, self.span(written))
+            }
+            Written::Continue(own) => {
+                (ExprKind::Continue(own.label.as_ref().map(|label| self.label(label))), self.span(written))
+            }
             Written::Return(own) => {
                 let (value, keyword) = (self.optional(&own.expr)?, self.span(&own.return_token));
                 let span = value.iter().fold(keyword, |span, value| span.to(value.span));
                 (ExprKind::Return(value), span)
             }
-            Written::Block(_)
-            | Written::Loop(_)
-            | Written::While(_)
-            | Written::ForLoop(_)
-            | Written::Break(_)
-            | Written::Continue(_) => {
-                return self.unsupported(written, "a label, or `break` with a value");
-            }
+            Written::Loop(_) | Written::While(_) => return self.unsupported(written, "`invariant_ensures`"),
             _ => return self.verus_expr(written),
         };
         Ok(Expr { kind, span })
+    }
+
+    fn label(&self, written: &syn::Lifetime) -> Ident {
+        Ident { name: written.to_string().into(), span: self.span(written) }
+    }
+
+    fn labeled(&self, label: Option<&syn::Label>, body: Expr) -> Expr {
+        match label.map(|label| self.label(&label.name)) {
+            Some(label) => {
+                Expr { span: label.span.to(body.span), kind: ExprKind::Labeled { label, body: body.into() } }
+            }
+            None => body,
+        }
     }
 
     fn condition(&mut self, written: &Written) -> Read<Condition> {
@@ -214,6 +236,7 @@ impl Reader<'_> {
         let (measure, body) = (self.measure(written.decreases)?, self.block(body)?);
         let span = head.to(body.span);
         let looped = Expr { kind: ExprKind::Loop(ast::Loop { kind, head, invariants, measure, body }.into()), span };
+        let looped = self.labeled(written.label, looped);
         let checks = after.into_iter().map(|Clause { expr, .. }| super::proof::assertion(expr, None));
         Ok(if checks.len() == 0 {
             looped

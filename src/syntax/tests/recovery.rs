@@ -71,14 +71,8 @@ fn stray_text_and_braces_that_pair_by_accident() {
 
 #[test]
 fn constructs_that_forge_lacks_are_named() {
-    for (text, construct) in [
-        ("fn f(g: &dyn Fn(u8)) { }", "`dyn`"),
-        ("fn f() { vec![1] }", "`vec!`"),
-        ("fn f() { assert!(p); }", "`assert!`"),
-        ("fn f() { g()?; }", "`?`"),
-        ("fn f() { 'outer: loop { } }", "labels"),
-        ("fn f() {\n  fn g() { }\n}", "inside a function"),
-    ] {
+    for (text, construct) in [("fn f(g: &dyn Fn(u8)) { }", "`dyn`"), ("fn f() {\n  fn g() { }\n}", "inside a function")]
+    {
         let error = fault(text).1;
         assert!(error.message.contains(construct) && error.help.is_some(), "{text}: {error:?}");
     }

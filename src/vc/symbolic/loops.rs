@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Executor;
 use super::state::State;
-use crate::ir::{Arg, Ending, Expr, ExprKind, GoalKind, Local, Loop, Obligation, Passing, Prim, Site, Step, Type};
+use crate::ir::{
+    Arg, Ending, Expr, ExprKind, GoalKind, Local, Loop, Obligation, Passing, Place, Prim, Site, Step, Type,
+};
+use crate::threads::with_stack;
 use crate::vc::term::Term;
 use crate::vc::theory::Theory;
 use crate::vc::{Reason, Scope, Subject};
@@ -158,7 +161,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         if let Ending::Counter(counter) = &looped.ending {
             changes.insert(counter.index, vec![Vec::new()]);
         }
-        let nodes: Vec<&Expr> = looped.condition.descendants().chain(looped.body.descendants()).collect();
+        let mut nodes: Vec<&Expr> = looped.condition.descendants().collect();
+        if !always_leaves(&looped.body) {
+            self.gather_changes(&looped.body, &mut nodes);
+        }
         for node in &nodes {
             for (place, keeps_length) in node.places().into_iter().zip(self.keeps_lengths(node)) {
                 let mut path = Path::new();
@@ -183,6 +189,22 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         changes
     }
 
+    /// The nodes of a loop's body, but for those that set a temporary on the way out: the head never sees that.
+    fn gather_changes<'e>(&self, expr: &'e Expr, nodes: &mut Vec<&'e Expr>) {
+        let is_temporary = |place: &Place| self.frame.function.local(place.root).name.is_none();
+        match &expr.kind {
+            ExprKind::Loop(_) => nodes.extend(expr.descendants()),
+            ExprKind::Block(parts)
+                if let [Expr { kind: ExprKind::Assign(flag, _), .. }, _] = &parts[..]
+                    && is_temporary(flag)
+                    && always_leaves(expr) => {}
+            _ => {
+                nodes.push(expr);
+                expr.each_child(&mut |child| with_stack(|| self.gather_changes(child, nodes)));
+            }
+        }
+    }
+
     /// For each of a node's places, whether it is a sequence whose length the node leaves alone.
     fn keeps_lengths(&self, node: &Expr) -> Vec<bool> {
         if let ExprKind::Hole { changes, .. } = &node.kind {
@@ -196,6 +218,26 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             .map(|(_, param)| param.passing == Passing::MutSlice)
             .collect()
     }
+}
+
+/// Whether no run that enters this part of a loop's body comes to that loop's head again.
+fn always_leaves(expr: &Expr) -> bool {
+    let mut last = expr;
+    while let ExprKind::Block(parts) = &last.kind
+        && let Some(inner) = parts.last()
+    {
+        last = inner;
+    }
+    let mut pending = vec![expr];
+    while matches!(last.kind, ExprKind::Break) {
+        let Some(next) = pending.pop() else { return true };
+        match &next.kind {
+            ExprKind::Continue => break,
+            ExprKind::Loop(_) => {}
+            _ => next.each_child(&mut |child| pending.push(child)),
+        }
+    }
+    false
 }
 
 /// That `now` differs from `before` only at the ends of `paths`.
