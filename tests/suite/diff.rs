@@ -421,3 +421,13 @@ fn callers_are_not_told_that_a_promise_is_well_defined() {
     compare(&pick(implied), "pick", &[(implied, bound, "stronger")]);
     compare(&pick("x[result] == x[0]"), "pick", &[("x[result] == x[0]", "x[0] == x[result]", "same")]);
 }
+
+#[test]
+fn an_external_body_is_compared_by_its_text() {
+    let source = "verus! { #[verifier::external_body] fn one() -> (r: u8) ensures r == 1, { 1 } }";
+    let sandbox = Sandbox::committed(&[("a.rs", source)]);
+    sandbox.edit("a.rs", "r == 1, { 1 }", "1 == r {\n1\n}");
+    assert_eq!(failing(&sandbox), [""; 0]);
+    sandbox.write("a.rs", source.replace("{ 1 }", "{ 2 }"));
+    assert_eq!(item(&sandbox.forge("diff --json").json(), "one")["trust"], json!(["its unproved body has changed"]));
+}

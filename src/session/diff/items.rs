@@ -79,6 +79,15 @@ impl<'a> Version<'a> {
         }
     }
 
+    /// Without its blanks, the text after a function's last clause. Of a Rust body that is not read, no more is known.
+    pub fn unread_body(&self) -> Option<String> {
+        let (function, whole) = (self.function.filter(|it| it.is_rust())?, self.declared?.span);
+        let ends = function.requires.iter().chain(&function.ensures).map(|clause| function.span(clause.site));
+        let start = ends.filter(|span| whole.covers(*span)).map(|span| span.end).max().unwrap_or(self.name_span.end);
+        let (_, body) = self.project.sources.snippet(Span { start, ..whole }).split_once('{')?;
+        Some(body.split_whitespace().collect())
+    }
+
     pub fn clause(&self, span: Span) -> String {
         Vec::from_iter(self.project.sources.snippet(span).split_whitespace()).join(" ")
     }

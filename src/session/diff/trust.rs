@@ -49,7 +49,11 @@ pub fn note(item: &mut Compared, then: Option<&Version>, now: &Version, reliance
         }),
         (_, Body::Slag(..)) => Some("its body is not proved".into()),
         (Some((before, old)), new) if matches!(new, Body::Boundary { .. }) && old == new => {
-            wider_effects(function, before).first().map(|effect| format!("its trusted row no longer has `{effect}`"))
+            let lost = wider_effects(function, before)
+                .first()
+                .map(|effect| format!("its trusted row no longer has `{effect}`"));
+            let has_changed = then.is_some_and(|then| then.unread_body() != now.unread_body());
+            lost.or(has_changed.then(|| "its unproved body has changed".into()))
         }
         (_, Body::Boundary { path }) => Some(format!("it is the boundary `{path}`")),
         (_, Body::Code(_) | Body::Abstract | Body::Broken) => None,
