@@ -367,6 +367,13 @@ fn a_copy_is_compared_with_the_item_whose_callers_it_takes() {
 }
 
 #[test]
+fn a_copy_in_a_new_module_is_compared_too() {
+    let source = format!("{CAP}fn top() -> u32 req true ens result <= 9 fx pure {{ cap(20) }}");
+    let switched = format!("loose::cap(20) }} mod loose {{ {} }}", CAP.replace("ens result > 0", ""));
+    compare(&source, "loose::cap", &[("cap(20) }", &switched, "weaker")]);
+}
+
+#[test]
 fn a_moved_file_keeps_its_types() {
     let library = "struct Span { lo: u8, hi: u8 } inv lo <= hi
         fn make(n: u8) -> Span req true ens result.hi == n fx pure { Span { lo: 0, hi: n } }";

@@ -83,13 +83,22 @@ fn by_item(names: impl IntoIterator<Item = Name>) -> FxHashMap<Ustr, Vec<Name>> 
     found
 }
 
+/// `Stack::new` for `util::stack::Stack::new`. A module's name starts with a small letter.
+fn own_name(name: Name) -> &'static str {
+    let mut rest = name.item.as_str();
+    while let Some((_, inner)) = rest.split_once("::").filter(|_| rest.starts_with(char::is_lowercase)) {
+        rest = inner;
+    }
+    rest
+}
+
 /// With the items that a source error keeps out of the program.
 fn own_names(project: &Project) -> IndexSet<Name> {
     let functions = project.checked.program.functions().filter(|it| it.origin != Origin::Library);
     project.checked.items.iter().map(|item| item.name).chain(functions.map(|it| it.name)).collect()
 }
 
-/// For each present item, the earlier ones in other files whose place it has taken.
+/// For each present item, the earlier ones in other modules whose place it has taken.
 #[derive(Default)]
 pub struct Lineage(FxHashMap<Name, Vec<Name>>);
 
@@ -118,11 +127,9 @@ impl Lineage {
                 lost.for_each(|lost| _ = lineage.add(name, lost));
             }
         }
-        if new.iter().any(|name| others(*name).next().is_some()) {
-            let taken = new.iter().flat_map(|name| lineage.0.get(name).into_iter().flatten().map(|it| (*it, *name)));
-            let pairs = new.intersection(&old).map(|name| (*name, *name)).chain(taken).collect();
-            lineage.follow_callers(&then.checked.program, &now.checked.program, pairs);
-        }
+        let taken = new.iter().flat_map(|name| lineage.0.get(name).into_iter().flatten().map(|it| (*it, *name)));
+        let pairs = new.intersection(&old).map(|name| (*name, *name)).chain(taken).collect();
+        lineage.follow_callers(&then.checked.program, &now.checked.program, pairs);
         lineage
     }
 
@@ -136,8 +143,9 @@ impl Lineage {
             let passes = |from: Node, _: &_| from.as_function().is_some_and(|from| from == after || is_new(from));
             let uses = now.graph().reach([Node::Function(after)], passes);
             for callee in uses.iter().skip(1).filter_map(|node| node.as_function()).filter(|it| !used.contains(it)) {
-                let is_replaced =
-                    |old: &&Name| old.item == callee.item && (is_new(callee) || !uses.contains(&Node::Function(**old)));
+                let is_replaced = |old: &&Name| {
+                    own_name(**old) == own_name(callee) && (is_new(callee) || !uses.contains(&Node::Function(**old)))
+                };
                 for &old in used.iter().filter(is_replaced) {
                     callers.extend(self.add(callee, old).then_some((old, callee)));
                 }
