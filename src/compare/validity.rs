@@ -60,12 +60,15 @@ impl<'a> Validity<'a> {
     /// That `value`, which stands in `owner`, is a valid `ty`. None if every value of its own type is.
     pub fn of(&mut self, side: Side, owner: &mut Function, value: &Expr, ty: &Type) -> Option<Expr> {
         match ty {
+            Type::Int(int) if value.ty != *ty && int.is_char() => {
+                Some(node(ExprKind::Cast(value.clone().into(), *int), ty.clone()).with(BinaryOp::Eq, value))
+            }
             Type::Int(int) if value.ty != *ty => all([
                 Expr::exact(int.min()).with(BinaryOp::Le, value),
                 value.with(BinaryOp::Le, &Expr::exact(int.max())),
             ]),
             _ if !self.versions.differs_in_validity(ty) => None,
-            Type::Seq(element) => {
+            Type::Seq(element) | Type::Array(element, _) => {
                 let index = owner.add_local(LocalInfo { name: None, ty: Type::Exact, ghost: true });
                 let part = value.prim(Prim::Element, &[&owner.read(index)], Type::clone(element));
                 let domain = Domain::Range(Expr::exact(0).into(), value.length().into());

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use dashu_int::IBig;
 use serde_json::{Map, Number, Value as Json, json};
 
 use super::keys::DistinctKeys;
-use super::numbers::Numerals;
+use super::numbers::{Numerals, whole_number};
 use super::{Describer, spelled};
 use crate::eval::{Value, broken_invariant};
 use crate::ir::{Float, Type, Variant, VariantShape};
@@ -29,14 +28,18 @@ impl Describer<'_> {
         };
         Ok(match (value, ty) {
             (Value::Bool(truth), _) => json!(truth),
+            (Value::Int(code), _) if *ty == Type::CHAR => json!(u32::try_from(code).ok().and_then(char::from_u32)),
             (Value::Int(number), _) => {
                 let fitting = i64::try_from(number).map(Json::from).or(u64::try_from(number).map(Json::from));
-                fitting.map_err(|_| format!("{number} is too large for JSON"))?
+                // Most readers of JSON would round a longer number.
+                fitting.unwrap_or_else(|_| json!(number.to_string()))
             }
             (Value::Float(number), _) => {
                 Number::from_f64(number.get()).ok_or_else(|| format!("JSON has no number for {number}"))?.into()
             }
-            (Value::Seq(_), Type::Seq(element)) => Json::Array(each(&mut std::iter::repeat(&**element))?),
+            (Value::Seq(_), Type::Seq(element) | Type::Array(element, _)) => {
+                Json::Array(each(&mut std::iter::repeat(&**element))?)
+            }
             (Value::Seq(_), _) => {
                 let text = String::from_utf8(value.as_bytes().unwrap_or_default());
                 json!(text.map_err(|_| "a string in it is not UTF-8, which JSON text must be")?)
@@ -89,8 +92,13 @@ impl Decoder<'_> {
         let value = match (ty, json) {
             (Type::Bool, Json::Bool(truth)) => Value::Bool(*truth),
             (Type::Bool, _) => return mismatch(path, "true or false", json),
+            (Type::Int(int), _) if int.is_char() => match json.as_str().map(str::parse::<char>) {
+                Some(Ok(letter)) => Value::int(u32::from(letter)),
+                _ => return mismatch(path, "a string of one character", json),
+            },
             (Type::Int(int), _) => {
-                match self.numerals.integer(json).map(IBig::from).filter(|number| int.contains(number)) {
+                let quoted = json.as_str().filter(|_| int.bits > 64).and_then(whole_number);
+                match quoted.or_else(|| self.numerals.integer(json)).filter(|number| int.contains(number)) {
                     Some(number) => Value::Int(number),
                     None => {
                         let wanted = format!("an integer from {} to {}", int.min(), int.max());
@@ -104,10 +112,13 @@ impl Decoder<'_> {
             },
             (Type::Str, Json::String(text)) => Value::text(text.as_bytes()),
             (Type::Str, _) => return mismatch(path, "a string", json),
-            (Type::Seq(element), Json::Array(parts)) => {
+            (Type::Array(_, length), _) if json.as_array().is_none_or(|parts| parts.len() != *length as usize) => {
+                return mismatch(path, &format!("an array of {length}"), json);
+            }
+            (Type::Seq(element) | Type::Array(element, _), Json::Array(parts)) => {
                 Value::sequence(self.each(parts, std::iter::repeat(&**element), path)?)
             }
-            (Type::Seq(_), _) => return mismatch(path, "an array", json),
+            (Type::Seq(_) | Type::Array(..), _) => return mismatch(path, "an array", json),
             (Type::Map(key, value), _) => self.map(json, key, value, path)?,
             (Type::Tuple(_), Json::Null) if ty.is_unit() => Value::UNIT,
             (Type::Tuple(_), _) if ty.is_unit() => return mismatch(path, "null", json),

@@ -1,5 +1,6 @@
 //! The numbers of a JSON document as they were written, since `serde_json` rounds any that has a point or an exponent.
 
+use dashu_int::IBig;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -28,19 +29,30 @@ impl<'a> Numerals<'a> {
     }
 
     /// None unless it is exactly an integer, as `2.0` and `1e3` are.
-    pub fn integer(&self, node: &Json) -> Option<i128> {
-        let Some(text) = self.0.get(&&raw const *node) else { return node.as_number()?.as_i128() };
+    pub fn integer(&self, node: &Json) -> Option<IBig> {
+        let Some(text) = self.0.get(&&raw const *node) else { return node.as_number()?.as_i128().map(IBig::from) };
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let digits = [whole, fraction].concat();
         let significant = digits.trim_end_matches('0');
         if matches!(significant, "" | "-") {
-            return Some(0);
+            return Some(IBig::ZERO);
         }
         let zeros = (digits.len() - significant.len()) as i64 - fraction.len() as i64;
-        let scale = u32::try_from(exponent.parse::<i64>().ok()?.checked_add(zeros)?).ok()?;
-        significant.parse::<i128>().ok()?.checked_mul(10_i128.checked_pow(scale)?)
+        let scale = usize::try_from(exponent.parse::<i64>().ok()?.checked_add(zeros)?).ok()?;
+        whole_number(significant).filter(|_| scale <= MAX_DIGITS).map(|digits| digits * IBig::from(10).pow(scale))
     }
+}
+
+/// No integer type has more.
+const MAX_DIGITS: usize = 40;
+
+/// Of decimal digits, with or without a minus sign.
+pub fn whole_number(text: &str) -> Option<IBig> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let is_plain =
+        digits.bytes().all(|digit| digit.is_ascii_digit()) && digits.trim_start_matches('0').len() <= MAX_DIGITS;
+    is_plain.then(|| text.parse().ok())?
 }
 
 fn numerals(text: &str) -> impl Iterator<Item = &str> {

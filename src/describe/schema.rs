@@ -47,7 +47,17 @@ impl Writer<'_> {
     fn schema(&mut self, ty: &Type) -> Json {
         match ty {
             Type::Bool => json!({"type": "boolean"}),
-            Type::Int(int) => json!({"type": "integer", "minimum": number(int.min()), "maximum": number(int.max())}),
+            Type::Int(int) if int.is_char() => json!({"type": "string", "minLength": 1, "maxLength": 1}),
+            Type::Int(int) => match [int.min(), int.max()].map(i128::try_from) {
+                [Ok(min), Ok(max)] if int.bits <= 64 => {
+                    json!({"type": "integer", "minimum": number(min), "maximum": number(max)})
+                }
+                _ if int.signed => json!({"type": ["integer", "string"], "pattern": "^-?[0-9]+$"}),
+                _ => json!({"type": ["integer", "string"], "pattern": "^[0-9]+$", "minimum": 0}),
+            },
+            Type::Array(element, length) => {
+                json!({"type": "array", "items": self.schema(element), "minItems": length, "maxItems": length})
+            }
             Type::Exact | Type::Natural | Type::Param(_) => json!({"type": "integer"}),
             Type::Float => json!({"type": "number"}),
             Type::Str => json!({"type": "string"}),

@@ -18,6 +18,9 @@ pub fn redacted(program: &Program, value: &Value, ty: &Type) -> String {
     writer.text
 }
 
+/// From this length on, an array of equal elements is written `[value; count]`.
+const LONG_ARRAY: u32 = 9;
+
 const UNKNOWN: &Type = &Type::Param(0);
 
 struct Writer<'a> {
@@ -30,8 +33,23 @@ impl Writer<'_> {
     fn value(&mut self, value: &Value, ty: &Type) {
         with_stack(|| match value {
             Value::Bool(value) => self.text += &value.to_string(),
+            Value::Int(value)
+                if let Type::Int(int) = ty
+                    && let Some(letter) = int.char_literal(value) =>
+            {
+                self.text += &letter
+            }
             Value::Int(value) => self.text += &value.to_string(),
             Value::Float(value) => self.text += &value.to_string(),
+            Value::Seq(elements)
+                if let Type::Array(element, LONG_ARRAY..) = ty
+                    && let [first, others @ ..] = &elements[..]
+                    && others.iter().all(|other| other == first) =>
+            {
+                self.text.push('[');
+                self.value(first, element);
+                self.text += &format!("; {}]", elements.len());
+            }
             Value::Seq(elements) => match (*ty == Type::Str).then(|| value.as_bytes()).flatten() {
                 Some(bytes) => self.string(&bytes),
                 None => self.list("[", elements.iter(), "]", |writer, element| {

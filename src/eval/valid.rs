@@ -30,7 +30,14 @@ pub(crate) fn in_range(value: &IBig, ty: &Type) -> bool {
         Type::Param(_) => IntType::U8.contains(value),
         Type::Natural => *value >= IBig::ZERO,
         Type::Exact => true,
-        Type::Bool | Type::Float | Type::Seq(_) | Type::Str | Type::Map(..) | Type::Tuple(_) | Type::Data(..) => false,
+        Type::Bool
+        | Type::Float
+        | Type::Seq(_)
+        | Type::Array(..)
+        | Type::Str
+        | Type::Map(..)
+        | Type::Tuple(_)
+        | Type::Data(..) => false,
     }
 }
 
@@ -44,6 +51,7 @@ impl Machine<'_> {
             (Value::Bool(_), _) => Ok(*ty == Type::Bool),
             (Value::Int(value), _) => Ok(in_range(value, ty)),
             (Value::Float(_), _) => Ok(*ty == Type::Float),
+            (Value::Seq(elements), Type::Array(_, length)) if elements.len() != *length as usize => Ok(false),
             (Value::Seq(elements), _) => ty.element().map_or(Ok(false), |ty| machine.all_valid(elements.iter(), ty)),
             (Value::Map(entries), Type::Map(key, value)) => {
                 Ok(machine.all_valid(entries.keys(), key)? && machine.all_valid(entries.values(), value)?)
@@ -114,7 +122,10 @@ pub(crate) fn all_values(program: &Program, ty: &Type, limit: usize) -> Option<V
     /// Deeper than this, a type is taken to be recursive.
     const MAX_DEPTH: usize = 4;
     fn within(program: &Program, ty: &Type, limit: usize, depth: usize) -> Option<Vec<Value>> {
-        let integers = |ty: IntType| (ty.max() - ty.min() < limit as i128).then(|| ty.min()..=ty.max());
+        let integers = |ty: IntType| {
+            let count = usize::try_from(ty.span()).ok().filter(|count| *count <= limit && !ty.is_char())?;
+            Some((0..count).map(move |step| ty.min() + step))
+        };
         let values = match ty {
             Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
             Type::Int(ty) => integers(*ty)?.map(Value::int).collect(),

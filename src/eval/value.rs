@@ -118,6 +118,10 @@ fn zero_outside(program: &Program, ty: &Type, enclosing: &mut Vec<(Name, Arc<[Ty
         Type::Float => Some(Value::Float(crate::ir::Float::new(0.0))),
         Type::Int(_) | Type::Exact | Type::Natural | Type::Param(_) => Some(Value::Int(IBig::ZERO)),
         Type::Seq(_) | Type::Str => Some(Value::sequence(Vec::new())),
+        Type::Array(_, 0) => Some(Value::sequence(Vec::new())),
+        Type::Array(element, length) => {
+            Some(Value::sequence(vec![zero_outside(program, element, enclosing)?; *length as usize]))
+        }
         Type::Map(..) => Some(Value::map(Vec::new())),
         Type::Tuple(parts) => Some(Value::data(0, fields_of(parts, enclosing)?)),
         Type::Data(name, arguments) => {

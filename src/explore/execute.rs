@@ -1,6 +1,8 @@
 //! Runs code along one path, with expressions over the unknowns for values. It makes the interpreter's checks, but
 //! for loop invariants and measures, and stops at a form that it does not know.
 
+use dashu_int::IBig;
+
 use super::paths::{Ending, Path, PathEnd};
 use super::unknowns::Scope;
 use crate::formula::{fingerprint, node, truth, unit};
@@ -228,17 +230,18 @@ impl<'a> Path<'a, '_> {
 
     fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr, ty: &Type, site: Site) -> Flow {
         let machine = if let Type::Int(int) = ty { Some(*int) } else { None };
-        let is = |value: &Expr, op, constant: i128| self.unknowns.combine(value, op, &Expr::exact(constant));
+        let is = |value: &Expr, op, constant: IBig| self.unknowns.combine(value, op, &Expr::exact(constant));
         match op {
             BinaryOp::Div | BinaryOp::Rem => {
                 let fits = machine.filter(|int| int.signed);
-                let fits = fits.map(|int| self.unknowns.combine(&is(left, Ne, int.min()), Or, &is(right, Ne, -1)));
-                self.require(&is(right, Ne, 0), GoalKind::Division, site)?;
+                let fits =
+                    fits.map(|int| self.unknowns.combine(&is(left, Ne, int.min()), Or, &is(right, Ne, IBig::NEG_ONE)));
+                self.require(&is(right, Ne, IBig::ZERO), GoalKind::Division, site)?;
                 self.require(&fits.unwrap_or(truth(true)), GoalKind::Overflow, site)?;
             }
             BinaryOp::Shl | BinaryOp::Shr => {
                 let most = machine.map_or(BinaryOp::MAX_EXACT_SHIFT, |int| int.bits - 1);
-                self.require_between(0, right, most.into(), GoalKind::Shift, site)?;
+                self.require_between(IBig::ZERO, right, most.into(), GoalKind::Shift, site)?;
             }
             _ => {}
         }
@@ -261,7 +264,7 @@ impl<'a> Path<'a, '_> {
         Ok(exact)
     }
 
-    fn require_between(&mut self, least: i128, value: &Expr, most: i128, kind: GoalKind, site: Site) -> Flow<()> {
+    fn require_between(&mut self, least: IBig, value: &Expr, most: IBig, kind: GoalKind, site: Site) -> Flow<()> {
         self.require(&self.unknowns.combine(value, BinaryOp::Ge, &Expr::exact(least)), kind, site)?;
         self.require(&self.unknowns.combine(value, Le, &Expr::exact(most)), kind, site)
     }

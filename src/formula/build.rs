@@ -71,7 +71,8 @@ pub fn constant(program: &Program, value: &Value, ty: &Type) -> Option<Expr> {
         (Value::Int(value), _) => ExprKind::Int(value.clone()),
         (Value::Float(value), _) => ExprKind::Prim(Prim::Float(FloatOp::Constant(*value)), Vec::new()),
         (Value::Seq(_), Type::Str) => ExprKind::Text(value.as_bytes()?.into()),
-        (Value::Seq(elements), Type::Seq(element)) => {
+        (_, Type::Array(_, length)) if *length > 256 => return None,
+        (Value::Seq(elements), Type::Seq(element) | Type::Array(element, _)) => {
             let each = elements.iter().map(|value| constant(program, value, element));
             ExprKind::Prim(Prim::Sequence, each.collect::<Option<_>>()?)
         }

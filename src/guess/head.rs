@@ -145,7 +145,9 @@ impl<'a> Head<'a> {
                 .filter(|cell| cell.ty.is_integer() && indexing(cell).is_some_and(|(_, index)| !self.moves(index)))
                 .cloned(),
         );
-        let collections = wholes.iter().filter(|whole| matches!(whole.ty, Type::Seq(_) | Type::Str | Type::Map(..)));
+        let collections = wholes
+            .iter()
+            .filter(|whole| matches!(whole.ty, Type::Seq(_) | Type::Array(..) | Type::Str | Type::Map(..)));
         numbers.extend(collections.map(Expr::length));
         distinct(numbers.into_iter().filter(|number| self.can_write(number)))
     }

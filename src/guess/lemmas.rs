@@ -41,7 +41,7 @@ fn field_limits(program: &Program, ty: &Type) -> Vec<IBig> {
     let invariants = program.invariants(ty).iter().flat_map(|name| program.function(*name).expressions());
     let stated = invariants.flat_map(Expr::descendants).filter_map(Expr::as_int).cloned();
     let fields = program.variants(ty).into_iter().flatten();
-    let widths = fields.filter_map(|field| if let Type::Int(int) = field { Some(int.max().into()) } else { None });
+    let widths = fields.filter_map(|field| if let Type::Int(int) = field { Some(int.max()) } else { None });
     let mut limits: Vec<IBig> = stated.chain(widths).filter(|limit| *limit > IBig::ONE).collect();
     limits.sort();
     limits.dedup();

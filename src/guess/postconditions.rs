@@ -49,9 +49,11 @@ fn by_relation(program: &Program, function: &Function) -> Vec<Expr> {
             clauses.extend([BinaryOp::Eq, BinaryOp::Lt, BinaryOp::Le, BinaryOp::Gt, BinaryOp::Ge].map(related));
         } else if output.ty == input.ty {
             clauses.push(related(BinaryOp::Eq));
-            clauses.extend(matches!(output.ty, Type::Seq(_)).then(|| with(Prim::Permutation, [output, input])));
+            clauses.extend(
+                matches!(output.ty, Type::Seq(_) | Type::Array(..)).then(|| with(Prim::Permutation, [output, input])),
+            );
         }
-        if matches!(&input.ty, Type::Seq(element) if **element == output.ty) {
+        if matches!(&input.ty, Type::Seq(element) | Type::Array(element, _) if **element == output.ty) {
             clauses.push(with(Prim::Contains, [input, output]));
         }
     }

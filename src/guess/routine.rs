@@ -253,7 +253,7 @@ fn limits(function: &Function, step: &Expr) -> Vec<IBig> {
 }
 
 fn range(function: &Function, expr: &Expr) -> Option<[IBig; 2]> {
-    let of_type = if let Type::Int(int) = expr.ty { Some([int.min().into(), int.max().into()]) } else { None };
+    let of_type = if let Type::Int(int) = expr.ty { Some([int.min(), int.max()]) } else { None };
     let both = |left: &Expr, right: &Expr| range(function, left).zip(range(function, right));
     let of_form = match &expr.kind {
         ExprKind::Int(value) => Some([value.clone(), value.clone()]),

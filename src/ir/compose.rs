@@ -66,14 +66,14 @@ impl Expr {
     }
 
     pub fn slice(&self, lo: &Expr, hi: &Expr) -> Expr {
-        self.prim(Prim::Slice, &[lo, hi], self.ty.clone())
+        self.prim(Prim::Slice, &[lo, hi], self.ty.without_length())
     }
 
     /// The integer that stands for this value in a measure.
     pub fn extent(&self) -> Option<Expr> {
         match self.ty {
             Type::Int(_) | Type::Exact | Type::Natural => Some(self.clone()),
-            Type::Seq(_) | Type::Str | Type::Map(..) => Some(self.length()),
+            Type::Seq(_) | Type::Array(..) | Type::Str | Type::Map(..) => Some(self.length()),
             Type::Data(..) => Some(self.prim(Prim::Size, &[], Type::Exact)),
             Type::Bool | Type::Float | Type::Tuple(_) | Type::Param(_) => None,
         }
@@ -85,6 +85,12 @@ impl Expr {
 }
 
 impl Call {
+    /// The `count` of `[value; count]`, if that is a number.
+    pub fn literal_length(&self) -> Option<usize> {
+        let count = self.values().nth(1)?.as_int().filter(|_| self.callee == super::Name::prelude("repeated"))?;
+        usize::try_from(count).ok()
+    }
+
     /// The arguments that are not lent.
     pub fn values(&self) -> impl Iterator<Item = &Expr> {
         self.args.iter().filter_map(|arg| if let Arg::Value(value) = arg { Some(value) } else { None })

@@ -137,7 +137,7 @@ fn each_node_in(ty: &Type, visit: &mut impl FnMut(Node)) {
     match ty {
         Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Float | Type::Str => {}
         Type::Param(_) => visit(Node::AnyType),
-        Type::Seq(element) => each_node_in(element, visit),
+        Type::Seq(element) | Type::Array(element, _) => each_node_in(element, visit),
         Type::Map(key, value) => [key, value].into_iter().for_each(|part| each_node_in(part, visit)),
         Type::Tuple(parts) => parts.iter().for_each(|part| each_node_in(part, visit)),
         Type::Data(name, arguments) => {

@@ -42,7 +42,8 @@ impl Float {
     }
 
     pub fn to_integer(self, ty: IntType) -> IBig {
-        (self.get() as i128).clamp(ty.min(), ty.max()).into()
+        let whole = if self.get() < 0.0 { IBig::from(self.get() as i128) } else { IBig::from(self.get() as u128) };
+        whole.clamp(ty.min(), ty.max())
     }
 
     /// None unless `op` is one of the four of arithmetic.

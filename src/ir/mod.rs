@@ -10,6 +10,7 @@ mod float;
 mod function;
 mod graph;
 mod instance;
+mod integers;
 mod machine;
 mod marks;
 mod obligation;
@@ -38,6 +39,7 @@ pub use function::{
     Body, C_PREFIX, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag,
     Spelling,
 };
+pub use integers::{IntType, Naming};
 pub use machine::{Machine, MachineMove, Switch};
 pub use marks::Marks;
 pub use obligation::{GoalKind, Obligation};
@@ -46,5 +48,5 @@ pub use summary::{Marker, MarkerBound, Resource, Summary};
 pub use tasks::{FINISHED, Intrinsic, PRELUDE, RUNNING, TASKS};
 pub use ties::{Implementation, Ties};
 pub use traits::{Bound, Evidence, Impl, ImplId, Instance, Interface, Trait};
-pub use types::{DataType, Field, IntType, MAX_LENGTH, Token, Type, Variant, VariantShape};
+pub use types::{DataType, Field, MAX_ARRAY_LENGTH, MAX_LENGTH, Token, Type, Variant, VariantShape};
 pub use values::{Forward, Passed};

@@ -90,14 +90,21 @@ impl Printer<'_> {
     fn print(&self, expr: &Expr) -> (String, u8) {
         let text = match &expr.kind {
             ExprKind::Bool(value) => value.to_string(),
+            ExprKind::Int(value)
+                if let Type::Int(int) = expr.ty
+                    && let Some(letter) = int.char_literal(value) =>
+            {
+                letter
+            }
             ExprKind::Int(value) => (self.literal)(expr).unwrap_or_else(|| value.to_string()),
+            ExprKind::Text(bytes) if expr.ty != Type::Str => format!("b\"{}\"", bytes.escape_ascii()),
             ExprKind::Text(bytes) => format!("\"{}\"", bytes.escape_ascii()),
             ExprKind::Local(local) => self.name(*local),
             ExprKind::Old(local) => format!("old({})", self.name(*local)),
             ExprKind::Not(operand) => return (format!("!{}", self.within(operand, PREFIX)), PREFIX),
             ExprKind::Negate(operand) => return (format!("-{}", self.within(operand, POSTFIX)), PREFIX),
             // Always in brackets as an operand: before `<`, a type would read as generic.
-            ExprKind::Cast(operand, to) if reads_as_widening(operand, *to) => {
+            ExprKind::Cast(operand, to) if !to.is_char() && reads_as_widening(operand, *to) => {
                 let detour = IntType { signed: !to.signed, ..*to };
                 return (format!("{} as {detour} as {to}", self.within(operand, CAST)), 0);
             }

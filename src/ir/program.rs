@@ -192,6 +192,17 @@ impl Program {
         found.into_iter().flat_map(|name| &self.data(name).invariants).copied().collect()
     }
 
+    /// Whether the Rust type that stands for `ty` has values that are not valid, as one with an invariant or an array has.
+    pub fn has_invalid_values(&self, ty: &Type) -> bool {
+        fn has_array(ty: &Type) -> bool {
+            matches!(ty, Type::Array(..)) || ty.arguments().into_iter().any(has_array)
+        }
+        let mut found = IndexSet::default();
+        self.collect_types(ty, &mut found);
+        let mut fields = found.iter().flat_map(|name| &self.data(*name).variants).flat_map(|variant| &variant.fields);
+        !self.invariants_within(ty).is_empty() || has_array(ty) || fields.any(|field| has_array(&field.ty))
+    }
+
     /// A sealed type, such as a token, that a value of `ty` can hold.
     pub fn sealed_within(&self, ty: &Type) -> Option<Name> {
         let mut found = IndexSet::default();

@@ -73,6 +73,7 @@ impl Type {
     pub fn has_head_of(&self, other: &Type) -> bool {
         match (self, other) {
             (Type::Seq(_), Type::Seq(_)) | (Type::Map(..), Type::Map(..)) => true,
+            (Type::Array(_, a), Type::Array(_, b)) => a == b,
             (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
             (Type::Data(a, _), Type::Data(b, _)) => a == b,
             _ => self == other,

@@ -54,6 +54,11 @@ impl Totality {
 }
 
 impl Prim {
+    /// Whether its result is an element or a key's value, and so no sequence of its own making.
+    pub fn gives_a_held_part(self) -> bool {
+        matches!(self, Prim::Index | Prim::Element | Prim::Last | Prim::Lookup)
+    }
+
     /// Whether its result may be longer than its operands.
     pub fn grows(self) -> bool {
         matches!(self, Prim::Concat | Prim::Push | Prim::Insert | Prim::InsertKey)
@@ -266,7 +271,7 @@ impl Program {
 
     pub(super) fn may_hold_collections(&self, ty: &Type) -> bool {
         fn has(ty: &Type, params_count: bool) -> bool {
-            matches!(ty, Type::Seq(_) | Type::Str | Type::Map(..))
+            matches!(ty, Type::Seq(_) | Type::Array(..) | Type::Str | Type::Map(..))
                 || params_count && matches!(ty, Type::Param(_))
                 || ty.arguments().into_iter().any(|part| has(part, params_count))
         }

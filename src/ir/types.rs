@@ -1,56 +1,17 @@
 //! Types as the three meanings see them. References and `Box` are gone, since values behave as values.
 
-use std::fmt;
 use std::sync::Arc;
 
-use dashu_int::IBig;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::Name;
+use super::{IntType, Name};
 
 /// No sequence, string or map that a program holds is longer.
 pub const MAX_LENGTH: i64 = i64::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct IntType {
-    pub signed: bool,
-    pub bits: u8,
-}
-
-impl IntType {
-    pub const U8: IntType = IntType { signed: false, bits: 8 };
-    pub const U64: IntType = IntType { signed: false, bits: 64 };
-    pub const I64: IntType = IntType { signed: true, bits: 64 };
-
-    pub fn min(self) -> i128 {
-        if self.signed { -(1 << (self.bits - 1)) } else { 0 }
-    }
-
-    pub fn max(self) -> i128 {
-        (1 << (self.bits - u8::from(self.signed))) - 1
-    }
-
-    pub fn contains(self, value: &IBig) -> bool {
-        i128::try_from(value).is_ok_and(|value| self.min() <= value && value <= self.max())
-    }
-
-    pub fn includes(self, other: IntType) -> bool {
-        self.min() <= other.min() && other.max() <= self.max()
-    }
-
-    /// What `as` gives: the value of this type with the same low bits.
-    pub fn wrap(self, value: &IBig) -> IBig {
-        let min = IBig::from(self.min());
-        ((value - &min) & IBig::from(self.max() - self.min())) + min
-    }
-}
-
-impl fmt::Display for IntType {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", if self.signed { 'i' } else { 'u' }, self.bits)
-    }
-}
+/// No array type is longer.
+pub const MAX_ARRAY_LENGTH: u32 = 1 << 20;
 
 /// In code, a value is always *valid* for its type: integers are in range, lengths are at most `MAX_LENGTH`,
 /// and invariants hold, all the way down. In contracts a type gives only a value's shape.
@@ -73,11 +34,14 @@ pub enum Type {
     Data(Name, Arc<[Type]>),
     /// The type parameter at this position of the enclosing function or data type.
     Param(u16),
+    /// A sequence that is valid only with this length.
+    Array(Arc<Type>, u32),
 }
 
 impl Type {
     pub const U8: Type = Type::Int(IntType::U8);
     pub const U64: Type = Type::Int(IntType::U64);
+    pub const CHAR: Type = Type::Int(IntType::CHAR);
 
     pub fn unit() -> Type {
         Type::Tuple(Arc::default())
@@ -96,10 +60,15 @@ impl Type {
         matches!(self, Type::Int(_) | Type::Exact | Type::Natural)
     }
 
+    /// The slice for an array, and any other type as it is.
+    pub fn without_length(&self) -> Type {
+        if let Type::Array(element, _) = self { Type::Seq(element.clone()) } else { self.clone() }
+    }
+
     /// The element type of a sequence or a string.
     pub fn element(&self) -> Option<&Type> {
         match self {
-            Type::Seq(element) => Some(element),
+            Type::Seq(element) | Type::Array(element, _) => Some(element),
             Type::Str => Some(&Type::U8),
             _ => None,
         }
@@ -111,7 +80,7 @@ impl Type {
             Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Float | Type::Str | Type::Param(_) => {
                 Vec::new()
             }
-            Type::Seq(element) => vec![element],
+            Type::Seq(element) | Type::Array(element, _) => vec![element],
             Type::Map(key, value) => vec![key, value],
             Type::Tuple(parts) | Type::Data(_, parts) => parts.iter().collect(),
         }
@@ -127,6 +96,7 @@ impl Type {
             Type::Bool | Type::Int(_) | Type::Exact | Type::Natural | Type::Float | Type::Str => self.clone(),
             Type::Param(position) => arguments[usize::from(*position)].clone(),
             Type::Seq(element) => Type::Seq(element.substitute(arguments).into()),
+            Type::Array(element, length) => Type::Array(element.substitute(arguments).into(), *length),
             Type::Map(key, value) => Type::Map(key.substitute(arguments).into(), value.substitute(arguments).into()),
             Type::Tuple(parts) => Type::Tuple(each(parts)),
             Type::Data(name, parts) => Type::Data(*name, each(parts)),

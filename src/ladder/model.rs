@@ -41,6 +41,9 @@ fn convert(program: &Program, value: &ModelValue, ty: &Type) -> Value {
         (ModelValue::Int(value), Type::Int(int)) if int.contains(value) => Value::Int(value.clone()),
         (ModelValue::Int(value), Type::Exact | Type::Natural) => Value::Int(value.clone()),
         (ModelValue::Opaque(number), Type::Param(_)) => Value::int(*number as u8),
+        (ModelValue::Seq(elements), Type::Array(_, length)) if elements.len() != *length as usize => {
+            Value::zero(program, ty)
+        }
         (ModelValue::Seq(elements), _) if let Some(element) = ty.element() => {
             Value::sequence(elements.iter().map(|value| convert(program, value, element)).collect())
         }
@@ -56,6 +59,11 @@ fn convert(program: &Program, value: &ModelValue, ty: &Type) -> Value {
 
 /// The same case, with every observed collection and, if a limit is given, every integer kept small.
 pub fn narrowed(terms: &mut Terms, case: &Case, longest: u32, largest: Option<u32>) -> Case {
+    let arrays = case
+        .observed
+        .iter()
+        .filter_map(|observed| if let Type::Array(_, length) = observed.ty { Some(length) } else { None });
+    let longest = arrays.fold(longest, u32::max);
     let mut narrow = Case { hypotheses: case.hypotheses.clone(), claim: case.claim, observed: case.observed.clone() };
     let mut pending: Vec<(Term, u32)> = case.observed.iter().map(|observed| (observed.term, 0)).collect();
     while let Some((term, depth)) = pending.pop() {

@@ -76,6 +76,7 @@ impl<'a> Random<'a> {
     pub fn value(&mut self, ty: &Type, size: usize) -> Value {
         match ty {
             Type::Bool => Value::Bool(self.rng.bool()),
+            Type::Int(ty) if ty.is_char() => Value::int(u32::from(self.letter())),
             Type::Int(ty) => self.integer(*ty),
             Type::Float => {
                 let constants = &self.constants().floats;
@@ -90,7 +91,14 @@ impl<'a> Random<'a> {
             Type::Natural => self.integer(IntType::U64),
             Type::Str => Value::text(&self.text(size)),
             Type::Seq(element) if **element == Type::U8 && self.one_in(3) => Value::text(&self.text(size)),
-            Type::Seq(element) => self.sequence(element, size),
+            Type::Seq(element) => {
+                let length = self.length(size);
+                Value::sequence(self.elements(element, length, size))
+            }
+            Type::Array(element, length) => {
+                let varied = self.elements(element, MAX_CONSTANT_LENGTH.min(*length as usize), size);
+                Value::sequence(varied.iter().cycle().take(*length as usize).cloned().collect())
+            }
             Type::Map(key, value) => {
                 let (length, size) = (self.below(size + 1), inner_size(size));
                 Value::map((0..length).map(|_| (self.value(key, size), self.value(value, size))).collect())
@@ -99,7 +107,32 @@ impl<'a> Random<'a> {
         }
     }
 
+    fn letter(&mut self) -> char {
+        const EDGES: [char; 12] = [
+            '\0',
+            '\u{7f}',
+            '\u{80}',
+            'é',
+            '\u{ff}',
+            '\u{7ff}',
+            '\u{800}',
+            '\u{d7ff}',
+            '\u{e000}',
+            '\u{ffff}',
+            '\u{10000}',
+            char::MAX,
+        ];
+        match self.below(8) {
+            0 => EDGES[self.below(EDGES.len())],
+            1 | 2 => self.near_constant().and_then(|code| char::from_u32(code.try_into().ok()?)).unwrap_or('a'),
+            3 => self.rng.char(' '..='~'),
+            _ => b"aabbczAZ019 "[self.below(12)].into(),
+        }
+    }
+
     fn integer(&mut self, ty: IntType) -> Value {
+        // The upper half of `u128` is reached from the lower.
+        let (min, max) = (i128::try_from(ty.min()).unwrap_or(i128::MIN), i128::try_from(ty.max()).unwrap_or(i128::MAX));
         let small = self.rng.i128(if ty.signed { -self.scale } else { 0 }..=self.scale);
         let choice = match self.distribution {
             Distribution::Small => self.below(7),
@@ -110,19 +143,20 @@ impl<'a> Random<'a> {
         let value = match choice {
             0..5 => small,
             5 => self.recent[self.below(4)],
-            6 => self.near_constant().filter(|constant| constant.abs() < 300).unwrap_or(small),
-            7 => self.recent[self.below(4)] + self.rng.i128(-1..=1),
-            8..11 => self.near_constant().unwrap_or(ty.max()),
-            11 => ty.max() - [0, 0, 0, 1][self.below(4)],
-            12 => [ty.min(), ty.min(), ty.min() + 1, -1, ty.max() / 2, ty.max() / 2 + 1][self.below(6)],
-            13 => (1 << self.rng.u8(..ty.bits)) - self.rng.i128(0..=1),
-            14 | 15 => self.rng.i128(ty.min()..=ty.max()) >> self.rng.u8(..ty.bits),
-            _ => self.recent[0] + [0, 1, 1, 1, 2, 3][self.below(6)],
+            6 => self.near_constant().filter(|constant| constant.unsigned_abs() < 300).unwrap_or(small),
+            7 => self.recent[self.below(4)].saturating_add(self.rng.i128(-1..=1)),
+            8..11 => self.near_constant().unwrap_or(max),
+            11 => max - [0, 0, 0, 1][self.below(4)],
+            12 => [min, min, min + 1, -1, max / 2, max / 2 + 1][self.below(6)],
+            13 => (1 << self.rng.u8(..ty.bits).min(126)) - self.rng.i128(0..=1),
+            14 | 15 => self.rng.i128(min..=max) >> self.rng.u8(..ty.bits),
+            _ => self.recent[0].saturating_add([0, 1, 1, 1, 2, 3][self.below(6)]),
         };
-        let value = if (ty.min()..=ty.max()).contains(&value) { value } else { small.clamp(ty.min(), ty.max()) };
+        let value = if (min..=max).contains(&value) { value } else { small.clamp(min, max) };
         self.recent.rotate_right(1);
         self.recent[0] = value;
-        Value::int(value)
+        let is_upper = ty.max() > max.into() && matches!(choice, 11 | 12 | 14) && !self.one_in(4);
+        Value::int(if is_upper { IBig::from(value) + max + 1u8 } else { value.into() })
     }
 
     fn length(&mut self, size: usize) -> usize {
@@ -130,8 +164,7 @@ impl<'a> Random<'a> {
         constant.filter(|length| *length <= MAX_CONSTANT_LENGTH).unwrap_or_else(|| self.below(size + 1))
     }
 
-    fn sequence(&mut self, element: &Type, size: usize) -> Value {
-        let length = self.length(size);
+    fn elements(&mut self, element: &Type, length: usize, size: usize) -> Vec<Value> {
         let mut elements: Vec<Value> = (0..length).map(|_| self.value(element, inner_size(size))).collect();
         match self.below(12) {
             0 | 1 => elements.sort(),
@@ -142,7 +175,7 @@ impl<'a> Random<'a> {
         if self.distribution == Distribution::Rising && self.rng.bool() {
             self.recent[0] = self.rng.i128(0..=self.recent[0].max(0));
         }
-        Value::sequence(elements)
+        elements
     }
 
     fn text(&mut self, size: usize) -> Vec<u8> {
@@ -205,6 +238,13 @@ impl<'a> Random<'a> {
                     *old = new;
                 }
             }
+            (Value::Seq(elements), Some(element)) if matches!(ty, Type::Array(..)) => {
+                elements
+                    .elements_mut()
+                    .get_mut(at)
+                    .into_iter()
+                    .for_each(|part| self.vary(part, element, inner_size(size)));
+            }
             (Value::Seq(elements), Some(element)) => match self.below(5) {
                 0 if length > 0 => elements.splice(at..at + 1, []),
                 1 if length > 0 => elements.splice(at..at, [elements[at].clone()]),
@@ -223,7 +263,7 @@ impl<'a> Random<'a> {
 }
 
 fn nests(ty: &Type) -> bool {
-    matches!(ty, Type::Data(..) | Type::Tuple(_))
+    matches!(ty, Type::Data(..) | Type::Tuple(_)) || matches!(ty, Type::Array(element, _) if nests(element))
 }
 
 pub(super) fn inner_size(size: usize) -> usize {

@@ -63,7 +63,7 @@ impl Steerer<'_, '_, '_> {
 
     fn make_valid(&mut self, value: &mut Value, ty: &Type) -> Flow<()> {
         match (&mut *value, ty) {
-            (Value::Seq(elements), Type::Seq(element)) if !element.is_integer() => elements
+            (Value::Seq(elements), Type::Seq(element) | Type::Array(element, _)) if !element.is_integer() => elements
                 .elements_mut()
                 .iter_mut()
                 .try_for_each(|part| self.nested(|inner| inner.make_valid(part, element))),

@@ -9,7 +9,7 @@ use super::ast::Literal;
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 const MAX_DIGITS: usize = 1000;
-const SUFFIXES: [&str; 9] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64"];
+const SUFFIXES: [&str; 12] = ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
 
 type Decoded<T> = Result<T, Box<Diagnostic>>;
 
@@ -52,8 +52,9 @@ pub fn character(text: &str, span: Span) -> Decoded<Literal> {
         Some('\\') => escape(&mut chars).map(Escape::code),
         plain => plain.filter(|c| c.is_ascii() || !is_byte).map(u32::from),
     };
-    match code.filter(|&code| chars.next().is_none() && (code <= 255 || !is_byte)) {
-        Some(code) => Ok(Literal::Int { value: IBig::from(code), suffix: is_byte.then(|| Ustr::from("u8")) }),
+    match code.filter(|&code| chars.next().is_none() && (code <= 255 || !is_byte)).and_then(char::from_u32) {
+        Some(byte) if is_byte => Ok(Literal::Int { value: IBig::from(u32::from(byte)), suffix: Some("u8".into()) }),
+        Some(letter) => Ok(Literal::Char(letter)),
         None => {
             let message = format!("this is not one {}", if is_byte { "byte" } else { "character" });
             Err(Diagnostic::error(Code::Syntax, span, message).with_help(ESCAPES).into())
@@ -63,7 +64,7 @@ pub fn character(text: &str, span: Span) -> Decoded<Literal> {
 
 pub fn string(text: &str, span: Span) -> Decoded<Vec<u8>> {
     let mut bytes = Vec::with_capacity(text.len());
-    let mut chars = text[1..text.len() - 1].chars();
+    let mut chars = text[1 + usize::from(text.starts_with('b'))..text.len() - 1].chars();
     let offset = |chars: &Chars| span.end - 1 - chars.as_str().len() as u32;
     while let Some(next) = chars.next() {
         let start = offset(&chars) - 1;

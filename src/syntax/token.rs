@@ -46,7 +46,7 @@ macro_rules! kinds {
             #[regex("'[A-Za-z_][A-Za-z0-9_]*")]
             Label,
             // These three match an opening; the lexer finds the end.
-            #[token("\"")]
+            #[regex("b?\"")]
             String,
             #[token("//")]
             LineComment,

@@ -10,8 +10,7 @@ pub enum Unsupported {
     Unsafe,
     Where,
     Label,
-    ArrayType,
-    TupleStruct,
+
     NestedItem,
     ProofBlock,
 }
@@ -53,10 +52,7 @@ impl Unsupported {
                 "bounds follow a signature; a condition follows the type of a parameter, a result, a field or an alias",
             ),
             Self::Label => ("a label here", "write `'label:` before a loop or a block, and put text in double quotes"),
-            Self::ArrayType => {
-                ("array types with a length", "write `&[T]` or `Vec<T>`, with the length in the contract")
-            }
-            Self::TupleStruct => ("structs without named fields", "write `struct Name { field: T }`"),
+
             Self::NestedItem => ("items inside a function", "move it to the top level of the file"),
 
             Self::ProofBlock => ("`proof` blocks", "write its statements directly, or `assert claim by { … }`"),

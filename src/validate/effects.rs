@@ -7,8 +7,8 @@ use super::needs::{Needs, Subject};
 use super::{Checked, Invalid, Promise, refuse};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
-    Call, Effect, EffectUse, Ending, Evidence, Expr, ExprKind, Function, ImplId, Interface, Name, Passed, Prim, Site,
-    Type,
+    Call, Effect, EffectUse, Ending, Evidence, Expr, ExprKind, Function, ImplId, Interface, MAX_ARRAY_LENGTH, Name,
+    Passed, Prim, Site, Type,
 };
 
 fn own_effect(node: &Expr) -> Option<Effect> {
@@ -32,7 +32,9 @@ pub fn used(subject: &Subject) -> Checked<(Vec<EffectUse>, Vec<EffectUse>)> {
         let is_parameter = callee.ties.forward.is_some();
         let from = Some(callee.name).filter(|_| !is_parameter && callee.operation().is_none());
         // What an effect parameter stands for is counted where the function is passed.
-        let counts = |effect: &&Effect| is_parameter || !effect.is_parameter();
+        // An array of a fixed length is a literal, like one whose elements are written out.
+        let is_literal = call.literal_length().is_some_and(|length| length <= MAX_ARRAY_LENGTH as usize);
+        let counts = |effect: &&Effect| !is_literal && (is_parameter || !effect.is_parameter());
         used.extend(at(site, from, callee.effects.iter().filter(counts)));
         reach.extend(at(site, from, callee.summary.allowed.iter().filter(counts)));
         require_no_allocation(subject, site, call, callee)?;

@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Checked, Items, refuse};
 use crate::diagnostic::Code;
-use crate::ir::{Arg, Bound, Call, Evidence, Expr, ExprKind, Function, FunctionKind, ImplId, Interface, Local, Type};
+use crate::ir::{
+    Arg, Bound, Call, Evidence, Expr, ExprKind, Function, FunctionKind, ImplId, Interface, Local, Prim, Type,
+};
 
 /// Checks every node, and gives those that run, parents first.
 pub fn check<'f>(items: &dyn Items, function: &'f Function) -> Checked<Vec<&'f Expr>> {
@@ -49,6 +51,22 @@ fn alike(a: &Type, b: &Type) -> bool {
     a == b || a.is_integer() && b.is_integer() || a.has_head_of(b) && parts.all(|(a, b)| alike(a, b))
 }
 
+/// Whether a value of one type may be used at another. An array is also a slice.
+fn serves(from: &Type, to: &Type) -> bool {
+    alike(from, to) || alike(&from.without_length(), to)
+}
+
+/// Whether a node that makes a sequence says that it is an array, of a length that it need not have.
+fn claims_a_length(node: &Expr) -> bool {
+    let Type::Array(_, length) = node.ty else { return false };
+    match &node.kind {
+        ExprKind::Text(bytes) => bytes.len() != length as usize,
+        ExprKind::Prim(Prim::Sequence, elements) => elements.len() != length as usize,
+        ExprKind::Prim(prim, _) => !prim.gives_a_held_part(),
+        _ => false,
+    }
+}
+
 impl Typing<'_> {
     fn fault(&mut self, node: &Expr, mode: Mode, is_code: bool) -> Option<&'static str> {
         let declared = |local: &Local| &self.function.local(*local).ty;
@@ -60,16 +78,17 @@ impl Typing<'_> {
             ExprKind::Local(local) if mode == Mode::Running && self.erased.contains(local) => {
                 Some("code reads a ghost")
             }
-            ExprKind::Local(local) | ExprKind::Old(local) if !alike(&node.ty, declared(local)) => {
+            ExprKind::Local(local) | ExprKind::Old(local) if !serves(declared(local), &node.ty) => {
                 Some("a variable is read at another type")
             }
-            ExprKind::Let(local, value) if !alike(&value.ty, declared(local)) => {
+            ExprKind::Let(local, value) if !serves(&value.ty, declared(local)) => {
                 Some("a variable is given a value of another type")
             }
             ExprKind::Let(local, _) if mode == Mode::Erased => {
                 self.erased.insert(*local);
                 None
             }
+            _ if claims_a_length(node) => Some("a sequence passes for an array"),
             ExprKind::Call(call) => self.call_fault(node, call, mode),
             _ => None,
         }
@@ -84,7 +103,7 @@ impl Typing<'_> {
         let fits = |(arg, param): (&Arg, &crate::ir::Param)| match arg {
             Arg::Value(value) => {
                 !param.passing.is_mutable()
-                    && alike(&value.ty, &callee.local(param.local).ty.substitute(&call.type_args))
+                    && serves(&value.ty, &callee.local(param.local).ty.substitute(&call.type_args))
             }
             Arg::Place(_) => param.passing.is_mutable(),
         };
@@ -93,11 +112,15 @@ impl Typing<'_> {
             Interface::Function(contract) => !self.function.passed_at(node.site).any(|each| each.contract == contract),
             Interface::Trait(_) => false,
         };
+        let given = match callee.result_type().substitute(&call.type_args) {
+            Type::Seq(element) if let Some(Ok(length)) = call.literal_length().map(u32::try_from) => {
+                Type::Array(element, length)
+            }
+            result => result,
+        };
         match (callee.kind, mode) {
             _ if !call.args.iter().zip(&callee.params).all(fits) => Some("an argument does not fit its parameter"),
-            _ if !alike(&node.ty, &callee.result_type().substitute(&call.type_args)) => {
-                Some("a call's result has another type")
-            }
+            _ if !serves(&given, &node.ty) => Some("a call's result has another type"),
             _ if !self.all_hold(&call.evidence, &callee.bounds, &call.type_args) => {
                 Some("a call's evidence does not meet its callee's bounds")
             }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{Int, Type, Value};
+use super::{Int, Type, Value, Whole};
 
 /// What must hold, in the source's words, and where.
 pub struct Check {
@@ -211,31 +211,31 @@ impl Check {
 
     #[cold]
     #[inline(never)]
-    fn overflows(&self, a: i128, b: i128, exact: fn(Int, Int) -> Int) -> ! {
+    fn overflows<T: Word>(&self, a: T, b: T, exact: fn(Int, Int) -> Int) -> ! {
         self.undefined(Undefined(Box::new(Reason::Exact(exact(Int::of(a), Int::of(b))))))
     }
 
     #[inline]
     pub fn add<T: Word>(&self, a: T, b: T) -> T {
-        a.sum(b).unwrap_or_else(|| self.overflows(a.into(), b.into(), |a, b| a + b))
+        a.sum(b).unwrap_or_else(|| self.overflows(a, b, |a, b| a + b))
     }
 
     #[inline]
     pub fn sub<T: Word>(&self, a: T, b: T) -> T {
-        a.difference(b).unwrap_or_else(|| self.overflows(a.into(), b.into(), |a, b| a - b))
+        a.difference(b).unwrap_or_else(|| self.overflows(a, b, |a, b| a - b))
     }
 
     #[inline]
     pub fn mul<T: Word>(&self, a: T, b: T) -> T {
-        a.product(b).unwrap_or_else(|| self.overflows(a.into(), b.into(), |a, b| a * b))
+        a.product(b).unwrap_or_else(|| self.overflows(a, b, |a, b| a * b))
     }
 
     /// Gives back the operands of a division, unless the divisor is zero or the quotient overflows.
     #[inline]
     fn divisible<T: Word>(&self, overflow: &Check, a: T, b: T) -> (T, T) {
-        match b.into() {
-            0 => self.undefined(Undefined::because(BY_ZERO)),
-            -1 if a == T::LEAST => overflow.overflows(0, a.into(), |a, b| a - b),
+        match b.exact() {
+            Int::Small(0) => self.undefined(Undefined::because(BY_ZERO)),
+            Int::Small(-1) if a == T::LEAST => overflow.overflows(a, b, |a, _| -a),
             _ => (a, b),
         }
     }
@@ -253,7 +253,7 @@ impl Check {
     }
 
     #[inline]
-    pub fn count(&self, count: impl Into<i128>, limit: u32) -> u32 {
+    pub fn count(&self, count: impl Whole, limit: u32) -> u32 {
         self.defined(shift_count(Int::of(count), limit))
     }
 }
@@ -269,16 +269,13 @@ pub fn remainder(a: Int, b: Int) -> Result<Int, Undefined> {
 }
 
 #[inline]
-pub fn within(value: Int, min: i128, max: i128) -> Result<Int, Undefined> {
-    match value {
-        Int::Small(small) if min <= small && small <= max => Ok(value),
-        _ => Err(Undefined(Box::new(Reason::Exact(value)))),
-    }
+pub fn within(value: Int, min: i128, max: u128) -> Result<Int, Undefined> {
+    if value.is_within(min, max) { Ok(value) } else { Err(Undefined(Box::new(Reason::Exact(value)))) }
 }
 
 #[inline]
 pub fn shift_count(count: Int, limit: u32) -> Result<u32, Undefined> {
-    within(count, 0, i128::from(limit) - 1).map(|count| count.small().unwrap_or(0) as u32)
+    within(count, 0, u128::from(limit) - 1).map(|count| count.small().unwrap_or(0) as u32)
 }
 
 /// For a value that comes into code from a contract or from outside.
@@ -299,7 +296,7 @@ pub fn admit(position: usize, parameter: &str, value: Value, ty: &Type, is_secre
 }
 
 /// One of code's integer types.
-pub trait Word: Copy + Eq + Into<i128> + std::ops::Div<Output = Self> + std::ops::Rem<Output = Self> {
+pub trait Word: Whole + Eq + std::ops::Div<Output = Self> + std::ops::Rem<Output = Self> {
     const LEAST: Self;
 
     fn sum(self, other: Self) -> Option<Self>;
@@ -330,4 +327,4 @@ macro_rules! words {
     )*};
 }
 
-words!(u8 u16 u32 u64 i8 i16 i32 i64);
+words!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);

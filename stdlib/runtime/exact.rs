@@ -18,10 +18,35 @@ fn sign_word(word: u32) -> u32 {
     (word as i32 >> 31) as u32
 }
 
+/// One of Rust's integers, or a `char`.
+pub trait Whole: Copy {
+    fn exact(self) -> Int;
+}
+
+macro_rules! wholes {
+    ($($ty:ty)*) => {$(
+        impl Whole for $ty {
+            #[inline]
+            fn exact(self) -> Int {
+                Small(self as i128)
+            }
+        }
+    )*};
+}
+wholes!(u8 u16 u32 u64 usize i8 i16 i32 i64 i128 isize char);
+
+impl Whole for u128 {
+    #[inline]
+    fn exact(self) -> Int {
+        let words = || [0, 32, 64, 96].map(|low| (self >> low) as u32).into_iter().chain([0]).collect();
+        i128::try_from(self).map_or_else(|_| Big(Arc::new(words())), Small)
+    }
+}
+
 impl Int {
     #[inline]
-    pub fn of(value: impl Into<i128>) -> Int {
-        Small(value.into())
+    pub fn of(value: impl Whole) -> Int {
+        value.exact()
     }
 
     /// Of decimal digits, with or without a minus sign.
@@ -45,8 +70,24 @@ impl Int {
     }
 
     #[inline]
-    pub fn low_bits(&self) -> u64 {
-        u64::from(self.word(1)) << 32 | u64::from(self.word(0))
+    pub fn low_bits(&self) -> u128 {
+        match self {
+            Small(value) => *value as u128,
+            Big(words) => words[..4].iter().rev().fold(0, |value, word| value << 32 | u128::from(*word)),
+        }
+    }
+
+    #[inline]
+    pub fn is_within(&self, min: i128, max: u128) -> bool {
+        match self {
+            Small(value) => min <= *value && (*value < 0 || *value as u128 <= max),
+            Big(_) => !self.is_negative() && *self <= Int::of(max),
+        }
+    }
+
+    /// The `char` with this code, or else the first.
+    pub fn letter(&self) -> char {
+        self.small().and_then(|code| char::from_u32(code.try_into().ok()?)).unwrap_or('\0')
     }
 
     /// The nearest small integer, which as an index is just as far out of bounds.
@@ -133,22 +174,23 @@ impl Int {
         (signed(Int::from_words(words), self.is_negative() != divisor.is_negative()), signed(rest, self.is_negative()))
     }
 
-    /// The count is at most 64.
+    /// The count is below 128.
     pub fn shift_left(self, count: u32) -> Int {
-        self * Small(1 << count)
+        self * Int::of(1u128 << count)
     }
 
-    /// Rounds down. The count is at most 64.
+    /// Rounds down. The count is below 128.
     pub fn shift_right(self, count: u32) -> Int {
+        let power = Int::of(1u128 << count);
         match self {
             Small(value) => Small(value >> count),
-            Big(_) => (self.clone() - (self & Small((1 << count) - 1))).long_division(&Small(1 << count)).0,
+            Big(_) => (self.clone() - (self & (power.clone() - Small(1)))).long_division(&power).0,
         }
     }
 
     /// The value in the range, whose size is a power of two, that has the same low bits.
-    pub fn wrap(self, min: i128, max: i128) -> Int {
-        ((self - Small(min)) & Small(max - min)) + Small(min)
+    pub fn wrap(self, min: i128, max: u128) -> Int {
+        ((self - Small(min)) & (Int::of(max) - Small(min))) + Small(min)
     }
 }
 

@@ -11,19 +11,19 @@ pub trait Convert<To> {
 }
 
 macro_rules! integers {
-    ($($from:ty)*) => {$(integers!($from => u8 u16 u32 u64 usize i8 i16 i32 i64 isize);)*};
+    ($($from:ty)*) => {$(integers!($from => u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);)*};
     ($from:ty => $($to:ty)*) => {$(
         impl Convert<$to> for $from {
             #[inline]
             fn convert(self, boundary: &Check) -> $to {
-                let within = super::within(super::Int::of(self as i128), <$to>::MIN as i128, <$to>::MAX as i128);
+                let within = super::within(super::Int::of(self), <$to>::MIN as i128, <$to>::MAX as u128);
                 boundary.defined(within.map(|_| self as $to))
             }
         }
     )*};
 }
 
-integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 macro_rules! plain {
     ($($from:ty => $to:ty, $convert:expr;)*) => {$(
@@ -41,6 +41,7 @@ macro_rules! plain {
 plain! {
     () => (), Some;
     bool => bool, Some;
+    char => char, Some;
     super::Float => f64, |value| Some(value.0);
     f64 => super::Float, |value| Some(super::Float(value));
     &'a [u8] => &'a [u8], Some;

@@ -113,6 +113,9 @@ impl<'a> Hunt<'a> {
             self.add(Value::Int(Int::of(min)));
             self.add(Value::Int(Int::of(max)));
         }
+        if let Type::Char = wanted {
+            self.add(Value::Int(Int::of(char::MAX)));
+        }
         self.add(zero);
     }
 
@@ -167,8 +170,8 @@ impl Drop for Hunt<'_> {
 fn every_value(ty: &Type, depth: usize) -> Option<Vec<Value<'static>>> {
     let variants: Vec<Vec<&Type>> = match ty {
         Type::Bool => return Some(vec![Value::Bool(false), Value::Bool(true)]),
-        Type::Int(min, max) if max - min < MAX_ENUMERATED as i128 => {
-            return Some((*min..=*max).map(|int| Value::Int(Int::of(int))).collect());
+        Type::Int(min, max) if *max < MAX_ENUMERATED as u128 => {
+            return Some((*min..=*max as i128).map(|int| Value::Int(Int::of(int))).collect());
         }
         Type::Tuple(parts) if depth < MAX_DEPTH => vec![parts.to_vec()],
         Type::Data(data) if depth < MAX_DEPTH => {

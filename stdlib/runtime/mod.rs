@@ -27,7 +27,7 @@ pub mod types;
 pub mod value;
 
 pub use self::checks::*;
-pub use self::exact::{Int, between};
+pub use self::exact::{Int, Whole, between};
 pub use self::float::Float;
 pub use self::foreign::Convert;
 pub use self::native::{Native, View, has, take, view};

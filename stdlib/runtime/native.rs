@@ -64,7 +64,8 @@ macro_rules! integers {
         impl Native for $ty {
             #[inline]
             fn own(value: &Value) -> Option<$ty> {
-                if let Value::Int(Int::Small(value)) = value { (*value).try_into().ok() } else { None }
+                let Value::Int(value) = value else { return None };
+                value.is_within(<$ty>::MIN as i128, <$ty>::MAX as u128).then(|| value.low_bits() as $ty)
             }
 
             #[inline]
@@ -79,13 +80,36 @@ macro_rules! integers {
 
             #[inline]
             fn read(reader: &mut Reader, _: &'static Type) -> Read<$ty> {
-                reader.integer(<$ty>::MIN.into(), <$ty>::MAX.into()).map(|value| value as $ty)
+                reader.integer(<$ty>::MIN as i128, <$ty>::MAX as u128).map(|value| value.low_bits() as $ty)
             }
         }
     )*};
 }
 
-integers!(u8 u16 u32 u64 i8 i16 i32 i64);
+integers!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+
+impl View for char {
+    #[inline]
+    fn view(&self) -> Value<'_> {
+        Value::Int(Int::of(*self))
+    }
+}
+
+impl Native for char {
+    fn own(value: &Value) -> Option<char> {
+        char::from_u32(u32::own(value)?)
+    }
+
+    #[inline]
+    fn blank() -> char {
+        '\0'
+    }
+
+    #[inline]
+    fn duplicate(&self) -> char {
+        *self
+    }
+}
 
 macro_rules! scalars {
     ($($ty:ty, $variant:ident, $blank:expr;)*) => {$(
@@ -184,6 +208,7 @@ impl<T: Native> Native for Vec<T> {
     fn read(reader: &mut Reader, ty: &'static Type) -> Read<Vec<T>> {
         match ty {
             Type::Seq(element) => reader.sequence(|reader| T::read(reader, element), T::duplicate),
+            Type::Array(..) => Ok(Self::own(&reader.value(ty)?).expect("the reader checks ranges")),
             _ => Ok(reader.string()?.iter().filter_map(|byte| T::own(&byte.view())).collect()),
         }
     }

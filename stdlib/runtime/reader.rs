@@ -5,17 +5,11 @@ use super::{DataType, Int, Shape, Type, Value, View, stack};
 /// The error says what was expected.
 pub type Read<T> = Result<T, String>;
 
-const BOUNDS: [(&str, i128, i128); 9] = [
-    ("u8", 0, u8::MAX as i128),
-    ("u16", 0, u16::MAX as i128),
-    ("u32", 0, u32::MAX as i128),
-    ("u64", 0, u64::MAX as i128),
-    ("usize", 0, u64::MAX as i128),
-    ("i8", i8::MIN as i128, i8::MAX as i128),
-    ("i16", i16::MIN as i128, i16::MAX as i128),
-    ("i32", i32::MIN as i128, i32::MAX as i128),
-    ("i64", i64::MIN as i128, i64::MAX as i128),
-];
+macro_rules! bounds {
+    ($($ty:ident)*) => { &[$((stringify!($ty), $ty::MIN as i128, $ty::MAX as u128),)*] };
+}
+
+const BOUNDS: &[(&str, i128, u128)] = bounds!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize char);
 
 pub struct Reader<'t> {
     text: &'t [u8],
@@ -64,8 +58,8 @@ impl<'t> Reader<'t> {
 
     /// Plain decimals, of which a long argument is made, take the short way.
     #[inline]
-    pub fn integer(&mut self, min: i128, max: i128) -> Read<i128> {
-        let sign = if self.eat("-") { -1 } else { 1 };
+    pub fn integer(&mut self, min: i128, max: u128) -> Read<Int> {
+        let is_negative = self.eat("-");
         let (start, mut plain) = (self.at, 0u64);
         while let Some(digit @ b'0'..=b'9') = self.text.get(self.at) {
             plain = plain.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
@@ -73,34 +67,34 @@ impl<'t> Reader<'t> {
         }
         let goes_on = self.text.get(self.at).is_some_and(|next| next.is_ascii_alphabetic() || *next == b'_');
         let magnitude =
-            if goes_on || !(1..20).contains(&(self.at - start)) { self.spelled(start) } else { Some(plain.into()) };
-        match magnitude.and_then(|magnitude| magnitude.checked_mul(sign)) {
-            Some(value) if min <= value && value <= max => Ok(value),
+            if goes_on || !(1..20).contains(&(self.at - start)) { self.spelled(start) } else { Some(Int::of(plain)) };
+        match magnitude.map(|magnitude| if is_negative { -magnitude } else { magnitude }) {
+            Some(value) if value.is_within(min, max) => Ok(value),
             _ => Err(self.not_an_integer(start, min, max)),
         }
     }
 
     #[cold]
-    fn not_an_integer(&mut self, start: usize, min: i128, max: i128) -> String {
+    fn not_an_integer(&mut self, start: usize, min: i128, max: u128) -> String {
         self.at = start;
         format!("expected an integer from {min} to {max}")
     }
 
-    fn spelled(&mut self, start: usize) -> Option<i128> {
+    fn spelled(&mut self, start: usize) -> Option<Int> {
         self.at = start;
         if self.eat("'") || self.eat("b'") {
             let code = self.character()?.map_or_else(u32::from, u32::from);
-            return self.eat("'").then_some(code.into());
+            return self.eat("'").then_some(Int::of(code));
         }
         let word = self.word();
         let named = BOUNDS.iter().find(|(name, ..)| word.ends_with(name));
         if let Some((_, min, max)) = named.filter(|(name, ..)| *name == word) {
-            return if self.eat("::MIN") { Some(*min) } else { self.eat("::MAX").then_some(*max) };
+            return if self.eat("::MIN") { Some(Int::of(*min)) } else { self.eat("::MAX").then_some(Int::of(*max)) };
         }
         let digits = word[..word.len() - named.map_or(0, |(name, ..)| name.len())].replace('_', "");
         let prefixed = |(prefix, radix)| Some((digits.strip_prefix(prefix)?, radix));
         let (digits, radix) = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter().find_map(prefixed)?;
-        i128::from_str_radix(digits, radix).ok()
+        u128::from_str_radix(digits, radix).ok().map(Int::of)
     }
 
     fn float(&mut self) -> Read<super::Float> {
@@ -174,7 +168,7 @@ impl<'t> Reader<'t> {
         self.list("]", |reader| {
             let next = element(reader)?;
             if all.is_empty() && reader.eat(";") {
-                all.resize_with(reader.integer(0, u32::MAX.into())? as usize, || copy(&next));
+                all.resize_with(reader.integer(0, u32::MAX.into())?.low_bits() as usize, || copy(&next));
                 return if reader.peek() == b']' { Ok(()) } else { reader.expect("]") };
             }
             all.push(next);
@@ -192,8 +186,16 @@ impl<'t> Reader<'t> {
             Type::Bool if self.eat("true") => Value::Bool(true),
             Type::Bool if self.eat("false") => Value::Bool(false),
             Type::Bool => return Err("expected `true` or `false`".into()),
-            Type::Int(min, max) => Value::Int(Int::of(self.integer(*min, *max)?)),
-            Type::Exact | Type::Natural => Value::Int(Int::of(self.integer(i128::MIN, i128::MAX)?)),
+            Type::Int(min, max) => Value::Int(self.integer(*min, *max)?),
+            Type::Char => {
+                let code = self.integer(0, char::MAX as u128).ok().filter(|code| Int::of(code.letter()) == *code);
+                Value::Int(code.ok_or("expected a character, such as `'a'`")?)
+            }
+            Type::Exact | Type::Natural => Value::Int(self.integer(i128::MIN, u128::MAX)?),
+            Type::Array(element, length) => match self.sequence(|reader| reader.value(element), Value::clone)? {
+                elements if elements.len() == *length => Value::sequence(elements),
+                _ => return Err(format!("expected {length} elements")),
+            },
             Type::Float => Value::Float(self.float()?),
             Type::Str => self.string()?.view().detach(),
             Type::Seq(element) => Value::sequence(self.sequence(|reader| reader.value(element), Value::clone)?),

@@ -7,11 +7,13 @@ use super::{Int, Value, hunt, stack};
 pub enum Type {
     Bool,
     /// The least and the greatest value.
-    Int(i128, i128),
+    Int(i128, u128),
+    Char,
     Exact,
     Natural,
     Float,
     Seq(&'static Type),
+    Array(&'static Type, usize),
     Str,
     Map(&'static Type, &'static Type),
     Tuple(&'static [&'static Type]),
@@ -55,7 +57,7 @@ impl Type {
     /// Of an element or a field of the value.
     fn of_part(&self, value: &Value, at: usize) -> &'static Type {
         match (self, value) {
-            (Type::Seq(element), _) => element,
+            (Type::Seq(element) | Type::Array(element, _), _) => element,
             (Type::Tuple(parts), _) => parts[at],
             (Type::Data(data), Value::Data(variant, _)) => data.variants[*variant as usize].fields[at].ty,
             _ => &Type::Int(0, 255),
@@ -81,7 +83,9 @@ impl Type {
     /// Why code cannot hold the value, if it cannot.
     pub fn flaw(&self, value: &Value) -> Option<String> {
         let found = self.walk(value, &mut |value, ty| match (ty, value) {
-            (Type::Int(min, max), Value::Int(int)) if int.small().is_none_or(|int| int < *min || int > *max) => {
+            (Type::Char, Value::Int(int)) if Int::of(int.letter()) != *int => Err(format!("{int} is not a `char`")),
+            (Type::Array(_, length), _) if value.count() != *length => Err(format!("the length is {}, not {length}", value.count())),
+            (Type::Int(min, max), Value::Int(int)) if !int.is_within(*min, *max) => {
                 Err(format!("{int} is outside {min}..={max}"))
             }
             (Type::Natural, Value::Int(int)) if int.is_negative() => Err(format!("{int} is negative")),
@@ -124,6 +128,10 @@ impl Type {
         match (value, self) {
             (_, Type::Data(data)) if data.is_secret => *text += "Secret(..)",
             (Value::Bool(value), _) => *text += if *value { "true" } else { "false" },
+            (Value::Int(code), Type::Char) if Int::of(code.letter()) == *code => match code.letter() {
+                letter if letter.is_ascii() => _ = write!(text, "{letter:?}"),
+                letter => _ = write!(text, "'{}'", letter.escape_unicode()),
+            },
             (Value::Int(value), _) => _ = write!(text, "{value}"),
             (Value::Float(value), _) => _ = write!(text, "{value}"),
             (Value::Seq(_), Type::Str) if write_string(value, text, most) => {}

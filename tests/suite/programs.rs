@@ -90,6 +90,7 @@ macro_rules! programs {
 }
 
 programs! {
+    arrays: "arrays.th",
     atoms: "atoms.mm",
     collections: "collections.th",
     control: "control.th",
@@ -110,6 +111,7 @@ floats: "floats.mm",
     traits: "traits.mm",
 trapping: "trapping.th",
 traps: "traps.th",
+    widths: "widths.th",
 }
 
 #[test]

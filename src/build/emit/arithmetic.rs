@@ -14,7 +14,12 @@ impl Frame<'_, '_> {
     pub fn negate(&mut self, expr: &Expr, operand: &Expr) -> String {
         match expr.ty {
             Type::Int(int) if self.mode == Mode::Code && self.checks_overflow() => {
-                format!("{}.sub(0{int}, {})", self.check(GoalKind::Overflow, expr.site), self.operand(operand))
+                format!(
+                    "{}.sub(0{}, {})",
+                    self.check(GoalKind::Overflow, expr.site),
+                    int.by_width(),
+                    self.operand(operand)
+                )
             }
             Type::Int(_) if self.mode == Mode::Code => format!("-{}", self.tight(operand)),
             _ => {
@@ -26,7 +31,10 @@ impl Frame<'_, '_> {
 
     pub fn cast(&mut self, operand: &Expr, to: IntType) -> String {
         let is_word = |expr: &Expr| matches!(expr.ty, Type::Int(_));
+        let to = to.by_width();
         match &operand.kind {
+            _ if to.is_char() && self.mode != Mode::Code => format!("Int::of({}.letter())", self.tight(operand)),
+            _ if to.is_char() && operand.ty != Type::U8 => format!("{}.letter()", group(self.exact(operand))),
             _ if self.mode != Mode::Code => format!("{}.wrap({}, {})", self.tight(operand), to.min(), to.max()),
             _ if is_word(operand) => format!("{} as {to}", self.tight(operand)),
             ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right)
@@ -97,7 +105,7 @@ impl Frame<'_, '_> {
         let Type::Int(int) = expr.ty else { return exact };
         let fitted =
             self.defined(format!("rt::within({exact}, {}, {})", int.min(), int.max()), GoalKind::Overflow, expr.site);
-        if self.mode == Mode::Code { format!("{fitted}.low_bits() as {int}") } else { fitted }
+        if self.mode == Mode::Code { format!("{fitted}.low_bits() as {}", int.by_width()) } else { fitted }
     }
 }
 

@@ -10,7 +10,8 @@ impl Frame<'_, '_> {
         match &expr.kind {
             ExprKind::Bool(value) => value.to_string(),
             ExprKind::Int(value) => match expr.ty {
-                Type::Int(int) => format!("{value}{int}"),
+                Type::Int(int) if int.is_char() => format!("'\\u{{{value:x}}}'"),
+                Type::Int(int) => format!("{value}{}", int.by_width()),
                 _ => super::spec::integer(value),
             },
             ExprKind::Text(bytes) => format!("{}.to_vec()", text::bytes(bytes)),
@@ -61,6 +62,11 @@ impl Frame<'_, '_> {
             | ExprKind::Assume(_)
             | ExprKind::Ghost(_)
             | ExprKind::Reveal(_) => self.compound(expr),
+            ExprKind::Conform(operand)
+                if self.is_trusted && operand.ty == expr.ty.without_length() && operand.ty != expr.ty =>
+            {
+                self.operand(operand)
+            }
             ExprKind::Old(_) | ExprKind::Quantify { .. } | ExprKind::Count { .. } | ExprKind::Conform(_) => {
                 let value = self.in_contract(|frame| frame.lifted(expr));
                 self.native(value, &expr.ty)

@@ -56,7 +56,10 @@ impl Frame<'_, '_> {
 
     /// An index, as one of Rust's integers.
     pub fn position(&mut self, index: &Expr) -> String {
-        if matches!(index.ty, Type::Int(_)) { self.operand(index) } else { format!("{}.clamped()", self.tight(index)) }
+        match index.ty {
+            Type::Int(int) if int.bits <= 64 => self.operand(index),
+            _ => format!("{}.clamped()", group(self.exact(index))),
+        }
     }
 
     /// The place of an element, a range or a key's value.

@@ -37,7 +37,7 @@ impl Frame<'_, '_> {
                 format!("{} as f64", self.tight(&operands[0]))
             }
             FloatOp::FromInteger => format!("rt::float::nearest(&{})", group(self.exact(&operands[0]))),
-            FloatOp::ToInteger(to) => format!("{} as {to}", self.double(&operands[0])),
+            FloatOp::ToInteger(to) => format!("{} as {}", self.double(&operands[0]), to.by_width()),
             FloatOp::Abs | FloatOp::Sqrt | FloatOp::Floor | FloatOp::Ceil => {
                 format!("{}.{}()", self.double(&operands[0]), op.method())
             }

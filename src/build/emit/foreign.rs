@@ -43,7 +43,21 @@ impl Frame<'_, '_> {
         let is_bound = bindings.crates.keys().chain(bindings.modules.keys()).any(|name| identifier(name) == head);
         let is_rust = matches!(
             head,
-            "std" | "core" | "str" | "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64" | "f64"
+            "std"
+                | "core"
+                | "str"
+                | "u8"
+                | "u16"
+                | "u32"
+                | "u64"
+                | "i8"
+                | "i16"
+                | "i32"
+                | "i64"
+                | "u128"
+                | "i128"
+                | "char"
+                | "f64"
         );
         let callee = match head {
             _ if is_path(path) && (is_bound || is_rust || is_library_module(head)) => path.into(),
@@ -81,7 +95,7 @@ impl Frame<'_, '_> {
             format!("let {result}: {ty} = rt::Convert::convert({callee}({arguments}), &{check}); {MARK}{path}\n");
         for output in function.outputs() {
             let ty = &function.local(output).ty;
-            if !self.emitter.program.invariants_within(ty).is_empty() {
+            if self.emitter.program.has_invalid_values(ty) {
                 lines +=
                     &format!("{check}.defined(rt::valid({}, {}));\n", self.view(output), self.emitter.descriptor(ty));
             }
@@ -100,7 +114,7 @@ impl Frame<'_, '_> {
     /// A closure around a function of the C library. None unless it takes and gives only numbers and truth values.
     fn c_function(&mut self, name: &str) -> Option<String> {
         let c_type = |local: &crate::ir::LocalInfo| match &local.ty {
-            Type::Int(int) => Some(int.to_string()),
+            Type::Int(int) => (!int.is_char()).then(|| int.by_width().to_string()),
             Type::Bool => Some("bool".into()),
             Type::Float => Some("f64".into()),
             ty => ty.is_unit().then(|| "()".into()),

@@ -266,7 +266,7 @@ impl Frame<'_, '_> {
         parameters.extend((guard == Guard::Stop).then(|| format!("{call}: &rt::Check")));
         for (position, param) in function.params.iter().enumerate().filter(|_| guard == Guard::Reject) {
             let ty = &function.local(param.local).ty;
-            if !self.emitter.program.invariants_within(ty).is_empty() {
+            if self.emitter.program.has_invalid_values(ty) {
                 let is_secret = crate::build::secrets::holds_secret(self.emitter.program, ty);
                 let (written, ty) =
                     (quoted(&super::entries::parameter(function, position)), self.emitter.descriptor(ty));

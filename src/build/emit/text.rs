@@ -9,7 +9,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 /// Those that `r#` cannot save, and those that emitted code uses for something else.
 const RESERVED: &str = "_ self Self super crate main rt std core forge_runtime drop Int Value Rejected BTreeMap Box \
     Vec String Option Some None Result Ok Err Clone Copy Debug Eq Ord PartialEq PartialOrd bool str u8 u16 u32 u64 \
-    usize i8 i16 i32 i64 i128";
+    usize i8 i16 i32 i64 i128 u128 isize char";
 
 /// A field's or a variant's name, or the stem of any other. Different names stay different.
 pub fn identifier(name: &str) -> String {

@@ -19,10 +19,11 @@ fn is_standard(name: Name) -> bool {
 pub fn mangled(ty: &Type) -> String {
     let head = match ty {
         Type::Bool => "bool".into(),
-        Type::Int(int) => int.to_string(),
+        Type::Int(int) => int.by_width().to_string(),
         Type::Exact | Type::Natural | Type::Param(_) => "int".into(),
         Type::Float => "f64".into(),
         Type::Seq(_) => "Vec".into(),
+        Type::Array(_, length) => format!("Array{length}"),
         Type::Str => "String".into(),
         Type::Map(..) => "Map".into(),
         Type::Tuple(_) => "Tuple".into(),
@@ -36,12 +37,12 @@ impl Emitter<'_> {
         let mut arguments = || ty.arguments().into_iter().map(|each| self.rust_type(each)).collect::<Vec<_>>();
         match ty {
             Type::Bool => "bool".into(),
-            Type::Int(int) => int.to_string(),
+            Type::Int(int) => int.by_width().to_string(),
             Type::Exact | Type::Natural => "Int".into(),
             Type::Float => "rt::Float".into(),
             // As in the interpreter, for a type that nothing settles.
             Type::Param(_) => "u8".into(),
-            Type::Seq(_) => format!("Vec<{}>", arguments().concat()),
+            Type::Seq(_) | Type::Array(..) => format!("Vec<{}>", arguments().concat()),
             Type::Str => "Vec<u8>".into(),
             Type::Map(..) => format!("BTreeMap<{}>", arguments().join(", ")),
             Type::Tuple(parts) if parts.len() <= MAX_TUPLE => text::tuple(&arguments()),
@@ -75,7 +76,13 @@ impl Emitter<'_> {
     pub(super) fn is_copy(&mut self, ty: &Type) -> bool {
         match ty {
             Type::Bool | Type::Int(_) | Type::Float => true,
-            Type::Exact | Type::Natural | Type::Seq(_) | Type::Str | Type::Map(..) | Type::Param(_) => false,
+            Type::Exact
+            | Type::Natural
+            | Type::Seq(_)
+            | Type::Array(..)
+            | Type::Str
+            | Type::Map(..)
+            | Type::Param(_) => false,
             Type::Tuple(_) | Type::Data(..) => self.copied.get(ty).copied().unwrap_or_else(|| {
                 // If it meets itself on the way, it needs a box.
                 self.copied.insert(ty.clone(), false);
@@ -229,6 +236,8 @@ impl Emitter<'_> {
             || ty.arguments().into_iter().map(|each| self.descriptor(each)).collect::<Vec<_>>().join(", ");
         let described = match ty {
             Type::Bool => "Bool".into(),
+            Type::Int(int) if int.is_char() => "Char".into(),
+            Type::Array(_, length) => format!("Array({}, {length})", arguments()),
             Type::Int(int) => format!("Int({}, {})", int.min(), int.max()),
             Type::Param(_) => "Int(0, 255)".into(),
             Type::Float => "Float".into(),

@@ -27,10 +27,16 @@ pub enum Reason {
 pub fn matching<'t, T>(ty: &Type, candidates: impl Iterator<Item = (T, &'t Type)>) -> Vec<(T, Vec<Type>)> {
     let (blanket, mut particular): (Vec<_>, Vec<_>) =
         candidates.partition(|(_, target)| matches!(target, Type::Param(_)));
-    particular.retain(|(_, target)| target.has_head_of(ty));
+    particular.retain(|(_, target)| target.has_head_of(ty) && !are_named_unlike(target, ty));
     let is_general = particular.is_empty() && !matches!(ty, Type::Param(_));
     let with_arguments = |(candidate, target): (T, &Type)| Some((candidate, target.arguments_for(ty)?));
     if is_general { blanket } else { particular }.into_iter().filter_map(with_arguments).collect()
+}
+
+/// Whether one has `usize` where the other has `u64`, or their like.
+fn are_named_unlike(a: &Type, b: &Type) -> bool {
+    matches!((a, b), (Type::Int(a), Type::Int(b)) if a.is_named_unlike(*b))
+        || a.arguments().into_iter().zip(b.arguments()).any(|(a, b)| are_named_unlike(a, b))
 }
 
 /// Whether both impls could be chosen for some type.
@@ -40,7 +46,9 @@ pub fn are_rivals(one: &Impl, other: &Impl) -> bool {
             || a.has_head_of(b) && a.arguments().into_iter().zip(b.arguments()).all(|(a, b)| overlap(a, b))
     }
     let is_blanket = |each: &Impl| matches!(each.target, Type::Param(_));
-    is_blanket(one) == is_blanket(other) && overlap(&one.target, &other.target)
+    is_blanket(one) == is_blanket(other)
+        && overlap(&one.target, &other.target)
+        && !are_named_unlike(&one.target, &other.target)
 }
 
 impl<'a> Context<'a, '_> {
@@ -100,7 +108,7 @@ impl<'a> Context<'a, '_> {
         if *impls_seen > MAX_IMPLS {
             return Err(Unmet(of, Reason::Endless));
         }
-        if let Some(own) = self.within.filter(|own| own.target == *ty) {
+        if let Some(own) = self.within.filter(|own| own.target == *ty && !are_named_unlike(&own.target, ty)) {
             let lineage = [&own.of].into_iter().chain(self.environment.ancestors(own.of));
             if let Some((_, evidence)) = lineage.zip(own.own_evidence()).find(|(known, _)| **known == of) {
                 return Ok(evidence);

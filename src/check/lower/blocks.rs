@@ -256,7 +256,7 @@ impl Lowerer<'_> {
         }
         let mut value = self.expr(value, declared.as_ref())?;
         self.require_small(&value)?;
-        self.uses.may_allocate |= matches!(value.ty, Type::Seq(_) | Type::Str | Type::Map(..));
+        self.uses.may_allocate |= matches!(value.ty, Type::Seq(_) | Type::Array(..) | Type::Str | Type::Map(..));
         if let Some(Type::Int(int)) = declared {
             value = self.of_width(value, Some(int));
         }

@@ -50,6 +50,9 @@ impl<'a> Lowerer<'a> {
                 self.marking(name, args, want, span)
             }
             Some(Meaning::Item(name, _)) if name == Name::prelude("chan") => self.channel(path, args, span),
+            Some(Meaning::Item(name, Definition::Data { .. })) if self.is_tuple_struct(name) => {
+                self.variant((name, 0), path, Some(args), want, span)
+            }
             Some(Meaning::Item(name, Definition::Data { .. })) => {
                 let help = format!("write `{name} {{ field: … }}` for a struct, or name a variant");
                 advise(Code::Type, path.span, format!("`{name}` is a type, not a function"), help)
@@ -273,7 +276,8 @@ impl<'a> Lowerer<'a> {
         }
         let target =
             self.place(inner, if param.passing == Passing::MutSlice { Use::Rearrange } else { Use::Replace })?;
-        if self.unify(&target.ty, ty) {
+        let lent = self.types.known(&target.ty);
+        if self.unify(&if param.passing == Passing::MutSlice { lent.without_length() } else { lent }, ty) {
             Ok(target.place)
         } else {
             Err(self.mismatch(written.span, ty, &target.ty).into())

@@ -15,7 +15,9 @@ pub fn conjuncts(expr: &ast::Expr) -> Vec<&ast::Expr> {
 /// What turns a value of `ty` into the integer that a measure compares; none for an integer.
 pub fn measure_prim(environment: &Environment, ty: &Type) -> Option<Prim> {
     match ty {
-        Type::Seq(_) | Type::Str | Type::Map(..) if !environment.holds_recursive_data(ty) => Some(Prim::Len),
+        Type::Seq(_) | Type::Array(..) | Type::Str | Type::Map(..) if !environment.holds_recursive_data(ty) => {
+            Some(Prim::Len)
+        }
         _ if ty.is_integer() => None,
         _ => Some(Prim::Size),
     }

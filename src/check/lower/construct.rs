@@ -28,7 +28,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn array(&mut self, written: &[ast::Expr], want: Option<&Type>, span: Span) -> Outcome<Expr> {
-        let mut element = if let Some(Type::Seq(element)) = want { Some((**element).clone()) } else { None };
+        let mut element = if let Some(Type::Seq(element) | Type::Array(element, _)) = want {
+            Some((**element).clone())
+        } else {
+            None
+        };
         let mut elements = Vec::new();
         for next in written {
             let next = self.expr(next, element.as_ref())?;
@@ -49,6 +53,9 @@ impl Lowerer<'_> {
     ) -> Outcome<Expr> {
         let value = self.expr(value, want.and_then(Type::element))?;
         let mut count = self.position(count)?;
+        if self.in_code() && matches!(count.ty, Type::Int(int) if int.bits > 64) {
+            count = self.coerce(count, &Type::U64)?;
+        }
         if self.in_code() && count.ty != Type::U64 {
             count = self.converted(count, crate::ir::IntType::U64, span);
         }
@@ -167,6 +174,25 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn is_tuple_struct(&self, name: Name) -> bool {
+        let data = self.environment.data(name);
+        data.is_struct && data.token.is_none() && data.variants[0].shape == VariantShape::Tuple
+    }
+
+    /// Making a tuple struct, or taking one apart, names all of its fields.
+    pub(super) fn require_visible_fields(&self, name: Name, span: Span) -> Outcome<()> {
+        let mut fields = self.environment.data(name).variants[0].fields.iter().filter(|_| self.is_tuple_struct(name));
+        fields.try_for_each(|field| {
+            self.environment.require_visible_field(self.module, name, ast::Ident { name: field.name, span })
+        })
+    }
+
+    pub(super) fn is_unit_struct(&self, name: Name) -> bool {
+        self.environment
+            .get_data(name)
+            .is_some_and(|data| data.is_struct && data.token.is_none() && data.variants[0].fields.is_empty())
+    }
+
     /// A variant, with its arguments if it is called.
     pub(super) fn variant(
         &mut self,
@@ -182,6 +208,7 @@ impl Lowerer<'_> {
             let help = format!("write `{} {{ … }}`", declared.name);
             return advise(Code::Type, span, format!("`{}` has named fields", declared.name), help);
         }
+        self.require_visible_fields(name, span)?;
         let args = args.unwrap_or_default();
         require_arguments(&declared.name, args, declared.fields.len(), span)?;
         let fields = args.iter().zip(self.environment.fields(&ty, variant)).map(|(arg, ty)| self.expect(arg, &ty));

@@ -7,7 +7,7 @@ use super::patterns::Pattern;
 use crate::check::failure::{Outcome, advise};
 use crate::check::resolve::environment::Environment;
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Expr, Type, VariantShape};
+use crate::ir::{Expr, IntType, Type, VariantShape};
 use crate::threads::with_stack;
 
 /// The question is NP-hard, so the rows looked at are counted.
@@ -126,16 +126,22 @@ impl Search<'_> {
             Type::Bool => vec![Case::Bool(true), Case::Bool(false)],
             Type::Tuple(_) => vec![Case::Variant(0)],
             Type::Data(name, _) => (0..self.environment.data(*name).variants.len() as u32).map(Case::Variant).collect(),
-            Type::Seq(_) | Type::Str => {
+            Type::Seq(_) | Type::Array(..) | Type::Str => {
                 let sizes = heads.iter().map(|head| match head {
                     Pattern::Sequence { before, after, .. } => (before.len(), after.len()),
                     _ => (0, 0),
                 });
                 let (before, after) = sizes.fold((0, 0), |most, next| (most.0.max(next.0), most.1.max(next.1)));
-                (0..=before + after + 1).map(Case::Length).collect()
+                match ty {
+                    Type::Array(_, length) => vec![Case::Length((before + after + 1).min(*length as usize))],
+                    _ => (0..=before + after + 1).map(Case::Length).collect(),
+                }
             }
             Type::Int(_) | Type::Exact | Type::Natural => {
                 let mut edges = vec![IBig::ZERO];
+                if *ty == Type::CHAR {
+                    edges.extend([IntType::SURROGATES.start() - 1, IntType::SURROGATES.end() + 1].map(IBig::from));
+                }
                 for head in heads {
                     if let Pattern::Range(lo, hi) = head {
                         edges.extend(lo.iter().chain(hi).flat_map(|edge| [edge - 1u8, edge.clone(), edge + 1u8]));
@@ -155,6 +161,8 @@ impl Search<'_> {
         match (case, ty) {
             (Case::Other, _) => "_".into(),
             (Case::Bool(value), _) => value.to_string(),
+            (Case::Integer(value), Type::Int(int)) if let Some(letter) = int.char_literal(value) => letter,
+            (Case::Length(length), Type::Array(_, whole)) if *length < *whole as usize => format!("[{list}, ..]"),
             (Case::Integer(value), _) => value.to_string(),
             (Case::Length(_), _) => format!("[{list}]"),
             (Case::Variant(variant), Type::Data(name, _)) => {

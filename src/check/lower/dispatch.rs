@@ -142,8 +142,9 @@ impl<'a> Lowerer<'a> {
                     Arg::Value(value) if param.ty == Type::Param(*position) => self.width(value),
                     _ => None,
                 });
-                type_args[usize::from(*position)] =
-                    Type::Int(widths.into_iter().find(|int| int.bits <= 64).unwrap_or(IntType::I64));
+                type_args[usize::from(*position)] = Type::Int(
+                    widths.into_iter().find(|int| int.bits.is_power_of_two() || int.is_char()).unwrap_or(IntType::I64),
+                );
             }
         }
     }

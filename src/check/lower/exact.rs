@@ -152,7 +152,8 @@ impl Lowerer<'_> {
         {
             self.unify(&left.ty, &right.ty);
         }
-        let [own, other] = [left, right].map(|side| self.types.known(&side.ty));
+        let [own, other] =
+            [left, right].map(|side| if self.is_letter(&side.ty) { Type::Exact } else { self.types.known(&side.ty) });
         let fits =
             own == other || matches!((&own, right.as_int()), (Type::Int(int), Some(number)) if int.contains(number));
         Ok(match (op, &own) {

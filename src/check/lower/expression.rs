@@ -6,7 +6,7 @@ use super::conditions::binds;
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
 use crate::check::failure::{Failure, Outcome, advise, fail};
-use crate::check::resolve::built_in::integer_named;
+use crate::check::resolve::built_in::integer_as_written;
 use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Local, Name, Type};
@@ -17,6 +17,7 @@ use crate::threads::with_stack;
 pub fn is_plain_number(expr: &ast::Expr) -> bool {
     match &expr.kind {
         Written::Literal(ast::Literal::Int { suffix, .. }) => suffix.is_none(),
+        Written::Literal(ast::Literal::Char(_)) => true,
         Written::Unary { op: ast::UnaryOp::Neg, operand } => is_plain_number(operand),
         _ => false,
     }
@@ -156,8 +157,11 @@ impl Lowerer<'_> {
                 self.uses.may_allocate = true;
                 Ok(self.written(ExprKind::Text(bytes.as_slice().into()), Type::Str, span))
             }
+            ast::Literal::Bytes(bytes) => Ok(self.byte_string(bytes, want, span)),
+            ast::Literal::Char(letter) => self.char_literal(*letter, want, span),
             ast::Literal::Int { value, suffix } => {
-                self.integer(value.clone(), suffix.and_then(|suffix| integer_named(&suffix)), want, span)
+                let suffix = suffix.and_then(|suffix| integer_as_written(&suffix, self.in_rust()));
+                self.integer(value.clone(), suffix, want, span).and_then(|number| self.refuse_number_as_char(number))
             }
         }
     }
@@ -255,12 +259,12 @@ impl Lowerer<'_> {
             return self.float_constant(name, span);
         }
         if let [ty, limit] = path.segments[..]
-            && let Some(int) = integer_named(&ty.name)
+            && let Some(int) = integer_as_written(&ty.name, self.in_rust())
         {
             return match limit.name.as_str() {
-                "MAX" => self.integer(int.max().into(), Some(int), None, span),
-                "MIN" => self.integer(int.min().into(), Some(int), None, span),
-                "BITS" => self.integer(int.bits.into(), Some(IntType { signed: false, bits: 32 }), None, span),
+                "MAX" => self.integer(int.max(), Some(int), None, span),
+                "MIN" => self.integer(int.min(), Some(int), None, span),
+                "BITS" if !int.is_char() => self.integer(int.bits.into(), Some(IntType::U32), None, span),
                 other => advise(
                     Code::Name,
                     limit.span,
@@ -289,6 +293,9 @@ impl Lowerer<'_> {
                 format!("`{name}` is a resource, not a value"),
                 format!("write `acquire {name} {{ … }}`"),
             ),
+            Some(Meaning::Item(name, Definition::Data { .. })) if self.is_unit_struct(name) => {
+                self.record(path, &[], None, want, span)
+            }
             Some(Meaning::Item(name, _)) => fail(Code::Type, span, format!("`{name}` is a type, not a value")),
             None if path.last().name == "result" && !self.in_rust() => {
                 fail(Code::Name, span, "`result` has a value only in a postcondition")

@@ -93,6 +93,15 @@ impl Folder<'_> {
             ExprKind::Block(parts) if parts.len() == 1 => Ok(self.value(&parts[0])?.kind),
             ExprKind::Construct(variant, fields) => Ok(ExprKind::Construct(*variant, each(fields)?)),
             ExprKind::Prim(prim @ (Prim::Sequence | Prim::EmptyMap), parts) => Ok(ExprKind::Prim(*prim, each(parts)?)),
+            ExprKind::Call(call)
+                if let (Some(length), Some(element)) = (call.literal_length(), call.values().next()) =>
+            {
+                let element = self.value(element)?;
+                if length.saturating_mul(element.descendants().count()) > MAX_NODES {
+                    return fail(Code::Limit, self.span(expr), format!("a constant has at most {MAX_NODES} parts"));
+                }
+                Ok(ExprKind::Prim(Prim::Sequence, vec![element; length]))
+            }
             ExprKind::Prim(Prim::Len, operands) => match self.value(&operands[0])?.kind {
                 ExprKind::Text(text) => Ok(ExprKind::Int(text.len().into())),
                 ExprKind::Prim(_, elements) => Ok(ExprKind::Int(elements.len().into())),

@@ -2,9 +2,9 @@
 
 use super::Lowerer;
 use super::places::{Target, Use};
-use crate::check::failure::Outcome;
+use crate::check::failure::{Outcome, advise};
 use crate::check::resolve::built_in::Receiver;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, Prim, Type};
 use crate::syntax::ast;
 
@@ -28,6 +28,10 @@ impl Lowerer<'_> {
             this.enter_marks(&mut target);
             let ty = this.types.known(&target.ty);
             let is_map = this.receiver(&ty, method, args, span)? == Receiver::Map;
+            if matches!(ty, Type::Array(..)) && name != "swap" {
+                let message = format!("`{name}` would change the length of {}", this.describe(&ty));
+                return advise(Code::Type, method.span, message, "use a `Vec`, which `.to_vec()` makes of an array");
+            }
             let parts: Vec<Type> = ty.arguments().into_iter().cloned().collect();
             let (prim, operands) = match name {
                 "clear" => {

@@ -22,12 +22,19 @@ impl Lowerer<'_> {
             return Ok(own);
         }
         let is_rust = self.environment.module(self.module).is_some_and(|module| module.is_rust);
-        let default = Type::Int(if is_rust { IntType { signed: true, bits: 32 } } else { IntType::I64 });
+        let default = Type::Int(if is_rust { IntType::new(true, 32) } else { IntType::I64 });
         let types = match receiver {
             Receiving::Known(ty @ (Type::Exact | Type::Natural)) => {
                 width.map(Type::Int).into_iter().chain([ty.clone(), Type::Exact, default]).collect()
             }
             Receiving::Known(ty @ Type::Int(_)) if !self.in_code() => vec![ty.clone(), Type::Exact],
+            Receiving::Known(ty @ Type::Array(..)) => {
+                let slice = ty.without_length();
+                return own.map_or_else(
+                    || self.method_named((Receiving::Known(&slice), width), name, is_built_in),
+                    |own| Ok(Some(own)),
+                );
+            }
             Receiving::Known(ty) => vec![ty.clone()],
             Receiving::SomeInteger => vec![default],
             Receiving::Anything => Vec::new(),

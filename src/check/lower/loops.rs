@@ -190,7 +190,7 @@ impl Lowerer<'_> {
             whole = self.hold(whole, lets);
         }
         let again = self.again(&whole);
-        let bounds = [self.number(0, &Type::U64, span), self.length(again, span)];
+        let bounds = [self.number(0, &self.size_type(), span), self.length(again, span)];
         let (mut looped, counter) = self.counted((written, number), index, bounds, lets)?;
         let (at, mut turn) = (self.read(counter.index, span), Vec::new());
         let current = self.prim(Prim::Element, vec![whole, at], element, pattern.span);

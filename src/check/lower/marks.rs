@@ -31,9 +31,9 @@ impl Lowerer<'_> {
         expr
     }
 
-    /// An operand, with its marks moved to `marks`.
+    /// An operand, with its marks moved to `marks`. An array is a slice here.
     pub(super) fn content(&mut self, written: &ast::Expr, marks: &mut Marks) -> Outcome<Expr> {
-        self.expr(written, None).map(|expr| self.unmark(expr, marks))
+        self.expr(written, None).map(|expr| self.unmark(expr, marks)).map(|expr| self.as_slice(expr))
     }
 
     pub(super) fn mark(&mut self, expr: Expr, mark: Name, span: Span) -> Expr {

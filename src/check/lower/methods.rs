@@ -56,7 +56,8 @@ impl Lowerer<'_> {
             return self.in_place(receiver, method, args, true, span);
         }
         let mut marks = Marks::default();
-        let of = self.content(receiver, &mut marks)?;
+        let of = self.expr(receiver, None).map(|of| self.unmark(of, &mut marks))?;
+        let of = if method.name == "clone" { of } else { self.as_slice(of) };
         let ty = self.needed_type(&of)?;
         let (kind, name) = (self.receiver(&ty, method, args, span)?, method.name.as_str());
         let result = match (kind, name) {
@@ -134,7 +135,10 @@ impl Lowerer<'_> {
 
     /// A `u8`, or a `u64` that must be one.
     pub(super) fn byte(&mut self, written: &ast::Expr, marks: &mut Marks) -> Outcome<Expr> {
-        let is_small = matches!(&written.kind, ast::ExprKind::Literal(ast::Literal::Int { value, .. }) if IntType::U8.contains(value));
+        let is_small = match &written.kind {
+            ast::ExprKind::Literal(ast::Literal::Int { value, .. }) => IntType::U8.contains(value),
+            kind => matches!(kind, ast::ExprKind::Literal(ast::Literal::Char(..='\u{ff}'))),
+        };
         let byte = self.beside(written, Some(if is_small { &Type::U8 } else { &Type::U64 }), marks)?;
         self.require_integer(&byte, "a byte")?;
         if byte.ty == Type::U8 || !self.in_code() {
@@ -147,7 +151,7 @@ impl Lowerer<'_> {
     /// A negative number becomes one that no byte equals.
     fn as_u64(&mut self, value: Expr) -> Outcome<Expr> {
         match self.types.known(&value.ty) {
-            Type::Int(int) if int != IntType::U64 && self.in_code() => {
+            Type::Int(int) if int != IntType::U64 && int.bits <= 64 && !int.is_char() && self.in_code() => {
                 let span = self.span(&value);
                 Ok(self.converted(value, IntType::U64, span))
             }
@@ -263,7 +267,13 @@ impl Lowerer<'_> {
             None => self.number(0, &ty, span),
         };
         let width = self.width(&of).or(self.width(&other).filter(|_| !args.iter().any(is_plain_number)));
+        if !matches!(name, "min" | "max" | "to_string") {
+            self.refuse_letter(&of, &format!("`{name}`"))?;
+        }
         let op = match name {
+            "to_string" if width.is_some_and(|int| int.bits >= 128 || int.is_char()) => {
+                return fail(Code::Name, span, format!("{} has no method `{name}`", self.describe(&ty)));
+            }
             "to_string" => {
                 let wide = if width.is_some_and(|int| !int.signed) { IntType::U64 } else { IntType::I64 };
                 let number = if self.in_code() && ty != Type::Int(wide) { self.converted(of, wide, span) } else { of };

@@ -1,5 +1,6 @@
 //! Types one item's expressions and lowers them to the IR, desugaring as it goes.
 
+mod arrays;
 mod aside;
 mod blocks;
 mod calls;
@@ -42,6 +43,7 @@ mod tasks;
 mod tokens;
 mod typing;
 mod verus_methods;
+mod widths;
 
 use std::sync::Arc;
 

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
         operands.into_iter().filter_map(|operand| self.width(operand)).reduce(|a, b| match (a, b) {
             _ if a.includes(b) => a,
             _ if b.includes(a) => b,
-            _ => IntType { signed: true, bits: 65 },
+            _ => IntType::new(true, a.bits.max(b.bits).max(64) | 1),
         })
     }
 
@@ -82,11 +82,21 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn prim(&mut self, prim: Prim, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        let ty = if prim.gives_a_held_part() || !matches!(self.types.known(&ty), Type::Array(..)) {
+            ty
+        } else {
+            self.types.known(&ty).without_length()
+        };
         self.node(ExprKind::Prim(prim, operands), ty, span)
     }
 
     pub(super) fn length(&mut self, of: Expr, span: Span) -> Expr {
-        self.prim(Prim::Len, vec![of], Type::U64, span)
+        self.prim(Prim::Len, vec![of], self.size_type(), span)
+    }
+
+    /// Of a length or an index.
+    pub(super) fn size_type(&self) -> Type {
+        if self.in_rust() { Type::Int(IntType::USIZE) } else { Type::U64 }
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, ty: Type, span: Span) -> Expr {

@@ -68,7 +68,7 @@ impl Lowerer<'_> {
                             "cast it, as in `x as u64`",
                         );
                     }
-                    let ones = self.width(&value).filter(|int| !int.signed).map_or(-1, IntType::max);
+                    let ones = self.width(&value).filter(|int| !int.signed).map_or((-1).into(), IntType::max);
                     let ones = self.number(ones, &value.ty, span);
                     Expr { written: false, ..self.apply(BinaryOp::BitXor, value, ones, span)? }
                 } else {
@@ -81,6 +81,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn require_integer(&mut self, value: &Expr, by: &str) -> Outcome<()> {
+        self.refuse_letter(value, by).and_then(|()| self.require_ordinal(value, by))
+    }
+
+    /// An integer or a `char`.
+    fn require_ordinal(&mut self, value: &Expr, by: &str) -> Outcome<()> {
         if self.types.make_integer(&value.ty) {
             return Ok(());
         }
@@ -93,7 +98,9 @@ impl Lowerer<'_> {
             Type::Data(name, _) => names_a_variant(written) && !name.is_mark(),
             _ => is_plain_number(written) && (like.is_integer() || *like == Type::Float),
         });
-        self.expr(written, like.as_ref()).map(|operand| self.unmark(operand, marks))
+        self.expr(written, like.as_ref())
+            .map(|operand| self.unmark(operand, marks))
+            .map(|operand| self.as_slice(operand))
     }
 
     pub(super) fn operation(
@@ -130,6 +137,7 @@ impl Lowerer<'_> {
     pub(super) fn apply(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, span: Span) -> Outcome<Expr> {
         use BinaryOp::*;
         let symbol = format!("`{}`", op.symbol());
+        (left, right) = (self.as_slice(left), self.as_slice(right));
         // A Verus spec compares floats by content.
         if [&left, &right].iter().any(|side| self.types.known(&side.ty) == Type::Float)
             && !(self.in_verus_spec() && matches!(op, Eq | Ne))
@@ -172,8 +180,10 @@ impl Lowerer<'_> {
                 return Ok(self.after(lets, both, span));
             }
             (Lt | Le | Gt | Ge | Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor | Shl | Shr, _) => {
-                self.require_integer(&left, &symbol)?;
-                self.require_integer(&right, &symbol)?;
+                let require =
+                    if matches!(op, Lt | Le | Gt | Ge) { Self::require_ordinal } else { Self::require_integer };
+                require(self, &left, &symbol)?;
+                require(self, &right, &symbol)?;
                 if self.in_verus_spec() {
                     let ty = self.verus_result(op, &left, &right, span)?;
                     return Ok(as_written(self.binary(op, left, right, ty, span)));
@@ -181,6 +191,8 @@ impl Lowerer<'_> {
                 let is_shift = matches!(op, Shl | Shr);
                 if !is_shift {
                     self.require_alike(&left, &right, &symbol, span)?;
+                } else if self.is_long_shift(&left, &right) {
+                    return Ok(self.long_shift(op, left, right, span));
                 }
                 let (ty, width) = match op {
                     Lt | Le | Gt | Ge => (Type::Bool, None),
@@ -240,6 +252,7 @@ impl Lowerer<'_> {
         let mut marks = Marks::default();
         let value = self.content(value, &mut marks)?;
         let target = self.read_type(ty)?;
+        self.check_char_cast(&value, &target, span)?;
         if target == Type::Float {
             if self.types.known(&value.ty) != Type::Float {
                 self.require_integer(&value, "`as f64`")?;
@@ -270,7 +283,7 @@ impl Lowerer<'_> {
         } else if self.types.known(&value.ty) == Type::Float {
             self.prim(Prim::Float(crate::ir::FloatOp::ToInteger(to)), vec![value], target, span)
         } else {
-            self.require_integer(&value, "`as`")?;
+            self.require_ordinal(&value, "`as`")?;
             let cast = self.converted(value, to, span);
             if self.in_code() { as_written(cast) } else { cast }
         };

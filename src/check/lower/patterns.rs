@@ -104,6 +104,7 @@ impl Lowerer<'_> {
                         format!("write `{name} {{ .. }}`"),
                     );
                 }
+                self.require_visible_fields(name, span)?;
                 self.positional(fields, &ty, variant, span)
             }
             Written::Struct { path, fields, rest } => self.by_name(path, fields, *rest, &ty, span),
@@ -131,9 +132,19 @@ impl Lowerer<'_> {
                     );
                 };
                 let (before, rest, after) = around_rest(parts);
+                let given = before.len() + after.len();
+                if matches!(ty, Type::Array(_, length) if given > length as usize || rest.is_none() && given < length as usize)
+                {
+                    let message = format!(
+                        "this pattern has {}, but the value is {}",
+                        counted(given, "element"),
+                        self.describe(&ty)
+                    );
+                    return fail(Code::Type, span, message);
+                }
                 let [before, after] = [before, after]
                     .map(|parts| parts.iter().map(|part| self.pattern(part, element)).collect::<Outcome<_>>());
-                let rest = rest.map(|rest| self.pattern(rest, &ty)).transpose()?.map(Box::new);
+                let rest = rest.map(|rest| self.pattern(rest, &ty.without_length())).transpose()?.map(Box::new);
                 Ok(Pattern::Sequence { before: before?, rest, after: after? })
             }
         })
@@ -145,6 +156,9 @@ impl Lowerer<'_> {
         let is_capital = name.name.starts_with(char::is_uppercase);
         match self.meaning(&name.into(), Some(ty)) {
             Ok(Some(Meaning::Variant(..) | Meaning::Item(_, Definition::Constant))) => true,
+            Ok(Some(Meaning::Item(data, Definition::Data { .. }))) if self.is_unit_struct(data) => {
+                matches!(ty, Type::Data(own, _) if *own == data)
+            }
             Ok(_) => is_enum && is_capital,
             Err(_) => is_capital,
         }

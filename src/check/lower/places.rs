@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         if self.in_verus_spec() {
             return self.expect(written, &Type::Exact);
         }
-        let natural = if self.in_atom() { Type::Int(crate::ir::IntType::I64) } else { Type::U64 };
+        let natural = if self.in_atom() { Type::Int(crate::ir::IntType::I64) } else { self.size_type() };
         let index = self.expr(written, is_plain_number(written).then_some(&natural))?;
         let index = self.plain(index, "an index")?;
         if self.types.is_unknown(&index.ty) {
@@ -213,6 +213,7 @@ impl Lowerer<'_> {
                         self.length(sequence, span)
                     }
                 };
+                target.ty = whole.without_length();
                 Step::Range(self.site(span), lo, hi)
             }
             (_, name) => {

@@ -23,6 +23,7 @@ impl Lowerer<'_> {
         let mut base = self.beside(base, want, &mut marks)?;
         let exponent = self.beside(exponent, Some(&Type::U64), &mut marks)?;
         self.require_integer(&exponent, "the exponent of `**`")?;
+        self.refuse_letter(&base, "`**`")?;
         let count = exponent.as_int().and_then(|count| usize::try_from(count).ok());
         let result = match (base.as_int(), count) {
             (Some(value), Some(count @ ..=LARGEST_CONSTANT_EXPONENT)) if i64::try_from(value).is_ok() => {

@@ -34,7 +34,9 @@ impl Lowerer<'_> {
         let (mut claims, ty, span) = (Vec::new(), self.types.known(&value.ty), self.span(value));
         match &ty {
             _ if refinement.arguments.iter().all(Refinement::is_empty) => {}
-            Type::Seq(_) | Type::Map(..) => claims = self.claims_of_elements(refinement, value, enclosing)?,
+            Type::Seq(_) | Type::Array(..) | Type::Map(..) => {
+                claims = self.claims_of_elements(refinement, value, enclosing)?
+            }
             Type::Data(data, _) if *data == Name::prelude("chan") => return super::tasks::refined_channel(span),
             Type::Data(data, _) if enclosing.contains(&ty) => {
                 let help = "put the condition on the field, in a type of your own";

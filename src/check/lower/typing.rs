@@ -70,6 +70,7 @@ impl Lowerer<'_> {
         }
         let (span, want) = (self.span(&expr), self.types.known(want));
         let expr = self.with_marks_of(expr, &want)?;
+        let expr = self.with_length_of(expr, &want)?;
         if want == Type::Float && self.promotes(&expr) {
             return Ok(self.cast_to_float(expr, span));
         }
@@ -89,6 +90,9 @@ impl Lowerer<'_> {
         let token = |name| self.environment.data(name).token;
         error.help = match (&want, &found) {
             _ if let Some(help) = namesakes(&want, &found) => Some(help),
+            (Type::Int(to), from) if to.is_char() && *from != Type::U8 => {
+                from.is_integer().then(|| "convert it with `char::from_u32(…)`".into())
+            }
             (Type::Int(to), Type::Int(_) | Type::Float) => Some(format!("convert it with `as {to}`")),
             (Type::Float, found) if found.is_integer() => Some("convert it with `as f64`".into()),
             (Type::Bool, found) if found.is_integer() => Some("compare it, as in `… != 0`".into()),

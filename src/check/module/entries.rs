@@ -236,6 +236,7 @@ impl<'a> Checker<'a> {
                     .push((name, position));
             }),
             ast::ItemKind::Alias(alias) => drop(self.environment.own.aliases.insert(name, Arc::new(alias.clone()))),
+            ast::ItemKind::Const(constant) => drop(self.environment.own.constant_texts.insert(name, constant.clone())),
             ast::ItemKind::Broken(_) => self.withdraw(entry),
             _ => {}
         }

@@ -43,6 +43,12 @@ fn short_name(ty: &ast::Type, generics: &[ast::Generic]) -> String {
         ast::TypeKind::Named(path) => format!("{}<{}>", path.last().name, list(&path.args)),
         ast::TypeKind::Ref { inner, .. } | ast::TypeKind::Where { base: inner, .. } => short_name(inner, generics),
         ast::TypeKind::Slice(element) => format!("[{}]", short_name(element, generics)),
+        ast::TypeKind::Array { element, length } => match &length.kind {
+            ast::ExprKind::Literal(ast::Literal::Int { value, .. }) => {
+                format!("[{};{value}]", short_name(element, generics))
+            }
+            _ => format!("[{};_]", short_name(element, generics)),
+        },
         ast::TypeKind::Tuple(parts) => format!("({})", list(parts)),
         ast::TypeKind::As { ty, .. } | ast::TypeKind::Binding { ty, .. } => short_name(ty, generics),
         ast::TypeKind::Function { .. } | ast::TypeKind::Impl(_) | ast::TypeKind::Infer => "_".into(),

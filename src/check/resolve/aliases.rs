@@ -67,7 +67,9 @@ impl Environment {
                 refinement
             }
             ast::TypeKind::Ref { inner: referent, .. } => inner(referent),
-            ast::TypeKind::Slice(element) => around(std::slice::from_ref(element)),
+            ast::TypeKind::Slice(element) | ast::TypeKind::Array { element, .. } => {
+                around(std::slice::from_ref(element))
+            }
             ast::TypeKind::Tuple(parts) => around(parts),
             ast::TypeKind::Function { .. }
             | ast::TypeKind::Impl(_)

@@ -1,9 +1,11 @@
 //! The types, functions and methods that no module declares.
 
-use crate::ir::{IntType, Marker, Name, Type};
+use crate::ir::{IntType, Marker, Name, Naming, Type};
 
-pub const TYPES: &[&str] =
-    &["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f64", "String", "Vec", "Map", "Box"];
+pub const TYPES: &[&str] = &[
+    "bool", "char", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f64",
+    "String", "Vec", "Map", "Box",
+];
 
 /// Each with how many arguments it takes.
 #[rustfmt::skip]
@@ -20,15 +22,24 @@ pub fn is_type(name: &str) -> bool {
 }
 
 pub fn integer_named(name: &str) -> Option<IntType> {
+    if name == "char" {
+        return Some(IntType::CHAR);
+    }
     let bits = match name.strip_prefix(['u', 'i'])? {
         "8" => 8,
         "16" => 16,
         "32" => 32,
-        "64" => 64,
-        _ if name == "usize" => 64,
+        "64" | "size" => 64,
+        "128" => 128,
         _ => return None,
     };
-    Some(IntType { signed: name.starts_with('i'), bits })
+    Some(IntType::new(name.starts_with('i'), bits))
+}
+
+/// The same, but in Rust a 64-bit type keeps the name that it is written with.
+pub fn integer_as_written(name: &str, is_rust: bool) -> Option<IntType> {
+    let naming = if name.ends_with("size") { Naming::Size } else { Naming::Width };
+    integer_named(name).map(|int| if is_rust && int.bits == 64 { IntType { naming, ..int } } else { int })
 }
 
 /// What has methods. Each method is listed with how many arguments it takes.
@@ -47,7 +58,7 @@ pub enum Receiver {
 impl Receiver {
     pub fn of(ty: &Type) -> Receiver {
         match ty {
-            Type::Seq(_) => Receiver::Sequence,
+            Type::Seq(_) | Type::Array(..) => Receiver::Sequence,
             Type::Str => Receiver::Text,
             Type::Float => Receiver::Float,
             Type::Map(..) => Receiver::Map,

@@ -82,7 +82,11 @@ pub fn declare(
         Written::Struct(record) => {
             vec![Variant {
                 name: name.item,
-                shape: VariantShape::Record,
+                shape: if record.fields.first().is_some_and(|first| first.name.name == "0") {
+                    VariantShape::Tuple
+                } else {
+                    VariantShape::Record
+                },
                 fields: named_fields(&mut reader, &record.fields)?,
             }]
         }
@@ -166,6 +170,7 @@ fn is_finite(environment: &Environment, ty: &Type, building: &mut Vec<Type>, fin
     let variants = match ty {
         _ if finite.contains(ty) => return true,
         _ if building.contains(ty) => return false,
+        Type::Array(element, 1..) => return is_finite(environment, element, building, finite),
         Type::Tuple(_) => 1,
         Type::Data(name, _) => environment.data(*name).variants.len() as u32,
         _ => return true,

@@ -39,6 +39,8 @@ pub struct Declarations {
     pub aliases: Table<Arc<ast::Alias>>,
     /// Each is a tree of literals.
     pub constants: Table<Expr>,
+    /// For the lengths of arrays, which are read before the constants have their values.
+    pub constant_texts: Table<ast::Const>,
     pub resources: Table<ast::Resource>,
     pub effects: Table<Arc<ast::EffectItem>>,
     /// Pairs of an effect and one that it covers.

@@ -5,6 +5,7 @@ pub mod built_in;
 pub mod data;
 pub mod environment;
 pub mod function_types;
+mod lengths;
 pub mod modules;
 pub mod names;
 pub mod parts;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::built_in::{TYPES, integer_named};
+use super::built_in::{TYPES, integer_as_written};
 use super::environment::Environment;
 use super::names::{Definition, Meaning, Namespace};
 use crate::check::failure::{Outcome, advise, counted, fail};
@@ -51,6 +51,13 @@ impl TypeReader<'_> {
                 "hold the value itself, or an index into it",
             ),
             ast::TypeKind::Slice(element) => Ok(Type::Seq(self.within(element, aliases)?.into())),
+            ast::TypeKind::Array { element, length } => {
+                let element = self.within(element, aliases)?;
+                Ok(Type::Array(
+                    element.into(),
+                    super::lengths::length(self.environment, self.module, length, self.mentions)?,
+                ))
+            }
             ast::TypeKind::Tuple(parts) => Ok(Type::Tuple(self.each(parts, aliases)?)),
             ast::TypeKind::Impl(_) => {
                 advise(Code::Type, ty.span, "only a parameter's type can be `impl Trait`", "name the type")
@@ -130,7 +137,9 @@ impl TypeReader<'_> {
         }
         let instead = |help: &str| advise(Code::Type, path.span, format!("the language has no `{}`", first.name), help);
         match (first.name.as_str(), &self.own) {
-            (name, _) if let Some(int) = integer_named(name) => takes(0).map(|()| Type::Int(int)),
+            (name, _) if let Some(int) = integer_as_written(name, self.environment.is_rust(self.module)) => {
+                takes(0).map(|()| Type::Int(int))
+            }
             ("bool", _) => takes(0).map(|()| Type::Bool),
             ("String" | "Str" | "str", _) => takes(0).map(|()| Type::Str),
             ("Vec", _) => takes(1).map(|()| Type::Seq(args[0].clone().into())),
@@ -141,10 +150,7 @@ impl TypeReader<'_> {
             ("f32", _) => instead("use `f64`"),
             ("int", _) => takes(0).map(|()| Type::Exact),
             ("nat", _) => takes(0).map(|()| Type::Natural),
-            ("u128" | "i128" | "isize", _) => {
-                instead("use `u64` or `i64`; arithmetic in contracts and spec functions is exact anyway")
-            }
-            ("char", _) => instead("use `u8`: a string is bytes"),
+
             ("HashMap" | "BTreeMap", _) => instead("write `Map<K, V>`"),
             _ => Err(self.environment.undefined(self.module, first, "type", TYPES)),
         }
@@ -165,6 +171,7 @@ pub fn type_name(ty: &Type, type_params: &[Ustr], spelling: Spelling) -> String 
         (Type::Seq(element), Spelling::Mumei) => format!("[{}]", name(element)),
         (Type::Str, Spelling::Thermite | Spelling::Rust) => "String".into(),
         (Type::Str, Spelling::Mumei) => "Str".into(),
+        (Type::Array(element, length), _) => format!("[{}; {length}]", name(element)),
         (Type::Map(key, value), _) => format!("Map<{}, {}>", name(key), name(value)),
         (Type::Tuple(parts), _) => format!("({}{})", names(parts), if parts.len() == 1 { "," } else { "" }),
         (Type::Data(data, args), _) if args.is_empty() || data.is_function_value() => data.to_string(),
@@ -180,6 +187,7 @@ pub fn map_arguments(ty: &Type, mut change: impl FnMut(&Type) -> Type) -> Type {
             ty.clone()
         }
         Type::Seq(element) => Type::Seq(change(element).into()),
+        Type::Array(element, length) => Type::Array(change(element).into(), *length),
         Type::Map(key, value) => Type::Map(change(key).into(), change(value).into()),
         Type::Tuple(parts) => Type::Tuple(parts.iter().map(change).collect()),
         Type::Data(name, args) => Type::Data(*name, args.iter().map(change).collect()),

@@ -58,6 +58,9 @@ impl Writer<'_, '_> {
         let is_typed_by_context = matches!(expr.kind, ExprKind::Int(_) | ExprKind::If(..) | ExprKind::Block(_));
         let text = self.at(expr, written)?;
         if wanted.is_integer() && expr.ty != *wanted && !is_typed_by_context {
+            if *wanted == Type::Exact && matches!(expr.ty, Type::Int(int) if int.bits > 64) {
+                return self.at(expr, Err("`..=` on a 128-bit integer".into()));
+            }
             return Ok(fill("$0 as #1", &[&text, &self.whole.type_name(wanted, "i128")?]));
         }
         Ok(text)
@@ -83,7 +86,7 @@ impl Writer<'_, '_> {
                     let method = format!("wrapping_{op:?}").to_lowercase();
                     fill("$0.#1(#2)", &[&self.owned(left, ty)?, &method, &self.owned(right, ty)?])
                 }
-                _ => fill("$0 as #1", &[&self.owned(operand, &operand.ty)?, &to.to_string()]),
+                _ => fill("$0 as #1", &[&self.owned(operand, &operand.ty)?, &to.by_width().to_string()]),
             },
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, ty)?,
             ExprKind::Prim(prim, operands) => self.collection(expr, *prim, operands)?,

@@ -58,7 +58,9 @@ impl Writer<'_, '_> {
             _ if ty == *wanted || ty.element().is_some() && ty.element() == wanted.element() => Ok(text),
             (Type::Int(_), Type::Exact | Type::Natural) => Ok(fill(self.dialect.logic.widen, &[&text])),
             (Type::Exact | Type::Natural, Type::Exact | Type::Natural) => Ok(text),
-            (Type::Int(from), Type::Int(to)) if to.includes(*from) => Ok(fill("$0 as #1", &[&text, &to.to_string()])),
+            (Type::Int(from), Type::Int(to)) if to.includes(*from) => {
+                Ok(fill("$0 as #1", &[&text, &to.by_width().to_string()]))
+            }
             _ => Err(TOO_WIDE.into()),
         });
         self.at(expr, written)
@@ -84,7 +86,7 @@ impl Writer<'_, '_> {
         match &expr.kind {
             ExprKind::Bool(value) => truth(value.to_string()),
             ExprKind::Int(value) => match wanted {
-                Type::Int(int) if int.contains(value) => Ok((format!("{value}{int}"), wanted.clone())),
+                Type::Int(int) if int.contains(value) => Ok((format!("{value}{}", int.by_width()), wanted.clone())),
                 _ => exact(format!("{value}{}", logic.suffix)),
             },
             ExprKind::Text(bytes) => Ok((
@@ -96,7 +98,8 @@ impl Writer<'_, '_> {
             ExprKind::Not(operand) => truth(fill("!$0", &[&self.logic(operand, &Type::Bool)?])),
             ExprKind::Negate(operand) => exact(fill("-$0", &[&self.number(operand)?])),
             ExprKind::Cast(operand, to) => {
-                let [least, count] = [to.min(), to.max() - to.min() + 1].map(Expr::exact);
+                self.whole.type_name(&expr.ty, "")?;
+                let [least, count] = [to.min(), to.span()].map(Expr::exact);
                 let shifted = if to.signed { operand.with(BinaryOp::Sub, &least) } else { Expr::clone(operand) };
                 let wrapped = fill(logic.modulo, &[&self.number(&shifted)?, &self.number(&count)?]);
                 exact(if to.signed { fill("$0 + $1", &[&wrapped, &self.number(&least)?]) } else { wrapped })

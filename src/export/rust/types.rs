@@ -23,6 +23,8 @@ pub fn shape(program: &Program, ty: &Type) -> Result<Shape, &'static str> {
 
 fn within(program: &Program, ty: &Type, around: &mut Vec<Type>) -> Result<Shape, &'static str> {
     match ty {
+        Type::Int(int) if int.is_char() => Err("a `char`"),
+        Type::Array(..) => Err("an array"),
         Type::Bool | Type::Int(_) | Type::Exact | Type::Natural => Ok(Shape::Plain),
         Type::Str => Ok(Shape::Sequence),
         Type::Seq(element) if within(program, element, around)? == Shape::Plain => Ok(Shape::Sequence),
@@ -65,7 +67,10 @@ impl Crate<'_> {
         let inner: Written<Vec<String>> = ty.arguments().into_iter().map(|part| self.type_name(part, exact)).collect();
         Ok(match ty {
             Type::Bool => "bool".into(),
-            Type::Int(int) => int.to_string(),
+            Type::Int(int) if int.bits > 64 && !self.dialect.is_deductive => {
+                return Err("a 128-bit integer, since contracts compute in `i128`".into());
+            }
+            Type::Int(int) => int.by_width().to_string(),
             Type::Str => "Vec<u8>".into(),
             Type::Seq(_) => format!("Vec<{}>", inner?[0]),
             Type::Tuple(_) => tuple(&inner?),
@@ -107,7 +112,8 @@ impl Crate<'_> {
     pub(super) fn field_name(&self, ty: &Type, variant: usize, field: usize) -> String {
         match ty {
             Type::Data(name, _) => {
-                super::text::Names::new().fresh(&self.program.data(*name).variants[variant].fields[field].name)
+                let own = self.program.data(*name).variants[variant].fields[field].name;
+                if own == field.to_string() { format!("field{field}") } else { super::text::Names::new().fresh(&own) }
             }
             _ => field.to_string(),
         }

@@ -50,7 +50,7 @@ impl Grammar {
         wanted.iter().for_each(|ty| grammar.add_constructors(program, ty));
         let held: Vec<Type> = grammar.types.iter().cloned().collect();
         for ty in &held {
-            if let Type::Seq(element) = ty {
+            if let Type::Seq(element) | Type::Array(element, _) = ty {
                 grammar.add(Form::Index, &[ty, &index], element);
             }
         }

@@ -141,7 +141,7 @@ impl<'a> Bank<'a> {
         let all = || (0..operands.len()).map(|at| value(at).cloned()).collect::<Option<Vec<Value>>>();
         let int = |at: usize| i128::try_from(value(at)?.as_int()?).ok();
         let fitting = |exact: Option<i128>| match self.grammar.types[production.result] {
-            Type::Int(ty) => exact.filter(|exact| (ty.min()..=ty.max()).contains(exact)).map(Value::int),
+            Type::Int(ty) => exact.filter(|exact| !ty.is_char() && ty.contains(&(*exact).into())).map(Value::int),
             _ => None,
         };
         match production.form {

@@ -86,7 +86,7 @@ fn by_constants(column: &Column, op: BinaryOp, constants: &[i128]) -> Vec<Expr> 
     limits.sort_by_key(|limit| limit.abs_diff(subject.extreme(op)));
     limits.truncate(2);
     limits.extend(Some(subject.extreme(op)).filter(|reached| is_round(*reached, constants)));
-    let is_of_its_type = |limit: &i128| matches!(column.formula.ty, Type::Int(int) if if op == Le { int.max() <= *limit } else { int.min() >= *limit });
+    let is_of_its_type = |limit: &i128| matches!(column.formula.ty, Type::Int(int) if if op == Le { int.max() <= (*limit).into() } else { int.min() >= (*limit).into() });
     limits.into_iter().filter(|limit| !is_of_its_type(limit)).map(|limit| subject.compared(op, limit)).collect()
 }
 

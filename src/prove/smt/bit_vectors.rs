@@ -1,6 +1,6 @@
 //! Writes a query wholly in bit-vectors, each wide enough that its arithmetic is exact. Quantifiers are free booleans.
 //!
-//! Symbols and fields hold an integer as a *code* of `CODE` bits. One that fits in a bit less is its own code.
+//! Symbols and fields hold an integer as a *code* of a fixed width. One that fits in a bit less is its own code.
 //! A model of ground facts needs only finitely many others, so they can take the remaining codes in order.
 //! Comparing codes is therefore always right, and every model of the query gives a model of the script.
 
@@ -15,19 +15,24 @@ use super::script::{Script, application};
 use crate::threads::with_stack;
 use crate::vc::term::{Op, Query, Sort, Term, Terms};
 
-pub const CODE: usize = 68;
+/// The widths of a code: for queries about 64-bit integers, and for those that bound a wider one. Each is whole digits
+/// of hexadecimal, in which a model is read.
+const CODES: [usize; 2] = [68, 132];
 
-/// A result that needs more bits than this is left unknown.
-const WIDEST: usize = 200;
+/// A result that needs more than this many further bits is left unknown.
+const BEYOND_A_CODE: usize = 132;
 
 const ALWAYS: &str = "true";
 
 pub fn encode(query: Query, observe: &[Term]) -> Problem {
     let Ground { terms, facts } = &Ground::of(query);
+    let stated = interval::stated(terms, facts.iter().copied());
+    let code = CODES[usize::from(stated.values().any(|range| range.width() >= CODES[0]))];
     let mut encoder = Encoder {
         terms,
-        script: Script::new(terms, vector(CODE)),
-        stated: interval::stated(terms, facts.iter().copied()),
+        code,
+        script: Script::new(terms, vector(code)),
+        stated,
         printed: FxHashMap::default(),
         numbers: FxHashMap::default(),
     };
@@ -57,8 +62,8 @@ fn resize(bits: &str, from: usize, to: usize) -> String {
 }
 
 /// Whether `bits` is an integer that is its own code.
-fn is_small(bits: &str, width: usize) -> String {
-    format!("(= {bits} {})", resize(&resize(bits, width, CODE - 1), CODE - 1, width))
+fn is_small(bits: &str, width: usize, code: usize) -> String {
+    format!("(= {bits} {})", resize(&resize(bits, width, code - 1), code - 1, width))
 }
 
 /// An integer term, ready for arithmetic.
@@ -81,6 +86,8 @@ impl Number {
 
 struct Encoder<'a> {
     terms: &'a Terms,
+    /// The width of a code.
+    code: usize,
     script: Script<'a>,
     stated: FxHashMap<Term, Interval>,
     printed: FxHashMap<Term, String>,
@@ -116,14 +123,14 @@ impl Encoder<'_> {
     fn code(&mut self, term: Term) -> String {
         let number = self.number(term);
         if number.is_code {
-            return number.at(CODE);
+            return number.at(self.code);
         }
         if self.terms.node(term).op == Op::Ite {
             return self.application(term);
         }
-        let width = number.range.width().max(CODE);
-        let (small, unknown) = (is_small(&number.at(width), width), self.script.fresh(&vector(CODE)));
-        format!("(ite (and {} {small}) {} {unknown})", number.exact, number.at(CODE))
+        let width = number.range.width().max(self.code);
+        let (small, unknown) = (is_small(&number.at(width), width, self.code), self.script.fresh(&vector(self.code)));
+        format!("(ite (and {} {small}) {} {unknown})", number.exact, number.at(self.code))
     }
 
     fn compare(&mut self, relation: &str, left: Term, right: Term) -> String {
@@ -142,10 +149,11 @@ impl Encoder<'_> {
             return number.clone();
         }
         let mut number = with_stack(|| self.compute(term));
-        if number.range.width() > WIDEST && self.terms.as_int(term).is_none() {
-            let code = self.script.fresh(&vector(CODE));
+        if number.range.width() > self.code + BEYOND_A_CODE && self.terms.as_int(term).is_none() {
+            let code = self.script.fresh(&vector(self.code));
             number = self.decode(term, code);
         }
+        number.is_code |= number.exact == ALWAYS && number.range.width() < self.code;
         number.bits = self.script.abbreviate(&vector(number.range.width()), number.bits);
         number.exact = self.script.abbreviate("Bool", number.exact);
         self.numbers.insert(term, number.clone());
@@ -188,9 +196,14 @@ impl Encoder<'_> {
 
     /// The integer that `code` stands for, in as few bits as the facts allow.
     fn decode(&mut self, term: Term, code: String) -> Number {
-        let code = self.script.abbreviate(&vector(CODE), code);
-        let Some(range) = self.stated.get(&term).filter(|range| range.width() < CODE).cloned() else {
-            return Number { exact: is_small(&code, CODE), bits: code, range: Interval::signed(CODE), is_code: true };
+        let code = self.script.abbreviate(&vector(self.code), code);
+        let Some(range) = self.stated.get(&term).filter(|range| range.width() < self.code).cloned() else {
+            return Number {
+                exact: is_small(&code, self.code, self.code),
+                bits: code,
+                range: Interval::signed(self.code),
+                is_code: true,
+            };
         };
         let width = range.width();
         let bits = if range.is_natural() && width > 1 {
@@ -198,7 +211,7 @@ impl Encoder<'_> {
         } else {
             self.script.fresh(&vector(width))
         };
-        self.script.assert(&format!("(= {code} {})", resize(&bits, width, CODE)));
+        self.script.assert(&format!("(= {code} {})", resize(&bits, width, self.code)));
         Number { bits, range, exact: ALWAYS.to_owned(), is_code: true }
     }
 
@@ -218,7 +231,6 @@ impl Encoder<'_> {
 /// A value computed in `width` bits, which is exact if its arguments are.
 fn result(bits: &str, width: usize, range: Interval, args: &[Number]) -> Number {
     let conditions: Vec<String> = args.iter().map(|arg| arg.exact.clone()).filter(|exact| exact != ALWAYS).collect();
-    let is_code = conditions.is_empty() && range.width() < CODE;
     let exact = if conditions.is_empty() { ALWAYS.to_owned() } else { application("and", &conditions) };
     let bits = if range.is_natural() && range.width() > 1 {
         // A sign that is plainly zero spares the solver from finding that out.
@@ -226,7 +238,7 @@ fn result(bits: &str, width: usize, range: Interval, args: &[Number]) -> Number 
     } else {
         resize(bits, width, range.width())
     };
-    Number { bits, range, exact, is_code }
+    Number { bits, range, exact, is_code: false }
 }
 
 /// An operator whose low bits depend only on the low bits of its arguments.
@@ -263,7 +275,7 @@ fn divide(args: &[Number], wants_quotient: bool) -> Number {
         if wants_quotient { (quotient, dividend.div(divisor)) } else { (remainder, divisor.remainders()) };
     let number = result(&bits, width, range, args);
     if divisor.has_zero() {
-        Number { exact: format!("(and {} (distinct {b} {zero}))", number.exact), is_code: false, ..number }
+        Number { exact: format!("(and {} (distinct {b} {zero}))", number.exact), ..number }
     } else {
         number
     }

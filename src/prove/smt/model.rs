@@ -8,7 +8,6 @@ use indexmap::IndexSet;
 use z3::ast::{Ast, BV, Dynamic, Int};
 use z3::{FuncDecl, Model};
 
-use super::bit_vectors::CODE;
 use super::protocol::{Problem, Shape, ShapeId, Theory};
 use super::script::variant_of;
 use crate::vc::term::ModelValue;
@@ -78,7 +77,9 @@ impl<'a> Reader<'a> {
         len: Option<&FuncDecl>,
         at: Option<&FuncDecl>,
     ) -> Option<ModelValue> {
-        let length = self.call(len, &[sequence]).map_or(Some(IBig::ZERO), |length| integer(&length))?;
+        let length = self.call(len, &[sequence]);
+        let code_width = length.as_ref().and_then(Dynamic::as_bv).map_or(0, |code| code.get_size());
+        let length = length.map_or(Some(IBig::ZERO), |length| integer(&length))?;
         let length = usize::try_from(length).ok().filter(|length| *length <= LONGEST_SEQUENCE)?;
         if self.parts + length > MOST_PARTS {
             return None;
@@ -86,7 +87,7 @@ impl<'a> Reader<'a> {
         let read_element = |index: u64| {
             let index: Dynamic = match self.problem.theory {
                 Theory::Integers | Theory::Floats | Theory::Horn(_) => Int::from_u64(index).into(),
-                Theory::BitVectors => BV::from_u64(index, CODE as u32).into(),
+                Theory::BitVectors => BV::from_u64(index, code_width).into(),
             };
             self.value(self.call(at, &[sequence, &index]), element)
         };
@@ -133,7 +134,8 @@ pub(super) fn integer(value: &Dynamic) -> Option<IBig> {
     let text = value.to_string();
     if let Some(digits) = text.strip_prefix("#x") {
         let code = IBig::from_str_radix(digits, 16).ok()?;
-        Some(if code.bit(CODE - 1) { code - (IBig::ONE << CODE) } else { code })
+        let width = 4 * digits.len();
+        Some(if code.bit(width - 1) { code - (IBig::ONE << width) } else { code })
     } else {
         text.replace(['(', ')', ' ', '\n'], "").parse().ok()
     }

@@ -1,11 +1,13 @@
 //! Writes a formula as its function's author would: with their constants, and only names that they can use.
 
+use dashu_int::IBig;
+use dashu_int::ops::UnsignedAbs;
+
 use super::Wording;
-use crate::formula::small;
 use crate::ir::{Expr, Type, print};
 
 /// From here on a number is written as the function writes it, or in groups of three.
-const LARGE: u128 = 10_000;
+const LARGE: u32 = 10_000;
 
 impl Wording<'_> {
     pub fn formula(&self, formula: &Expr) -> String {
@@ -18,7 +20,7 @@ impl Wording<'_> {
     }
 
     fn number(&self, literal: &Expr) -> Option<String> {
-        let value = small(literal.as_int()?)?;
+        let value = literal.as_int()?;
         let as_written = |node: &Expr| {
             let text = self.sources.snippet(self.function.span(node.site));
             let is_word = text.chars().all(|letter| letter.is_alphanumeric() || "_:".contains(letter));
@@ -29,18 +31,18 @@ impl Wording<'_> {
         }
         let is_alike = |node: &&Expr| node.as_int() == literal.as_int();
         let limit = |ty: &Type| match ty {
-            Type::Int(int) if int.max() == value => Some(format!("{int}::MAX")),
-            Type::Int(int) if int.min() == value => Some(format!("{int}::MIN")),
+            Type::Int(int) if int.max() == *value => Some(format!("{int}::MAX")),
+            Type::Int(int) if int.min() == *value => Some(format!("{int}::MIN")),
             _ => None,
         };
         let written = self.function.nodes().filter(is_alike).filter_map(as_written);
         let mut names = written.chain(self.function.locals.iter().filter_map(|local| limit(&local.ty)));
-        (value.unsigned_abs() >= LARGE).then(|| names.next().unwrap_or_else(|| grouped(value)))
+        (value.unsigned_abs() >= LARGE.into()).then(|| names.next().unwrap_or_else(|| grouped(value)))
     }
 }
 
-fn grouped(value: i128) -> String {
+fn grouped(value: &IBig) -> String {
     let digits = value.unsigned_abs().to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{}{}", if value < 0 { "-" } else { "" }, groups.join("_"))
+    format!("{}{}", if *value < IBig::ZERO { "-" } else { "" }, groups.join("_"))
 }

@@ -132,7 +132,7 @@ impl Wording<'_> {
             _ if int.signed => format!("{int}::MIN <= {whole} && {whole} <= {int}::MAX"),
             _ => format!("{whole} <= {int}::MAX"),
         };
-        let may_widen = int.bits < 64 && matches!(op, BinaryOp::Add | BinaryOp::Mul);
+        let may_widen = int.bits < 64 && !int.is_char() && matches!(op, BinaryOp::Add | BinaryOp::Mul);
         Some(self.guard(&condition, &[node]) + if may_widen { "; or compute in a wider type" } else { "" })
     }
 

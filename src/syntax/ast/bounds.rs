@@ -49,7 +49,10 @@ impl Type {
             TypeKind::Named(Path { args: parts, .. }) | TypeKind::Tuple(parts) => {
                 parts.iter_mut().for_each(|part| part.name_impls(generics));
             }
-            TypeKind::Ref { inner, .. } | TypeKind::Slice(inner) | TypeKind::Binding { ty: inner, .. } => {
+            TypeKind::Ref { inner, .. }
+            | TypeKind::Slice(inner)
+            | TypeKind::Array { element: inner, .. }
+            | TypeKind::Binding { ty: inner, .. } => {
                 inner.name_impls(generics);
             }
             _ => {}

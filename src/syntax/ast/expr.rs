@@ -157,7 +157,7 @@ pub enum ExprKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
-    /// Also `'A'`, and `b'A'` with the suffix `u8`. A suffix is one of `u8`–`u64`, `i8`–`i64` and `usize`.
+    /// Also `b'A'`, with the suffix `u8`. A suffix names an integer type.
     /// Negative only in a pattern.
     Int {
         value: IBig,
@@ -167,6 +167,9 @@ pub enum Literal {
     Float(f64),
     Bool(bool),
     Str(Vec<u8>),
+    Char(char),
+    /// `b"…"`.
+    Bytes(Vec<u8>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

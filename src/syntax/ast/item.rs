@@ -260,6 +260,7 @@ pub enum EffectArg {
 pub struct Struct {
     pub name: Ident,
     pub generics: Vec<Generic>,
+    /// Those of a tuple struct are named `0`, `1` and so on.
     pub fields: Vec<Field>,
     pub invariants: Vec<Clause>,
 }

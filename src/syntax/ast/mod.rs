@@ -81,6 +81,8 @@ pub enum TypeKind {
     Ref { mutable: bool, inner: Box<Type> },
     /// `[T]`.
     Slice(Box<Type>),
+    /// `[T; N]`.
+    Array { element: Box<Type>, length: Box<Expr> },
     /// `(A, B)`; `()` is the empty tuple.
     Tuple(Vec<Type>),
     /// `i64 where v >= 0`: of a parameter, a result, a field or an alias.

@@ -118,7 +118,7 @@ shifting! {
         }
         StatementKind { Let { ghost pattern ty value }, LetElse { pattern ty value otherwise }, Expr(expr), Assert { claim by }, Assume(claim), Reveal(path), }
         TypeKind {
-            Named(path), Ref { mutable inner }, Slice(element), Tuple(parts), Where { base condition },
+            Named(path), Ref { mutable inner }, Slice(element), Array { element length }, Tuple(parts), Where { base condition },
             Function { params result effects }, Impl(bounds), Binding { name ty }, As { ty of }, Infer,
         }
 }

@@ -6,14 +6,13 @@ use super::bounds::{predicates, with_predicates};
 use super::control::{clause, repeated_clause};
 use super::input::{Expected, Input, Look, Parsed, Rule, matched, rule};
 use super::operator::{Place, expression};
-use super::terminal::{after, braced, mistake, name, parenthesized, quoted, token, unsupported};
+use super::terminal::{after, braced, mistake, name, parenthesized, quoted, token};
 use super::types::{constrained_type, generics, ty};
 use super::{group, mumei, thermite};
 use crate::diagnostic::Span;
 use crate::syntax::ast::*;
 use crate::syntax::split::visibility_length;
 use crate::syntax::token::Kind;
-use crate::syntax::unsupported::Unsupported;
 
 pub fn item<'t>(keyword: ItemKeyword) -> impl Rule<'t, Item> {
     rule(move |input| {
@@ -73,6 +72,16 @@ fn visibility<'t>() -> impl Rule<'t, ()> {
     })
 }
 
+/// Before a field without a name, where `pub (A, B)` is a public tuple.
+fn field_visibility<'t>() -> impl Rule<'t, ()> {
+    rule(|input| {
+        let length = visibility_length(input.rest());
+        let is_type = length > 1 && matches!(input.ahead(length), Kind::Comma | Kind::CloseParen);
+        (0..if is_type { 1 } else { length }).for_each(|_| input.skip());
+        Ok(())
+    })
+}
+
 fn fields<'t>() -> impl Rule<'t, Vec<Field>> {
     let field = name().then_ignore(token(Kind::Colon)).then(constrained_type());
     braced(visibility().ignore_then(field.map_with(|(name, ty), e| Field { name, ty, span: matched(e) })))
@@ -80,11 +89,22 @@ fn fields<'t>() -> impl Rule<'t, Vec<Field>> {
 
 fn record(input: &mut Input) -> Parsed<Struct> {
     let (name, generics) = input.parse(token(Kind::Struct).ignore_then(name()).then(generics()))?;
-    if matches!(input.kind(), Kind::OpenParen | Kind::Semicolon) {
-        return unsupported(input, Unsupported::TupleStruct);
-    }
+    let is_tuple = input.kind() == Kind::OpenParen;
+    let positional = if is_tuple {
+        input.parse(parenthesized(field_visibility().ignore_then(constrained_type())))?
+    } else {
+        Vec::new()
+    };
     let generics = with_predicates(input, generics)?;
-    let fields = input.parse(fields())?;
+    let numbered = |(position, ty): (usize, Type)| Field {
+        name: Ident { name: position.to_string().into(), span: ty.span },
+        span: ty.span,
+        ty,
+    };
+    let fields = match is_tuple || input.kind() == Kind::Semicolon {
+        true => positional.into_iter().enumerate().map(numbered).collect(),
+        false => input.parse(fields())?,
+    };
     let mut invariants = Vec::new();
     while input.kind().is_invariant_word() {
         let keyword = input.take().span;

@@ -64,6 +64,7 @@ pub fn literal<'t>() -> impl Rule<'t, Literal> {
             }
             Kind::Integer => literal::integer(text, span),
             Kind::Character => literal::character(text, span),
+            Kind::String if text.starts_with('b') => literal::string(text, span).map(Literal::Bytes),
             Kind::String => literal::string(text, span).map(Literal::Str),
             _ => return input.expected("a literal"),
         };
@@ -92,7 +93,7 @@ fn float_length(input: &mut Input) -> Option<usize> {
 
 pub fn quoted<'t>() -> impl Rule<'t, Text> {
     rule(|input| {
-        if input.kind() != Kind::String {
+        if input.kind() != Kind::String || input.next_text().starts_with('b') {
             return input.expected("a string in quotes");
         }
         let span = input.take().span;

@@ -73,8 +73,9 @@ fn type_kind(input: &mut Input, style: PathStyle) -> Parsed<TypeKind> {
         }
         (Kind::OpenBracket, _) => {
             let element = input.parse(token(Kind::OpenBracket).ignore_then(ty()))?;
-            if input.kind() == Kind::Semicolon {
-                return unsupported(input, Unsupported::ArrayType);
+            if input.accept(Kind::Semicolon) {
+                let length = input.parse(expression(Place::Free).then_ignore(token(Kind::CloseBracket)))?;
+                return Ok(TypeKind::Array { element: element.into(), length: length.into() });
             }
             input.expect(Kind::CloseBracket).map(|_| TypeKind::Slice(Box::new(element)))
         }

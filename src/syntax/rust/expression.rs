@@ -180,9 +180,8 @@ impl Reader<'_> {
                             ty,
                         });
                     }
-                    suffix @ ("u8" | "u16" | "u32" | "u64" | "usize" | "i8" | "i16" | "i32" | "i64") => {
-                        Literal::Int { value, suffix: Some(suffix.into()) }
-                    }
+                    suffix @ ("u8" | "u16" | "u32" | "u64" | "u128" | "usize" | "i8" | "i16" | "i32" | "i64"
+                    | "i128" | "isize") => Literal::Int { value, suffix: Some(suffix.into()) },
                     suffix => return self.unsupported(written, format!("the type `{suffix}`")),
                 }
             }
@@ -193,6 +192,8 @@ impl Reader<'_> {
             {
                 Literal::Float(value)
             }
+            Lit::Char(own) => Literal::Char(own.value()),
+            Lit::ByteStr(own) => Literal::Bytes(own.value()),
             Lit::Str(own) => Literal::Str(own.value().into_bytes()),
             _ => return self.unsupported(written, "this kind of literal"),
         }))

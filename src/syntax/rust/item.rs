@@ -250,9 +250,7 @@ impl Reader<'_> {
 
     fn record(&mut self, written: &syn::ItemStruct) -> Read<ItemKind> {
         let (name, generics) = (self.ident(&written.ident), self.generics(&written.generics)?);
-        if let syn::Fields::Unnamed(fields) = &written.fields {
-            return self.unsupported(fields, "a tuple struct");
-        }
+
         Ok(ItemKind::Struct(ast::Struct {
             name,
             generics,

@@ -21,7 +21,9 @@ impl Reader<'_> {
                 }
                 syn::Type::Paren(own) => this.ty(&own.elem)?.kind,
                 syn::Type::Infer(_) => TypeKind::Infer,
-                syn::Type::Array(_) => return this.unsupported(written, "an array type"),
+                syn::Type::Array(own) => {
+                    TypeKind::Array { element: this.ty(&own.elem)?.into(), length: this.boxed(&own.len)? }
+                }
                 syn::Type::FnSpec(_) => return this.unsupported(written, "`spec_fn`"),
                 syn::Type::ImplTrait(own) => TypeKind::Impl(this.bounds(&own.bounds)?),
                 syn::Type::TraitObject(_) => return this.unsupported(written, "`dyn`"),

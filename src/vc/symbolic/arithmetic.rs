@@ -50,8 +50,13 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     pub(super) fn wrapped(&mut self, value: Term, to: IntType) -> Term {
+        let fits = self.theory.in_range(value, to);
         let terms = &mut self.theory.terms;
-        let (fits, modulus) = (terms.between(to.min(), value, to.max()), terms.int(to.max() - to.min() + 1));
+        if to.is_char() {
+            let zero = terms.int(0);
+            return terms.ite(fits, value, zero);
+        }
+        let modulus = terms.int(to.span());
         let from_min = terms.offset(value, -to.min());
         let low_bits = terms.modulo(from_min, modulus);
         let wrapped = terms.offset(low_bits, to.min());
@@ -99,7 +104,16 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let allowed = self.theory.terms.between(0, count, most);
         self.check(GoalKind::Shift, expr.site, allowed);
         let drops_bits = machine_type(expr).filter(|_| op == Op::Shl);
-        let exact = self.theory.terms.shift(op, value, count);
+        let terms = &mut self.theory.terms;
+        let mut exact = terms.shift(op.clone(), value, count);
+        if most > BinaryOp::MAX_EXACT_SHIFT {
+            // One term shifts by no more than this.
+            let limit = terms.int(BinaryOp::MAX_EXACT_SHIFT);
+            let (is_short, halfway, rest) =
+                (terms.le(count, limit), terms.shift(op.clone(), value, limit), terms.sub(count, limit));
+            let long = terms.shift(op, halfway, rest);
+            exact = terms.ite(is_short, exact, long);
+        }
         let result = drops_bits.map_or(exact, |int| self.wrapped(exact, int));
         self.held(result, &expr.ty)
     }

@@ -123,7 +123,12 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
             ExprKind::Conform(operand) => {
                 let value = self.value(operand)?;
-                let valid = self.theory.valid(value, &self.instantiate(&expr.ty));
+                let valid = match expr.ty {
+                    Type::Array(_, length) if !self.in_spec && operand.ty == expr.ty.without_length() => {
+                        self.theory.has_length(value, length)
+                    }
+                    _ => self.theory.valid(value, &self.instantiate(&expr.ty)),
+                };
                 self.check(GoalKind::Conforms, site, valid);
                 value
             }

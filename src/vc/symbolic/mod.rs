@@ -358,7 +358,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     /// That no collection in a value is longer than `bound`. `enclosing` stops it at recursive types.
     fn within_bound(&mut self, value: Term, ty: &Type, bound: u32, enclosing: &mut Vec<Type>) -> Term {
         let mut parts = Vec::new();
-        if ty.element().is_some() || matches!(ty, Type::Map(..)) {
+        if matches!(ty, Type::Seq(_) | Type::Str | Type::Map(..)) {
             let len = self.theory.len(value);
             parts.push(self.theory.terms.between(0, len, bound));
         } else if !enclosing.contains(ty) {

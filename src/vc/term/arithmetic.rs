@@ -123,7 +123,7 @@ impl Terms {
             if op == Op::BitAnd
                 && let Some(modulus) = self.as_int(mask).map(|mask| mask + IBig::ONE)
                 && modulus.as_ubig().is_some_and(PowerOfTwo::is_power_of_two)
-                && modulus.bit_len() <= 65
+                && modulus.bit_len() <= 129
             {
                 let modulus = self.int(modulus);
                 return self.modulo(value, modulus);

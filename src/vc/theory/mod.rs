@@ -122,7 +122,7 @@ impl<'a> Theory<'a> {
         let sort = self.terms.declare_sort(SortInfo::Opaque);
         self.sorts.insert(shape.clone(), sort);
         self.terms.sorts[index] = match &shape {
-            Type::Seq(element) => {
+            Type::Seq(element) | Type::Array(element, _) => {
                 let element = self.sort(element);
                 let len = self.length_symbol(sort);
                 SortInfo::Seq { element, len, at: self.symbol(Role::At, &[sort, Sort::Int], element).0 }
@@ -277,7 +277,7 @@ fn shape(ty: &Type) -> Type {
         Type::Bool | Type::Float | Type::Param(_) => ty.clone(),
         Type::Int(_) | Type::Exact | Type::Natural => Type::Exact,
         Type::Str => Type::Seq(Type::Exact.into()),
-        Type::Seq(element) => Type::Seq(shape(element).into()),
+        Type::Seq(element) | Type::Array(element, _) => Type::Seq(shape(element).into()),
         Type::Map(key, value) => Type::Map(shape(key).into(), shape(value).into()),
         Type::Tuple(parts) => Type::Tuple(parts.iter().map(shape).collect()),
         Type::Data(name, arguments) => Type::Data(*name, arguments.iter().map(shape).collect()),

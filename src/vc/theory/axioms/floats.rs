@@ -8,7 +8,7 @@ use crate::ir::{BinaryOp, Float, FloatOp, IntType, Type};
 use crate::vc::term::{Ieee, Sort, Symbol, Term};
 
 /// Truncation is exact up to this, and clamped beyond.
-pub(super) const WIDEST: IntType = IntType { signed: true, bits: 66 };
+pub(super) const WIDEST: IntType = IntType::new(true, 130);
 
 impl Theory<'_> {
     fn ieee(&mut self, op: Ieee, args: &[Term]) -> Term {

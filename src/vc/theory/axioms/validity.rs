@@ -2,7 +2,7 @@
 //! It is said of one value at a time and never of a whole sort, since a type may have no valid value at all.
 
 use super::{Instance, Role, Theory};
-use crate::ir::{Breadth, MAX_LENGTH, Type};
+use crate::ir::{Breadth, IntType, MAX_LENGTH, Type};
 use crate::vc::term::{Sort, Symbol, Term};
 
 impl Theory<'_> {
@@ -21,7 +21,11 @@ impl Theory<'_> {
             // It may stand for a type with any invariant, even one that nothing meets.
             Type::Param(_) => self.validity_symbol(value, ty, breadth, |_, _, _| {}),
             Type::Natural => self.terms.non_negative(value),
-            Type::Int(int) => self.terms.between(int.min(), value, int.max()),
+            Type::Int(int) => self.in_range(value, *int),
+            Type::Array(element, length) => {
+                let parts = [self.has_length(value, *length), self.valid_sequence(value, element, breadth)];
+                self.terms.and(&parts)
+            }
             Type::Str => self.valid_sequence(value, &Type::U8, breadth),
             Type::Seq(element) => self.valid_sequence(value, element, breadth),
             Type::Map(key_type, value_type) => {
@@ -46,6 +50,21 @@ impl Theory<'_> {
                 self.terms.and(&parts)
             }
         }
+    }
+
+    pub fn in_range(&mut self, value: Term, int: IntType) -> Term {
+        let within = self.terms.between(int.min(), value, int.max());
+        if !int.is_char() {
+            return within;
+        }
+        let in_gap = self.terms.between(*IntType::SURROGATES.start(), value, *IntType::SURROGATES.end());
+        let parts = [within, self.terms.not(in_gap)];
+        self.terms.and(&parts)
+    }
+
+    pub fn has_length(&mut self, sequence: Term, length: u32) -> Term {
+        let (len, length) = (self.len(sequence), self.terms.int(length));
+        self.terms.eq(len, length)
     }
 
     fn validity_symbol(
