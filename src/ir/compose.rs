@@ -98,6 +98,12 @@ impl Call {
 }
 
 impl super::Loop {
+    /// The loops of iterator chains are numbered from here, so that they do not count among those that are written.
+    pub const FIRST_OF_CHAINS: u16 = 1 << 15;
+
+    pub fn is_of_a_chain(&self) -> bool {
+        self.number >= Self::FIRST_OF_CHAINS
+    }
     /// The index of a `for`.
     pub fn counter(&self) -> Option<Local> {
         if let super::Ending::Counter(counter) = self.ending { Some(counter.index) } else { None }

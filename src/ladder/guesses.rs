@@ -2,14 +2,21 @@
 //! uses it, so a fault in a guesser cannot make a proof.
 
 use crate::guess::{self, routine};
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Function, FunctionKind, Loop, Program, Site, print};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Function, FunctionKind, Loop, Program, Site, Type, print};
 use crate::vc::{Lemma, LemmaUse};
 
 /// It assumes nothing, changes nothing and never jumps.
 fn is_formula(expr: &Expr) -> bool {
+    is_formula_past(usize::MAX, expr)
+}
+
+/// A count leaves its variable changed, so that must be none of the first `locals`.
+fn is_formula_past(locals: usize, expr: &Expr) -> bool {
     use ExprKind::*;
     expr.descendants().all(|node| match node.kind {
         Bool(_) | Int(_) | Local(_) | Not(_) | Binary(..) | Prim(..) | Is(..) | Field { .. } | If(..) => true,
+        Text(_) | Old(_) | Negate(_) | Cast(..) | Construct(..) => true,
+        Count { element, .. } => element.index() >= locals,
         Call(_) | Quantify { .. } => node.places().is_empty(),
         _ => false,
     })
@@ -24,7 +31,20 @@ pub fn invariants(
     at_start: &mut dyn FnMut(&Expr) -> Expr,
 ) -> Vec<Expr> {
     let at_start = &mut |value: &Expr| if is_formula(value) { at_start(value) } else { value.clone() };
-    routine::invariants(program, function, site, looped, at_start).into_iter().filter(is_formula).collect()
+    let scoped = looped.is_of_a_chain().then(|| Loop { scope: guess::chains::scope(looped), ..looped.clone() });
+    let guesses = routine::invariants(program, function, site, scoped.as_ref().unwrap_or(looped), at_start);
+    guesses.into_iter().filter(is_formula).collect()
+}
+
+/// For the loop of an iterator chain. `fresh` gives a new variable.
+pub fn of_chain(
+    program: &Program,
+    function: &Function,
+    looped: &Loop,
+    fresh: &mut dyn FnMut(&Type) -> Expr,
+) -> Vec<Expr> {
+    let guesses = guess::chains::invariants(program, function, looped, fresh).into_iter();
+    guesses.filter(|guess| is_formula_past(function.locals.len(), guess)).collect()
 }
 
 pub fn measures(function: &Function, site: Site) -> Vec<Expr> {

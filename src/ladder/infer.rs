@@ -21,13 +21,19 @@ pub fn with_guessed_invariants(program: &Program, function: &Function) -> Functi
     body.rewrite(&mut |node| {
         let (site, mut statements) = (node.site, Vec::new());
         let ExprKind::Loop(looped) = &mut node.kind else { return };
-        let guesses = guesses::invariants(program, function, site, looped, &mut |value| {
+        let mut guesses = guesses::invariants(program, function, site, looped, &mut |value| {
             let name = Some(format!("at_start({})", print::expression(program, function, value)).into());
             let snapshot = guessed.add_local(LocalInfo { name, ty: Type::Exact, ghost: true });
             let binding = Expr::new(ExprKind::Let(snapshot, value.clone().into()), Type::unit(), site);
             statements.push(Expr::new(ExprKind::Ghost(binding.into()), Type::unit(), site));
             guessed.read(snapshot)
         });
+        if looped.is_of_a_chain() {
+            guesses.extend(guesses::of_chain(program, function, looped, &mut |ty| {
+                let variable = guessed.add_local(LocalInfo { name: None, ty: ty.clone(), ghost: true });
+                guessed.read(variable)
+            }));
+        }
         let clause = |expr| Clause { site: guessed.add_site(site), number: 0, part: None, inferred: true, expr };
         looped.invariants.splice(0..0, guesses.into_iter().map(clause));
         statements.push(node.clone());
@@ -48,11 +54,18 @@ pub fn loop_facts(
     }
     let (program, written_sites) = (engines.context.program, function.spans.len() as u32);
     let mut guessed = with_guessed_invariants(program, function);
+    // What a chain does is likely to be so, and may take a solver to show.
+    let is_deep =
+        |node: &Expr| matches!(node.kind, ExprKind::Quantify { .. } | ExprKind::Count { .. } | ExprKind::Call(_));
+    let of_chains =
+        guessed.loops().filter(|(_, looped)| looped.is_of_a_chain()).flat_map(|(_, looped)| &looped.invariants);
+    let likely: Vec<Site> = of_chains.filter(|it| it.expr.descendants().any(is_deep)).map(|it| it.site).collect();
     loop {
         let goals = engines.all_goals(&guessed, knowledge);
         let mut wrong: Vec<Site> = Vec::new();
         for goal in goals.goals.iter().filter(|goal| goal.obligation.site.0 >= written_sites) {
-            if !wrong.contains(&goal.obligation.site) && !engines.proves(&goals.terms, goal, Push::Sift) {
+            let push = if likely.contains(&goal.obligation.site) { engines.brief() } else { Push::Sift };
+            if !wrong.contains(&goal.obligation.site) && !engines.proves(&goals.terms, goal, push) {
                 wrong.push(goal.obligation.site);
             }
         }
@@ -61,7 +74,7 @@ pub fn loop_facts(
         }
         guessed.rewrite_loops(|_, looped| looped.invariants.retain(|clause| !wrong.contains(&clause.site)));
     }
-    for (node, looped) in guessed.loops() {
+    for (node, looped) in guessed.loops().filter(|(_, looped)| !looped.is_of_a_chain()) {
         inferred.extend(looped.invariants.iter().filter(|clause| clause.inferred).map(|clause| Inferred {
             site: node.site,
             text: format!("inv {}", print::expression(program, &guessed, &clause.expr)),

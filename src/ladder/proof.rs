@@ -50,7 +50,9 @@ impl<'f> Proof<'f> {
             lost,
             written: function,
         };
-        proof.try_remaining(engines, engines.brief());
+        if !proof.has_chains() {
+            proof.try_remaining(engines, engines.brief());
+        }
         if !proof.is_complete() {
             proof.bring_in_help(engines);
         }
@@ -59,6 +61,11 @@ impl<'f> Proof<'f> {
         proof.lost.extend(&proof.unending);
         proof.findings.retain(|goal, _| !proof.unending.contains(goal));
         proof
+    }
+
+    /// Their loops have no invariants but those that are guessed.
+    fn has_chains(&self) -> bool {
+        self.written.loops().any(|(_, looped)| looped.is_of_a_chain())
     }
 
     fn is_wanted(&self, goal: &Goal) -> bool {
@@ -98,7 +105,7 @@ impl<'f> Proof<'f> {
         knowledge::add_lemmas(engines, &self.function, &mut self.knowledge, &mut self.inferred);
         infer::loop_facts(engines, &mut self.function, &self.knowledge, &mut self.inferred);
         infer::measures(engines, &mut self.function, &self.knowledge, &mut self.inferred);
-        if !self.inferred.is_empty() {
+        if !self.inferred.is_empty() || self.has_chains() {
             View::of(engines.context.program, self.written).require_no_more(&self.function);
             self.goals = engines.all_goals(&self.function, &self.knowledge);
             self.try_remaining(engines, engines.brief());

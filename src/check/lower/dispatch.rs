@@ -103,7 +103,8 @@ impl<'a> Lowerer<'a> {
                 let lends = params.first().is_some_and(|first| first.passing.is_mutable());
                 let kind = ast::ExprKind::Unary { op: ast::UnaryOp::RefMut, operand: receiver.clone().into() };
                 let first = if lends { ast::Expr { kind, span: receiver.span } } else { receiver.clone() };
-                self.call_function(function, &method.into(), &[&[first], args].concat(), want, span)
+                let args = [vec![first], self.listed_arguments(function, args)].concat();
+                self.call_function(function, &method.into(), &args, want, span)
             }
             None => self.method(receiver, method, args, span),
         };

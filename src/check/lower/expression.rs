@@ -60,6 +60,7 @@ impl Lowerer<'_> {
             Written::Try(value) => self.propagated(value, span),
             Written::Macro { name, args } => self.expand(*name, args, want, span),
             Written::Range(_) => self.lacks(span, "a range here", "write `for i in lo..hi`, or `xs[lo..hi]`"),
+            Written::Instantiated { call, types } => self.instantiated(call, types),
             Written::Binary { op, left, right } => self.operation(*op, left, right, want, span),
             Written::Power { base, exponent } => self.power(base, exponent, want, span),
             Written::Chain { first, rest } => self.chain(first, rest, span),
@@ -69,6 +70,11 @@ impl Lowerer<'_> {
             Written::Call { callee, args } => self.call(callee, args, want, span),
             Written::MethodCall { receiver, method, args } => match self.through_import(receiver, *method) {
                 Some(callee) => self.call(&callee, args, want, span),
+                None if let Some(link) =
+                    super::chains::Link::of(written).filter(|link| self.continues_chain(*link)) =>
+                {
+                    self.consumed(link, want)
+                }
                 None => self.declared_method(receiver, *method, args, want, span),
             },
             Written::Field { base, name } => match self.through_import(base, *name) {

@@ -61,6 +61,31 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Whether it is `vstd`'s `xs.set(i, x)`.
+    pub(super) fn sets_an_element(&self, receiver: &ast::Expr, method: ast::Ident) -> bool {
+        let is_sequence = || matches!(self.type_of_place(receiver), Some(Type::Seq(_) | Type::Array(..)));
+        method.name == "set" && self.in_rust() && self.in_code() && is_sequence()
+    }
+
+    /// `receiver[index] = value`, with the index worked out first.
+    pub(super) fn set_element(
+        &mut self,
+        receiver: &ast::Expr,
+        index: &ast::Expr,
+        value: &ast::Expr,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let (mut target, mut lets) = (self.place(receiver, Use::Rearrange)?, Vec::new());
+        let (element, mut index) = (self.element_type(&self.types.known(&target.ty), span)?, self.position(index)?);
+        let mut value = self.expect(value, &element)?;
+        if super::nodes::changes_a_variable(&value) || super::nodes::changes_a_variable(&index) {
+            self.share(target.indexes().into_iter().chain([&mut index, &mut value]), &mut lets);
+        }
+        target.place.steps.push(crate::ir::Step::Index(self.site(span), index));
+        let stored = self.written(ExprKind::Assign(target.place, value.into()), Type::unit(), span);
+        Ok(self.after(lets, stored, span))
+    }
+
     /// Removes an element and gives it; if `is_optional`, only where there is one.
     fn take_out(
         &mut self,

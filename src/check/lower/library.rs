@@ -2,8 +2,9 @@
 
 use super::Lowerer;
 use super::in_place::changes_its_receiver;
-use crate::check::failure::Outcome;
+use crate::check::failure::{Outcome, choices, did_you_mean};
 use crate::check::infer::methods::Receiving;
+use crate::check::resolve::built_in::Receiver;
 use crate::check::resolve::parts::{self, PARTS};
 use crate::diagnostic::Span;
 use crate::ir::{Arg, Expr, FunctionKind, IntType, Name, Type};
@@ -70,7 +71,32 @@ impl Lowerer<'_> {
             && (!self.context().has_member(method) || self.type_of_place(receiver).is_some_and(is_built_in))
     }
 
-    fn type_of_place(&self, written: &ast::Expr) -> Option<Type> {
+    /// The nearest of a built-in type's methods, or else the language's own.
+    pub(super) fn methods_hint(&self, kind: Receiver, wrong: &str) -> String {
+        let owner = match kind {
+            Receiver::Sequence => "Vec",
+            Receiver::Text => "String",
+            Receiver::Map => "Map",
+            Receiver::Optional => "Option",
+            Receiver::Outcome => "Result",
+            Receiver::Integer => "i64",
+            Receiver::Float | Receiver::Other => "f64",
+        };
+        let own: Vec<&str> = kind.methods().iter().map(|(known, _)| *known).collect();
+        let library = parts::INDEX.named().filter(|piece| piece.owner == owner).map(|piece| piece.name);
+        let inlined = super::payloads::payload_methods(kind).iter().map(|(known, _)| *known);
+        let is_iterators =
+            || super::chains::ADAPTERS.iter().chain(super::chains::CONSUMERS).any(|(known, _)| *known == wrong);
+        match did_you_mean(wrong, own.iter().copied().chain(library).chain(inlined)) {
+            _ if kind == Receiver::Sequence && self.in_code() && is_iterators() => {
+                format!("write `.iter().{wrong}(…)`")
+            }
+            Some(hint) => hint,
+            None => choices(wrong, &own),
+        }
+    }
+
+    pub(super) fn type_of_place(&self, written: &ast::Expr) -> Option<Type> {
         let field = |base: &ast::Expr, name| {
             let whole = self.type_of_place(base)?;
             let position = self.field_position(&whole, name)?;

@@ -47,7 +47,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn next_loop(&mut self, span: Span) -> Outcome<u16> {
-        let Some(number) = self.loop_count.checked_add(1) else {
+        let Some(number) = self.loop_count.checked_add(1).filter(|number| *number < Loop::FIRST_OF_CHAINS) else {
             return fail(Code::Limit, span, "this function has too many loops");
         };
         self.loop_count = number;
@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         Ok(Loop { number, invariants, ending, condition, body, scope })
     }
 
-    fn body(&mut self, body: &ast::Block) -> Outcome<Expr> {
+    pub(super) fn body(&mut self, body: &ast::Block) -> Outcome<Expr> {
         self.inside_loop(|this| this.block(body, Wanted::Dropped))
     }
 
@@ -97,7 +97,7 @@ impl Lowerer<'_> {
     }
 
     /// A loop whose index runs from `start` up to `end`.
-    fn counted(
+    pub(super) fn counted(
         &mut self,
         (written, number): (&ast::Loop, u16),
         index: Option<ast::Ident>,
@@ -168,7 +168,11 @@ impl Lowerer<'_> {
         sequence: &ast::Expr,
         lets: &mut Vec<Expr>,
     ) -> Outcome<Loop> {
+        let (chain, whole_pattern) = (sequence, pattern);
         let ((sequence, is_numbered), span) = (walked(sequence), written.head);
+        if self.is_chain(sequence) {
+            return self.chained_loop((written, number), pattern, chain, lets);
+        }
         let (index, pattern) = match &pattern.kind {
             _ if !is_numbered => (None, pattern),
             ast::PatternKind::Tuple(parts)
@@ -181,6 +185,10 @@ impl Lowerer<'_> {
             }
         };
         let whole = self.expr(sequence, None)?;
+        if super::chains::is_keyed(&self.types.known(&whole.ty)) {
+            self.receiver = Some((sequence.span, whole));
+            return self.chained_loop((written, number), whole_pattern, chain, lets);
+        }
         let mut whole = self.plain(whole, "looped over")?;
         let Some(element) = self.needed_type(&whole)?.element().cloned() else {
             let message = format!("`for` cannot loop over {}", self.describe(&whole.ty));

@@ -6,7 +6,7 @@ use super::expression::is_plain_number;
 use super::nodes::{NONE, SOME, as_written, option_of};
 use crate::ir::Marks;
 
-use crate::check::failure::{Outcome, advise, choices, fail};
+use crate::check::failure::{Outcome, advise, fail};
 use crate::check::resolve::built_in::Receiver;
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, IntType, Prim, Type};
@@ -26,16 +26,16 @@ impl Lowerer<'_> {
         if let Some((_, takes)) = kind.methods().iter().chain(&[("clone", 0)]).find(|(known, _)| name == *known) {
             return require_arguments(&name, args, *takes, span).map(|()| kind);
         }
+        if ["iter", "into_iter"].contains(&name.as_str()) && (ty.element().is_some() || super::chains::is_keyed(ty)) {
+            return self.stored_iterator(span);
+        }
         let is_users = matches!(ty, Type::Data(data, _) if data.module == self.module);
         if self.in_rust() && !is_users {
             return crate::check::failure::unsupported(method.span, format!("`{name}` on {}", self.describe(ty)));
         }
         let help = match (kind, name.as_str()) {
-            (Receiver::Sequence, "iter" | "into_iter") => {
-                "loop with `for x in xs`; a contract has `forall_in(xs, |x| …)`".into()
-            }
             (Receiver::Other, _) => format!("define it in an `impl`, or call a function, as in `{name}(x)`"),
-            _ => choices(&name, &kind.methods().iter().map(|(known, _)| *known).collect::<Vec<_>>()),
+            _ => self.methods_hint(kind, &name),
         };
         advise(Code::Name, method.span, format!("{} has no method `{name}`", self.describe(ty)), help)
     }
@@ -55,10 +55,16 @@ impl Lowerer<'_> {
         if super::in_place::changes_its_receiver(method) {
             return self.in_place(receiver, method, args, true, span);
         }
+        if let ([index, value], true) = (args, self.sets_an_element(receiver, method)) {
+            return self.set_element(receiver, index, value, span);
+        }
         let mut marks = Marks::default();
         let of = self.expr(receiver, None).map(|of| self.unmark(of, &mut marks))?;
         let of = if method.name == "clone" { of } else { self.as_slice(of) };
         let ty = self.needed_type(&of)?;
+        if self.has_payload_method(&ty, method) && (marks.is_empty() || !self.in_code()) {
+            return self.with_payload(of, method, args, span);
+        }
         let (kind, name) = (self.receiver(&ty, method, args, span)?, method.name.as_str());
         let result = match (kind, name) {
             (_, "clone" | "to_vec" | "as_slice" | "as_str") | (Receiver::Text, "to_string") => {

@@ -20,6 +20,9 @@ const FILES: &[(&str, &str)] = files!(
     "option.th"
 
     "slices.th"
+    "sorting.th"
+
+    "rust/slices.th"
 );
 
 /// `//! for T U = u8 u16, i8 i16` repeats the text up to the next such line, with each row put for the names.

@@ -70,7 +70,7 @@ fn written<'a>(
 ) -> Option<Proved<'a>> {
     let (layout, mut splices) = (version.layout(), Vec::new());
     let (mut added, mut removed, mut measures) = (0, 0, 0);
-    for head in heads {
+    for head in heads.iter().filter(|head| !head.looped.is_of_a_chain()) {
         let (looped, wording) = (syntax_of(version, head)?, version.wording(head.reader.function));
         let own = draft.entries.iter().filter(|(site, entry)| {
             entry.loop_number == head.looped.number && entry.author >= least && chosen.contains(site)

@@ -84,6 +84,7 @@ impl<'a, 'b> Search<'a, 'b> {
         };
         let entries = self.draft.entries.iter();
         self.refuted = entries
+            .filter(|(_, entry)| !self.head(entry.loop_number).looped.is_of_a_chain())
             .filter(|(_, entry)| is_false(self.head(entry.loop_number), &entry.guess.formula))
             .map(|(site, _)| *site)
             .collect();

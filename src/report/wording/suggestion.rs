@@ -213,6 +213,9 @@ impl Wording<'_> {
                 format!("a method that loops or recurses is known only by its contract: give it an `{ensures}` clause")
             }
             (GoalKind::Termination, ..) => format!("give a `{measure}` clause that falls and stays at or above zero"),
+            (_, Some(number), _) if *number >= crate::ir::Loop::FIRST_OF_CHAINS => {
+                format!("what is known of an iterator chain may not be enough: write it as a `for` loop with an `{invariant}` clause{lemma}")
+            }
             (_, Some(number), Some(callees)) => {
                 format!(
                     "rule this state out with an `{invariant}` clause on loop#{number}, or a stronger `{ensures}` clause on {callees}{lemma}"

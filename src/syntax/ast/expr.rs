@@ -80,6 +80,11 @@ pub enum ExprKind {
         method: Ident,
         args: Vec<Expr>,
     },
+    /// A `MethodCall` with type arguments, as in `xs.collect::<Vec<u8>>()`.
+    Instantiated {
+        call: Box<Expr>,
+        types: Vec<Type>,
+    },
     /// Also `math.LIMIT`, where `math` is an import.
     Field {
         base: Box<Expr>,

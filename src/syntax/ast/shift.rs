@@ -104,6 +104,7 @@ shifting! {
             Literal(value), Path(path), Hole(name), Tuple(parts), Array(parts), Repeat { value count },
             Struct { path fields base }, Unary { op operand }, Binary { op left right }, Power { base exponent },
             Chain { first rest }, Assign { op place value }, Cast { value ty }, Is { value variant },
+            Instantiated { call types },
             Call { callee args }, MethodCall { receiver method args }, Field { base name }, TupleField { base index },
             Index { base index }, Slice { base range }, Old(value), Quantifier { quantifier variable domain body },
             Closure { params body }, Block(block), If { condition then otherwise }, Match { scrutinee arms },

@@ -33,6 +33,7 @@ impl Expr {
             Quantifier { domain: Domain::Range { lo, hi }, body, .. } => vec![lo, hi, body],
             Struct { fields, base, .. } => fields.iter().map(|field| &field.value).chain(base.as_deref()).collect(),
             Chain { first, rest } => [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect(),
+            Instantiated { call, .. } => vec![call],
             MethodCall { receiver, args, .. } => [&**receiver].into_iter().chain(args).collect(),
             Slice { base, range } => {
                 [&**base].into_iter().chain(range.lo.as_deref()).chain(range.hi.as_deref()).collect()

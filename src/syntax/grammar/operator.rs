@@ -265,6 +265,12 @@ fn member(input: &mut Input, base: Box<Expr>) -> Parsed<ExprKind> {
                 Kind::OpenParen => {
                     ExprKind::MethodCall { receiver: base, method: name, args: input.parse(arguments())? }
                 }
+                Kind::PathSeparator if input.ahead(1) == Kind::Less => {
+                    input.skip();
+                    let (start, types) = (base.span, super::bounds::type_arguments(input)?);
+                    let kind = ExprKind::MethodCall { receiver: base, method: name, args: input.parse(arguments())? };
+                    ExprKind::Instantiated { call: Expr { kind, span: input.since(start) }.into(), types }
+                }
                 _ => ExprKind::Field { base, name },
             })
         }

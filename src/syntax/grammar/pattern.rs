@@ -35,7 +35,7 @@ pub fn alternative<'t>() -> impl Rule<'t, Pattern> {
 fn pattern_kind(input: &mut Input) -> Parsed<PatternKind> {
     match (input.kind(), input.ahead(1)) {
         (Kind::Underscore, _) => input.expect(Kind::Underscore).map(|_| PatternKind::Wildcard),
-        (Kind::Ampersand, _) => {
+        (Kind::Ampersand | Kind::AndAnd, _) => {
             input.take();
             input.accept(Kind::Mut);
             input.parse(alternative()).map(|inner| PatternKind::Ref(Box::new(inner)))

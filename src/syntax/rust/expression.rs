@@ -123,10 +123,25 @@ impl Reader<'_> {
                 (ExprKind::Cast { value, ty }, span)
             }
             Written::Call(own) => return self.call(own),
-            Written::MethodCall(own) if own.turbofish.is_none() => {
+            Written::MethodCall(own) => {
                 let (receiver, args) = (self.boxed(&own.receiver)?, self.exprs(&own.args)?);
                 let span = receiver.span.to(self.at(own.paren_token.span.close()));
-                (ExprKind::MethodCall { receiver, method: self.ident(&own.method), args }, span)
+                let kind = ExprKind::MethodCall { receiver, method: self.ident(&own.method), args };
+                let mut types = Vec::new();
+                for argument in own.turbofish.iter().flat_map(|written| &written.args) {
+                    let syn::GenericArgument::Type(ty) = argument else {
+                        return self.unsupported(argument, "this argument");
+                    };
+                    types.push(self.ty(ty)?);
+                }
+                (
+                    if types.is_empty() {
+                        kind
+                    } else {
+                        ExprKind::Instantiated { call: ast::Expr { kind, span }.into(), types }
+                    },
+                    span,
+                )
             }
             Written::Field(own) => {
                 let (base, name) = (self.boxed(&own.base)?, self.member(&own.member));
@@ -144,7 +159,7 @@ impl Reader<'_> {
             Written::Closure(own) => return self.closure(own),
             Written::Macro(own) => return self.invocation(&own.mac),
             Written::Struct(_) => return self.unsupported(written, "a qualified path"),
-            Written::MethodCall(own) => return self.unsupported(&own.method, "type arguments on a method"),
+
             Written::Range(own) => (ExprKind::Range(self.range(own)?), self.span(written)),
             Written::Try(own) => {
                 let value = self.boxed(&own.expr)?;
