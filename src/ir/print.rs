@@ -1,6 +1,8 @@
 //! Writes a contract expression as source, in the function's own spelling: for the clauses that forge proposes.
 //! What the user wrote is shown from its span instead.
 
+mod verus;
+
 use super::{
     BinaryOp, Domain, Expr, ExprKind, FloatOp, Function, IntType, Local, Prim, Program, Quantifier, Spelling, Type,
     VariantShape,
@@ -15,7 +17,7 @@ pub fn expression(program: &Program, function: &Function, expr: &Expr) -> String
     with_literals(program, function, expr, &|_| None)
 }
 
-/// `literal` may spell an integer node, as `'a'` or `u32::MAX`.
+/// `literal` may spell an integer node, as `'a'` or `u32::MAX`, or a variable that is an argument, as `v@`.
 pub fn with_literals(
     program: &Program,
     function: &Function,
@@ -81,7 +83,7 @@ impl Printer<'_> {
 
     fn name(&self, local: Local) -> String {
         match self.function.local(local).name {
-            _ if local == self.function.result => "result".into(),
+            None if local == self.function.result => "result".into(),
             Some(name) => name.to_string(),
             None => format!("k{}", local.0),
         }
@@ -89,6 +91,7 @@ impl Printer<'_> {
 
     fn print(&self, expr: &Expr) -> (String, u8) {
         let text = match &expr.kind {
+            _ if self.function.is_rust() && let Some(found) = self.verus(expr) => return found,
             ExprKind::Bool(value) => value.to_string(),
             ExprKind::Int(value)
                 if let Type::Int(int) = expr.ty

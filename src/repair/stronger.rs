@@ -13,6 +13,9 @@ pub fn is_wanted(battery: &Battery) -> bool {
 }
 
 pub fn offer(version: &Version, before: &Battery, findings: &mut Findings) {
+    if version.function().is_rust() && version.syntax().result.is_some() && version.syntax().result_name.is_none() {
+        return findings.tried.push("no postcondition: name the result first, as in `-> (result: u32)`".into());
+    }
     let clauses = battery::proved_clauses(&version.context(), version.function(), before);
     let mut choices: Vec<&[String]> = clauses.chunks(1).take(MOST_OFFERS).collect();
     choices.extend((clauses.len() > 1).then_some(&clauses[..]));

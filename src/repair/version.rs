@@ -80,7 +80,7 @@ impl<'a> Version<'a> {
     }
 
     pub fn layout(&self) -> Layout<'_> {
-        Layout { text: self.text(), function: self.syntax() }
+        Layout { text: self.text(), function: self.syntax(), is_rust: self.function().is_rust() }
     }
 
     /// `function` is this one, or a variant with more locals.

@@ -90,10 +90,11 @@ pub fn is_accepted(accepted: &[Acceptance], survivor: &Survivor) -> bool {
 }
 
 /// The attribute that accepts a survivor.
-pub fn accepting(survivor: &Survivor, reason: &str) -> String {
+pub fn accepting(file: &str, survivor: &Survivor, reason: &str) -> String {
     let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\r', '\n'], " ");
     let change = quoted(&format!("{} -> {}", survivor.original, survivor.mutated));
-    format!("#[accept(survivor = \"{change}\", reason = \"{}\")]", quoted(reason))
+    let accept = format!("accept(survivor = \"{change}\", reason = \"{}\")", quoted(reason));
+    if crate::syntax::is_rust(file) { format!("#[cfg_attr(forge, {accept})]") } else { format!("#[{accept}]") }
 }
 
 /// By `ORIGINAL -> MUTATED`, as a report shows it, or by `MUTATED` alone; whatever the layout.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::report::Place;
 use super::{Document, Snapshot, places};
 use crate::diagnostic::{Sources, Span};
-use crate::syntax::{ast, parse_file, words};
+use crate::syntax::{ast, parse_items, words};
 
 /// For each document, in order: an item's place there, and its place in the text.
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Snapshot {
     /// An item is found if it still reads as it does in `text`.
     pub fn find_sent(&self, text: &str) -> Sent {
         let mut own = Sources::new();
-        let (file, _) = parse_file(own.add(Document::ENTRY, text), text);
+        let (file, _) = parse_items(own.add(Document::ENTRY, text), text, super::workspace::is_only_verus(text));
         let name = |item: &ast::Item| item.name().map(|name| name.name);
         let mut by_name = FxHashMap::<_, Vec<Span>>::default();
         leaves(&file).for_each(|item| by_name.entry(name(item)).or_default().push(code(&own, item)));

@@ -5,7 +5,7 @@ use super::workspace::is_block_of;
 use crate::diagnostic::FileId;
 use crate::repair::layout::{Layout, Section, spliced};
 use crate::syntax::ast::{Item, ItemKind};
-use crate::syntax::parse_file;
+use crate::syntax::parse_text;
 
 impl Update {
     /// The text to define so that a function of the report has one more postcondition, such as a survivor suggests.
@@ -15,7 +15,7 @@ impl Update {
 }
 
 fn with_clause(text: &str, name: &str, clause: &str) -> Option<String> {
-    let (file, _) = parse_file(FileId::default(), text);
+    let (file, _) = parse_text(FileId::default(), text);
     let named = file.module_items().into_iter().find_map(|(prefix, item)| {
         let name = name.strip_prefix(prefix.as_str()).filter(|_| item.as_module().is_none())?;
         let (owner, own) = name.rsplit_once("::").unzip();
@@ -27,7 +27,7 @@ fn with_clause(text: &str, name: &str, clause: &str) -> Option<String> {
     })?;
     let item = file.items.iter().find(|item| named.span.end <= item.span.end)?;
     let ItemKind::Function(function) = &named.kind else { return None };
-    let splice = Layout { text, function }.add_to_contract(Section::Ensures, clause);
+    let splice = Layout { text, function, is_rust: file.is_rust }.add_to_contract(Section::Ensures, clause);
     Some(spliced(&text[..item.span.end as usize], &[splice]).split_off(item.span.start as usize))
 }
 

@@ -24,5 +24,7 @@ pub use literal::string_value;
 pub use memo::Parses;
 pub use parse::{MAX_FILE_BYTES, parse_atom_expression, parse_expression, parse_file};
 pub use prompt::{Entry, EntryKind, Progress, classify, follows_item, inside_brackets, starts_item};
-pub use rust::{has_verus, is_rust, parse_source};
+pub use rust::{
+    has_verus, is_rust, parse_items, parse_source, parse_text, parse_verus_expression, rust_words, verus_interior,
+};
 pub use words::{Word, classed_words};

@@ -230,7 +230,7 @@ impl App {
             let text = &buffer.lines()[line];
             let indent = &text[..text.len() - text.trim_start().len()];
             let column = if extent.line == name.line { extent.column as usize - 1 } else { indent.chars().count() };
-            let attribute = format!("{}\n{indent}", accepting(survivor, reason));
+            let attribute = format!("{}\n{indent}", accepting(&entry.file, survivor, reason));
             buffer.go_to((line, column), false);
             buffer.insert(&attribute);
         });

@@ -107,7 +107,7 @@ fn bad_paths_and_options_exit_2_and_still_give_json() {
     let cases = [
         ("gone.th", "cannot read `gone.th`: no such file"),
         ("image.th", "is not UTF-8"),
-        ("notes", "no `.th` or `.mm` file in `notes`"),
+        ("notes", "no `.th`, `.mm` or Verus file in `notes`"),
         ("--budget 0", "the budget must be"),
         ("--engine steam", "invalid value 'steam'"),
         ("--shard 3/2", "K from 1 to N"),

@@ -6,7 +6,7 @@ use crate::formula::{Reader, distinct, implied, summary};
 use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name, View};
 use crate::ladder::Standing;
 use crate::repair::counted;
-use crate::repair::layout::Splice;
+use crate::repair::layout::{Section, Splice};
 use crate::repair::version::Version;
 
 const MOST_CALLS: usize = 16;
@@ -67,7 +67,7 @@ fn with_known_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Optio
                 .take(MOST_CALLS)
                 .collect();
         }
-        calls.extend(choices.into_iter().map(|arguments| (lemma.name, call(function, &lemma.name.item, &arguments))));
+        calls.extend(choices.into_iter().map(|arguments| (lemma.name, call(version, lemma, &arguments))));
     }
     calls.truncate(MOST_CALLS);
     let found = calls.iter().take_while(|_| !version.is_cancelled()).find_map(|(lemma, call)| {
@@ -94,9 +94,10 @@ fn is_proved(version: &Version, lemma: Name) -> bool {
     proves(lemma) && lemmas.into_iter().all(proves)
 }
 
-fn call(function: &Function, lemma: &str, arguments: &[Local]) -> String {
-    let names: Vec<&str> = arguments.iter().filter_map(|local| Some(function.local(*local).name?.as_str())).collect();
-    format!("{lemma}({});", names.join(", "))
+fn call(version: &Version, lemma: &Function, arguments: &[Local]) -> String {
+    let function = version.function();
+    let call = lemma.called_with(arguments.iter().map(|local| function.read(*local)).collect());
+    version.layout().proof_step(&version.wording(function).formula(&call))
 }
 
 fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
@@ -128,17 +129,28 @@ fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<
             .collect();
         let typed = |param: &Local| {
             let local = function.local(*param);
+            let written = version.syntax().params.get(param.index()).and_then(|it| it.ty.as_ref());
+            // The claims are spelt for the types that the function has.
+            if let Some(ty) = written.filter(|_| function.is_rust()) {
+                let ty = version.sources.snippet(ty.span).replacen("&mut ", "&", 1);
+                return format!("{}: {ty}", local.name.unwrap_or_default());
+            }
             let ty = crate::check::type_name(&local.ty, &[], crate::ir::Spelling::Thermite);
             format!("{}: {ty}", local.name.unwrap_or_default())
         };
         let layout = version.layout();
-        let clause = |keyword, formula: &Expr| format!("{}{keyword} {}", layout.step(), wording.formula(formula));
-        let mut lines = vec![format!("proof fn {name}({})", used.iter().map(typed).collect::<Vec<_>>().join(", "))];
-        lines.extend(requires.iter().map(|formula| clause("req", formula)));
-        lines.extend(claims.iter().map(|formula| clause("ens", formula)));
-        lines.extend(["{ }", "", ""].map(String::from));
-        let lemma = Splice::at(version.declared.span.start as usize, lines.join(layout.newline()));
-        let edited = version.edited(&[lemma, layout.add_first_statement(&call(&function, &name, &used))?])?;
+        let own = name.rsplit("::").next().unwrap_or_default();
+        let mut lines = vec![format!("proof fn {own}({})", used.iter().map(typed).collect::<Vec<_>>().join(", "))];
+        for (section, formulas) in [(Section::Requires, requires), (Section::Ensures, &claims)] {
+            let clauses = layout.clauses(section, formulas.iter().map(|formula| wording.formula(formula)));
+            lines.extend(clauses.iter().map(|clause| format!("{}{clause}", layout.step())));
+        }
+        let (start, newline) = (version.declared.span.start as usize, layout.newline());
+        let gap = format!("{newline}{}", layout.margin(start));
+        let lemma = Splice::at(start, format!("{}{gap}{{ }}{newline}{gap}", lines.join(&gap)));
+        let arguments: Vec<&str> = used.iter().filter_map(|local| Some(function.local(*local).name?.as_str())).collect();
+        let step = layout.proof_step(&format!("{name}({})", arguments.join(", ")));
+        let edited = version.edited(&[lemma, layout.add_first_statement(&step)?])?;
         let holds = is_proved(&edited, Name { item: name.as_str().into(), ..function.name }) && edited.proves();
         holds.then(|| Proved { version: edited, deeds: vec![format!("adds the lemma `{name}`")] })
     });

@@ -35,9 +35,14 @@ pub(super) fn prove<'a>(version: &Version<'a>, patience: Patience, tried: &mut V
     let draft = Draft::new(bench.with_routine_guesses(&function));
     let mut search = Search::new(&mut bench, &heads, draft);
     if search.run(patience) {
-        let needed = search.needed(&search.routine.clone());
+        // Verus infers nothing, so the ladder's part is written for it too.
+        let (given, least) = match function.is_rust() {
+            true => (Chosen::default(), Author::Ladder),
+            false => (search.routine.clone(), Author::Repair),
+        };
+        let needed = search.needed(&given);
         // The ladder guesses a little differently once there are clauses to read, so its part may have to be written.
-        let found = written(version, &heads, &search.draft, &needed, Author::Repair).or_else(|| {
+        let found = written(version, &heads, &search.draft, &needed, least).or_else(|| {
             let needed = search.needed(&Chosen::default());
             let ways = [(&needed, Author::Ladder), (&search.draft.alive, Author::Repair)];
             ways.into_iter().find_map(|(chosen, least)| written(version, &heads, &search.draft, chosen, least))
@@ -68,6 +73,19 @@ fn written<'a>(
     chosen: &Chosen,
     least: Author,
 ) -> Option<Proved<'a>> {
+    let breaks = |node: &Expr| matches!(node.kind, ExprKind::Break);
+    let may_differ = version.function().is_rust() && version.function().code_nodes().any(breaks);
+    let mut sections = [Section::Invariant].into_iter().chain(may_differ.then_some(Section::InvariantExceptBreak));
+    sections.find_map(|section| written_as(version, heads, draft, chosen, (least, section)))
+}
+
+fn written_as<'a>(
+    version: &Version<'a>,
+    heads: &[Head],
+    draft: &Draft,
+    chosen: &Chosen,
+    (least, section): (Author, Section),
+) -> Option<Proved<'a>> {
     let (layout, mut splices) = (version.layout(), Vec::new());
     let (mut added, mut removed, mut measures) = (0, 0, 0);
     for head in heads.iter().filter(|head| !head.looped.is_of_a_chain()) {
@@ -82,7 +100,7 @@ fn written<'a>(
         formulas.sort_by_key(|formula| (has_quantifier(formula), size(formula)));
         let mut clauses: Vec<String> = merged(formulas)
             .iter()
-            .map(|formula| layout.clause(Section::Invariant, &wording.formula(formula)))
+            .map(|formula| layout.clause(if head.looped.body.descendants().any(|node| matches!(node.kind, ExprKind::Break)) { section } else { Section::Invariant }, &wording.formula(formula)))
             .collect();
         added += clauses.len();
         for (number, clause) in (1..).zip(&looped.invariants) {
@@ -98,18 +116,18 @@ fn written<'a>(
             splices.extend(match (kept.is_empty(), dropped.is_empty()) {
                 (_, true) => None,
                 (true, _) if clauses.is_empty() => Some(layout.remove(clause.span)),
-                (true, _) => Some(Splice::over(clause.span, clauses.remove(0))),
+                (true, _) => Some(layout.replace(clause.span, &clauses.remove(0))),
                 (false, _) => {
                     Some(Splice::over(clause.expr.span, kept.iter().map(spell).collect::<Vec<_>>().join(" && ")))
                 }
             });
         }
-        let measure = draft.measures.get(&head.looped.number).filter(|(_, author)| *author >= least);
+        let measure = draft.measures.get(&head.looped.number).filter(|(_, author)| *author >= least || layout.is_rust);
         if let Some((parts, _)) = measure {
             let clause = layout.clause(Section::Measure, &wording.measure(parts));
             measures += 1;
             match &looped.measure {
-                Some(old) => splices.push(Splice::over(old.span, clause)),
+                Some(old) => splices.push(layout.replace(old.span, &clause)),
                 None => clauses.push(clause),
             }
         }

@@ -6,7 +6,7 @@ use crate::guess::measures;
 use crate::ir::{Expr, ExprKind, GoalKind};
 use crate::ladder::Verdict;
 use crate::repair::counted;
-use crate::repair::layout::{Section, Splice};
+use crate::repair::layout::Section;
 use crate::repair::version::Version;
 
 const MOST_MEASURES: usize = 40;
@@ -33,7 +33,7 @@ pub fn measured<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<(V
         let clause = layout.clause(Section::Measure, &version.wording(version.function()).measure(parts));
         let splice = written
             .as_ref()
-            .map_or_else(|| layout.add_to_contract(Section::Measure, &clause), |old| Splice::over(old.span, &clause));
+            .map_or_else(|| layout.add_to_contract(Section::Measure, &clause), |old| layout.replace(old.span, &clause));
         let edited = version.edited(&[splice])?;
         let verdict = edited.verdict().filter(|verdict| !needs_measure(&edited, Some(verdict)))?;
         let verb = if written.is_some() { "replaces" } else { "adds" };

@@ -66,7 +66,11 @@ pub fn verdict(item: &Item) -> Vec<String> {
 }
 
 fn way_up(item: &Item) -> String {
-    let advice = || format!("    prove it, or settle for that with #[accept({}, reason = \"…\")]", item.status);
+    let advice = || {
+        let accept = format!("accept({}, reason = \"…\")", item.status);
+        let attribute = if crate::syntax::is_rust(&item.file) { format!("cfg_attr(forge, {accept})") } else { accept };
+        format!("    prove it, or settle for that with #[{attribute}]")
+    };
     if item.is_below_the_bar() { line(&advice()) } else { String::new() }
 }
 

@@ -11,12 +11,19 @@ const LARGE: u32 = 10_000;
 
 impl Wording<'_> {
     pub fn formula(&self, formula: &Expr) -> String {
-        print::with_literals(self.program, self.function, formula, &|literal| self.number(literal))
+        print::with_literals(self.program, self.function, formula, &|leaf| self.number(leaf).or_else(|| self.variable(leaf)))
     }
 
     pub fn measure(&self, parts: &[Expr]) -> String {
         let list = parts.iter().map(|part| self.formula(part)).collect::<Vec<_>>().join(", ");
-        if parts.len() == 1 { list } else { format!("({list})") }
+        if parts.len() == 1 || self.function.is_rust() { list } else { format!("({list})") }
+    }
+
+    /// With the `@`, `&` or `*` that it has in the source.
+    fn variable(&self, node: &Expr) -> Option<String> {
+        let name = self.function.local(node.as_local()?).name?;
+        let text = self.sources.snippet(self.function.span(node.site));
+        (text.trim_matches(['&', '*', '@']) == name.as_str()).then(|| text.to_owned())
     }
 
     fn number(&self, literal: &Expr) -> Option<String> {

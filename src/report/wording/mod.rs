@@ -173,11 +173,8 @@ impl<'a> Wording<'a> {
     }
 
     fn name(&self, local: Local) -> Option<String> {
-        if local == self.function.result {
-            Some("result".into())
-        } else {
-            self.function.local(local).name.map(|name| name.to_string())
-        }
+        let name = self.function.local(local).name.map(|name| name.to_string());
+        name.or_else(|| (local == self.function.result).then(|| "result".into()))
     }
 
     fn shown(&self, local: Local, value: &Value) -> String {

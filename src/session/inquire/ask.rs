@@ -4,12 +4,12 @@ use super::{Answered, Inquirer, cancelled, usage};
 use crate::check::check_clause;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::inquiry::{ProgramPoint, Question};
-use crate::ir::{Function, GoalKind, Site, Spelling};
+use crate::ir::{Function, GoalKind, Site};
 use crate::ladder::{self, Context, GoalVerdict, Outcome};
 use crate::report::wording::{Wording, one_line};
 use crate::session::report::{Answer, Bindings, Insight, Truth};
 use crate::session::{Document, evaluate, places, run};
-use crate::syntax::{parse_atom_expression, parse_expression};
+
 
 const POINTS: &str = "a point is a goal's address, a hole, `f` for its exit, `f.loop#1` or `f:LINE`";
 
@@ -126,7 +126,7 @@ impl Inquirer<'_> {
         point: ProgramPoint,
         fact: &str,
     ) -> Answered<Question> {
-        let parse = if function.spelling == Spelling::Mumei { parse_atom_expression } else { parse_expression };
+        let parse = super::expression_parser(function);
         let scope = point.scope(self.wording(function));
         let checked = parse(sources.add(Document::ENTRY, fact), fact)
             .and_then(|written| check_clause(&self.project.checked, function, &scope, &written));

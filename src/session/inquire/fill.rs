@@ -6,13 +6,13 @@ use std::ops::Range;
 use super::address::{self, FoundHole, sound};
 use super::{Answered, Inquirer, cancelled, usage};
 use crate::inquiry::{Judgement, NotFound, Synthesizer, is_tight, without_holes};
-use crate::ir::{Expr, ExprKind, Function, GoalKind, Spelling};
+use crate::ir::{Expr, ExprKind, Function, GoalKind};
 use crate::ladder::{self, GoalVerdict, Outcome};
 use crate::session::project::Project;
 use crate::session::report::{Diagnostic, Filled};
 use crate::session::workspace::Workspace;
 use crate::session::{Document, Overflow, Reply, evaluate, places};
-use crate::syntax::{comments, parse_atom_expression, parse_expression, words};
+use crate::syntax::{comments, words};
 
 /// The edit that fills a hole: `filled.code` for `range` of `filled.file`.
 pub struct Filling {
@@ -97,7 +97,7 @@ impl Filler<'_> {
     /// Or else statements. Anything that is neither could reach outside the hole.
     fn is_expression(&self, code: &str) -> Answered<bool> {
         let parse =
-            if self.hole.function.spelling == Spelling::Mumei { parse_atom_expression } else { parse_expression };
+            super::expression_parser(self.hole.function);
         let mut sources = crate::diagnostic::Sources::new();
         let Err(said) = parse(sources.add(Document::ENTRY, code), code) else { return Ok(true) };
         let block = format!("{{ {code}\n}}");

@@ -22,7 +22,9 @@ use super::project::Project;
 use super::report::Diagnostic;
 use super::run::Verifier;
 use super::{Cancel, Console, Reply, Settings, Snapshot, faults};
-use crate::ir::Function;
+use crate::diagnostic::FileId;
+use crate::ir::{Function, Spelling};
+use crate::syntax;
 use crate::ladder::key;
 use crate::ladder::{Context, Options, Verdict};
 use crate::report::wording::Wording;
@@ -85,5 +87,16 @@ impl<'a> Inquirer<'a> {
     fn verdict(&self, function: &Function) -> Answered<Arc<Verdict>> {
         let keys = self.keys.get_or_init(|| key::keys(&self.project.checked.program))[&function.name];
         self.verifier.verdict(&self.context(self.project), function, keys).ok_or_else(cancelled)
+    }
+}
+
+type ExpressionParser = fn(FileId, &str) -> Result<syntax::ast::Expr, Vec<crate::diagnostic::Diagnostic>>;
+
+/// For text that is to stand in `function`.
+fn expression_parser(function: &Function) -> ExpressionParser {
+    match function.spelling {
+        Spelling::Thermite => syntax::parse_expression,
+        Spelling::Mumei => syntax::parse_atom_expression,
+        Spelling::Rust => syntax::parse_verus_expression,
     }
 }

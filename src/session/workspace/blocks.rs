@@ -8,11 +8,16 @@ struct Block {
     file: Option<usize>,
     name: String,
     text: String,
+    is_verus: bool,
 }
 
 impl Block {
+    fn members(&self) -> Outline<'_> {
+        Outline::of_members(&self.text, self.is_verus)
+    }
+
     fn has(&self, member: &str) -> bool {
-        Outline::of_members(&self.text).item(member).is_some()
+        self.members().item(member).is_some()
     }
 }
 
@@ -25,11 +30,11 @@ pub fn is_block_of(name: &str, owner: &str) -> bool {
 impl Workspace {
     /// Lays the members of `typed` over the blocks with its heading, in `file` if one is given.
     /// Says whether it found one place for them.
-    pub(super) fn merge(&mut self, name: &str, typed: &str, file: Option<usize>) -> bool {
+    pub(super) fn merge(&mut self, name: &str, (typed, is_verus): (&str, bool), file: Option<usize>) -> bool {
         let Some(wanted) = heading(name) else { return false };
-        let members = Outline::of_members(typed).with_comments();
+        let members = Outline::of_members(typed, is_verus).with_comments();
         let mut blocks = self.blocks(|own| own == wanted);
-        blocks.retain(|block| file.is_none() || block.file == file);
+        blocks.retain(|block| block.is_verus == is_verus && (file.is_none() || block.file == file));
         let has_any = |block: &&Block| members.iter().any(|(member, _)| block.has(member));
         let mut homes: Vec<Option<usize>> = blocks.iter().filter(has_any).map(|block| block.file).collect();
         if homes.is_empty() {
@@ -41,7 +46,7 @@ impl Workspace {
         for (member, text) in members {
             let owner = blocks.iter().position(|block| block.has(&member)).unwrap_or(0);
             let edit = Edit::new(member, None, Some(text.into()));
-            blocks[owner].text = Outline::of_members(&blocks[owner].text).apply(&[edit]);
+            blocks[owner].text = blocks[owner].members().apply(&[edit]);
         }
         blocks.into_iter().for_each(|block| self.store(block));
         true
@@ -53,7 +58,7 @@ impl Workspace {
         let mut blocks = self.blocks(|own| is_block_of(own, owner));
         blocks.retain(|block| block.has(member));
         let [block] = <[Block; 1]>::try_from(blocks).ok()?;
-        let text = Outline::of_members(&block.text).apply(&[Edit::new(member.into(), None, None)]);
+        let text = block.members().apply(&[Edit::new(member.into(), None, None)]);
         Some(Block { text, ..block })
     }
 
@@ -77,17 +82,17 @@ impl Workspace {
         let is_wanted = |name: &str| heading(name).is_some_and(&is_wanted);
         let typed = self.state.prompt.iter().filter(|(name, _)| is_wanted(name));
         let mut found: Vec<Block> =
-            typed.map(|(name, text)| Block { file: None, name: name.clone(), text: text.to_string() }).collect();
+            typed.map(|(name, text)| Block { file: None, name: name.clone(), text: text.to_string(), is_verus: false }).collect();
         let may_have_one = |text: &str| text.contains("impl") || text.contains("extern");
         for (position, file) in self.files.iter().enumerate().filter(|(_, file)| may_have_one(&file.text)) {
             let outline = Outline::of(&file.text);
             let own = outline.items().filter(|(name, _)| is_wanted(name));
-            found.extend(own.map(|(name, text)| Block { file: Some(position), name: name.into(), text: text.into() }));
+            found.extend(own.map(|(name, text)| Block { file: Some(position), name: name.into(), text: text.into(), is_verus: file.is_verus() }));
         }
         found
     }
 
-    fn store(&mut self, Block { file, name, text }: Block) {
+    fn store(&mut self, Block { file, name, text, .. }: Block) {
         match file {
             Some(file) if Outline::of(&self.files[file].text).item(&name) == Some(&text) => {}
             Some(file) => self.edit(file, &name, Some(&text)),

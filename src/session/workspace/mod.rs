@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 use super::report::{Diagnostic, Severity};
 use super::{Document, Documents, Files, places};
 use crate::diagnostic::Sources;
-use crate::syntax::parse_file;
+use crate::syntax::{has_verus, parse_items};
 
 const UNDO_DEPTH: usize = 1000;
 /// Between the items of the prompt's document.
@@ -45,6 +45,10 @@ pub struct File {
 }
 
 impl File {
+    fn is_verus(&self) -> bool {
+        has_verus(&self.text)
+    }
+
     pub fn document(&self) -> Document {
         Document { name: name(&self.path), text: self.text.clone(), unsaved: self.text != self.on_disk }
     }
@@ -136,7 +140,7 @@ impl Workspace {
         for root in &self.state.roots {
             let paths = self.disk.sources(root).inspect_err(|error| problems.push(unreadable(root, error)));
             if paths.as_ref().is_ok_and(Vec::is_empty) {
-                problems.push(about(root, format!("there is no `.th` or `.mm` file in `{}`", name(root))));
+                problems.push(about(root, format!("there is no `.th`, `.mm` or Verus file in `{}`", name(root))));
             }
             for path in paths.unwrap_or_default() {
                 match self.disk.read(&path) {
@@ -218,7 +222,9 @@ impl Workspace {
     /// Defines the items of `entry` that parse. One that does not would only lose the definition that it replaces.
     pub fn define(&mut self, entry: &str) -> Defined {
         let mut sources = Sources::new();
-        let (file, mut said) = parse_file(sources.add(Document::ENTRY, entry), entry);
+        let verus_home = self.files.iter().position(File::is_verus);
+        let is_verus = verus_home.is_some() && (self.files.iter().all(File::is_verus) || is_only_verus(entry));
+        let (file, mut said) = parse_items(sources.add(Document::ENTRY, entry), entry, is_verus);
         said.retain(|diagnostic| diagnostic.is_error());
         let mut items = Vec::new();
         let mut start = 0;
@@ -238,10 +244,14 @@ impl Workspace {
             self.remember(format!("the definition of {}", names.join(", ")));
         }
         for (name, text) in items {
-            if self.merge(&name, text, None) {
+            if self.merge(&name, (text, is_verus), None) {
                 continue;
             }
-            match self.homes(&name)[..] {
+            let mut homes = self.homes(&name);
+            homes.retain(|file| self.files[*file].is_verus() == is_verus);
+            match homes[..] {
+                // The prompt's own document is Thermite.
+                _ if is_verus && let Some(&file) = homes.first().or(verus_home.as_ref()) => self.edit(file, &name, Some(text)),
                 [file] if !self.state.prompt.has(&name) => self.edit(file, &name, Some(text)),
                 [] if let Some(file) = self.vacate(&name) => self.edit(file, &name, Some(text)),
                 _ => self.state.prompt.insert(name, text.into()),
@@ -258,8 +268,8 @@ impl Workspace {
     /// Moves an item from the prompt into the file that needs it, since a file cannot see the prompt.
     pub fn adopt(&mut self, identity: &str, name: &str) -> bool {
         let Some(file) = self.files.iter().position(|file| file.identity == identity) else { return false };
-        let Some(text) = self.state.prompt.remove(name) else { return false };
-        if !self.merge(name, &text, Some(file)) {
+        let Some(text) = (!self.files[file].is_verus()).then(|| self.state.prompt.remove(name)).flatten() else { return false };
+        if !self.merge(name, (&text, false), Some(file)) {
             self.edit(file, name, Some(&text));
         }
         true
@@ -325,7 +335,7 @@ impl Workspace {
     }
 
     fn edit(&mut self, file: usize, name: &str, text: Option<&str>) {
-        if self.state.drafts.contains_key(&self.files[file].identity) {
+        if self.state.drafts.contains_key(&self.files[file].identity) || self.files[file].is_verus() {
             let edit = Edit::new(name.into(), None, text.map(String::from));
             let text = Outline::of(&self.files[file].text).apply(&[edit]);
             return self.retype(file, text.into());
@@ -349,7 +359,15 @@ impl Workspace {
 
 /// Whether defining these items would leave one out.
 pub fn has_syntax_error(entry: &str) -> bool {
-    parse_file(Default::default(), entry).1.iter().any(|said| said.is_error())
+    !parses(entry, false) && !parses(entry, true)
+}
+
+fn parses(entry: &str, as_verus: bool) -> bool {
+    !parse_items(Default::default(), entry, as_verus).1.iter().any(|said| said.is_error())
+}
+
+pub fn is_only_verus(entry: &str) -> bool {
+    !parses(entry, false) && parses(entry, true)
 }
 
 /// What reports call a path.

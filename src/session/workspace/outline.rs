@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::FileId;
-use crate::syntax::{ast, comments, parse_file, words};
+use crate::syntax::{ast, comments, parse_items, parse_text, verus_interior, words};
 
 /// An import is named by its path in quotes.
 pub fn name_of(item: &ast::Item) -> Option<String> {
@@ -42,25 +42,29 @@ pub struct Outline<'a> {
     items: Vec<(String, Range<usize>)>,
     /// Where items may stand: the whole text, or between a block's braces.
     inside: Range<usize>,
+    /// Of a new item.
+    indent: &'static str,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(text: &'a str) -> Outline<'a> {
-        let (file, _) = parse_file(FileId::default(), text);
-        Outline::with(text, &file.items, 0..text.len())
+        let (file, _) = parse_text(FileId::default(), text);
+        let interior = file.is_rust.then(|| verus_interior(text)).flatten();
+        Outline::with(text, &file.items, interior.unwrap_or(0..text.len()))
     }
 
     /// `text` is one `impl` or `extern` block.
-    pub fn of_members(text: &'a str) -> Outline<'a> {
-        match parse_file(FileId::default(), text).0.items.first().map(|item| &item.kind) {
-            Some(ast::ItemKind::Group(group)) => Outline::with(text, &group.members, group.inside.range()),
+    pub fn of_members(text: &'a str, is_verus: bool) -> Outline<'a> {
+        let indent = if is_verus { "    " } else { "  " };
+        match parse_items(FileId::default(), text, is_verus).0.items.first().map(|item| &item.kind) {
+            Some(ast::ItemKind::Group(group)) => Outline { indent, ..Outline::with(text, &group.members, group.inside.range()) },
             _ => Outline::with(text, &[], 0..text.len()),
         }
     }
 
     fn with(text: &'a str, items: &[ast::Item], inside: Range<usize>) -> Outline<'a> {
         let items = items.iter().filter_map(|item| Some((name_of(item)?, item.span.range()))).collect();
-        Outline { text, items, inside }
+        Outline { text, items, inside, indent: "" }
     }
 
     pub fn items(&self) -> impl Iterator<Item = (&str, &'a str)> {
@@ -100,21 +104,24 @@ impl<'a> Outline<'a> {
         let native = |text: &str| text.lines().collect::<Vec<_>>().join(newline);
         let mut splices: Vec<_> = edits.iter().filter_map(|edit| Some((self.range(&edit.name)?, edit))).collect();
         splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        let (mut text, closing) = (self.text[..self.inside.end].to_owned(), &self.text[self.inside.end..]);
-        for (mut range, edit) in splices {
+        let (mut before, mut closing) = (self.text[..self.inside.end].to_owned(), self.text[self.inside.end..].to_owned());
+        for (range, edit) in splices {
+            // A Rust file may have items after its `verus!`.
+            let (text, offset) = if range.start < self.inside.end { (&mut before, 0) } else { (&mut closing, self.inside.end) };
+            let mut range = range.start - offset..range.end - offset;
             if edit.text.is_none() {
                 range.end = text.len() - text[range.end..].trim_start().len();
             }
             let new = edit.text.as_ref().map(|new| with_heading_comments(&text[range.clone()], &native(new), newline));
             text.replace_range(range, &new.unwrap_or_default());
         }
+        let mut text = before;
         for new in edits.iter().filter(|edit| self.range(&edit.name).is_none()).filter_map(|edit| edit.text.as_ref()) {
             text.truncate(text.trim_end().len());
             let gap = newline.repeat(if text.is_empty() { 0 } else { 2 });
-            let indent = if closing.is_empty() { "" } else { "  " };
-            text += &format!("{gap}{indent}{}{newline}", native(new));
+            text += &format!("{gap}{}{}{newline}", self.indent, native(new));
         }
-        text + closing
+        text + &closing
     }
 }
 

@@ -51,12 +51,12 @@ impl Reader<'_> {
         items
     }
 
-    fn extent(&self, tokens: &[Token]) -> Span {
+    pub(super) fn extent(&self, tokens: &[Token]) -> Span {
         Span { file: self.file, start: tokens[0].start, end: tokens[tokens.len() - 1].end }
     }
 
     /// Runs `read` on a stack that is deep enough for these tokens.
-    fn guarded<T>(&mut self, tokens: &[Token], read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    pub(super) fn guarded<T>(&mut self, tokens: &[Token], read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         match Piece::depth(tokens, self.text) {
             depth @ ..=MAX_TOKEN_DEPTH => {
                 let needed = (depth + 8) * STACK_FOR_A_TOKEN;

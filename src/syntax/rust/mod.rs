@@ -34,7 +34,48 @@ pub fn is_rust(path: &str) -> bool {
 }
 
 pub fn has_verus(text: &str) -> bool {
-    lexer::lex(text).windows(2).any(|pair| pair[0].text(text) == "verus" && pair[1].text(text) == "!")
+    text.contains("verus") && rust_words(text).windows(2).any(|pair| pair == ["verus", "!"])
+}
+
+/// The tokens, without the comments.
+pub fn rust_words(text: &str) -> Vec<&str> {
+    let tokens = lexer::lex(text).into_iter().filter(|token| token.kind != lexer::Kind::Doc);
+    tokens.map(|token| token.text(text)).collect()
+}
+
+/// What lies between the brackets of the last `verus!`, which is where a new item goes.
+pub fn verus_interior(text: &str) -> Option<std::ops::Range<usize>> {
+    let tokens = lexer::lex(text);
+    outline::outline(text, &tokens).iter().rev().find_map(|piece| {
+        let (outline::Holder::Verus, open, _) = piece.block.as_ref().filter(|_| piece.is_closed)? else { return None };
+        let close = piece.tokens.iter().rfind(|token| token.kind == lexer::Kind::Close)?;
+        Some(piece.tokens[*open].end as usize..close.start as usize)
+    })
+}
+
+/// Parses a file whose name is not at hand. No Thermite program has `verus!`.
+pub fn parse_text(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    if has_verus(text) { parse(file, text) } else { super::parse_file(file, text) }
+}
+
+/// Parses items that are typed by themselves, as if they stood inside `verus!` where `is_verus`.
+pub fn parse_items(file: FileId, text: &str, is_verus: bool) -> (File, Vec<Diagnostic>) {
+    let place = item::Place { is_external: false, ..item::Place::FILE };
+    if is_verus { parse_at(file, text, place) } else { super::parse_file(file, text) }
+}
+
+/// Parses a whole text as one expression.
+pub fn parse_verus_expression(file: FileId, text: &str) -> Result<super::ast::Expr, Vec<Diagnostic>> {
+    let (tokens, mut reader) = (lexer::lex(text), Reader { file, text, ..Reader::default() });
+    let nothing = || Diagnostic::error(Code::Syntax, Span { file, start: 0, end: 0 }, "expected an expression, found nothing");
+    if let Some(error) = super::parse::too_long(file, text).or_else(|| tokens.is_empty().then(nothing)) {
+        return Err(vec![error]);
+    }
+    let read = reader.guarded(&tokens, |this| {
+        let written = this.parsed(this.extent(&tokens), "", <verus_syn::Expr as verus_syn::parse::Parse>::parse)?;
+        this.expr(&written)
+    });
+    read.map_err(|error| vec![*error])
 }
 
 /// Parses a file in the language that its name gives.
@@ -43,6 +84,10 @@ pub fn parse_source(file: FileId, path: &str, text: &str) -> (File, Vec<Diagnost
 }
 
 pub(super) fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    parse_at(file, text, item::Place::FILE)
+}
+
+fn parse_at(file: FileId, text: &str, place: item::Place) -> (File, Vec<Diagnostic>) {
     let refused = |error| (File { is_rust: true, ..File::default() }, vec![error]);
     if let Some(error) = super::parse::too_long(file, text) {
         return refused(error);
@@ -51,7 +96,7 @@ pub(super) fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     let macros =
         tokens.windows(3).filter(|next| next[0].text(text) == "macro_rules").map(|next| next[2].text(text)).collect();
     let mut reader = Reader { file, text, macros, ..Reader::default() };
-    let items = reader.items(&outline::outline(text, &tokens), item::Place::FILE);
+    let items = reader.items(&outline::outline(text, &tokens), place);
     // Its table of texts would otherwise grow with each save.
     proc_macro2::extra::invalidate_current_thread_spans();
     match reader.diagnostics.iter().filter(|said| said.code != Code::Unsupported).nth(MAX_ERRORS) {

@@ -1,6 +1,8 @@
 //! Where new clauses and statements go in a function's text, so that the comments, the indentation and the line
 //! endings around them stay as they are.
 
+mod lists;
+
 use std::ops::Range;
 
 use crate::diagnostic::Span;
@@ -39,6 +41,8 @@ pub enum Section {
     Requires,
     Ensures,
     Invariant,
+    /// In Verus, one that need not hold at a `break`.
+    InvariantExceptBreak,
     Measure,
 }
 
@@ -47,6 +51,7 @@ pub struct Layout<'a> {
     /// Of the whole file.
     pub text: &'a str,
     pub function: &'a ast::Function,
+    pub is_rust: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -65,19 +70,40 @@ impl<'a> Layout<'a> {
         let [short, long, atom] = match section {
             Section::Requires => ["req", "requires", "requires:"],
             Section::Ensures => ["ens", "ensures", "ensures:"],
-            Section::Invariant => ["inv", "keeps", "invariant:"],
+            Section::Invariant | Section::InvariantExceptBreak => ["inv", "keeps", "invariant:"],
             Section::Measure => ["dec", "measures", "decreases:"],
         };
-        format!(
-            "{} {expression}",
-            if self.is_atom() {
-                atom
-            } else if is_long {
-                long
-            } else {
-                short
-            }
-        )
+        let keyword = match section {
+            Section::InvariantExceptBreak if self.is_rust => "invariant_except_break",
+            _ if self.is_rust => atom.trim_end_matches(':'),
+            _ if self.is_atom() => atom,
+            _ if is_long => long,
+            _ => short,
+        };
+        format!("{keyword} {expression}")
+    }
+
+    /// The lines of a new lemma's contract, which is never an atom's.
+    pub fn clauses(&self, section: Section, expressions: impl Iterator<Item = String>) -> Vec<String> {
+        if !self.is_rust {
+            let keyword = if section == Section::Requires { "req" } else { "ens" };
+            return expressions.map(|expression| format!("{keyword} {expression}")).collect();
+        }
+        let mut lines: Vec<String> = expressions.map(|expression| format!("{}{expression},", self.step())).collect();
+        lines.splice(0..0, (!lines.is_empty()).then(|| self.clause(section, "").trim_end().into()));
+        lines
+    }
+
+    /// Puts a whole clause in the place of another of its kind.
+    pub fn replace(&self, old: Span, clause: &str) -> Splice {
+        let without_keyword = clause.split_once(' ').filter(|_| self.is_rust).map(|(_, expression)| expression);
+        Splice::over(old, without_keyword.unwrap_or(clause))
+    }
+
+    /// A lemma's call, as a statement of the body.
+    pub fn proof_step(&self, call: &str) -> String {
+        let needs_block = self.is_rust && self.function.kind == ast::FunctionKind::Exec;
+        if needs_block { format!("proof {{ {call}; }}") } else { format!("{call};") }
     }
 
     fn line_start(&self, place: usize) -> usize {
@@ -106,8 +132,8 @@ impl<'a> Layout<'a> {
         rest.is_empty() || rest.starts_with("//")
     }
 
-    fn past_semicolon(&self, span: Span) -> usize {
-        span.end as usize + usize::from(self.text[span.end as usize..].starts_with(';'))
+    fn past_separator(&self, span: Span) -> usize {
+        span.end as usize + usize::from(self.text[span.end as usize..].starts_with(if self.is_rust { ',' } else { ';' }))
     }
 
     /// One level of indentation, as the function's first indented line has it.
@@ -115,7 +141,7 @@ impl<'a> Layout<'a> {
         let start = self.function.signature.start as usize;
         let own = self.margin(start);
         let margins = self.text[start..].match_indices('\n').take(8).map(|(at, _)| self.margin(start + at + 1));
-        margins.filter_map(|margin| margin.strip_prefix(own)).find(|step| !step.is_empty()).unwrap_or("  ")
+        margins.filter_map(|margin| margin.strip_prefix(own)).find(|step| !step.is_empty()).unwrap_or(if self.is_rust { "    " } else { "  " })
     }
 
     /// Adds a whole clause to the contract, or puts it in the place of one that is just `true`.
@@ -127,13 +153,22 @@ impl<'a> Layout<'a> {
             && section != Section::Measure
             && only.expr.kind == ast::ExprKind::Literal(ast::Literal::Bool(true))
         {
-            return Splice::over(only.span, clause);
+            return self.replace(only.span, clause);
+        }
+        if self.is_rust {
+            let Span { start, end, .. } = self.function.signature;
+            let body = match &self.function.body {
+                ast::Body::Expr(ast::Expr { span, .. }) | ast::Body::Broken(span) => span.start as usize,
+                ast::Body::Absent => self.text[end as usize..].find(';').map_or(end as usize, |at| end as usize + at),
+            };
+            let mut splices = self.add_to_lists(start as usize, end as usize..body, &[clause.into()]);
+            return splices.pop().unwrap_or(Splice::at(body, ""));
         }
         // It goes last of its kind, since a clause may be well defined only given those before it.
         let mut before: Vec<Span> = own.iter().chain(&contract.requires).map(|clause| clause.span).collect();
         before.extend(contract.effects.iter().filter(|_| section == Section::Measure).map(|row| row.span));
         let last = before.into_iter().max();
-        let at = self.past_semicolon(last.unwrap_or(self.function.signature));
+        let at = self.past_separator(last.unwrap_or(self.function.signature));
         let end = if self.is_atom() { ";" } else { "" };
         if !self.ends_line(at) {
             return Splice::at(at, format!(" {clause}{end}"));
@@ -145,7 +180,7 @@ impl<'a> Layout<'a> {
 
     /// Takes a clause out, with its line if it has that to itself.
     pub fn remove(&self, clause: Span) -> Splice {
-        let (start, end) = (clause.start as usize, self.past_semicolon(clause));
+        let (start, end) = (clause.start as usize, self.past_separator(clause));
         let is_alone = self.starts_line(start) && self.text[end..self.line_end(end)].trim().is_empty();
         let gap = if is_alone {
             self.text[..self.line_start(start)].trim_end_matches(['\r', '\n']).len()
@@ -166,13 +201,17 @@ impl<'a> Layout<'a> {
         if clauses.is_empty() {
             return Vec::new();
         }
+        if self.is_rust {
+            let region = looped.head.end as usize..looped.body.span.start as usize;
+            return self.add_to_lists(looped.head.start as usize, region, clauses);
+        }
         let (newline, margin) = (self.newline(), self.margin(looped.head.start as usize));
         let mut written = looped.invariants.iter().chain(&looped.measure).map(|clause| clause.span.start as usize);
         let indented = written
             .find(|start| self.starts_line(*start))
             .map_or(format!("{margin}{}", self.step()), |start| self.margin(start).into());
         let lines: String = clauses.iter().map(|clause| format!("{newline}{indented}{clause}")).collect();
-        let at = self.past_semicolon(looped.invariants.last().map_or(looped.head, |last| last.span));
+        let at = self.past_separator(looped.invariants.last().map_or(looped.head, |last| last.span));
         if self.ends_line(at) {
             return vec![Splice::at(self.line_end(at), lines)];
         }
