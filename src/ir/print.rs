@@ -91,7 +91,11 @@ impl Printer<'_> {
 
     fn print(&self, expr: &Expr) -> (String, u8) {
         let text = match &expr.kind {
-            _ if self.function.is_rust() && let Some(found) = self.verus(expr) => return found,
+            _ if self.function.is_rust()
+                && let Some(found) = self.verus(expr) =>
+            {
+                return found;
+            }
             ExprKind::Bool(value) => value.to_string(),
             ExprKind::Int(value)
                 if let Type::Int(int) = expr.ty

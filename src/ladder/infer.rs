@@ -77,7 +77,11 @@ pub fn loop_facts(
     for (node, looped) in guessed.loops().filter(|(_, looped)| !looped.is_of_a_chain()) {
         inferred.extend(looped.invariants.iter().filter(|clause| clause.inferred).map(|clause| Inferred {
             site: node.site,
-            text: format!("{} {}", if guessed.is_rust() { "invariant" } else { "inv" }, print::expression(program, &guessed, &clause.expr)),
+            text: format!(
+                "{} {}",
+                if guessed.is_rust() { "invariant" } else { "inv" },
+                print::expression(program, &guessed, &clause.expr)
+            ),
         }));
     }
     *function = Cow::Owned(guessed);
@@ -103,7 +107,11 @@ pub fn measures(
             if let Some((variant, measure)) = falling {
                 inferred.push(Inferred {
                     site: measure.site,
-                    text: format!("{} {}", if variant.is_rust() { "decreases" } else { "dec" }, describe_measure(program, &variant, &measure)),
+                    text: format!(
+                        "{} {}",
+                        if variant.is_rust() { "decreases" } else { "dec" },
+                        describe_measure(program, &variant, &measure)
+                    ),
                 });
                 *function = Cow::Owned(variant);
             }

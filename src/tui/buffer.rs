@@ -90,7 +90,14 @@ fn is_head(line: &str) -> bool {
 
 impl Buffer {
     pub fn of(document: &Document) -> Buffer {
-        Buffer::new(document.text.clone(), if [".mm", ".rs"].iter().any(|ending| document.name.to_lowercase().ends_with(ending)) { "    " } else { "  " })
+        Buffer::new(
+            document.text.clone(),
+            if [".mm", ".rs"].iter().any(|ending| document.name.to_lowercase().ends_with(ending)) {
+                "    "
+            } else {
+                "  "
+            },
+        )
     }
 
     fn new(text: Arc<str>, step: &'static str) -> Buffer {

@@ -125,7 +125,8 @@ impl App {
                 Pane::Output => self.output.draw(canvas, area),
                 Pane::Lesson => self.lesson.draw(canvas, area, self.desk.extras.tutor.as_ref().and_then(Tutor::remark)),
                 Pane::Source if self.board.source.buffer().is_none() => {
-                    let usual = if self.mode == Mode::Repl { WELCOME } else { "No .th, .mm or Verus file is here yet." };
+                    let usual =
+                        if self.mode == Mode::Repl { WELCOME } else { "No .th, .mm or Verus file is here yet." };
                     let text = self.board.update.report.diagnostics.first().map_or(usual, |cause| &cause.message);
                     canvas.placeholder(area.inner(Margin::new(2, 1)), if self.work.is_some() { "" } else { text });
                 }

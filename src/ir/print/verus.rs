@@ -31,10 +31,13 @@ impl Printer<'_> {
     /// None where the spellings agree.
     pub(super) fn verus(&self, expr: &Expr) -> Option<(String, u8)> {
         use BinaryOp::*;
-        let operation = |left: String, op: BinaryOp, right: String| (format!("{left} {} {right}", op.symbol()), precedence(op));
+        let operation =
+            |left: String, op: BinaryOp, right: String| (format!("{left} {} {right}", op.symbol()), precedence(op));
         Some(match &expr.kind {
             ExprKind::Local(local) if self.is_behind_reference(*local) => (format!("*{}", self.name(*local)), PREFIX),
-            ExprKind::Old(local) if self.is_behind_reference(*local) => (format!("*old({})", self.name(*local)), PREFIX),
+            ExprKind::Old(local) if self.is_behind_reference(*local) => {
+                (format!("*old({})", self.name(*local)), PREFIX)
+            }
             ExprKind::Conform(operand) if expr.ty == Type::Natural => {
                 (format!("{} as nat", self.within(operand, CAST)), 0)
             }
@@ -44,7 +47,8 @@ impl Printer<'_> {
                 (format!("{left} {} {right}", if *op == Eq { "=~=" } else { "!=" }), precedence(*op))
             }
             ExprKind::Binary(op @ (Div | Rem), left, right)
-                if right.as_int().is_none() && self.spelt_type(left).is_none_or(|own| Some(own) != self.spelt_type(right)) =>
+                if right.as_int().is_none()
+                    && self.spelt_type(left).is_none_or(|own| Some(own) != self.spelt_type(right)) =>
             {
                 let [left, right] = [left, right].map(|side| self.converted(side, &Type::Exact, PREFIX));
                 operation(left, *op, right)
@@ -130,7 +134,8 @@ impl Printer<'_> {
             ExprKind::Local(local) | ExprKind::Old(local) => {
                 let is_code = self.function.kind == FunctionKind::Code;
                 let is_signature = local.index() <= self.function.result.index();
-                self.passing(*local) != Passing::Value || is_code && (is_signature || !self.function.local(*local).ghost)
+                self.passing(*local) != Passing::Value
+                    || is_code && (is_signature || !self.function.local(*local).ghost)
             }
             ExprKind::Prim(Prim::Index | Prim::Element, operands) => self.is_stored(&operands[0]),
             ExprKind::Field { .. } | ExprKind::Text(_) => true,
@@ -153,13 +158,22 @@ impl Printer<'_> {
 
     fn verus_call(&self, node: &Expr, call: &Call) -> String {
         let callee = self.program.function(call.callee);
-        let is_method = callee.params.first().is_some_and(|first| callee.local(first.local).name.is_some_and(|it| it == "self"));
+        let is_method =
+            callee.params.first().is_some_and(|first| callee.local(first.local).name.is_some_and(|it| it == "self"));
         let each = call.values().zip(&callee.params).skip(usize::from(is_method)).map(|(value, param)| {
             let is_lent = value.as_local().is_some_and(|local| self.passing(local) != Passing::Value);
             match (param.passing, value.as_local()) {
                 // Only the author's text says whether a parameter is a `Vec` or a `Seq`.
-                (_, Some(_)) if node.written && !value.ty.is_integer() && let Some(text) = (self.literal)(value) => text,
-                (Passing::Value, _) if is_lent && matches!(value.ty, Type::Data(..)) => format!("*{}", self.within(value, PREFIX)),
+                (_, Some(_))
+                    if node.written
+                        && !value.ty.is_integer()
+                        && let Some(text) = (self.literal)(value) =>
+                {
+                    text
+                }
+                (Passing::Value, _) if is_lent && matches!(value.ty, Type::Data(..)) => {
+                    format!("*{}", self.within(value, PREFIX))
+                }
                 (Passing::Value, _) => self.argument(value, &callee.local(param.local).ty),
                 (_, Some(local)) if is_lent => self.name(local),
                 _ => format!("&{}", self.within(value, PREFIX)),
@@ -224,7 +238,8 @@ impl Printer<'_> {
             }
             expr = body;
         }
-        let (word, joint) = if own == Quantifier::Forall { ("forall", BinaryOp::Implies) } else { ("exists", BinaryOp::And) };
+        let (word, joint) =
+            if own == Quantifier::Forall { ("forall", BinaryOp::Implies) } else { ("exists", BinaryOp::And) };
         let claim = match guards.join(" && ") {
             guards if guards.is_empty() => self.within(expr, 0),
             guards => format!("{guards} {} {}", joint.symbol(), self.within(expr, precedence(joint))),

@@ -54,7 +54,8 @@ impl Layout<'_> {
         let indented = |word: &&str| self.starts_line(start(word)).then(|| self.margin(start(word)).to_owned());
         let outer = all.iter().filter(|word| rank(word).is_some()).find_map(indented);
         let outer = outer.unwrap_or_else(|| format!("{}{}", self.margin(head), self.step()));
-        let inner = own.and_then(|at| indented(before.get(at + 1)?)).unwrap_or_else(|| format!("{outer}{}", self.step()));
+        let inner =
+            own.and_then(|at| indented(before.get(at + 1)?)).unwrap_or_else(|| format!("{outer}{}", self.step()));
         let newline = self.newline();
         let heading = if own.is_some() { String::new() } else { format!("{newline}{outer}{keyword}") };
         Some(Addition {

@@ -133,7 +133,8 @@ impl<'a> Layout<'a> {
     }
 
     fn past_separator(&self, span: Span) -> usize {
-        span.end as usize + usize::from(self.text[span.end as usize..].starts_with(if self.is_rust { ',' } else { ';' }))
+        span.end as usize
+            + usize::from(self.text[span.end as usize..].starts_with(if self.is_rust { ',' } else { ';' }))
     }
 
     /// One level of indentation, as the function's first indented line has it.
@@ -141,7 +142,11 @@ impl<'a> Layout<'a> {
         let start = self.function.signature.start as usize;
         let own = self.margin(start);
         let margins = self.text[start..].match_indices('\n').take(8).map(|(at, _)| self.margin(start + at + 1));
-        margins.filter_map(|margin| margin.strip_prefix(own)).find(|step| !step.is_empty()).unwrap_or(if self.is_rust { "    " } else { "  " })
+        margins.filter_map(|margin| margin.strip_prefix(own)).find(|step| !step.is_empty()).unwrap_or(if self.is_rust {
+            "    "
+        } else {
+            "  "
+        })
     }
 
     /// Adds a whole clause to the contract, or puts it in the place of one that is just `true`.

@@ -148,7 +148,8 @@ fn with_new_lemma<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<
         let (start, newline) = (version.declared.span.start as usize, layout.newline());
         let gap = format!("{newline}{}", layout.margin(start));
         let lemma = Splice::at(start, format!("{}{gap}{{ }}{newline}{gap}", lines.join(&gap)));
-        let arguments: Vec<&str> = used.iter().filter_map(|local| Some(function.local(*local).name?.as_str())).collect();
+        let arguments: Vec<&str> =
+            used.iter().filter_map(|local| Some(function.local(*local).name?.as_str())).collect();
         let step = layout.proof_step(&format!("{name}({})", arguments.join(", ")));
         let edited = version.edited(&[lemma, layout.add_first_statement(&step)?])?;
         let holds = is_proved(&edited, Name { item: name.as_str().into(), ..function.name }) && edited.proves();

@@ -100,7 +100,16 @@ fn written_as<'a>(
         formulas.sort_by_key(|formula| (has_quantifier(formula), size(formula)));
         let mut clauses: Vec<String> = merged(formulas)
             .iter()
-            .map(|formula| layout.clause(if head.looped.body.descendants().any(|node| matches!(node.kind, ExprKind::Break)) { section } else { Section::Invariant }, &wording.formula(formula)))
+            .map(|formula| {
+                layout.clause(
+                    if head.looped.body.descendants().any(|node| matches!(node.kind, ExprKind::Break)) {
+                        section
+                    } else {
+                        Section::Invariant
+                    },
+                    &wording.formula(formula),
+                )
+            })
             .collect();
         added += clauses.len();
         for (number, clause) in (1..).zip(&looped.invariants) {

@@ -11,7 +11,9 @@ const LARGE: u32 = 10_000;
 
 impl Wording<'_> {
     pub fn formula(&self, formula: &Expr) -> String {
-        print::with_literals(self.program, self.function, formula, &|leaf| self.number(leaf).or_else(|| self.variable(leaf)))
+        print::with_literals(self.program, self.function, formula, &|leaf| {
+            self.number(leaf).or_else(|| self.as_argument(leaf))
+        })
     }
 
     pub fn measure(&self, parts: &[Expr]) -> String {
@@ -20,7 +22,7 @@ impl Wording<'_> {
     }
 
     /// With the `@`, `&` or `*` that it has in the source.
-    fn variable(&self, node: &Expr) -> Option<String> {
+    fn as_argument(&self, node: &Expr) -> Option<String> {
         let name = self.function.local(node.as_local()?).name?;
         let text = self.sources.snippet(self.function.span(node.site));
         (text.trim_matches(['&', '*', '@']) == name.as_str()).then(|| text.to_owned())

@@ -195,7 +195,8 @@ impl Wording<'_> {
         });
         match (obligation.kind, last_loop, suspects) {
             (GoalKind::Hole, ..) => {
-                format!("`:fill {0} CODE` puts code here, and `:fill {0}` looks for some", self.source(obligation.site))
+                let hole = if self.function.is_rust() { "?todo".into() } else { self.source(obligation.site) };
+                format!("`:fill {hole} CODE` puts code here, and `:fill {hole}` looks for some")
             }
             (GoalKind::EffectState, ..) => {
                 let resumed = |(subject, _): &(Subject, Value)| match subject {

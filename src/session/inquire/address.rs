@@ -52,9 +52,10 @@ pub fn hole<'a>(project: &'a Project, text: &str) -> Answered<FoundHole<'a>> {
         0 if all.is_empty() && project.checked.has_errors() => {
             Err(usage(format!("there is no hole `{text}`"), "a function's holes count once it has no source error"))
         }
-        0 if all.is_empty() => {
-            Err(usage(format!("there is no hole `{text}`"), "write `?0` or `?name` where code is missing"))
-        }
+        0 if all.is_empty() => Err(usage(
+            format!("there is no hole `{text}`"),
+            "write `?0` or `?name` where code is missing, or `todo!()` in Rust",
+        )),
         0 => Err(usage(format!("there is no hole `{text}`"), format!("the holes are {}", list(&all)))),
         _ => Err(usage(format!("several holes are called `{text}`"), format!("name one: {}", list(&meant)))),
     }

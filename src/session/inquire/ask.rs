@@ -10,7 +10,6 @@ use crate::report::wording::{Wording, one_line};
 use crate::session::report::{Answer, Bindings, Insight, Truth};
 use crate::session::{Document, evaluate, places, run};
 
-
 const POINTS: &str = "a point is a goal's address, a hole, `f` for its exit, `f.loop#1` or `f:LINE`";
 
 const UNREACHED: &str = "no run reaches this point";

@@ -96,8 +96,7 @@ impl Filler<'_> {
 
     /// Or else statements. Anything that is neither could reach outside the hole.
     fn is_expression(&self, code: &str) -> Answered<bool> {
-        let parse =
-            super::expression_parser(self.hole.function);
+        let parse = super::expression_parser(self.hole.function);
         let mut sources = crate::diagnostic::Sources::new();
         let Err(said) = parse(sources.add(Document::ENTRY, code), code) else { return Ok(true) };
         let block = format!("{{ {code}\n}}");
@@ -161,7 +160,8 @@ impl Filler<'_> {
             (self.inquirer, &self.hole);
         let wording = self.inquirer.wording(function);
         // Refuses a file that cannot be changed before any search.
-        self.try_text(name.clone(), function.span(node.site).range())?;
+        let span = function.span(node.site);
+        self.try_text(project.sources.snippet(span).into(), span.range())?;
         if let Some(goal) = self.failures(project, function).ok_or_else(cancelled)?.first() {
             let (text, line) =
                 (wording.text(goal.obligation), project.sources.line(function.span(goal.obligation.site)));

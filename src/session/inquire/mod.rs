@@ -24,10 +24,10 @@ use super::run::Verifier;
 use super::{Cancel, Console, Reply, Settings, Snapshot, faults};
 use crate::diagnostic::FileId;
 use crate::ir::{Function, Spelling};
-use crate::syntax;
 use crate::ladder::key;
 use crate::ladder::{Context, Options, Verdict};
 use crate::report::wording::Wording;
+use crate::syntax;
 
 /// The error is a `Reply::Failed`.
 type Answered<T> = Result<T, Box<Reply>>;

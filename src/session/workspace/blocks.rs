@@ -81,13 +81,19 @@ impl Workspace {
     fn blocks(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Block> {
         let is_wanted = |name: &str| heading(name).is_some_and(&is_wanted);
         let typed = self.state.prompt.iter().filter(|(name, _)| is_wanted(name));
-        let mut found: Vec<Block> =
-            typed.map(|(name, text)| Block { file: None, name: name.clone(), text: text.to_string(), is_verus: false }).collect();
+        let mut found: Vec<Block> = typed
+            .map(|(name, text)| Block { file: None, name: name.clone(), text: text.to_string(), is_verus: false })
+            .collect();
         let may_have_one = |text: &str| text.contains("impl") || text.contains("extern");
         for (position, file) in self.files.iter().enumerate().filter(|(_, file)| may_have_one(&file.text)) {
             let outline = Outline::of(&file.text);
             let own = outline.items().filter(|(name, _)| is_wanted(name));
-            found.extend(own.map(|(name, text)| Block { file: Some(position), name: name.into(), text: text.into(), is_verus: file.is_verus() }));
+            found.extend(own.map(|(name, text)| Block {
+                file: Some(position),
+                name: name.into(),
+                text: text.into(),
+                is_verus: file.is_verus(),
+            }));
         }
         found
     }

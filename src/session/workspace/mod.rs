@@ -251,7 +251,9 @@ impl Workspace {
             homes.retain(|file| self.files[*file].is_verus() == is_verus);
             match homes[..] {
                 // The prompt's own document is Thermite.
-                _ if is_verus && let Some(&file) = homes.first().or(verus_home.as_ref()) => self.edit(file, &name, Some(text)),
+                _ if is_verus && let Some(&file) = homes.first().or(verus_home.as_ref()) => {
+                    self.edit(file, &name, Some(text))
+                }
                 [file] if !self.state.prompt.has(&name) => self.edit(file, &name, Some(text)),
                 [] if let Some(file) = self.vacate(&name) => self.edit(file, &name, Some(text)),
                 _ => self.state.prompt.insert(name, text.into()),
@@ -268,7 +270,9 @@ impl Workspace {
     /// Moves an item from the prompt into the file that needs it, since a file cannot see the prompt.
     pub fn adopt(&mut self, identity: &str, name: &str) -> bool {
         let Some(file) = self.files.iter().position(|file| file.identity == identity) else { return false };
-        let Some(text) = (!self.files[file].is_verus()).then(|| self.state.prompt.remove(name)).flatten() else { return false };
+        let Some(text) = (!self.files[file].is_verus()).then(|| self.state.prompt.remove(name)).flatten() else {
+            return false;
+        };
         if !self.merge(name, (&text, false), Some(file)) {
             self.edit(file, name, Some(&text));
         }

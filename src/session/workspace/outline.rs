@@ -57,7 +57,9 @@ impl<'a> Outline<'a> {
     pub fn of_members(text: &'a str, is_verus: bool) -> Outline<'a> {
         let indent = if is_verus { "    " } else { "  " };
         match parse_items(FileId::default(), text, is_verus).0.items.first().map(|item| &item.kind) {
-            Some(ast::ItemKind::Group(group)) => Outline { indent, ..Outline::with(text, &group.members, group.inside.range()) },
+            Some(ast::ItemKind::Group(group)) => {
+                Outline { indent, ..Outline::with(text, &group.members, group.inside.range()) }
+            }
             _ => Outline::with(text, &[], 0..text.len()),
         }
     }
@@ -104,10 +106,12 @@ impl<'a> Outline<'a> {
         let native = |text: &str| text.lines().collect::<Vec<_>>().join(newline);
         let mut splices: Vec<_> = edits.iter().filter_map(|edit| Some((self.range(&edit.name)?, edit))).collect();
         splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        let (mut before, mut closing) = (self.text[..self.inside.end].to_owned(), self.text[self.inside.end..].to_owned());
+        let (mut before, mut closing) =
+            (self.text[..self.inside.end].to_owned(), self.text[self.inside.end..].to_owned());
         for (range, edit) in splices {
             // A Rust file may have items after its `verus!`.
-            let (text, offset) = if range.start < self.inside.end { (&mut before, 0) } else { (&mut closing, self.inside.end) };
+            let (text, offset) =
+                if range.start < self.inside.end { (&mut before, 0) } else { (&mut closing, self.inside.end) };
             let mut range = range.start - offset..range.end - offset;
             if edit.text.is_none() {
                 range.end = text.len() - text[range.end..].trim_start().len();

@@ -38,7 +38,7 @@ fn entries(Edit { name, base, text, .. }: &Edit) -> Vec<String> {
         return text.clone().or(base.as_ref().map(|_| format!(":drop {name}"))).into_iter().collect();
     };
     // A typed block only adds and replaces members.
-    let (before, after) = (Outline::of_members(base), Outline::of_members(text));
+    let (before, after) = (Outline::of_members(base, false), Outline::of_members(text, false));
     let dropped = before.items().filter(|(member, _)| after.item(member).is_none());
     let owner = owner(heading).map(|owner| format!("{owner}::")).unwrap_or_default();
     dropped.map(|(member, _)| format!(":drop {owner}{member}")).chain([text.clone()]).collect()

@@ -18,11 +18,10 @@ impl Reader<'_> {
         let kind = match name.name.as_str() {
             "vec" => ExprKind::Macro { name, args: vec![Expr { kind: self.elements(written)?, span }] },
             "seq" => self.elements(written)?,
+            "todo" => ExprKind::Hole(name.name),
             "matches" => ExprKind::Macro { name, args: vec![self.pattern_test(written)?] },
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "panic"
-            | "unreachable" | "todo" | "unimplemented" | "format" => {
-                ExprKind::Macro { name, args: self.listed(written)? }
-            }
+            | "unreachable" | "unimplemented" | "format" => ExprKind::Macro { name, args: self.listed(written)? },
             other => return self.unsupported(&written.path, format!("the macro `{other}!`")),
         };
         Ok(Expr { kind, span })

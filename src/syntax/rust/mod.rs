@@ -67,7 +67,8 @@ pub fn parse_items(file: FileId, text: &str, is_verus: bool) -> (File, Vec<Diagn
 /// Parses a whole text as one expression.
 pub fn parse_verus_expression(file: FileId, text: &str) -> Result<super::ast::Expr, Vec<Diagnostic>> {
     let (tokens, mut reader) = (lexer::lex(text), Reader { file, text, ..Reader::default() });
-    let nothing = || Diagnostic::error(Code::Syntax, Span { file, start: 0, end: 0 }, "expected an expression, found nothing");
+    let nothing =
+        || Diagnostic::error(Code::Syntax, Span { file, start: 0, end: 0 }, "expected an expression, found nothing");
     if let Some(error) = super::parse::too_long(file, text).or_else(|| tokens.is_empty().then(nothing)) {
         return Err(vec![error]);
     }
