@@ -209,7 +209,9 @@ impl<'a> Versions<'a> {
     pub fn rename(&self, side: Side, node: &mut Expr) {
         match &mut node.kind {
             ExprKind::Call(call) => call.callee = self.name_in(side, call.callee),
-            ExprKind::Reveal(name) => *name = self.name_in(side, *name),
+            ExprKind::Reveal(hint) => {
+                hint.function_mut().into_iter().for_each(|name| *name = self.name_in(side, *name))
+            }
             _ => {}
         }
     }

@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
         let checks_ensures = self.checks_ensures(callee, caller.function);
         let frame = self.open_frame(callee, base, &instance, |param| checks_ensures && reads_first(callee, param));
         self.admit(expr, &frame, caller)?;
-        if callee.kind == FunctionKind::Lemma {
+        if callee.kind == FunctionKind::Lemma && callee.result_type().is_unit() {
             return Ok(Value::UNIT);
         }
         self.call_depth += 1;

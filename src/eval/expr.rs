@@ -191,7 +191,7 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn ghost(&mut self, statement: &Expr, frame: &Frame) -> Flow<Value> {
-        if self.runs_ghosts(frame) {
+        if self.runs_ghosts(frame) && !frame.function.is_spec() {
             self.eval(statement, &frame.in_spec_mode())?;
         }
         Ok(Value::UNIT)

@@ -118,7 +118,7 @@ impl<'f> Shape<'f> {
         let (requires, ensures) = (requires.iter().chain(given).map(&mut clause).collect(), vec![clause(&claim)]);
         (statement.requires, statement.ensures) = (requires, ensures);
         if self.spec.kind == (FunctionKind::Spec { opaque: true }) {
-            statement.body = Body::Code(node(ExprKind::Reveal(self.spec.name), Type::unit()));
+            statement.body = Body::Code(node(ExprKind::Reveal(crate::ir::Hint::Reveal(self.spec.name)), Type::unit()));
         }
         Lemma {
             about: self.spec.name,

@@ -259,7 +259,10 @@ impl Walk<'_, '_> {
         self.ty(&expr.ty, self.of_values);
         match &expr.kind {
             ExprKind::Call(call) => self.call(call),
-            ExprKind::Reveal(name) => self.note(Node::Function(*name), Need::Mention),
+            ExprKind::Reveal(hint) => {
+                let need = if let super::Hint::Broadcast(_) = hint { Need::Law } else { Need::Mention };
+                hint.function().into_iter().for_each(|name| self.note(Node::Function(name), need));
+            }
             ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
                 self.validity(&self.function.local(*variable).ty);
             }

@@ -72,17 +72,17 @@ pub enum ExprKind {
     Break,
     Continue,
     Return(Box<Expr>),
-    /// Each clause is a goal and then a fact. What the `by` block learns stays inside it.
+    /// Each clause is a goal and then a fact. What the `by` block learns stays inside it, and so does what a clause's
+    /// own steps learn: see `Expr::has_steps`.
     Assert {
         clauses: Vec<Clause>,
         by: Option<Box<Expr>>,
     },
     /// A fact that nothing proves: its goal stays open. A run on which it is false says nothing.
     Assume(Box<Expr>),
-    /// An erased statement: a `ghost let` or a lemma call. It assigns only ghost locals and never jumps out.
+    /// An erased statement: a `ghost let`, a lemma call or a `proof` block. It assigns only ghost locals and never jumps out.
     Ghost(Box<Expr>),
-    /// Shows an opaque spec function's body to the whole of the enclosing function.
-    Reveal(Name),
+    Reveal(super::Hint),
     Quantify {
         quantifier: Quantifier,
         variable: Local,

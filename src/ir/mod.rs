@@ -9,6 +9,7 @@ mod expr;
 mod float;
 mod function;
 mod graph;
+mod hint;
 mod instance;
 mod integers;
 mod machine;
@@ -39,6 +40,7 @@ pub use function::{
     Body, C_PREFIX, Clause, Function, FunctionKind, Local, LocalInfo, Measure, Origin, Param, Passing, Site, Slag,
     Spelling,
 };
+pub use hint::{Hint, Prover};
 pub use integers::{IntType, Naming};
 pub use machine::{Machine, MachineMove, Switch};
 pub use marks::Marks;

@@ -106,7 +106,8 @@ impl<'a> View<'a> {
         self.is_below(instance.name) && instance.evidence.iter().all(|evidence| self.is_established(evidence))
     }
 
-    fn is_below(&self, name: Name) -> bool {
+    /// Whether the subject's proof may assume what was proved of the function.
+    pub fn is_below(&self, name: Name) -> bool {
         self.assumed.contains(&Node::Function(name)) && name != self.subject.name && !self.is_in_cycle(name)
     }
 

@@ -107,7 +107,26 @@ impl<'a> Engines<'a> {
         finding
     }
 
+    /// The engine that proves one of the case's small forms, if any does.
+    fn settle_alone(&mut self, terms: &Terms, case: &Case, push: Push, finding: &mut Finding) -> Option<Engine> {
+        let holds =
+            |range: &Term| fast::prove(vc::term::Query { claim: *range, ..case.query(terms) }, Effort::Glance).is_ok();
+        let ranges: Vec<Term> = case.isolated.first()?.ranges.iter().map(|(range, _)| *range).filter(holds).collect();
+        case.isolated.iter().find_map(|alone| {
+            let proved = alone.ranges.iter().filter(|(range, _)| ranges.contains(range)).map(|(_, fact)| *fact);
+            let small = Case::new(proved.chain(alone.hypotheses.iter().copied()).collect(), alone.claim);
+            if let Status::Proved(engine) = self.settle_case(terms, &small, push, finding) {
+                Some(engine)
+            } else {
+                None
+            }
+        })
+    }
+
     fn settle_case(&mut self, terms: &Terms, case: &Case, push: Push, finding: &mut Finding) -> Status {
+        if let Some(engine) = self.settle_alone(terms, case, push, finding) {
+            return Status::Proved(engine);
+        }
         let options = self.context.options;
         if self.context.cancel.is_cancelled() {
             self.disturbed = Some("the run was cancelled".into());

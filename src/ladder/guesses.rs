@@ -65,7 +65,7 @@ pub fn lemmas(program: &Program, spec: &Function) -> Vec<Vec<Lemma>> {
 fn is_admissible(program: &Program, spec: &Function, Lemma { statement, usage, .. }: &Lemma) -> bool {
     let has_no_steps = |body: &Expr| match &body.kind {
         ExprKind::Block(steps) => steps.is_empty(),
-        other => matches!(other, ExprKind::Reveal(_)),
+        other => matches!(other, ExprKind::Reveal(crate::ir::Hint::Reveal(_))),
     };
     let is_bare = statement.kind == FunctionKind::Lemma && statement.code().is_some_and(has_no_steps);
     let fits_usage = if let LemmaUse::Sum(at) = usage { states_a_sum(program, spec, statement, *at) } else { true };

@@ -64,7 +64,7 @@ pub fn narrowed(terms: &mut Terms, case: &Case, longest: u32, largest: Option<u3
         .iter()
         .filter_map(|observed| if let Type::Array(_, length) = observed.ty { Some(length) } else { None });
     let longest = arrays.fold(longest, u32::max);
-    let mut narrow = Case { hypotheses: case.hypotheses.clone(), claim: case.claim, observed: case.observed.clone() };
+    let mut narrow = Case { observed: case.observed.clone(), ..Case::new(case.hypotheses.clone(), case.claim) };
     let mut pending: Vec<(Term, u32)> = case.observed.iter().map(|observed| (observed.term, 0)).collect();
     while let Some((term, depth)) = pending.pop() {
         match (terms.sort(term), terms.sort_info(terms.sort(term)).cloned()) {

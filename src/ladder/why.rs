@@ -85,7 +85,7 @@ fn needed(engines: &mut Engines, terms: &Terms, case: &Case, push: Push) -> Vec<
             break;
         }
         let hypotheses = kept.iter().copied().filter(|other| *other != fact).collect();
-        let without = [Case { hypotheses, claim: case.claim, observed: Vec::new() }];
+        let without = [Case::new(hypotheses, case.claim)];
         if engines.settle(terms, &without, push).is_proved() {
             let [without] = without;
             kept = without.hypotheses;

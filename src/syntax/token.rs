@@ -88,7 +88,7 @@ kinds! {
     marks {
         OpenParen = "(", CloseParen = ")", OpenBracket = "[", CloseBracket = "]", OpenBrace = "{", CloseBrace = "}",
         Comma = ",", Semicolon = ";", Colon = ":", PathSeparator = "::", Dot = ".", DotDot = "..", DotDotEq = "..=",
-        Arrow = "->", FatArrow = "=>", Implies = "==>", Hash = "#", At = "@", Question = "?", Underscore = "_",
+        Arrow = "->", FatArrow = "=>", Implies = "==>", Follows = "<==", Iff = "<==>", Hash = "#", At = "@", Question = "?", Underscore = "_",
         Bang = "!", Eq = "=", EqEq = "==", NotEq = "!=", Less = "<", LessEq = "<=", Greater = ">", AndAnd = "&&",
         OrOr = "||", Plus = "+", Minus = "-", Star = "*", Slash = "/", Percent = "%", Ampersand = "&", Pipe = "|",
         Caret = "^", Shl = "<<", PlusEq = "+=", MinusEq = "-=", StarEq = "*=", SlashEq = "/=", PercentEq = "%=",

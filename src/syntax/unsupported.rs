@@ -12,7 +12,6 @@ pub enum Unsupported {
     Label,
 
     NestedItem,
-    ProofBlock,
 }
 
 impl Unsupported {
@@ -54,8 +53,6 @@ impl Unsupported {
             Self::Label => ("a label here", "write `'label:` before a loop or a block, and put text in double quotes"),
 
             Self::NestedItem => ("items inside a function", "move it to the top level of the file"),
-
-            Self::ProofBlock => ("`proof` blocks", "write its statements directly, or `assert claim by { … }`"),
         }
     }
 }

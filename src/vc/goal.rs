@@ -38,9 +38,23 @@ pub struct Case {
     pub claim: Term,
     /// The unknowns met on the way, the inputs first.
     pub observed: Vec<Observed>,
+    /// Small forms of it, the barest first. It holds if any of them does.
+    pub isolated: Vec<Isolated>,
+}
+
+/// A case with most of its hypotheses left out, and perhaps with unknowns for some of its terms.
+#[derive(PartialEq)]
+pub struct Isolated {
+    pub hypotheses: Vec<Term>,
+    pub claim: Term,
+    /// The second of a pair is one more hypothesis, once the first is proved from those of the whole case.
+    pub ranges: Vec<(Term, Term)>,
 }
 
 impl Case {
+    pub fn new(hypotheses: Vec<Term>, claim: Term) -> Case {
+        Case { hypotheses, claim, observed: Vec::new(), isolated: Vec::new() }
+    }
     pub fn query<'a>(&'a self, terms: &'a Terms) -> Query<'a> {
         Query { terms, hypotheses: &self.hypotheses, claim: self.claim }
     }

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Breadth, Expr, Function, Name, View};
 pub use address::addressed;
-pub use goal::{Case, Goal, Goals, Guess, Observed, Subject};
+pub use goal::{Case, Goal, Goals, Guess, Isolated, Observed, Subject};
 pub use reason::Reason;
 use theory::Theory;
 

@@ -268,6 +268,7 @@ impl<'e, 'a> Frame<'e, 'a> {
                 let check = self.check(GoalKind::Assumption, fact.site);
                 self.unless(fact, |frame| format!("{check}.fail({});\n", frame.shown(fact)))
             }
+            ExprKind::Ghost(_) if self.function.is_spec() => String::new(),
             ExprKind::Ghost(statement) => self.ghost(statement),
             ExprKind::Call(_) | ExprKind::Transition(..) | ExprKind::Start(_) => format!("{};\n", self.value(expr)),
             ExprKind::Not(_)

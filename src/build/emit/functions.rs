@@ -120,11 +120,28 @@ impl Frame<'_, '_> {
         )
     }
 
+    /// A lemma with a result, which the checks of a ghost need.
+    fn witness(&mut self, name: &str, parameters: &str) -> String {
+        let (function, result) = (self.function, self.function.result_type());
+        (self.mode, self.is_ghost, self.is_annotated) = (Mode::Clause, true, true);
+        let lines = match function.code() {
+            Some(body) => self.body(body, result),
+            None => {
+                let message = format!("`{}` has no body that gives its result", function.name);
+                self.emitter.refuse(function.span(Function::NAME_SITE), message, "write one")
+            }
+        };
+        format!("fn {name}<'a>({parameters}) -> {} {{\n{}{lines}}}\n", kind(result, "'a"), self.growth(name))
+    }
+
     fn bare(&mut self, name: &str) -> String {
         let function = self.function;
         let takes_references = self.takes_references(function);
         let parameters = self.parameters(&takes_references).join(", ");
-        // A lemma's body is erased.
+        if !self.is_native() && !function.result_type().is_unit() {
+            return self.witness(name, &parameters);
+        }
+        // The body of any other lemma is erased.
         if !self.is_native() {
             return format!("fn {name}<'a>({parameters}) -> Value<'a> {{\nValue::data(0, Vec::new())\n}}\n");
         }
@@ -242,7 +259,7 @@ impl Frame<'_, '_> {
         lines += &self.clauses("ens", ensures, GoalKind::Postcondition);
         let (lifetime, ty) = match self.is_native() {
             true => ("", self.emitter.rust_type(function.result_type())),
-            false => ("<'a>", "Value<'a>".into()),
+            false => ("<'a>", kind(function.result_type(), "'a")),
         };
         let (ty, result) = match form.guard {
             Guard::None | Guard::Stop => (ty, result),

@@ -3,7 +3,7 @@
 use super::nodes::as_written;
 use super::{Access, Lowerer, Mode};
 use crate::check::failure::{Outcome, advise, fail};
-use crate::check::resolve::names::{Definition, Meaning};
+
 use crate::diagnostic::{Code, Span};
 use crate::ir::Name;
 use crate::ir::{Expr, ExprKind, Prim, Type};
@@ -187,7 +187,8 @@ impl Lowerer<'_> {
         let span = statement.span;
         let kind = match &statement.kind {
             StatementKind::Let { ghost: true, pattern, ty, value } if self.in_code() => {
-                let lets = self.erased(Mode::Clause, span, |this| this.lets(pattern, ty.as_ref(), value, span))?;
+                let mode = self.mode_of_ghost(value);
+                let lets = self.erased(mode, span, |this| this.lets(pattern, ty.as_ref(), value, span))?;
                 if lets.is_none() {
                     self.enclosed(Mode::Clause, |this| this.declare_untyped(pattern));
                 }
@@ -203,16 +204,8 @@ impl Lowerer<'_> {
                 return self.let_else((pattern, ty.as_ref()), value, otherwise, parts);
             }
             StatementKind::Expr(expr) => return self.dropped(expr).map(|expr| parts.push(expr)),
-            StatementKind::Assert { claim, by } => {
-                self.require_statements(span, "`assert`")?;
-                self.assert_count = self.assert_count.saturating_add(1);
-                let number = self.assert_count;
-                let by = match by {
-                    Some(proof) => self.erased(Mode::Proof, proof.span, |this| this.block(proof, Wanted::Dropped))?,
-                    None => None,
-                };
-                ExprKind::Assert { clauses: self.clause(claim, number)?, by: by.map(Box::new) }
-            }
+            StatementKind::Assert { claim, by } => self.assert_statement(claim, by.as_ref(), span)?,
+            StatementKind::Step(step) => return self.proof_step(step, span, parts),
             StatementKind::Assume(fact) => {
                 self.require_statements(span, "`assume`")?;
                 match self.erased(Mode::Clause, span, |this| this.expect(fact, &Type::Bool))? {
@@ -220,13 +213,10 @@ impl Lowerer<'_> {
                     None => return Ok(()),
                 }
             }
-            StatementKind::Reveal(path) => match self.meaning(path, None)? {
-                Some(Meaning::Item(name, Definition::Function)) if self.environment.signature(name).is_spec() => {
-                    self.require_statements(span, "`reveal`").map(|()| ExprKind::Reveal(name))?
-                }
-                Some(_) => return fail(Code::Contract, path.span, "only a spec function can be revealed"),
-                None => return Err(self.undefined(path.segments[0], "spec function", &[])),
-            },
+            StatementKind::Reveal(path) => {
+                self.require_statements(span, "`reveal`")?;
+                ExprKind::Reveal(crate::ir::Hint::Reveal(self.spec_function(path)?))
+            }
         };
         parts.push(self.written(kind, Type::unit(), span));
         Ok(())

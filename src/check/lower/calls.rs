@@ -59,6 +59,9 @@ impl<'a> Lowerer<'a> {
             }
             Some(Meaning::Item(name, _)) => fail(Code::Type, path.span, format!("`{name}` is not a function")),
             None if path.segments.len() == 1 && path.last().name == "establish" => self.establish(path, args, span),
+            None if path.as_ident().is_some_and(|only| ["hide", "reveal_with_fuel"].contains(&only.name.as_str())) => {
+                self.hint_call(path, args, span)
+            }
             None => match self.bare_method(path, true)? {
                 Some(method) => self.call_function(method, path, args, want, span),
                 None => self.combinator(path, args, span),
@@ -101,6 +104,7 @@ impl<'a> Lowerer<'a> {
                 self.require_statements(span, "a call to a lemma")?;
                 let call = self.erased(Mode::Clause, span, |this| this.invoke(signature, path, args, None, span))?;
                 Ok(match call {
+                    Some(call) if !self.in_code() && !call.ty.is_unit() => call,
                     Some(call) => self.node(ExprKind::Ghost(call.into()), Type::unit(), span),
                     None => self.unit(span),
                 })

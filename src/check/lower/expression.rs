@@ -100,6 +100,7 @@ impl Lowerer<'_> {
             Written::Match { scrutinee, arms } => {
                 self.matched(scrutinee, arms, super::blocks::Wanted::Value(want), span)
             }
+            Written::Proof(block) => self.proof_block(block, span),
             Written::Perform(perform) => self.perform(perform, want, span),
             Written::Concurrent(form) => self.concurrent(form, super::blocks::Wanted::Value(want), span),
             Written::Loop(looped) => self.looped(looped, None, want, span),

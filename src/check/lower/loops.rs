@@ -35,6 +35,7 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome<Expr> {
         self.require_statements(written.head, "a loop")?;
+        self.refuse_loop_in_proof(written.head)?;
         let number = self.next_loop(span)?;
         let construct = if written.kind == LoopKind::Forever { Construct::Forever } else { Construct::Conditional };
         self.leavable((label, construct), want, span, |this, lets| match &written.kind {

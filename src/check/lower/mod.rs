@@ -38,6 +38,7 @@ mod payloads;
 mod perform;
 mod places;
 mod power;
+mod proofs;
 mod protocols;
 mod ranges;
 mod refinements;
@@ -163,6 +164,8 @@ struct Lowerer<'a> {
     in_old: bool,
     loop_count: u16,
     assert_count: u16,
+    /// The block of the `assert forall … by` whose claim is being lowered: the one proof that a clause may hold.
+    steps_in_claim: Option<Span>,
     stored: Vec<Local>,
     /// The local that holds the state of each effect that has states.
     states: Vec<(Name, Local)>,
@@ -205,6 +208,7 @@ impl<'a> Lowerer<'a> {
             in_old: false,
             loop_count: 0,
             assert_count: 0,
+            steps_in_claim: None,
             stored: Vec::new(),
             states: Vec::new(),
             holding: None,

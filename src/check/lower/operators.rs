@@ -225,6 +225,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn chain(&mut self, first: &ast::Expr, rest: &[(BinaryOp, ast::Expr)], span: Span) -> Outcome<Expr> {
+        if self.in_code() && !self.in_atom() && !self.at_prompt {
+            let help = "write `a <= b && b < c`, or put one comparison in parentheses";
+            return advise(Code::Syntax, span, "comparisons chain only in a contract or an `atom`", help);
+        }
         let (mut marks, mut lets) = (Marks::default(), Vec::new());
         let like = self.in_verus_spec().then_some(&Type::Exact);
         let mut operands = vec![self.beside(first, like, &mut marks)?];

@@ -108,7 +108,8 @@ impl Lowerer<'_> {
         self.require_statements(span, "a hole")?;
         let (ty, scope) = (self.wanted_or_unknown(want, span)?, self.visible());
         let may_change = |local: &&Local| {
-            local.index() >= self.first_assignable
+            self.in_code()
+                && local.index() >= self.first_assignable
                 && !self.locals[local.index()].ghost
                 && matches!(self.usages[local.index()].access, Access::Assignable | Access::Lent | Access::LentSlice)
         };

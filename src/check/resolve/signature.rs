@@ -130,9 +130,6 @@ pub fn declare(
     }
     params.iter_mut().for_each(|param| param.lent_if_stored &= role.of_trait().is_none());
     let result = match (&function.result, function.kind) {
-        (Some(ty), ast::FunctionKind::Proof) => {
-            return advise(Code::Type, ty.span, "a lemma has no result", "state what it shows in an `ens`");
-        }
         (Some(ty), _) => Some(reader.read(ty)?),
         (None, ast::FunctionKind::Atom) if matches!(role, Role::Declares(_)) => Some(Type::Int(IntType::I64)),
         (None, ast::FunctionKind::Atom) => None,

@@ -3,7 +3,7 @@
 
 use super::{Proved, after};
 use crate::formula::{Reader, distinct, implied, summary};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, Local, Name, View};
+use crate::ir::{Expr, Function, FunctionKind, Local, Name, View};
 use crate::ladder::Standing;
 use crate::repair::counted;
 use crate::repair::layout::{Section, Splice};
@@ -24,8 +24,7 @@ fn specs(version: &Version, function: &Function) -> Vec<Name> {
 
 fn revealed<'a>(version: &Version<'a>, tried: &mut Vec<String>) -> Option<Proved<'a>> {
     let function = version.function();
-    let is_shown =
-        |name: &Name| function.nodes().any(|node| matches!(node.kind, ExprKind::Reveal(shown) if shown == *name));
+    let is_shown = |name: &Name| function.hints().any(|hint| hint.revealed() == Some(*name));
     let is_hidden =
         |name: &Name| version.program().function(*name).kind == FunctionKind::Spec { opaque: true } && !is_shown(name);
     let hidden: Vec<Name> = specs(version, function).into_iter().filter(is_hidden).collect();

@@ -90,7 +90,7 @@ impl Houdini {
     }
 
     pub fn holds(&self, bench: &mut Workbench, condition: &Condition, chosen: &Chosen, strength: Strength) -> bool {
-        let case = Case { hypotheses: condition.hypotheses(chosen), claim: condition.claim, observed: Vec::new() };
+        let case = Case::new(condition.hypotheses(chosen), condition.claim);
         match strength {
             Strength::Glance => bench.holds_at_a_glance(&self.terms, &case),
             Strength::Full => bench.holds(&self.terms, &case),

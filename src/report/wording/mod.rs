@@ -143,6 +143,11 @@ impl<'a> Wording<'a> {
             GoalKind::Termination => format!("{source} falls on every turn"),
             GoalKind::TypeInvariant { invariant } if is_claim(invariant) => format!("{source} needs {}", related()),
             GoalKind::TypeInvariant { .. } => format!("{source} keeps {}", related()),
+            GoalKind::Conforms
+                if site == Function::NAME_SITE && self.function.kind == crate::ir::FunctionKind::Lemma =>
+            {
+                "the result is a value of its type".into()
+            }
             GoalKind::Conforms => format!("{source} is a value of its type"),
             GoalKind::EffectState => self.state_goal(site),
             GoalKind::Hole => format!("{source} is filled"),

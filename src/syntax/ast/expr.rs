@@ -49,7 +49,7 @@ pub enum ExprKind {
         base: Box<Expr>,
         exponent: Box<Expr>,
     },
-    /// `a <= b < c`, with two or more comparisons, which holds if each one does. Atoms only.
+    /// `a <= b < c`, with two or more comparisons, which holds if each one does.
     Chain {
         first: Box<Expr>,
         rest: Vec<(BinaryOp, Expr)>,
@@ -119,6 +119,8 @@ pub enum ExprKind {
         body: Box<Expr>,
     },
     Block(Block),
+    /// `proof { … }`, and `ghost if` or `ghost match` as a block with only that.
+    Proof(Block),
     /// `otherwise` is a `Block` or another `If`.
     If {
         condition: Condition,
@@ -310,4 +312,5 @@ pub enum StatementKind {
     Assume(Expr),
     /// `reveal(f);`
     Reveal(Path),
+    Step(Box<super::ProofStep>),
 }

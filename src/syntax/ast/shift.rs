@@ -107,7 +107,7 @@ shifting! {
             Instantiated { call types },
             Call { callee args }, MethodCall { receiver method args }, Field { base name }, TupleField { base index },
             Index { base index }, Slice { base range }, Old(value), Quantifier { quantifier variable domain body },
-            Closure { params body }, Block(block), If { condition then otherwise }, Match { scrutinee arms },
+            Closure { params body }, Block(block), Proof(block), If { condition then otherwise }, Match { scrutinee arms },
             Loop(looped), Perform(perform), Concurrent(concurrent), Labeled { label body }, Break { label value }, Continue(label), Return(value), Try(value),
             Let { pattern value }, Range(range), Macro { name args },
         }
@@ -117,7 +117,11 @@ shifting! {
             Variant { path fields }, Struct { path fields rest }, Tuple(parts), Slice(parts), Rest(name), Ref(inner),
             Or(choices),
         }
-        StatementKind { Let { ghost pattern ty value }, LetElse { pattern ty value otherwise }, Expr(expr), Assert { claim by }, Assume(claim), Reveal(path), }
+        StatementKind { Let { ghost pattern ty value }, LetElse { pattern ty value otherwise }, Expr(expr), Assert { claim by }, Assume(claim), Reveal(path), Step(step), }
+        ProofStep {
+            ForAll { claim variables by }, ByProver { claim prover requires by }, Prover(name),
+            Fuel { function fuel }, Hide(path), Broadcast(paths),
+        }
         TypeKind {
             Named(path), Ref { mutable inner }, Slice(element), Array { element length }, Tuple(parts), Where { base condition },
             Function { params result effects }, Impl(bounds), Binding { name ty }, As { ty of }, Infer,

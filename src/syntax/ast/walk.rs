@@ -38,7 +38,7 @@ impl Expr {
             Slice { base, range } => {
                 [&**base].into_iter().chain(range.lo.as_deref()).chain(range.hi.as_deref()).collect()
             }
-            Block(block) => block.code(),
+            Block(block) | Proof(block) => block.code(),
             If { condition, then, otherwise } => {
                 [condition.code()].into_iter().chain(then.code()).chain(otherwise.as_deref()).collect()
             }
@@ -68,6 +68,7 @@ impl Block {
             StatementKind::Let { value, .. } | StatementKind::Expr(value) => vec![value],
             StatementKind::LetElse { value, otherwise, .. } => [value].into_iter().chain(otherwise.code()).collect(),
             StatementKind::Assert { by, .. } => by.iter().flat_map(Block::code).collect(),
+            StatementKind::Step(step) => step.block().into_iter().flat_map(Block::code).collect(),
             StatementKind::Assume(_) | StatementKind::Reveal(_) => Vec::new(),
         });
         statements.chain(self.tail.as_deref()).collect()

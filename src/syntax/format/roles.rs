@@ -240,7 +240,8 @@ fn role(pieces: &[Piece], at: usize, in_type: bool, in_closure_head: bool) -> Ro
         kind if kind.is_reserved() => Role::Keyword,
         kind if kind.is_name() => {
             let is_field = previous.is_some_and(|it| it.role == Role::Link);
-            let leads = LEADING_WORDS.contains(&piece.text) || follows_operand && kind.is_invariant_word();
+            let leads = LEADING_WORDS.contains(&piece.text)
+                || follows_operand && (kind.is_invariant_word() || matches!(kind, Kind::Req | Kind::Requires));
             if leads && !is_field && next.is_some_and(can_begin_operand) { Role::Keyword } else { Role::Operand }
         }
         kind if kind.text().is_some() => Role::Infix,

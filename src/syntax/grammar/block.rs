@@ -6,7 +6,7 @@ use super::input::{Input, Look, Parsed, Rule, rule};
 use super::macros::is_macro_call;
 use super::operator::{Place, expression};
 use super::pattern::pattern;
-use super::terminal::{after, token, unsupported};
+use super::terminal::{token, unsupported};
 use super::types::{path, ty};
 use crate::syntax::ast::{Block, ExprKind, PatternKind, Statement, StatementKind};
 use crate::syntax::token::Kind;
@@ -38,13 +38,12 @@ pub fn block<'t>() -> impl Rule<'t, Block> {
 }
 
 fn statement(input: &mut Input) -> Parsed<StatementKind> {
+    if let Some(step) = super::proof::statement(input)? {
+        return Ok(step);
+    }
     match (input.kind(), input.ahead(1)) {
         (Kind::Let, _) | (Kind::Ghost, Kind::Let) => declaration(input),
-        (Kind::Assert, next) if takes_claim(input, next) => {
-            let claim = token(Kind::Assert).ignore_then(expression(Place::Free));
-            let (claim, by) = input.parse(claim.then(after(Kind::By, nested_block())))?;
-            Ok(StatementKind::Assert { claim, by })
-        }
+        (Kind::Assert, next) if takes_claim(input, next) => super::proof::assertion(input),
         (Kind::Assume, next) if takes_claim(input, next) => {
             input.parse(token(Kind::Assume).ignore_then(expression(Place::Free))).map(StatementKind::Assume)
         }
@@ -90,6 +89,7 @@ fn terminator(input: &mut Input, statement: &StatementKind) -> Parsed<bool> {
             last || matches!(
                 value.kind,
                 ExprKind::Block(_)
+                    | ExprKind::Proof(_)
                     | ExprKind::If { .. }
                     | ExprKind::Match { .. }
                     | ExprKind::Loop(_)
@@ -98,6 +98,7 @@ fn terminator(input: &mut Input, statement: &StatementKind) -> Parsed<bool> {
                 && input.taken().last().is_some_and(|last| last.kind == Kind::CloseBrace)
         }
         StatementKind::Assert { by, .. } => last || by.is_some(),
+        StatementKind::Step(step) => last || step.block().is_some(),
         StatementKind::Assume(_) | StatementKind::Reveal(_) => last,
     };
     if optional || input.in_atom() {

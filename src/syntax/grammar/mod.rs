@@ -16,6 +16,7 @@ mod mumei;
 mod operand;
 mod operator;
 mod pattern;
+mod proof;
 mod task;
 mod terminal;
 mod thermite;

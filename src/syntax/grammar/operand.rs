@@ -91,6 +91,10 @@ fn named(input: &mut Input, place: Place) -> Parsed<ExprKind> {
     {
         return super::effect::perform(input);
     }
+    if (input.kind(), input.ahead(1)) == (Kind::Proof, Kind::OpenBrace) && place != Place::BeforeBlock {
+        input.skip();
+        return super::proof::steps(input).map(ExprKind::Proof);
+    }
     if let Some(form) = super::task::form(input, place)? {
         return Ok(form);
     }
@@ -110,8 +114,8 @@ fn unsupported_form(input: &mut Input, place: Place) -> Option<Unsupported> {
     let before_block = input.ahead(1) == Kind::OpenBrace && place != Place::BeforeBlock;
     Some(match input.next_text() {
         "unsafe" if before_block => Unsupported::Unsafe,
-        "proof" if before_block => Unsupported::ProofBlock,
         "use" | "mod" if before_name => Unsupported::NestedItem,
+
         word if before_name => return Unsupported::item(word),
         _ => return None,
     })

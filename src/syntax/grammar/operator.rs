@@ -26,6 +26,7 @@ enum Level {
     Any,
     Assign,
     Range,
+    Iff,
     Implies,
     Or,
     And,
@@ -46,6 +47,9 @@ enum Level {
 #[derive(Clone, Copy)]
 enum Operator {
     Binary(BinaryOp),
+    /// `<==`.
+    Follows,
+    Iff,
     Assign(Option<BinaryOp>),
     Is,
     As,
@@ -148,6 +152,8 @@ fn next_operator(input: &mut Input, place: Place) -> Option<(Operator, usize)> {
         Kind::DotDot | Kind::DotDotEq => Operator::Range,
         Kind::FatArrow if input.in_atom() && place != Place::Guard => Binary(Implies),
         Kind::Implies => Binary(Implies),
+        Kind::Follows => Operator::Follows,
+        Kind::Iff => Operator::Iff,
         Kind::OrOr => Binary(Or),
         Kind::AndAnd => Binary(And),
         Kind::EqEq => Binary(Eq),
@@ -187,7 +193,8 @@ fn level(operator: Operator) -> Level {
     use BinaryOp::*;
     match operator {
         Operator::Assign(_) => Level::Assign,
-        Operator::Binary(Implies) => Level::Implies,
+        Operator::Iff => Level::Iff,
+        Operator::Binary(Implies) | Operator::Follows => Level::Implies,
         Operator::Binary(Or) => Level::Or,
         Operator::Binary(And) => Level::And,
         Operator::Binary(Eq | Ne | Lt | Le | Gt | Ge) => Level::Compare,
@@ -212,8 +219,15 @@ fn apply(input: &mut Input, left: Expr, operator: Operator, tokens: usize, place
         Operator::Binary(op) if level(operator) == Level::Compare => return comparison(input, left, op, place),
         Operator::Binary(op) => {
             // Implication groups to the right, so its right side may hold another.
-            let floor = if op == BinaryOp::Implies { Level::Range } else { level(operator) };
+            let floor = if op == BinaryOp::Implies { Level::Iff } else { level(operator) };
             ExprKind::Binary { op, left, right: Box::new(tighter_than(input, floor, place)?) }
+        }
+        Operator::Follows => {
+            let premise = Box::new(tighter_than(input, Level::Implies, place)?);
+            ExprKind::Binary { op: BinaryOp::Implies, left: premise, right: left }
+        }
+        Operator::Iff => {
+            ExprKind::Binary { op: BinaryOp::Eq, left, right: Box::new(tighter_than(input, Level::Iff, place)?) }
         }
         Operator::Assign(op) => ExprKind::Assign { op, place: left, value: Box::new(input.parse(expression(place))?) },
         Operator::Is => ExprKind::Is { value: left, variant: input.parse(path())? },
@@ -228,6 +242,19 @@ fn apply(input: &mut Input, left: Expr, operator: Operator, tokens: usize, place
     })
 }
 
+/// Reads a comparison, `==>` or `<==>` that stands alone, as in a `calc`.
+pub fn relation(input: &mut Input) -> Option<BinaryOp> {
+    let (op, tokens) = match next_operator(input, Place::Free)? {
+        (Operator::Iff, tokens) => (BinaryOp::Eq, tokens),
+        (found @ Operator::Binary(op), tokens) if matches!(level(found), Level::Compare | Level::Implies) => {
+            (op, tokens)
+        }
+        _ => return None,
+    };
+    (0..tokens).for_each(|_| input.skip());
+    Some(op)
+}
+
 fn comparison(input: &mut Input, left: Box<Expr>, op: BinaryOp, place: Place) -> Parsed<ExprKind> {
     let next_comparison = |input: &mut Input| match next_operator(input, place) {
         Some((next @ Operator::Binary(op), tokens)) if level(next) == Level::Compare => Some((op, tokens)),
@@ -237,10 +264,10 @@ fn comparison(input: &mut Input, left: Box<Expr>, op: BinaryOp, place: Place) ->
     if next_comparison(input).is_none() {
         return Ok(ExprKind::Binary { op, left, right: Box::new(right) });
     }
-    if !input.in_atom() {
+    if !input.in_atom() && op == BinaryOp::Lt && matches!(next_comparison(input), Some((BinaryOp::Gt, _))) {
         let span = input.here();
-        let help = "write `a <= b && b < c`, or put one comparison in parentheses; type arguments follow `::`";
-        return mistake(input, span, "comparisons chain only in an `atom`", help);
+        let help = "type arguments follow `::`, as in `Vec::<u8>::new()`; to compare, write `a < b && b > c`";
+        return mistake(input, span, "`<` and `>` do not chain", help);
     }
     let mut rest = vec![(op, right)];
     while let Some((op, tokens)) = next_comparison(input) {

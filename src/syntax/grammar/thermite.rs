@@ -8,7 +8,7 @@ use super::input::{Input, Look, Parsed, rule};
 use super::item::{body, effect, effect_row, signature};
 use super::operator::Place;
 use super::terminal::{mistake, token};
-use crate::syntax::ast::{Contract, Expr, ExprKind, Function, FunctionKind};
+use crate::syntax::ast::{Body, Contract, Expr, ExprKind, Function, FunctionKind, ProofStep, Statement};
 use crate::syntax::token::Kind;
 
 const CLAUSE_SHAPE: &str = "write each on its own line, without punctuation: `req x > 0`, `ens result > x`, `fx pure`";
@@ -19,7 +19,12 @@ pub fn function(input: &mut Input, kind: FunctionKind) -> Parsed<Function> {
     let _ = input.accept(Kind::Spec) || input.accept(Kind::Proof);
     input.expect(Kind::Fn)?;
     let function = signature(input, kind, start)?;
-    after_signature(input, function)
+    let prover = if kind == FunctionKind::Proof { super::proof::prover(input)? } else { None };
+    let mut function = after_signature(input, function)?;
+    if let (Some(prover), Body::Expr(Expr { kind: ExprKind::Block(body), .. })) = (prover, &mut function.body) {
+        body.statements.insert(0, Statement { kind: ProofStep::Prover(prover).into(), span: prover.span });
+    }
+    Ok(function)
 }
 
 pub fn after_signature(input: &mut Input, mut function: Function) -> Parsed<Function> {

@@ -73,7 +73,7 @@ impl Reader<'_> {
                 let line = line.strip_prefix(' ').unwrap_or(&line);
                 found.docs = Some(found.docs.take().map_or(line.into(), |earlier| format!("{earlier}\n{line}")));
             }
-            ("doc", _) => {}
+            ("doc" | "via_fn" | "decreases_by" | "recommends_by" | "bit_vector", _) => {}
             ("test", _) => found.is_absent = true,
             ("cfg", _) => found.is_absent |= !self.all_hold(&arguments(meta))?,
             ("cfg_attr", _) if let [condition, rest @ ..] = &arguments(meta)[..] => {

@@ -43,6 +43,9 @@ impl Reader<'_> {
                 }
             };
         }
+        if let Some(prover) = signature.spec.prover.as_ref().filter(|_| function.kind == FunctionKind::Proof) {
+            super::hints::begin_with(&mut function, |_| ast::ProofStep::Prover(self.ident(&prover.id)));
+        }
         Ok((attributes, Some(ItemKind::Function(function))))
     }
 

@@ -182,6 +182,7 @@ impl Reader<'_> {
                     self.member_constant(&own.attrs, (&own.ident, &own.ty, Some(value)))
                 }
                 ImplItem::Type(own) => self.declaration(&own.attrs, |this| this.member_type(&own)),
+                ImplItem::BroadcastGroup(own) => self.declaration(&own.attrs, |this| this.broadcast_group(&own)),
                 other => self.unsupported(&other, "this kind of member"),
             },
             Holder::Trait => match self.parsed(span, ending, TraitItem::parse)? {
@@ -227,8 +228,12 @@ impl Reader<'_> {
             syn::Item::Macro(own) => self.unsupported(&own.mac.path, "a macro that makes items"),
             syn::Item::Static(own) => self.unsupported(&own.ident, "a `static`"),
             syn::Item::Union(own) => self.unsupported(&own.ident, "a `union`"),
-            syn::Item::BroadcastUse(own) => self.unsupported(own, "`broadcast use`"),
-            syn::Item::BroadcastGroup(own) => self.unsupported(&own.ident, "a `broadcast group`"),
+            syn::Item::BroadcastUse(own) => {
+                let (attributes, lemmas) = (self.attributes(&own.attrs)?, self.lemmas(&own.paths)?);
+                self.broadcasts.extend(lemmas.into_iter().filter(|_| !attributes.is_absent));
+                Ok((attributes, None))
+            }
+            syn::Item::BroadcastGroup(own) => self.declaration(&own.attrs, |this| this.broadcast_group(own)),
             syn::Item::AssumeSpecification(own) => self.unsupported(&own.path, "`assume_specification`"),
             syn::Item::Global(own) => self.unsupported(own, "`global`"),
             other => self.unsupported(other, "this kind of item"),
@@ -310,7 +315,9 @@ impl Reader<'_> {
             }
             Err(error) => return self.orphans(piece, &error, place),
         };
+        let outer = std::mem::take(&mut self.broadcasts);
         group.members = self.items(members, Place { holder, is_external: place.is_external || attributes.is_external });
+        super::hints::broadcast_in(&mut group.members, &std::mem::replace(&mut self.broadcasts, outer));
         group.settle_constants();
         group.inside = Span { start: head[open].end, end: span.end - u32::from(piece.is_closed), ..span };
         let kind = ItemKind::Group(group);

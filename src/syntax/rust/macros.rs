@@ -22,6 +22,7 @@ impl Reader<'_> {
             "matches" => ExprKind::Macro { name, args: vec![self.pattern_test(written)?] },
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "panic"
             | "unreachable" | "unimplemented" | "format" => ExprKind::Macro { name, args: self.listed(written)? },
+            "calc" => self.calc(written, span)?,
             other => return self.unsupported(&written.path, format!("the macro `{other}!`")),
         };
         Ok(Expr { kind, span })

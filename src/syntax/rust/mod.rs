@@ -6,6 +6,7 @@
 mod attributes;
 mod expression;
 mod function;
+mod hints;
 mod item;
 mod lexer;
 mod macros;
@@ -97,7 +98,8 @@ fn parse_at(file: FileId, text: &str, place: item::Place) -> (File, Vec<Diagnost
     let macros =
         tokens.windows(3).filter(|next| next[0].text(text) == "macro_rules").map(|next| next[2].text(text)).collect();
     let mut reader = Reader { file, text, macros, ..Reader::default() };
-    let items = reader.items(&outline::outline(text, &tokens), place);
+    let mut items = reader.items(&outline::outline(text, &tokens), place);
+    hints::broadcast_in(&mut items, &reader.broadcasts);
     // Its table of texts would otherwise grow with each save.
     proc_macro2::extra::invalidate_current_thread_spans();
     match reader.diagnostics.iter().filter(|said| said.code != Code::Unsupported).nth(MAX_ERRORS) {
@@ -123,6 +125,8 @@ struct Reader<'t> {
     macros: rustc_hash::FxHashSet<&'t str>,
     /// How many blocks have had each title.
     titles: rustc_hash::FxHashMap<String, u32>,
+    /// What the module's `broadcast use` items name.
+    broadcasts: Vec<super::ast::Path>,
     diagnostics: Vec<Diagnostic>,
 }
 

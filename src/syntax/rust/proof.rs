@@ -7,8 +7,8 @@ use super::statement::performing;
 use super::{Read, Reader};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{
-    Arm, BinaryOp, Block, Domain, Expr, ExprKind, Ident, Literal, Pattern, PatternKind, Quantifier, Statement,
-    StatementKind, Type, TypeKind, UnaryOp,
+    Arm, BinaryOp, Block, Domain, Expr, ExprKind, Ident, Literal, Pattern, PatternKind, ProofStep, Quantifier,
+    Statement, StatementKind, Type, TypeKind, UnaryOp,
 };
 
 fn truth(value: bool, span: Span) -> Expr {
@@ -53,7 +53,14 @@ impl Reader<'_> {
                 StatementKind::Assume(self.expr(&own.expr)?),
                 self.span(&own.assume_token).to(self.at(own.paren_token.span.close())),
             ),
-            Written::Assert(own) if own.prover.is_some() => return self.unsupported(&own.by_token, "a named prover"),
+            Written::Assert(own) if let Some((brackets, prover)) = &own.prover => {
+                let (claim, prover) = (self.expr(&own.expr)?, self.ident(prover));
+                let requires = self.exprs(own.requires.iter().flat_map(|it| &it.exprs.exprs))?;
+                let by = own.body.as_ref().map(|body| self.block(body)).transpose()?;
+                let last = by.as_ref().map(|by| by.span).or(requires.last().map(|last| last.span));
+                let span = self.span(&own.assert_token).to(last.unwrap_or(self.at(brackets.span.close())));
+                (ProofStep::ByProver { claim, prover, requires, by }.into(), span)
+            }
             Written::Assert(own) => {
                 let by = own.body.as_ref().map(|body| self.block(body)).transpose()?;
                 let span = self
@@ -70,12 +77,9 @@ impl Reader<'_> {
                     self.quantified(Quantifier::Forall, self.span(&own.forall_token), own.inputs.iter(), claim)?;
                 let by = self.block(&own.body)?;
                 let span = self.span(&own.assert_token).to(by.span);
-                (assertion(claim, Some(by)), span)
+                (ProofStep::ForAll { claim, variables: own.inputs.len() as u32, by }.into(), span)
             }
-            Written::RevealHide(own) if own.reveal_token.is_some() => {
-                (StatementKind::Reveal(self.path(&own.path.path)?), self.span(own))
-            }
-            Written::RevealHide(own) => return self.unsupported(own, "`hide` and `reveal_with_fuel`"),
+            Written::RevealHide(own) => (self.unfolding(own)?, self.span(own)),
             _ => return Ok(None),
         };
         Ok(Some(Statement { kind, span }))
@@ -93,7 +97,10 @@ impl Reader<'_> {
                     self.quantified(quantifier, self.span(&own.op), closure.inputs.iter().map(|input| &input.pat), body)
                 }
                 (UnOp::Choose(_), _) => self.unsupported(&own.op, "`choose`"),
-                (UnOp::Proof(_), _) => self.unsupported(&own.op, "a `proof` block"),
+                (UnOp::Proof(_), Written::Block(inner)) => {
+                    let block = self.block(&inner.block)?;
+                    Ok(Expr { span: self.span(&own.op).to(block.span), kind: ExprKind::Proof(block) })
+                }
                 _ => self.unsupported(&own.op, "this operator"),
             },
             Written::BigAnd(own) => {

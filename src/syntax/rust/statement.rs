@@ -66,6 +66,11 @@ impl Reader<'_> {
                     continue;
                 }
                 Stmt::Item(syn::Item::Use(own)) if super::item::is_of_library(&own.tree) => continue,
+                Stmt::Item(syn::Item::BroadcastUse(own)) => {
+                    let kind = ast::ProofStep::Broadcast(self.lemmas(&own.paths)?).into();
+                    block.statements.push(Statement { kind, span: self.span(own) });
+                    continue;
+                }
                 Stmt::Item(own) => return self.unsupported(own, "an item inside a body"),
                 Stmt::Expr(own, semicolon) if let Some(proof) = self.proof_statement(own)? => {
                     let span = semicolon.iter().fold(proof.span, |span, end| span.to(self.span(end)));

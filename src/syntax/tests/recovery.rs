@@ -29,7 +29,7 @@ fn a_broken_body_keeps_its_contract() {
         ("{ x }\n}", "expected the end of the item, found `}`"),
         ("{ let y = 1\n y }", "expected `;`, found `y`"),
         ("{ f(1 2) }", "expected `,` or `)`, found `2`"),
-        ("{ a < b < c }", "comparisons chain only in an `atom`"),
+        ("{ a < b > c }", "`<` and `>` do not chain"),
         ("{ x ≤ 1 }", "unexpected character `≤` (U+2264)"),
         ("{ let match = 1; }", "expected a pattern, found `match`"),
         ("{ loop dec a dec b { } }", "there can be only one measure"),

@@ -61,7 +61,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
         // A lemma adds only facts, and nothing keeps those while a definition or a contract is being read.
         if callee.kind == FunctionKind::Lemma && !matches!(self.checks, Checks::Proved | Checks::Assumed) {
-            return Some(self.theory.unit());
+            let ty = callee.result_type().substitute(&instance.type_args);
+            return Some(if ty.is_unit() { self.theory.unit() } else { self.theory.fresh(&ty) });
         }
         let (result, params) = match self.scope {
             Scope::UpTo(bound) if self.unrolls(callee) => self.unroll_call(callee, &instance, &args, bound)?,
@@ -175,7 +176,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     fn call_spec(&mut self, callee: &Function, instance: &Instance, args: &[Term], site: Site) -> Term {
         let view = self.theory.view;
-        let mut fuel_left = self.theory.fuel;
+        let mut fuel_left = self.theory.fuel_for(callee.name);
         match &mut self.recursion {
             Recursion::Fuelled { name, fuel, calls } if view.cycle(*name).contains(&callee.name) => {
                 calls.extend((*name == callee.name).then(|| args.to_vec()));
@@ -258,7 +259,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let returns = self.theory.returns(instance, args);
             self.learn(returns, Reason::Types);
         }
-        let breadth = self.breadth().min(self.theory.totality(callee).makes);
+        let breadth = match callee.kind {
+            FunctionKind::Lemma => Breadth::AnyLength,
+            _ => self.breadth().min(self.theory.totality(callee).makes),
+        };
         let valid = self.theory.valid_as(result, &result_type, breadth);
         self.learn(valid, Reason::Types);
         self.observe(Subject::Call(site), result, result_type);

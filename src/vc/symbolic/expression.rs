@@ -2,7 +2,7 @@
 
 use super::state::{Entry, State};
 use super::{Executor, Flow};
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Site, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Site, Type};
 use crate::threads::with_stack;
 use crate::vc::Reason;
 use crate::vc::term::Term;
@@ -108,11 +108,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 self.learn(fact, Reason::Clause(site));
                 self.theory.unit()
             }
-            ExprKind::Ghost(statement) => {
-                self.spec_value(statement)?;
-                self.theory.unit()
-            }
-            ExprKind::Reveal(_) => self.theory.unit(),
+            ExprKind::Ghost(statement) => self.ghost(statement)?,
+            ExprKind::Reveal(hint) => self.hint(*hint, site),
             ExprKind::Quantify { quantifier, variable, domain, body } => {
                 self.quantify(*quantifier, *variable, domain, body)?
             }
@@ -172,7 +169,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     /// The value of a condition that the run will fork on.
     pub(super) fn tested(&mut self, test: &Expr) -> Flow {
         let holds = self.value(test)?;
-        if !self.in_spec || self.frame.function.kind == FunctionKind::Lemma {
+        if !self.in_spec || self.in_proof || self.frame.function.kind == FunctionKind::Lemma {
             let fails = self.theory.terms.not(holds);
             self.theory.terms.because(fails, Reason::Test(test.site, false));
             self.theory.terms.because(holds, Reason::Test(test.site, true));
@@ -224,20 +221,5 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let (state, value) = State::join(ways, &mut self.theory.terms)?;
         self.state = state;
         Some(value)
-    }
-
-    fn assert(&mut self, clauses: &[Clause], by: Option<&Expr>) -> Term {
-        let before = by.map(|_| self.state.clone());
-        if by.is_none_or(|proof| self.spec_value(proof).is_some()) {
-            for clause in clauses {
-                self.check_clause(clause, GoalKind::Assertion);
-            }
-        }
-        if let Some(before) = before {
-            let proved: Vec<Term> = clauses.iter().map(|clause| self.read(&clause.expr)).collect();
-            self.state.trail = before.trail;
-            proved.into_iter().zip(clauses).for_each(|(fact, clause)| self.learn(fact, Reason::Clause(clause.site)));
-        }
-        self.theory.unit()
     }
 }

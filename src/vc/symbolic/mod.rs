@@ -8,8 +8,10 @@ mod equivalence;
 mod expression;
 mod guesses;
 mod induction;
+mod isolation;
 mod loops;
 mod places;
+mod proofs;
 mod protocols;
 mod quantifiers;
 mod reading;
@@ -75,6 +77,9 @@ struct Executor<'t, 'a, 'f> {
     state: State,
     checks: Checks,
     in_spec: bool,
+    /// Inside an erased statement.
+    in_proof: bool,
+    isolation: Option<isolation::Isolation>,
     scope: Scope,
     trap_overflow: bool,
     recursion: calls::Recursion,
@@ -111,6 +116,8 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             state: State::new(function, args),
             checks: Checks::Proved,
             in_spec: matches!(function.kind, FunctionKind::Spec { .. } | FunctionKind::Lemma),
+            in_proof: false,
+            isolation: None,
             scope: Scope::Everything,
             trap_overflow: false,
             recursion: calls::Recursion::Unlimited,
@@ -214,6 +221,10 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             self.state.set(param.local, self.frame.entry[param.local.index()]);
         }
         self.state.set(function.result, result);
+        if function.kind == FunctionKind::Lemma && function.code().is_some() && !function.result_type().is_unit() {
+            let valid = self.theory.valid_as(result, &self.local_type(function.result), Breadth::AnyLength);
+            self.check(GoalKind::Conforms, Function::NAME_SITE, valid);
+        }
         for clause in &function.ensures {
             if function.code().is_some() {
                 self.check_clause(clause, GoalKind::Postcondition);
@@ -303,12 +314,14 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
                 false
             }
             // A spec function is total: it only has to end.
-            Checks::Proved if self.frame.function.is_spec() && obligation.kind != GoalKind::Termination => false,
+            Checks::Proved
+                if self.frame.function.is_spec() && !self.in_proof && obligation.kind != GoalKind::Termination =>
+            {
+                false
+            }
             Checks::Proved => {
-                let cases = self.goals.entry(obligation).or_default();
-                if self.theory.terms.as_bool(claim) != Some(true) {
-                    cases.push(self.state.case(claim));
-                }
+                let case = (self.theory.terms.as_bool(claim) != Some(true)).then(|| self.case(claim));
+                self.goals.entry(obligation).or_default().extend(case);
                 true
             }
         }

@@ -18,14 +18,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
         let sort = self.theory.sort(&ty);
         let variable = self.theory.enter_quantifier(sort);
-        let guard = match range {
-            Some((lo, hi)) => {
-                let parts = [self.theory.terms.le(lo, variable), self.theory.terms.lt(variable, hi)];
-                self.theory.terms.and(&parts)
-            }
-            None if self.frame.function.is_rust() => self.theory.valid_as(variable, &ty, crate::ir::Breadth::AnyLength),
-            None => self.theory.valid(variable, &ty),
-        };
+        let guard = self.in_domain(variable, &ty, range);
         let (holds, checks) = self.under_binder(local, variable, guard, body);
         self.theory.leave_quantifier();
         self.demand_for_every(variable, checks);
@@ -48,6 +41,18 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
         };
         Some(flip(self, everywhere))
+    }
+
+    /// That a quantifier over `range`, or else over `ty`, speaks of this value.
+    pub(super) fn in_domain(&mut self, variable: Term, ty: &crate::ir::Type, range: Option<(Term, Term)>) -> Term {
+        match range {
+            Some((lo, hi)) => {
+                let parts = [self.theory.terms.le(lo, variable), self.theory.terms.lt(variable, hi)];
+                self.theory.terms.and(&parts)
+            }
+            None if self.frame.function.is_rust() => self.theory.valid_as(variable, ty, crate::ir::Breadth::AnyLength),
+            None => self.theory.valid(variable, ty),
+        }
     }
 
     fn few_values(&mut self, lo: Term, hi: Term) -> Option<Vec<Term>> {

@@ -35,7 +35,7 @@ impl State {
     }
 
     pub fn case(&self, claim: Term) -> Case {
-        let mut case = Case { hypotheses: Vec::new(), claim, observed: Vec::new() };
+        let mut case = Case::new(Vec::new(), claim);
         for entry in &self.trail {
             match entry {
                 Entry::Branch(term) | Entry::Fact(term) => case.hypotheses.push(*term),
@@ -48,6 +48,13 @@ impl State {
     /// All that it has assumed. Once its ways have joined, its branches say nothing more.
     pub fn facts(&self) -> Vec<Term> {
         self.trail.iter().filter_map(|entry| if let Entry::Fact(fact) = entry { Some(*fact) } else { None }).collect()
+    }
+
+    pub fn hypotheses_since(&self, since: usize) -> impl Iterator<Item = Term> {
+        self.trail.iter().skip(since).filter_map(|entry| match entry {
+            Entry::Branch(term) | Entry::Fact(term) => Some(*term),
+            Entry::Seen(_) => None,
+        })
     }
 
     pub fn branches_since(&self, since: usize, terms: &mut Terms) -> Term {

@@ -2,25 +2,55 @@
 //! so that a solver unfolds it only so far. One that is not proved to end has no definition at all.
 
 use dashu_int::ops::BitTest;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Role, Theory};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, Instance, Name, Type};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, Hint, Instance, Name, Prover, Type};
 use crate::vc::symbolic::{Reading, Unfolding};
 use crate::vc::term::{Op, Symbol, Term};
 use crate::vc::{Lemma, LemmaUse};
 
 /// Calls on constants are computed, up to this many for one function's goals.
-pub const MAX_COMPUTATIONS: u32 = 2000;
+const MAX_COMPUTATIONS: u32 = 2000;
+/// Or this many, where a proof asks for it with `by (compute)`.
+const MAX_REQUESTED_COMPUTATIONS: u32 = 50_000;
+/// No hint unfolds a recursion deeper.
+const MAX_FUEL: u32 = 128;
 
 /// Squaring at each call would soon fill the memory.
 const MAX_COMPUTED_BITS: usize = 1024;
 
 const MAX_TABLE_ROWS: u32 = 100;
 
-pub fn revealed_in(function: &Function) -> FxHashSet<Name> {
-    let nodes = function.expressions().flat_map(Expr::descendants);
-    nodes.filter_map(|expr| if let ExprKind::Reveal(name) = expr.kind { Some(name) } else { None }).collect()
+/// What a proof says of the spec functions in it.
+#[derive(Default)]
+pub struct Hints {
+    /// Each with the fuel that is asked for.
+    revealed: FxHashMap<Name, u32>,
+    hidden: FxHashSet<Name>,
+}
+
+impl Hints {
+    pub fn of(function: &Function) -> Hints {
+        let mut hints = Hints::default();
+        for hint in function.hints() {
+            match hint {
+                Hint::Reveal(name) => _ = hints.revealed.entry(name).or_default(),
+                Hint::Fuel(name, fuel) => {
+                    let most = hints.revealed.entry(name).or_default();
+                    *most = fuel.min(MAX_FUEL).max(*most);
+                }
+                Hint::Hide(name) => _ = hints.hidden.insert(name),
+                Hint::Broadcast(_) | Hint::Prover(_) => {}
+            }
+        }
+        hints
+    }
+}
+
+pub fn computations(function: &Function) -> u32 {
+    let is_requested = function.hints().any(|hint| hint == Hint::Prover(Prover::Compute));
+    if is_requested { MAX_REQUESTED_COMPUTATIONS } else { MAX_COMPUTATIONS }
 }
 
 fn quantifies(function: &Function) -> bool {
@@ -28,10 +58,16 @@ fn quantifies(function: &Function) -> bool {
 }
 
 impl Theory<'_> {
+    /// How deep a spec function is unfolded: as deep as a hint asks for any in its cycle.
+    pub fn fuel_for(&self, name: Name) -> u32 {
+        let asked = self.view.cycle(name).iter().filter_map(|member| self.hints.revealed.get(member));
+        asked.fold(self.fuel, |most, fuel| most.max(*fuel))
+    }
+
     fn is_defined(&self, instance: &Instance) -> bool {
         let function = self.function(instance.name);
         let FunctionKind::Spec { opaque } = function.kind else { return false };
-        (!opaque || self.revealed.contains(&function.name))
+        (!opaque && !self.hints.hidden.contains(&function.name) || self.hints.revealed.contains_key(&function.name))
             && function.code().is_some()
             && (self.view.cycle(function.name).is_empty()
                 || self.knowledge.ending.contains(&function.name) && self.keeps_contracts(instance))
@@ -148,7 +184,7 @@ impl Theory<'_> {
             let definition = self.terms.eq(call, value);
             self.axiom(symbol, &[&[call]], &[defined], definition);
             if is_recursive
-                && fuel == self.fuel
+                && fuel == self.fuel_for(instance.name)
                 && let Op::Apply(twin) = self.terms.node(synonym).op
             {
                 self.define_congruence(symbol, twin);
@@ -166,7 +202,7 @@ impl Theory<'_> {
         for lemma in self.knowledge.lemmas.iter().filter(|lemma| lemma.about == instance.name) {
             let (trigger_fuel, statement_fuel) = match lemma.usage {
                 LemmaUse::Always => (0, 0),
-                LemmaUse::Once | LemmaUse::Sum(_) => (self.fuel, self.fuel - 1),
+                LemmaUse::Once | LemmaUse::Sum(_) => (self.fuel_for(instance.name), self.fuel_for(instance.name) - 1),
             };
             if trigger_fuel == fuel {
                 self.state_lemma(lemma, instance, symbol, [trigger_fuel, statement_fuel]);
