@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Order, reachable};
 use crate::diagnostic::Span;
 use crate::eval;
-use crate::ir::{Body, Domain, Expr, ExprKind, Function, FunctionKind, Name, Origin, Program};
+use crate::ir::{Body, Expr, ExprKind, Function, FunctionKind, Name, Origin, Program};
 
 /// Of the functions that the entries reach, those that are L3 and rest on nothing that is not. `is_l3` is asked of
 /// the user's own. A boundary that only code can call lowers nothing, since each of its results is checked.
@@ -49,7 +49,7 @@ pub fn proved(program: &Program, entries: &[Name], is_l3: impl Fn(Name) -> bool)
 fn is_sampled(program: &Program, function: &Function, root: &Expr) -> bool {
     let has_one = |function: &Function, root: &Expr| {
         root.descendants().any(|node| match &node.kind {
-            ExprKind::Quantify { variable, domain: Domain::Type, body, .. } => {
+            ExprKind::Quantify { variable, body, .. } if node.searched_variable().is_some() => {
                 !eval::is_decidable(program, &function.local(*variable).ty, *variable, body)
             }
             _ => false,

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{
-    Arg, Body, Clause, DataType, Dependency, Domain, Ending, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo,
-    Machine, Name, Need, Node, Nodes, Origin, Part, Passing, Program, Site, Step, Trait, Type,
+    Arg, Body, Clause, DataType, Dependency, Ending, Expr, ExprKind, Function, FunctionKind, Local, LocalInfo, Machine,
+    Name, Need, Node, Nodes, Origin, Part, Passing, Program, Site, Step, Trait, Type,
 };
 use crate::ladder::key::Digest;
 
@@ -343,12 +343,9 @@ impl<'a> Pair<'a> {
             Node::Type(name) if self.versions.redefined.contains(node) => Some(name),
             _ => None,
         })?;
-        let ranges_over_data = nodes.iter().any(|(owner, node)| match node.kind {
-            ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
-                let ty = &owner.local(variable).ty;
-                !ty.is_integer() && !matches!(ty, Type::Bool | Type::Float | Type::Str)
-            }
-            _ => false,
+        let ranges_over_data = nodes.iter().any(|(owner, node)| {
+            let ty = node.searched_variable().map(|variable| &owner.local(variable).ty);
+            ty.is_some_and(|ty| !ty.is_integer() && !matches!(ty, Type::Bool | Type::Float | Type::Str))
         });
         let calls_code = self.reached_functions(side).any(|it| !it.is_spec() && it.origin != Origin::Library);
         (ranges_over_data || calls_code)

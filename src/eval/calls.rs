@@ -21,7 +21,11 @@ impl<'a> Machine<'a> {
     pub(crate) fn call(&mut self, expr: &Expr, call: &Call, frame: &Frame) -> Flow<Value> {
         let base = self.stack.len();
         let callee = self.callee(call.callee);
-        let result = if callee.is_spec() && !self.checks_recursion(callee, frame) && !self.is_subject(callee) {
+        let result = if callee.is_spec()
+            && callee.requires.is_empty()
+            && !self.checks_recursion(callee, frame)
+            && !self.is_subject(callee)
+        {
             (self.pass(call, frame)).and_then(|_| self.run_spec(callee, base, &frame.callee(call)))
         } else {
             self.call_with_contract(expr, call, callee, frame)

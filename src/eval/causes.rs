@@ -64,7 +64,7 @@ impl Machine<'_> {
                     inner
                 }
                 ExprKind::Quantify { quantifier, variable, body, .. }
-                    if truth == (*quantifier == Quantifier::Exists) =>
+                    if quantifier.gives_a_truth() && truth == (*quantifier == Quantifier::Exists) =>
                 {
                     self.test(expr, frame)?;
                     witnesses.push((*variable, self.stack[frame.slot(*variable)].clone()));

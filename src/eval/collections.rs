@@ -48,7 +48,8 @@ impl Machine<'_> {
         let length = subject.parts().len();
         let outside = |machine: &mut Self, indexes: &[&Value]| {
             // A change in place has already taken its operand out of the variable.
-            let reads = matches!(prim, Prim::Index | Prim::Last | Prim::Slice).then_some(expr);
+            let reads =
+                matches!(prim, Prim::Index | Prim::Last | Prim::Slice | Prim::Update | Prim::Entry).then_some(expr);
             machine.out_of_bounds(expr.site, length, indexes, reads, frame)
         };
         match prim {
@@ -96,6 +97,26 @@ impl Machine<'_> {
             Prim::InsertKey => self.set_key(subject, a, Some(b)),
             Prim::RemoveKey => self.set_key(subject, a, None),
             Prim::Size => self.size(&subject).map(Value::int),
+            Prim::Update => {
+                let at = position_below(&a, length).ok_or_else(|| outside(self, &[&a]))?;
+                self.splice(subject, at..at + 1, &[b])
+            }
+            Prim::Entry => self.entries(subject, &a)?.get(&a).cloned().ok_or_else(|| outside(self, &[])),
+            Prim::Keys if let Value::Map(entries) = &subject => {
+                self.charge(entries.len())?;
+                Ok(Value::sequence(entries.keys().cloned().collect()))
+            }
+            Prim::Keys => subject.parts().first().cloned().ok_or_else(|| self.ill_typed()),
+            Prim::ToMultiset => {
+                Ok(Value::data(0, vec![Value::sequence(self.in_order(&subject)?.into_iter().cloned().collect())]))
+            }
+            Prim::Multiplicity => {
+                let elements = subject.parts().first().map_or(&[][..], Value::parts);
+                self.weigh(&a)?;
+                self.note_search(&a, elements.iter())?;
+                Ok(Value::int(elements.partition_point(|it| *it <= a) - elements.partition_point(|it| *it < a)))
+            }
+            Prim::Apply => self.call_closure(&subject, a),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::machine::{Flow, Frame, Machine, Stop};
 use super::{Evidence, Inconclusive, Value};
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local, Type};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, GoalKind, Local, Quantifier, Type};
 
 impl Machine<'_> {
     pub(crate) fn eval(&mut self, expr: &Expr, frame: &Frame) -> Flow<Value> {
@@ -43,6 +43,12 @@ impl Machine<'_> {
             ExprKind::Assume(fact) => self.assume(fact, frame),
             ExprKind::Ghost(statement) => self.ghost(statement, frame),
             ExprKind::Reveal(_) => Ok(Value::UNIT),
+            ExprKind::Quantify { quantifier: Quantifier::Choose, variable, body, .. } => {
+                self.choose(*variable, body, frame)
+            }
+            ExprKind::Quantify { quantifier: Quantifier::Closure, variable, body, .. } => {
+                self.make_closure(expr, *variable, body, frame)
+            }
             ExprKind::Quantify { quantifier, variable, domain, body } => {
                 self.quantify(*quantifier, *variable, domain, body, frame)
             }
@@ -82,7 +88,10 @@ impl Machine<'_> {
             BinaryOp::Or => (true, true),
             BinaryOp::Implies => (false, true),
             _ => {
-                let (left, right) = (self.eval(left, frame)?, self.eval(right, frame)?);
+                let (ty, left, right) = (&left.ty, self.eval(left, frame)?, self.eval(right, frame)?);
+                if self.closures.are_in_use && !ty.is_integer() {
+                    self.doubt_difference(&ty.substitute(frame.types), &left, &right);
+                }
                 return self.operate(expr, op, left, right, frame);
             }
         };

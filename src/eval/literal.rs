@@ -39,6 +39,13 @@ impl Writer<'_> {
             {
                 self.text += &letter
             }
+            _ if let Some((params, result)) = ty.as_spec_fn() => self.function(value, params, result),
+            Value::Data(_, fields) if let (true, [Value::Map(members)]) = (ty.is_set(), &fields[..]) => {
+                self.list("set![", members.keys(), "]", |writer, member| writer.value(member, ty.arguments()[0]));
+            }
+            Value::Data(_, fields) if let (Some(element), [all]) = (ty.multiset_element(), &fields[..]) => {
+                self.list("multiset![", all.parts().iter(), "]", |writer, each| writer.value(each, element));
+            }
             Value::Int(value) => self.text += &value.to_string(),
             Value::Float(value) => self.text += &value.to_string(),
             Value::Seq(elements)
@@ -85,6 +92,24 @@ impl Writer<'_> {
             write(self, item);
         }
         self.text += close;
+    }
+
+    /// The text of a closure is not at hand.
+    fn function(&mut self, function: &Value, params: &Type, result: &Type) {
+        let [Value::Map(table), otherwise] = function.parts() else { return self.text += "|…| …" };
+        let types = params.arguments();
+        let name = |position: usize| if types.len() == 1 { "x".into() } else { format!("x{position}") };
+        self.list("|", 0..types.len(), "| ", |writer, position| writer.text += &name(position));
+        for (arguments, value) in table.iter().filter(|_| !types.is_empty()) {
+            for (position, (argument, ty)) in arguments.parts().iter().zip(&types).enumerate() {
+                self.text += &format!("{} {} == ", if position == 0 { "if" } else { " &&" }, name(position));
+                self.value(argument, ty);
+            }
+            self.list(" { ", [value].into_iter(), " } else ", |writer, value| writer.value(value, result));
+        }
+        let last = table.values().next().filter(|_| types.is_empty()).unwrap_or(otherwise);
+        let (open, close) = if table.is_empty() { ("", "") } else { ("{ ", " }") };
+        self.list(open, [last].into_iter(), close, |writer, value| writer.value(value, result));
     }
 
     fn tuple(&mut self, parts: &[Value], types: &[Type]) {

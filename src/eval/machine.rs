@@ -98,6 +98,7 @@ pub(crate) struct Machine<'a> {
     /// Of the last false clause, if they are wanted.
     pub causes: Option<Vec<super::Cause>>,
     pub watches: Vec<Watch>,
+    pub(super) closures: super::closures::Closures,
     cancel: &'a dyn Fn() -> bool,
     /// Fuel is drawn a little at a time, and cancellation is polled at each draw.
     tank: u64,
@@ -154,6 +155,7 @@ impl<'a> Machine<'a> {
             observer: None,
             causes: None,
             watches: Vec::new(),
+            closures: Default::default(),
             cancel,
             tank,
             reserve: settings.fuel - tank,

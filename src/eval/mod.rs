@@ -4,6 +4,8 @@
 mod arithmetic;
 mod calls;
 mod causes;
+mod choose;
+mod closures;
 pub(crate) mod collections;
 mod counterexample;
 mod dispatch;

@@ -38,7 +38,7 @@ struct Hunt<'h> {
     doubt: bool,
 }
 
-const MAX_ENUMERATED: usize = 256;
+pub(super) const MAX_ENUMERATED: usize = 256;
 const MAX_EXTRA_CANDIDATES: usize = 300;
 
 impl Machine<'_> {
@@ -55,7 +55,7 @@ impl Machine<'_> {
         let mut hunt = Hunt { deciding, variable, body, frame, seems_found: false, doubt: false };
         let found = match domain {
             Domain::Range(lo, hi) => self.hunt_in_range(lo, hi, &mut hunt)?,
-            Domain::Type => self.hunt_in_type(&mut hunt)?,
+            Domain::Type | Domain::Wider(_) => self.hunt_in_type(&mut hunt)?,
         };
         self.doubt |= !found && hunt.doubt;
         Ok(Value::Bool((found || hunt.seems_found) == deciding))
@@ -122,7 +122,7 @@ impl Machine<'_> {
         Ok(false)
     }
 
-    fn occurring_values(&mut self, ty: &Type, frame: &Frame) -> Flow<Candidates> {
+    pub(super) fn occurring_values(&mut self, ty: &Type, frame: &Frame) -> Flow<Candidates> {
         let mut candidates = Candidates::default();
         candidates.insert(Value::zero(self.program, ty));
         let inputs = self.stack.iter().take(self.subject.params.len());
@@ -185,9 +185,9 @@ pub fn only_compares<'f>(
     let is_variable = |expr: &Expr| matches!(expr.kind, ExprKind::Local(l) | ExprKind::Old(l) if l == variable);
     !is_variable(scope)
         && scope.descendants().all(|expr| match &expr.kind {
-            ExprKind::Quantify { domain: Domain::Type, .. } => false,
+            _ if expr.searched_variable().is_some() => false,
             ExprKind::Binary(op, ..) if is_comparison(*op) => true,
-            ExprKind::Prim(Prim::HasKey | Prim::Lookup | Prim::Contains, _) => true,
+            ExprKind::Prim(Prim::HasKey | Prim::Lookup | Prim::Entry | Prim::Contains | Prim::Multiplicity, _) => true,
             ExprKind::Let(alias, value) if is_variable(value) => only_compares(find, scope, *alias, assumed),
             ExprKind::Call(call) => call.args.iter().enumerate().all(|(position, arg)| {
                 let is_passed = matches!(arg, Arg::Value(value) if is_variable(value));

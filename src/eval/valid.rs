@@ -49,6 +49,9 @@ impl Machine<'_> {
     pub(crate) fn is_valid(&mut self, value: &Value, ty: &Type) -> Flow<bool> {
         self.nested(|machine| match (value, ty) {
             (Value::Bool(_), _) => Ok(*ty == Type::Bool),
+            (Value::Int(_), _) if let Some((_, result)) = ty.as_spec_fn() => {
+                Ok(machine.is_valid_closure(value, result))
+            }
             (Value::Int(value), _) => Ok(in_range(value, ty)),
             (Value::Float(_), _) => Ok(*ty == Type::Float),
             (Value::Seq(elements), Type::Array(_, length)) if elements.len() != *length as usize => Ok(false),

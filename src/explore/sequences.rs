@@ -39,7 +39,9 @@ impl Unknowns<'_> {
         let (zero, length) = (Expr::exact(0), || self.length(&operands[0]));
         let all = |links: &[(&Expr, _, &Expr)]| links.iter().map(|(a, op, b)| self.combine(a, *op, b)).collect();
         match (prim, operands) {
-            (Prim::Index | Prim::Remove, [_, at]) => all(&[(&zero, Le, at), (at, Lt, &length())]),
+            (Prim::Index | Prim::Remove, [_, at]) | (Prim::Update, [_, at, _]) => {
+                all(&[(&zero, Le, at), (at, Lt, &length())])
+            }
             (Prim::Last | Prim::DropLast, _) => all(&[(&zero, Lt, &length())]),
             (Prim::Slice, [_, lo, hi]) => all(&[(&zero, Le, lo), (lo, Le, hi), (hi, Le, &length())]),
             (Prim::Insert, [_, at, _]) => all(&[(&zero, Le, at), (at, Le, &length())]),
@@ -65,6 +67,7 @@ impl Unknowns<'_> {
             (Prim::DropLast, [of]) => Some(self.window(of, &Expr::exact(0), &last(of))),
             (Prim::Insert, [of, at, value]) => Some(self.spliced(of, at, at, &listed(vec![value.clone()], ty))),
             (Prim::Remove, [of, at]) => Some(self.spliced(of, at, &self.fold(at.plus(1)), &listed(Vec::new(), ty))),
+            (Prim::Update, [of, at, value]) => Some(self.stored(of, at, value)),
             (Prim::Swap, [of, i, j]) => {
                 Some(self.stored(&self.stored(of, i, &self.element(of, j)), j, &self.element(of, i)))
             }

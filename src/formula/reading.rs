@@ -128,6 +128,14 @@ impl<'a> Reader<'a> {
             ExprKind::Quantify { variable, domain: Domain::Range(lo, hi), body, .. } => {
                 return self.can_write(lo, scope) && self.can_write(hi, scope) && under(*variable, body);
             }
+            ExprKind::Quantify { quantifier: Quantifier::Closure, variable, body, .. } => {
+                return self.can_write(body, &[scope, &[*variable]].concat());
+            }
+            ExprKind::Field { of, .. }
+                if of.as_local().is_some_and(|it| scope.contains(&it) && self.is_of_a_closure(it)) =>
+            {
+                return true;
+            }
             ExprKind::Quantify { variable, body, .. } => {
                 return matches!(self.function.local(*variable).ty, Type::Int(_)) && under(*variable, body);
             }
@@ -157,6 +165,11 @@ impl<'a> Reader<'a> {
         let mut all = own;
         formula.each_child(&mut |child| all = all && self.can_write(child, scope));
         all
+    }
+
+    fn is_of_a_closure(&self, local: Local) -> bool {
+        let binds = |node: &Expr| matches!(node.kind, ExprKind::Quantify { quantifier: Quantifier::Closure, variable, .. } if variable == local);
+        self.function.local(local).name.is_none() && self.function.nodes().any(binds)
     }
 
     fn read(&self, expr: &Expr, bindings: &mut Bindings, within: Within) -> Expr {

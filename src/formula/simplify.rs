@@ -17,7 +17,7 @@ pub fn not(expr: &Expr) -> Expr {
         ExprKind::Binary(Or, left, right) => not(left).with(And, &not(right)),
         ExprKind::Binary(Implies, left, right) => left.with(And, &not(right)),
         ExprKind::Binary(op, left, right) if let Some(op) = opposite(*op, left) => left.with(op, right),
-        ExprKind::Quantify { quantifier, variable, domain, body } => {
+        ExprKind::Quantify { quantifier, variable, domain, body } if quantifier.gives_a_truth() => {
             let quantifier = if *quantifier == Quantifier::Forall { Quantifier::Exists } else { Quantifier::Forall };
             node(
                 ExprKind::Quantify { quantifier, variable: *variable, domain: domain.clone(), body: not(body).into() },
@@ -65,7 +65,7 @@ pub fn identity(expr: &Expr, fold: &dyn Fn(Expr) -> Expr) -> Option<Expr> {
             _ => None,
         },
 
-        ExprKind::Quantify { quantifier, domain, body, .. } => {
+        ExprKind::Quantify { quantifier, domain, body, .. } if quantifier.gives_a_truth() => {
             let is_forall = *quantifier == Quantifier::Forall;
             let is_empty = matches!(domain, Domain::Range(lo, hi) if same(lo, hi));
             (is_empty || as_bool(body) == Some(is_forall)).then(|| truth(is_forall))

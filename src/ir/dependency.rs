@@ -3,9 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{
-    Body, Call, Domain, Evidence, Expr, ExprKind, Function, ImplId, Instance, Name, Origin, Program, Site, Type,
-};
+use super::{Body, Call, Evidence, Expr, ExprKind, Function, ImplId, Instance, Name, Origin, Program, Site, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Node {
@@ -230,6 +228,7 @@ impl Walk<'_, '_> {
             self.note(Node::Function(call.callee), Need::Mention);
         }
         self.note(Node::Function(name), Need::Call);
+        program.routine_lemmas(name).iter().for_each(|lemma| self.note(Node::Function(*lemma), Need::Law));
         let callee = program.get(name);
         let is_spec = callee.is_some_and(|callee| callee.is_spec());
         types.iter().for_each(|ty| self.ty(ty, if is_spec { self.of_values } else { Need::Validity }));
@@ -263,8 +262,8 @@ impl Walk<'_, '_> {
                 let need = if let super::Hint::Broadcast(_) = hint { Need::Law } else { Need::Mention };
                 hint.function().into_iter().for_each(|name| self.note(Node::Function(name), need));
             }
-            ExprKind::Quantify { variable, domain: Domain::Type, .. } => {
-                self.validity(&self.function.local(*variable).ty);
+            ExprKind::Quantify { .. } => {
+                expr.searched_variable().into_iter().for_each(|it| self.validity(&self.function.local(it).ty));
             }
             ExprKind::Conform(_) => self.validity(&expr.ty),
             ExprKind::Bool(_)
@@ -294,7 +293,6 @@ impl Walk<'_, '_> {
             | ExprKind::Assert { .. }
             | ExprKind::Assume(_)
             | ExprKind::Ghost(_)
-            | ExprKind::Quantify { domain: Domain::Range(..), .. }
             | ExprKind::Count { .. }
             | ExprKind::Arbitrary
             | ExprKind::Hole { .. } => {}

@@ -213,6 +213,18 @@ pub enum Prim {
     /// its length plus its elements' (or values') sizes for a collection.
     Size,
     Float(super::FloatOp),
+    /// `(s, i, x)`, `0 <= i < len`. This and the next five are only in spec mode.
+    Update,
+    /// `(m, k)`, which it must have: the value.
+    Entry,
+    /// `(m)`: a map's keys, or a multiset's elements, as a sequence. They run in order, which no proof knows.
+    Keys,
+    /// `(s)`.
+    ToMultiset,
+    /// `(m, x)`: how often a multiset holds `x`.
+    Multiplicity,
+    /// `(f, arguments)`: calls a `spec_fn` on a tuple.
+    Apply,
 }
 
 /// A variable, or a part of one. Changing it re-proves the invariant of every struct around the part, innermost
@@ -286,6 +298,11 @@ pub struct Counter {
 pub enum Quantifier {
     Forall,
     Exists,
+    /// A value for which the body holds, if there is one. Equal predicates choose alike. Its domain is never a range.
+    Choose,
+    /// The `spec_fn` that gives the body, of a variable that is the tuple of its parameters and may have any shape.
+    /// Where the body would fault, nothing is known of the result.
+    Closure,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -294,6 +311,8 @@ pub enum Domain {
     Range(Box<Expr>, Box<Expr>),
     /// Every valid value of the variable's type.
     Type,
+    /// Likewise, with values that code could not hold.
+    Wider(super::Breadth),
 }
 
 impl Expr {

@@ -14,6 +14,7 @@ mod instance;
 mod integers;
 mod machine;
 mod marks;
+mod mathematics;
 mod obligation;
 pub mod print;
 mod program;

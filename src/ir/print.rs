@@ -139,6 +139,13 @@ impl Printer<'_> {
                     let field = self.program.data(*name).variants[*variant as usize].fields[*field as usize].name;
                     format!("{}.{field}", self.within(of, POSTFIX))
                 }
+                // A closure's parameter.
+                _ if of
+                    .as_local()
+                    .is_some_and(|it| self.function.local(it).name.is_none() && it != self.function.result) =>
+                {
+                    format!("{}_{field}", self.within(of, POSTFIX))
+                }
                 _ => format!("{}.{field}", self.within(of, POSTFIX)),
             },
             ExprKind::If(condition, then, otherwise) => {
@@ -152,13 +159,30 @@ impl Printer<'_> {
                 _ => format!("{{ {} }}", parts.iter().map(|part| self.within(part, 0)).collect::<Vec<_>>().join("; ")),
             },
             ExprKind::Let(local, value) => format!("let {} = {}", self.name(*local), self.within(value, 0)),
+            ExprKind::Call(call)
+                if call.callee.is_parametric()
+                    && self.program.function(call.callee).locals[0].name.is_some_and(|first| first == "self")
+                    && let (Some(receiver), Some((_, method))) =
+                        (call.values().next(), call.callee.item.split_once("::")) =>
+            {
+                format!("{}.{method}({})", self.within(receiver, POSTFIX), self.list(call.values().skip(1)))
+            }
             ExprKind::Call(call) => format!("{}({})", call.callee, self.list(call.values())),
+            ExprKind::Quantify { quantifier: Quantifier::Closure, variable, body, .. } => {
+                let parts = 0..self.function.local(*variable).ty.arguments().len();
+                let names: Vec<String> = parts.map(|part| format!("{}_{part}", self.name(*variable))).collect();
+                return (format!("|{}| {}", names.join(", "), self.within(body, 0)), 0);
+            }
             ExprKind::Quantify { quantifier, variable, domain, body } => {
-                let word = if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
+                let word = match quantifier {
+                    Quantifier::Forall => "forall",
+                    Quantifier::Exists => "exists",
+                    Quantifier::Choose | Quantifier::Closure => "choose",
+                };
                 let over = match (domain, &self.function.local(*variable).ty) {
                     (Domain::Range(lo, hi), _) => format!(", {}", self.list([&**lo, &**hi])),
-                    (Domain::Type, Type::Int(int)) => format!(": {int}"),
-                    (Domain::Type, _) => ": _".into(),
+                    (_, Type::Int(int)) => format!(": {int}"),
+                    (_, _) => ": _".into(),
                 };
                 format!("{word}({}{over}, {})", self.name(*variable), self.within(body, 0))
             }
@@ -225,7 +249,21 @@ impl Printer<'_> {
             Prim::Concat => method("concat"),
             Prim::Push if is_text => method("push_byte"),
             Prim::Push => method("push"),
-            Prim::DropLast => method("pop_last"),
+            Prim::DropLast => method("drop_last"),
+            Prim::Update => method("update"),
+            Prim::Entry => format!("{}[{}]", receiver(), self.list(&operands[1..])),
+            Prim::Keys if operands[0].ty.multiset_element().is_some() => method("to_seq"),
+            Prim::Keys => method("keys"),
+            Prim::ToMultiset => method("to_multiset"),
+            Prim::Multiplicity => method("count"),
+            Prim::Apply => {
+                let arguments = match &operands[1].kind {
+                    ExprKind::Construct(_, parts) => parts,
+                    _ => &operands[1..],
+                };
+                let how = if operands[0].as_local().is_some() { "" } else { ".call" };
+                format!("{}{how}({})", receiver(), self.list(arguments))
+            }
             Prim::Insert | Prim::InsertKey => method("insert"),
             Prim::Remove | Prim::RemoveKey => method("remove"),
             Prim::Swap => method("swap"),

@@ -54,6 +54,8 @@ pub struct Program {
     totalities: OnceLock<FxHashMap<Name, Totality>>,
     /// By abstract function.
     implementations: FxHashMap<Name, Vec<Name>>,
+    /// By the opaque spec function that their triggers name first.
+    routine_lemmas: FxHashMap<Name, Vec<Name>>,
 }
 
 impl Program {
@@ -76,6 +78,12 @@ impl Program {
                     function.name,
                     Arc::new(DataType { name: function.name, ..DataType::clone(DataType::of_values()) }),
                 );
+            }
+            let is_opaque = |name: &Name| {
+                program.functions.get(name).is_some_and(|it| it.kind == super::FunctionKind::Spec { opaque: true })
+            };
+            if let Some(about) = function.triggering_calls().map(|call| call.callee).find(is_opaque) {
+                program.routine_lemmas.entry(about).or_default().push(function.name);
             }
             if let Some(implementation) = &function.ties.implements {
                 program.implementations.entry(implementation.method).or_default().push(function.name);
@@ -224,6 +232,11 @@ impl Program {
 
     pub fn implementations(&self, method: Name) -> &[Name] {
         self.implementations.get(&method).map_or(&[], Vec::as_slice)
+    }
+
+    /// The library's lemmas that a proof has without a call, wherever it mentions this spec function.
+    pub fn routine_lemmas(&self, about: Name) -> &[Name] {
+        self.routine_lemmas.get(&about).map_or(&[], Vec::as_slice)
     }
 
     pub fn trait_named(&self, name: Name) -> &Trait {

@@ -15,6 +15,8 @@ pub struct Ties {
     pub parameters: Vec<Name>,
     pub forward: Option<super::Forward>,
     pub passed: Vec<super::Passed>,
+    /// Of a lemma that takes more than code can hold: for each parameter, the least that it is proved for.
+    pub breadths: Vec<super::Breadth>,
 }
 
 /// A call of the abstract `method`, whose first type argument is like `target`, runs this function.

@@ -16,7 +16,9 @@ use crate::threads::with_stack;
 pub enum Breadth {
     /// Those that code can hold: they have their ranges and invariants, and fit in memory.
     Held,
-    /// Likewise, but a collection has any length.
+    /// Those, and collections of any number of them.
+    AnyCount,
+    /// Like `Held`, but each collection has any length.
     AnyLength,
     /// All that have the type's shape, with no negative for an unsigned parameter.
     AnyShape,

@@ -182,6 +182,12 @@ impl<'a> View<'a> {
         found
     }
 
+    /// Those that are below the subject.
+    pub fn routine_lemmas(&self, about: Name) -> Vec<&'a Function> {
+        let below = self.program.routine_lemmas(about).iter().filter(|lemma| self.is_below(**lemma));
+        below.map(|lemma| self.callee(*lemma)).collect()
+    }
+
     /// The functions of which the subject's proof may assume something, nearest first.
     pub fn assumed(&self) -> impl Iterator<Item = &'a Function> {
         self.assumed.iter().filter_map(|node| Some(&**self.program.get(node.as_function()?)?))
@@ -219,11 +225,11 @@ impl<'a> View<'a> {
     }
 
     pub fn variants(&self, ty: &Type) -> Vec<Vec<Type>> {
-        self.program.variants(self.data(ty))
+        if ty.hides_its_fields() { Vec::new() } else { self.program.variants(self.data(ty)) }
     }
 
     pub fn invariants(&self, ty: &Type) -> &'a [Name] {
-        self.program.invariants(self.data(ty))
+        if ty.hides_its_fields() { &[] } else { self.program.invariants(self.data(ty)) }
     }
 
     pub fn may_hold_collections(&self, ty: &Type) -> bool {

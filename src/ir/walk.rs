@@ -165,7 +165,7 @@ impl Expr {
     }
 
     pub fn ranges_over_a_type(&self) -> bool {
-        self.descendants().any(|node| matches!(node.kind, ExprKind::Quantify { domain: Domain::Type, .. }))
+        self.descendants().any(|node| node.searched_variable().is_some())
     }
 
     /// Every function called here or below.

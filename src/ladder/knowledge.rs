@@ -133,6 +133,8 @@ pub fn add_lemmas(engines: &mut Engines, function: &Function, knowledge: &mut Kn
     let context = engines.context;
     let mut specs = recursive_specs(&View::of(context.program, function));
     specs.retain(|name| knowledge.ending.contains(name) && context.program.cycle(*name).len() == 1);
+    // The library states what is known of these.
+    specs.retain(|name| !name.is_parametric() || context.program.routine_lemmas(*name).is_empty());
     for name in specs {
         let is_cautious = needs_caution(context.program, knowledge, name);
         let Some(spec) = ending(engines, name, is_cautious) else { continue };
@@ -158,7 +160,7 @@ pub fn add_general(
     let is_lemma = |name: &Name| program.function(*name).kind == FunctionKind::Lemma;
     let called: indexmap::IndexSet<Name> = function.expressions().flat_map(Expr::callees).filter(is_lemma).collect();
     for name in called {
-        if knowledge.general.contains_key(&name) {
+        if knowledge.general.contains_key(&name) || name.is_parametric() {
             continue;
         }
         engines.has_read_callees = true;
@@ -180,7 +182,9 @@ pub fn add_general(
             knowledge.general.extend(members.iter().map(|member| (*member, breadth)));
             let text = match breadth {
                 Breadth::AnyShape => format!("`{name}` holds past the ranges of its parameters' types"),
-                Breadth::AnyLength | Breadth::Held => format!("`{name}` holds for collections of any length"),
+                Breadth::AnyLength | Breadth::AnyCount | Breadth::Held => {
+                    format!("`{name}` holds for collections of any length")
+                }
             };
             inferred.push(Inferred { site: Function::NAME_SITE, text });
         }

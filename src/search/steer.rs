@@ -165,7 +165,7 @@ impl Steerer<'_, '_, '_> {
                 steered
             }
             ExprKind::Call(call) => self.steer_call(call, target, s),
-            ExprKind::Quantify { quantifier, variable, domain, body } => {
+            ExprKind::Quantify { quantifier, variable, domain, body } if quantifier.gives_a_truth() => {
                 let is_for_all = (*quantifier == Quantifier::Forall) == wanted;
                 self.steer_quantifier(is_for_all, *variable, domain, body, target, s)
             }

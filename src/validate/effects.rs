@@ -15,7 +15,7 @@ fn own_effect(node: &Expr) -> Option<Effect> {
     match &node.kind {
         ExprKind::Loop(looped) if matches!(looped.ending, Ending::Diverges) => Some(Effect::DIVERGE),
         ExprKind::Mutate(_, Prim::Push | Prim::Insert | Prim::InsertKey, _)
-        | ExprKind::Prim(Prim::Push | Prim::Concat, _) => Some(Effect::ALLOC),
+        | ExprKind::Prim(Prim::Push | Prim::Concat | Prim::Keys, _) => Some(Effect::ALLOC),
         ExprKind::Prim(Prim::Sequence, _) if node.ty == Type::Str => Some(Effect::ALLOC),
         _ => None,
     }

@@ -89,6 +89,8 @@ impl Typing<'_> {
                 None
             }
             _ if claims_a_length(node) => Some("a sequence passes for an array"),
+            ExprKind::Field { of, .. } if of.ty.hides_its_fields() => Some("a hidden field is read"),
+            ExprKind::Construct(..) if node.ty.hides_its_fields() => Some("a value with hidden fields is built"),
             ExprKind::Call(call) => self.call_fault(node, call, mode),
             _ => None,
         }

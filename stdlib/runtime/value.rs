@@ -217,6 +217,34 @@ impl<'a> Value<'a> {
         Ok(self.changed(|elements| elements.swap(i, j)))
     }
 
+    pub fn update(self, index: Int, element: Value<'a>) -> Defined<Value<'a>> {
+        let at = self.position(index)?;
+        Ok(self.with_part(at, element))
+    }
+
+    /// A multiset holds its elements in order.
+    pub fn to_multiset(&self) -> Value<'a> {
+        Value::data(0, vec![self.clone().changed(|elements| elements.sort_unstable())])
+    }
+
+    pub fn multiplicity(&self, wanted: Value<'a>) -> Int {
+        let elements = self.part(0);
+        hunt::note_search(&wanted, || elements.parts().collect());
+        Int::of(elements.parts().filter(|element| *element == wanted).count() as u64)
+    }
+
+    /// Of a map; of a multiset, its elements.
+    pub fn keys(&self) -> Value<'a> {
+        match self {
+            Value::Map(_) => Value::sequence(self.entries().into_iter().map(|(key, _)| key).collect()),
+            _ => self.part(0),
+        }
+    }
+
+    pub fn entry(&self, key: Value<'a>) -> Defined<Value<'a>> {
+        self.lookup(key).ok_or_else(|| self.outside(&[]))
+    }
+
     pub fn contains(&self, wanted: Value<'a>) -> bool {
         hunt::note_search(&wanted, || self.parts().collect());
         self.parts().any(|element| element == wanted)

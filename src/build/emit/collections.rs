@@ -26,7 +26,17 @@ impl Frame<'_, '_> {
             Prim::Contains => format!("rt::has({}, {})", borrow("&", place(0)), borrow("&", place(1))),
             Prim::HasKey => format!("{}.contains_key({})", dot(place(0)), self.key(&operands[1], expr)),
             Prim::Float(_) => self.value(expr),
-            Prim::Permutation | Prim::Size => {
+            Prim::Keys if operands[0].ty.multiset_element().is_none() => {
+                format!("{}.keys().map(rt::Native::duplicate).collect::<Vec<_>>()", dot(place(0)))
+            }
+            Prim::Permutation
+            | Prim::Size
+            | Prim::Update
+            | Prim::Entry
+            | Prim::Keys
+            | Prim::ToMultiset
+            | Prim::Multiplicity
+            | Prim::Apply => {
                 let value = self.in_contract(|frame| frame.lifted(expr));
                 self.native(value, &expr.ty)
             }
@@ -169,6 +179,12 @@ impl Frame<'_, '_> {
                 | Prim::HasKey
                 | Prim::Lookup
                 | Prim::Size
+                | Prim::Update
+                | Prim::Entry
+                | Prim::Keys
+                | Prim::ToMultiset
+                | Prim::Multiplicity
+                | Prim::Apply
                 | Prim::Float(_),
                 _,
             ) => unreachable!("{prim:?} changes nothing"),

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod calls;
+mod closures;
 mod code;
 mod collections;
 mod effects;
@@ -62,6 +63,8 @@ pub struct Emitter<'a> {
     descriptors: FxHashMap<Type, String>,
     /// By text and place.
     checks: IndexMap<(String, String), String>,
+    /// What runs each closure of a contract. None until one is made or called.
+    closures: Option<Vec<String>>,
     declarations: String,
     tables: String,
     /// The first thing that cannot be built. Emission goes on to the end of the function, and is thrown away.
@@ -106,6 +109,7 @@ impl<'a> Emitter<'a> {
             type_names: Default::default(),
             descriptors: Default::default(),
             checks: Default::default(),
+            closures: None,
             declarations: String::new(),
             tables: String::new(),
             refusal: None,
@@ -119,6 +123,7 @@ impl<'a> Emitter<'a> {
         while let Some((instance, form)) = self.pending.pop_front().filter(|_| self.refusal.is_none()) {
             functions += &self.function(&instance, form);
         }
+        functions += &self.closure_dispatcher();
         if let Some(refusal) = self.refusal {
             return Err(refusal);
         }

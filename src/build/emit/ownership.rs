@@ -35,8 +35,9 @@ pub fn only_reads(prim: Prim, position: usize) -> bool {
         Len | Index | Element | Last | Slice | Window | Contains | Permutation | HasKey | Lookup | Size | Float(_) => {
             true
         }
+        Entry | Keys | ToMultiset | Multiplicity | Apply => true,
         Concat | RemoveKey => position == 1,
-        Sequence | Push | DropLast | Insert | Remove | Swap | EmptyMap | InsertKey => false,
+        Sequence | Push | DropLast | Insert | Remove | Swap | EmptyMap | InsertKey | Update => false,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::eval::{self, Value};
 use crate::ir::{BinaryOp, Domain, Expr, ExprKind, Function, Local, Prim, Quantifier};
 
 pub fn ranges_over_a_type(function: &Function) -> bool {
-    expressions(function).any(|expr| matches!(expr.kind, ExprKind::Quantify { domain: Domain::Type, .. }))
+    expressions(function).any(|expr| expr.searched_variable().is_some())
 }
 
 /// The sequence, if the quantifier is what `sorted` stands for: that each element is at least all before it.

@@ -2,11 +2,12 @@
 
 use dashu_int::IBig;
 
+use super::closures::CALL_CLOSURE;
 use super::frame::{Frame, Held, Mode};
 use super::text::{self, borrow, group, quoted};
 use crate::build::secrets::keeps_marks;
 use crate::eval::Value;
-use crate::ir::{BinaryOp, Expr, ExprKind, GoalKind, Local, Place, Prim, Site, Step, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, GoalKind, Local, Place, Prim, Quantifier, Site, Step, Type};
 
 pub fn kind(ty: &Type, lifetime: &str) -> String {
     match ty {
@@ -88,6 +89,9 @@ impl Frame<'_, '_> {
                 self.connective(*op, left, right)
             }
             ExprKind::Binary(op, left, right) if left.ty.is_integer() => self.arithmetic(expr, *op, left, right),
+            ExprKind::Binary(_, left, _) if self.emitter.holds_functions(&left.ty) => {
+                self.refuse(expr, "a comparison of functions", "compare what they give")
+            }
             ExprKind::Binary(op, left, right) => {
                 format!("{} {} {}", self.receiver(left), op.symbol(), self.receiver(right))
             }
@@ -129,6 +133,12 @@ impl Frame<'_, '_> {
             | ExprKind::Assume(_)
             | ExprKind::Ghost(_)
             | ExprKind::Reveal(_) => self.compound(expr),
+            ExprKind::Quantify { quantifier: Quantifier::Closure, variable, body, .. } => {
+                self.closure(expr, *variable, body)
+            }
+            ExprKind::Quantify { quantifier: Quantifier::Choose, .. } => {
+                self.refuse(expr, "a check that rests on `choose`", "say it with `exists`, or compute the witness")
+            }
             ExprKind::Quantify { quantifier, variable, domain, body } => {
                 self.remembering(expr, body, |frame| frame.quantify(expr, *quantifier, *variable, domain, body))
             }
@@ -204,6 +214,16 @@ impl Frame<'_, '_> {
             Prim::Lookup => return lowered(method("lookup", &[false]) + ".unwrap()", &expr.ty),
             Prim::InsertKey => return method("insert_key", &[false, false]),
             Prim::RemoveKey => return method("remove_key", &[false]),
+            Prim::Keys => return method("keys", &[]),
+            Prim::ToMultiset => return method("to_multiset", &[]),
+            Prim::Multiplicity => return method("multiplicity", &[false]),
+            Prim::Apply => {
+                let call = format!("{CALL_CLOSURE}(&{subject}, {})", self.lifted(&others[0]));
+                self.emitter.closures.get_or_insert_default();
+                return lowered(call, &expr.ty);
+            }
+            Prim::Update => method("update", &[true, false]),
+            Prim::Entry => method("entry", &[false]),
             Prim::Index | Prim::Element => method("at", &[true]),
             Prim::Last => method("last", &[]),
             Prim::Slice | Prim::Window => method("slice", &[true, true]),

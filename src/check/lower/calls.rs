@@ -25,6 +25,9 @@ impl<'a> Lowerer<'a> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
+        if let Some(value) = self.spec_value_call(path, args, span)? {
+            return Ok(value);
+        }
         if let Some(value) = self.value_form(path, args, span)? {
             return Ok(value);
         }
@@ -64,6 +67,7 @@ impl<'a> Lowerer<'a> {
             }
             None => match self.bare_method(path, true)? {
                 Some(method) => self.call_function(method, path, args, want, span),
+                None if path.last().name == "arbitrary" => self.arbitrary(path, args, want, span),
                 None => self.combinator(path, args, span),
             },
         }

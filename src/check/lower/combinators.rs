@@ -37,9 +37,17 @@ impl Lowerer<'_> {
                 let width = self.widest([&lo, &hi]);
                 (Domain::Range(lo.into(), hi.into()), (Type::Exact, width))
             }
-            ast::Domain::Type(ty) => (Domain::Type, (self.read_type(ty)?, None)),
+            ast::Domain::Type(written) => {
+                let ty = self.read_type(written)?;
+                (self.whole_domain(written, &ty), (ty, None))
+            }
         };
-        let quantifier = if quantifier == ast::Quantifier::Forall { Quantifier::Forall } else { Quantifier::Exists };
+        let quantifier = match quantifier {
+            ast::Quantifier::Forall => Quantifier::Forall,
+            ast::Quantifier::Exists => Quantifier::Exists,
+            ast::Quantifier::Choose => Quantifier::Choose,
+        };
+        let ty = if quantifier == Quantifier::Choose { held.0.clone() } else { Type::Bool };
         self.scoped(|this| {
             let variable = this.declare(Some(variable.name), held, Access::Fixed);
             let mut body = this.expect(body, &Type::Bool)?;
@@ -47,7 +55,7 @@ impl Lowerer<'_> {
                 body = this.among_refined(body, variable, written, quantifier)?;
             }
             let mut claim =
-                this.written(ExprKind::Quantify { quantifier, variable, domain, body: body.into() }, Type::Bool, span);
+                this.written(ExprKind::Quantify { quantifier, variable, domain, body: body.into() }, ty, span);
             if this.in_rust() && this.types.is_final() {
                 this.find_ranges(&mut claim);
             }
@@ -110,12 +118,10 @@ impl Lowerer<'_> {
                 self.prim(Prim::Permutation, vec![xs, ys], Type::Bool, span)
             }
             "sorted" | "disjoint" => {
-                if name == "sorted" && !self.types.make_integer(&element) {
-                    return fail(
-                        Code::Type,
-                        args[0].span,
-                        format!("`sorted` compares integers, but these are {}", self.describe(&element)),
-                    );
+                let order = self.context().operator_method(BinaryOp::Le, &element).filter(|_| name == "sorted");
+                if name == "sorted" && order.is_none() && !self.types.make_integer(&element) {
+                    let message = format!("`sorted` needs an order, and {} has none", self.describe(&element));
+                    return advise(Code::Type, args[0].span, message, "implement `Ord`, or use `sorted_by`");
                 }
                 let mut ys = args.get(1).map(|other| self.expect(other, &xs.ty)).transpose()?;
                 self.share([&mut xs].into_iter().chain(&mut ys), &mut lets);
@@ -126,7 +132,11 @@ impl Lowerer<'_> {
                     Some(ys) => (BinaryOp::Ne, self.length(ys, span)),
                     None => (BinaryOp::Le, self.read(outer, span)),
                 };
-                let (pair, length) = (self.test(op, earlier, later, span), self.length(xs, span));
+                let pair = match order {
+                    Some(method) => self.by_method(method, op, earlier, later, span)?,
+                    None => self.test(op, earlier, later, span),
+                };
+                let length = self.length(xs, span);
                 let each = self.below(Quantifier::Forall, inner, end, pair, span);
                 self.below(Quantifier::Forall, outer, length, each, span)
             }

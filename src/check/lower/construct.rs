@@ -12,8 +12,17 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, ExprKind, Marks, Name, Prim, Type, VariantShape};
 use crate::syntax::ast;
 
-pub const ASSOCIATED: [&str; 7] =
-    ["Box::new", "Vec::new", "Map::new", "Map::from", "String::new", "String::from", "String::from_byte"];
+pub const ASSOCIATED: [&str; 9] = [
+    "Box::new",
+    "Vec::new",
+    "Seq::empty",
+    "Map::empty",
+    "Map::new",
+    "Map::from",
+    "String::new",
+    "String::from",
+    "String::from_byte",
+];
 
 impl Lowerer<'_> {
     pub(super) fn tuple(&mut self, written: &[ast::Expr], want: Option<&Type>, span: Span) -> Outcome<Expr> {
@@ -88,11 +97,11 @@ impl Lowerer<'_> {
                 self.spans[value.site.0 as usize] = span;
                 return Ok(Some(Expr { is_boxed: self.in_code(), ..value }));
             }
-            "Vec::new" => {
+            "Vec::new" | "Seq::empty" => {
                 let ty = takes(0).and_then(|()| self.collection(path, want, Type::Seq(Type::Bool.into())))?;
                 self.prim(Prim::Sequence, Vec::new(), ty, span)
             }
-            "Map::new" | "Map::from" => {
+            "Map::new" | "Map::empty" | "Map::from" => {
                 takes(usize::from(function.name == "from"))?;
                 let ty = self.collection(path, want, Type::Map(Type::Bool.into(), Type::Bool.into()))?;
                 self.map_of(args.first(), ty, span)?
@@ -105,7 +114,7 @@ impl Lowerer<'_> {
                 let text = self.prim(Prim::Sequence, vec![byte], Type::Str, span);
                 self.remark(text, marks)
             }
-            _ if ["Box", "Vec", "Map", "String"].contains(&owner.name.as_str()) => {
+            _ if ["Box", "Vec", "Seq", "Map", "String"].contains(&owner.name.as_str()) => {
                 let own: Vec<&str> =
                     ASSOCIATED.into_iter().filter(|known| known.starts_with(owner.name.as_str())).collect();
                 return advise(Code::Name, path.span, format!("there is no function `{name}`"), choices(&name, &own));
@@ -125,7 +134,7 @@ impl Lowerer<'_> {
         Ok(crate::check::resolve::types::map_arguments(&like, |_| args.next().expect("one for each")))
     }
 
-    fn map_of(&mut self, entries: Option<&ast::Expr>, ty: Type, span: Span) -> Outcome<Expr> {
+    pub(super) fn map_of(&mut self, entries: Option<&ast::Expr>, ty: Type, span: Span) -> Outcome<Expr> {
         let empty = self.prim(Prim::EmptyMap, Vec::new(), ty.clone(), span);
         let Some(entries) = entries else { return Ok(empty) };
         let form = |span| {
@@ -219,6 +228,9 @@ impl Lowerer<'_> {
     /// The struct or the variant that `path` names, with `like` saying where to look first.
     pub(super) fn shape_named(&mut self, path: &ast::Path, like: Option<&Type>) -> Outcome<(Name, u32)> {
         match self.meaning(path, like)? {
+            Some(meaning) if meaning.item().hides_its_fields() => {
+                fail(Code::Type, path.span, format!("a `{}` has no fields", meaning.item()))
+            }
             Some(Meaning::Variant(name, variant)) => Ok((name, variant)),
             Some(Meaning::Item(name, Definition::Data { .. })) if self.environment.data(name).is_struct => {
                 Ok((name, 0))
@@ -316,6 +328,7 @@ impl Lowerer<'_> {
 
     pub(super) fn field_position(&self, ty: &Type, name: Ustr) -> Option<u32> {
         match ty {
+            _ if ty.hides_its_fields() => None,
             Type::Tuple(parts) => name.parse().ok().filter(|index| (*index as usize) < parts.len()),
             Type::Data(data, _) => {
                 let data = Some(self.environment.data(*data)).filter(|data| data.is_struct)?;
@@ -352,6 +365,7 @@ impl Lowerer<'_> {
                 self.environment.require_visible_field(self.module, *data, name).map(|()| position)
             }
             (Some(position), _) => Ok(position),
+            _ if ty.hides_its_fields() => fail(Code::Type, name.span, message()),
             (None, Type::Data(data, _)) if self.environment.data(*data).is_struct => {
                 self.field_named((*data, 0), name).map(|position| position as u32)
             }

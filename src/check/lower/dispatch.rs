@@ -89,13 +89,14 @@ impl<'a> Lowerer<'a> {
             return self.method(receiver, method, args, span);
         }
         if want.is_some_and(Type::is_unit) && self.is_built_in_change(receiver, method) {
-            return self.method(receiver, method, args, span);
+            return self.in_place(receiver, method, args, true, span);
         }
         let value = self.expr(receiver, None)?;
         let ty = self.types.known(&value.ty);
         let receiving = self.receiving(&ty);
         let function =
             self.method_named((receiving, self.width(&value)), method, receiving.has_built_in(&method.name))?;
+        let function = function.filter(|function| !self.prefers_spec_method(&ty, method, *function));
         self.receiver = Some((receiver.span, value));
         let result = match function {
             Some(function) => {

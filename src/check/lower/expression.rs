@@ -88,10 +88,10 @@ impl Lowerer<'_> {
             Written::Slice { base, range } => self.slice(base, range, span),
             Written::Old(inner) => self.old(inner, want, span),
             Written::Quantifier { quantifier, variable, domain, body } => {
-                self.in_contract(span, "a quantifier", |this| {
-                    this.quantifier(*quantifier, *variable, domain, body, span)
-                })
+                let what = if *quantifier == ast::Quantifier::Choose { "`choose`" } else { "a quantifier" };
+                self.in_contract(span, what, |this| this.quantifier(*quantifier, *variable, domain, body, span))
             }
+            Written::Closure { params, body } if !self.in_code() => self.spec_closure(params, body, want, span),
             Written::Closure { params, body } => self.closure_value(params, body, None, span),
             Written::Block(block) => self.block(block, super::blocks::Wanted::Value(want)),
             Written::If { condition, then, otherwise } => {

@@ -210,6 +210,7 @@ impl<'a> Lowerer<'a> {
         let mut lowerer = Lowerer::new(environment, module, written.name.span);
         (lowerer.name, lowerer.owner) = (signature.name, signature.owner.clone());
         lowerer.declare_callables(signature, written);
+        lowerer.note_breadths(signature, written);
         (lowerer.spelling, lowerer.parameters) = (signature.spelling, signature.params.len());
         lowerer.type_params.clone_from(&signature.type_params);
         lowerer.may_diverge = signature.effects.iter().any(|effect| effect.kind == EffectKind::Diverge);
@@ -247,11 +248,11 @@ impl<'a> Lowerer<'a> {
         self.parameter_contracts(signature, written)?;
         let Some(method) = signature.implements else {
             let is_particular = self.environment.is_particular(signature.name);
-            return if is_particular || signature.is_spec() {
-                Ok(Contract::default())
-            } else {
-                self.contract(written, result)
-            };
+            if signature.is_spec() {
+                return self
+                    .settled(written.signature, |this| Ok((this.clauses(&written.contract.requires)?, Vec::new())));
+            }
+            return if is_particular { Ok(Contract::default()) } else { self.contract(written, result) };
         };
         let (requires, mut ensures) = self.inherited_contract(method, signature, result)?;
         if let Role::Implements(_) = signature.owner.role {

@@ -66,6 +66,7 @@ impl Lowerer<'_> {
     pub(super) fn is_built_in_change(&self, receiver: &ast::Expr, method: ast::Ident) -> bool {
         let is_built_in = |ty: Type| self.types.is_unknown(&ty) || Receiving::Known(&ty).has_built_in(&method.name);
         changes_its_receiver(method)
+            && !self.in_verus_spec()
             && self.root_of(receiver).is_some()
             && !self.environment.has_own_member(self.name.module, method.name)
             && (!self.context().has_member(method) || self.type_of_place(receiver).is_some_and(is_built_in))

@@ -53,6 +53,9 @@ impl Lowerer<'_> {
             ("vec", [ast::Expr { kind: ast::ExprKind::Repeat { value, count }, .. }]) => {
                 self.repeat(value, count, want, span)
             }
+            ("seq" | "set" | "multiset" | "map", [listed]) => {
+                self.in_contract(span, &format!("`{word}!`"), |this| this.ghost_literal(word, listed, want, span))
+            }
             ("matches", [test]) => {
                 let test = self.condition(test)?;
                 self.spans[test.site.0 as usize] = span;

@@ -52,6 +52,9 @@ impl Lowerer<'_> {
         {
             return Ok(found);
         }
+        if let Some(value) = self.spec_method(receiver, method, args, span)? {
+            return Ok(value);
+        }
         if super::in_place::changes_its_receiver(method) {
             return self.in_place(receiver, method, args, true, span);
         }

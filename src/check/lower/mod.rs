@@ -43,6 +43,8 @@ mod protocols;
 mod ranges;
 mod refinements;
 mod schemes;
+mod spec_methods;
+mod spec_values;
 mod tasks;
 mod tokens;
 mod typing;

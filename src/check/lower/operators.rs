@@ -161,6 +161,14 @@ impl Lowerer<'_> {
                 let right = self.coerce(right, &ty)?;
                 self.prim(Prim::Concat, vec![left, right], ty, span)
             }
+            (Add, ty @ Type::Seq(_)) if !self.in_code() || self.at_prompt => {
+                let right = self.coerce(right, &ty)?;
+                self.joined_sequences(left, right, span)
+            }
+            (_, ty) if let Some(method) = super::spec_methods::operator(op, &ty).filter(|_| !self.in_code()) => {
+                let operands = vec![left, self.coerce(right, &ty)?];
+                self.call_library(method, ty.arguments().into_iter().cloned().collect(), operands, span)?
+            }
             (BitAnd | BitOr | BitXor, Type::Bool) => {
                 let mut lets = Vec::new();
                 right = self.coerce(right, &Type::Bool)?;

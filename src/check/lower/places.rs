@@ -60,6 +60,9 @@ impl Lowerer<'_> {
     pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Outcome<Expr> {
         let mut marks = Marks::default();
         let whole = self.content(base, &mut marks)?;
+        if let (Type::Map(key, value), false) = (self.needed_type(&whole)?, self.in_code()) {
+            return self.of_map(whole, [&*key, &*value], "index", std::slice::from_ref(index), span);
+        }
         let element = self.element_type(&self.needed_type(&whole)?, base.span)?;
         let index = self.position(index)?;
         let read = as_written(self.prim(Prim::Index, vec![whole, index], element, span));

@@ -44,7 +44,7 @@ fn guards<'e>(quantifier: Quantifier, body: &'e Expr, found: &mut Vec<&'e Expr>,
             guards(quantifier, rest, found, inner);
         }
         (_, Quantifier::Exists) => conjuncts(body, found),
-        (_, Quantifier::Forall) => {}
+        (_, Quantifier::Forall | Quantifier::Choose | Quantifier::Closure) => {}
     }
 }
 
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
     pub(super) fn find_ranges(&mut self, claim: &mut Expr) {
         let ExprKind::Quantify { quantifier, variable, domain, body } = &mut claim.kind else { return };
         let ty = self.types.known(&self.locals[variable.index()].ty);
-        if *domain == Domain::Type && ty.is_integer() {
+        if *domain == Domain::Type && ty.is_integer() && quantifier.gives_a_truth() {
             let (mut found, mut inner) = (Vec::new(), Vec::new());
             guards(*quantifier, body, &mut found, &mut inner);
             let is_unsigned = ty == Type::Natural || matches!(ty, Type::Int(int) if !int.signed);

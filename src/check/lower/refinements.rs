@@ -38,6 +38,14 @@ impl Lowerer<'_> {
                 claims = self.claims_of_elements(refinement, value, enclosing)?
             }
             Type::Data(data, _) if *data == Name::prelude("chan") => return super::tasks::refined_channel(span),
+            Type::Data(data, _) if data.hides_its_fields() => {
+                return advise(
+                    Code::Type,
+                    span,
+                    format!("a `{data}` cannot take a refinement type"),
+                    "say it in a `req`",
+                );
+            }
             Type::Data(data, _) if enclosing.contains(&ty) => {
                 let help = "put the condition on the field, in a type of your own";
                 return advise(Code::Type, span, format!("the recursive `{data}` cannot take a refinement type"), help);

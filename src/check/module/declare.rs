@@ -120,6 +120,11 @@ impl Checker<'_> {
             self.refuse_type(name, format!("`{name}` contains itself with ever larger type arguments"), help);
         }
         self.prune();
+        for name in data::with_functions_of_themselves(&self.environment) {
+            let help = "there would be more such values than functions of them; hold an enum that says which to call";
+            self.refuse_type(name, format!("the recursive `{name}` cannot hold a `spec_fn`"), help);
+        }
+        self.prune();
         for name in data::endless(&self.environment) {
             let help = "add a variant that ends the recursion, or hold the inner value in an `Option` or a `Vec`";
             self.refuse_type(name, format!("no finite value of `{name}` can be built"), help);

@@ -138,6 +138,15 @@ pub fn endless(environment: &Environment) -> Vec<Name> {
     environment.own.data.values().filter(|data| !has_value(data)).map(|data| data.name).collect()
 }
 
+/// The module's types that can hold both themselves and a `spec_fn`.
+pub fn with_functions_of_themselves(environment: &Environment) -> Vec<Name> {
+    let holds = |name: Name, test: &dyn Fn(Name) -> bool| {
+        environment.field_types(name).any(|field| environment.find_data(field, test).is_some())
+    };
+    let names = environment.own.data.keys().copied();
+    names.filter(|name| holds(*name, &Name::is_spec_fn) && holds(*name, &|held| held == *name)).collect()
+}
+
 /// The module's types that have endlessly many instances.
 pub fn irregular(environment: &Environment) -> Vec<Name> {
     let mut graph = DiGraph::<Name, ()>::new();

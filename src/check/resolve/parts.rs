@@ -17,6 +17,10 @@ macro_rules! files {
 
 /// A part sees those before it. One under `rust/` is for Rust files alone.
 const FILES: &[(&str, &str)] = files!(
+    "seq.th"
+    "set.th"
+    "multiset.th"
+
     "option.th"
 
     "slices.th"

@@ -251,10 +251,10 @@ fn parameter(
 fn require_clauses(function: &ast::Function) -> Outcome<()> {
     let contract = &function.contract;
     if function.kind == ast::FunctionKind::Spec
-        && let Some(clause) = contract.requires.iter().chain(&contract.ensures).next()
+        && let Some(clause) = contract.ensures.first()
     {
-        let help = "it is total and its body says all; state facts about it in a `proof fn`";
-        return advise(Code::Contract, clause.span, "a spec function has no `req` or `ens`", help);
+        let help = "its body says all; state facts about it in a `proof fn`";
+        return advise(Code::Contract, clause.span, "a spec function has no `ens`", help);
     }
     let clauses = [
         (contract.requires.is_empty(), "req", "req true"),

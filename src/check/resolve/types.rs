@@ -121,6 +121,14 @@ impl TypeReader<'_> {
         match self.environment.resolve(self.module, &path.segments, Namespace::Types)? {
             Some(Meaning::Item(name, Definition::Data { arity })) => {
                 self.mentions.push((name, path.span));
+                if name.is_spec_fn() && !matches!(args.first(), Some(Type::Tuple(_))) {
+                    return advise(
+                        Code::Type,
+                        path.span,
+                        "a `spec_fn` needs its parameters",
+                        "write `spec_fn(A) -> B`",
+                    );
+                }
                 return takes(arity).map(|()| Type::Data(name, args));
             }
             Some(Meaning::Item(token, Definition::Prop)) => {
@@ -142,7 +150,7 @@ impl TypeReader<'_> {
             }
             ("bool", _) => takes(0).map(|()| Type::Bool),
             ("String" | "Str" | "str", _) => takes(0).map(|()| Type::Str),
-            ("Vec", _) => takes(1).map(|()| Type::Seq(args[0].clone().into())),
+            ("Vec" | "Seq", _) => takes(1).map(|()| Type::Seq(args[0].clone().into())),
             ("Box", _) => takes(1).map(|()| args[0].clone()),
             ("Map", _) => takes(2).map(|()| Type::Map(args[0].clone().into(), args[1].clone().into())),
             ("Self", Some(own)) => takes(0).map(|()| own.clone()),
@@ -174,6 +182,13 @@ pub fn type_name(ty: &Type, type_params: &[Ustr], spelling: Spelling) -> String 
         (Type::Array(element, length), _) => format!("[{}; {length}]", name(element)),
         (Type::Map(key, value), _) => format!("Map<{}, {}>", name(key), name(value)),
         (Type::Tuple(parts), _) => format!("({}{})", names(parts), if parts.len() == 1 { "," } else { "" }),
+        _ if let Some((params, result)) = ty.as_spec_fn() => {
+            format!(
+                "spec_fn({}) -> {}",
+                params.arguments().into_iter().map(name).collect::<Vec<_>>().join(", "),
+                name(result)
+            )
+        }
         (Type::Data(data, args), _) if args.is_empty() || data.is_function_value() => data.to_string(),
         (Type::Data(data, args), _) => format!("{data}<{}>", names(args)),
         (Type::Param(position), _) => type_params.get(usize::from(*position)).map_or("_", Ustr::as_str).into(),

@@ -150,7 +150,7 @@ impl Writer<'_, '_> {
                 let ty = unbounded(&callee.result_type().substitute(&call.type_args));
                 Ok((format!("{}({})", self.callee(call)?, arguments.join(", ")), ty))
             }
-            ExprKind::Quantify { quantifier, variable, domain, body } => {
+            ExprKind::Quantify { quantifier, variable, domain, body } if quantifier.gives_a_truth() => {
                 let which = usize::from(*quantifier == Quantifier::Exists);
                 truth(match domain {
                     Domain::Range(lo, hi) => {
@@ -158,6 +158,7 @@ impl Writer<'_, '_> {
                         let (body, trigger) = self.triggered(*variable, body)?;
                         fill(logic.over_range[which], &[&name, &lo, &hi, &body, &trigger])
                     }
+                    Domain::Wider(_) => return Err("a quantifier over this type".into()),
                     Domain::Type => {
                         let ty = &self.function.local(*variable).ty;
                         let is_whole = *ty != Type::Natural && self.whole.program.invariants_within(ty).is_empty();

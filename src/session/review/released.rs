@@ -314,6 +314,7 @@ impl Encoder<'_> {
                 match domain {
                     Domain::Range(lo, hi) => self.put(0u8).expr(lo)?.expr(hi)?.expr(body)?,
                     Domain::Type => self.put(1u8).expr(body)?,
+                    Domain::Wider(_) => return None,
                 }
             }
             ExprKind::Count { sequence, element, predicate } => {

@@ -206,6 +206,8 @@ pub struct Range {
 pub enum Quantifier {
     Forall,
     Exists,
+    /// Only over a type.
+    Choose,
 }
 
 #[derive(Clone, Debug, PartialEq)]

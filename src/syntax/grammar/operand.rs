@@ -126,6 +126,7 @@ fn call(input: &mut Input, callee: Path) -> Parsed<ExprKind> {
     let quantifier = match word {
         "forall" => Some(Quantifier::Forall),
         "exists" => Some(Quantifier::Exists),
+        "choose" if input.ahead(2) == Kind::Colon => Some(Quantifier::Choose),
         _ => None,
     };
     if let Some(quantifier) = quantifier

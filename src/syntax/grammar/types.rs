@@ -88,6 +88,13 @@ fn type_kind(input: &mut Input, style: PathStyle) -> Parsed<TypeKind> {
             input.skip();
             function_type(input)
         }
+        (_, "spec_fn") if input.ahead(1) == Kind::OpenParen => {
+            let path = Path::from(input.parse(name())?);
+            let params =
+                Type { kind: TypeKind::Tuple(input.parse(parenthesized(ty()))?), span: input.since(path.span) };
+            let result = input.parse(token(Kind::Arrow).ignore_then(ty()))?;
+            Ok(TypeKind::Named(Path { args: vec![params, result], span: input.since(path.span), ..path }))
+        }
         (_, "impl") => {
             input.skip();
             input.parse(bounds()).map(TypeKind::Impl)

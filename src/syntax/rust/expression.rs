@@ -278,7 +278,8 @@ impl Reader<'_> {
         let (callee, mut args) = (self.expr(&written.func)?, self.exprs(&written.args)?);
         let span = callee.span.to(self.at(written.paren_token.span.close()));
         let ExprKind::Path(callee) = callee.kind else {
-            return self.unsupported(&written.func, "a call of what has no name");
+            let method = Ident { name: "call".into(), span: callee.span };
+            return Ok(Expr { kind: ExprKind::MethodCall { receiver: callee.into(), method, args }, span });
         };
         let kind = match (callee.as_ident().map(|only| only.name.as_str()), args.len()) {
             (Some("old"), 1) => ExprKind::Old(args.remove(0).into()),
@@ -314,15 +315,13 @@ impl Reader<'_> {
         {
             return self.unsupported(&written.or1_token, "a closure with a contract");
         }
-        if !matches!(written.output, syn::ReturnType::Default) {
-            return self.unsupported(&written.output, "a closure's result type");
-        }
+
         let each = written
             .inputs
             .iter()
             .map(|param| self.typed_pattern(&param.pat).map(|(pattern, ty)| ast::ClosureParam { pattern, ty }));
         let params = each.collect::<Read<_>>()?;
-        let body = self.boxed(&written.body)?;
+        let body = Box::new(self.closure_body(written)?);
         Ok(Expr { span: self.span(&written.or1_token).to(body.span), kind: ExprKind::Closure { params, body } })
     }
 }

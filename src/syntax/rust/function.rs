@@ -57,7 +57,6 @@ impl Reader<'_> {
             (written.variadic.is_some(), "a variadic function"),
             (spec.atomic_spec.is_some() || spec.with.is_some(), "this kind of contract"),
             (spec.default_ensures.is_some(), "`default_ensures`"),
-            (spec.decreases.as_ref().is_some_and(|it| it.when.is_some()), "`decreases … when`"),
             (matches!(written.output, syn::ReturnType::Type(_, Some(_), ..)), "a `tracked` result"),
         ];
         if let Some((_, construct)) = obstacles.into_iter().find(|(is_there, _)| *is_there) {
@@ -81,7 +80,14 @@ impl Reader<'_> {
             syn::ReturnType::Type(_, _, Some(named), _) => self.at(named.0.span.close()),
             _ => result.as_ref().map_or(self.at(written.paren_token.span.close()), |ty| ty.span),
         };
-        let (contract, result_name) = self.contract(spec, pattern, name)?;
+        let (mut contract, result_name) = self.contract(spec, pattern, name)?;
+        if let Some((_, condition)) = spec.decreases.as_ref().and_then(|it| it.when.as_ref()) {
+            if kind != FunctionKind::Spec {
+                return self.unsupported(condition, "`when` outside a spec function");
+            }
+            let expr = self.expr(condition)?;
+            contract.requires.push(Clause { span: expr.span, expr });
+        }
         let signature = self.span(&written.fn_token).to(last);
         let mut function = ast::Function {
             kind,

@@ -16,8 +16,10 @@ impl Reader<'_> {
             return self.unsupported(&written.path, format!("the file's own macro `{}!`", name.name));
         }
         let kind = match name.name.as_str() {
-            "vec" => ExprKind::Macro { name, args: vec![Expr { kind: self.elements(written)?, span }] },
-            "seq" => self.elements(written)?,
+            "vec" | "seq" | "set" | "multiset" => {
+                ExprKind::Macro { name, args: vec![Expr { kind: self.elements(written)?, span }] }
+            }
+            "map" => ExprKind::Macro { name, args: vec![Expr { kind: self.entries(written)?, span }] },
             "todo" => ExprKind::Hole(name.name),
             "matches" => ExprKind::Macro { name, args: vec![self.pattern_test(written)?] },
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "panic"

@@ -14,6 +14,7 @@ mod modules;
 mod outline;
 mod pattern;
 mod proof;
+mod spec_values;
 mod statement;
 mod types;
 

@@ -96,7 +96,7 @@ impl Reader<'_> {
                     let body = self.expr(&closure.body)?;
                     self.quantified(quantifier, self.span(&own.op), closure.inputs.iter().map(|input| &input.pat), body)
                 }
-                (UnOp::Choose(_), _) => self.unsupported(&own.op, "`choose`"),
+                (UnOp::Choose(_), Written::Closure(closure)) => self.chosen(self.span(&own.op), closure),
                 (UnOp::Proof(_), Written::Block(inner)) => {
                     let block = self.block(&inner.block)?;
                     Ok(Expr { span: self.span(&own.op).to(block.span), kind: ExprKind::Proof(block) })

@@ -24,7 +24,7 @@ impl Reader<'_> {
                 syn::Type::Array(own) => {
                     TypeKind::Array { element: this.ty(&own.elem)?.into(), length: this.boxed(&own.len)? }
                 }
-                syn::Type::FnSpec(_) => return this.unsupported(written, "`spec_fn`"),
+                syn::Type::FnSpec(own) => this.spec_fn(own)?,
                 syn::Type::ImplTrait(own) => TypeKind::Impl(this.bounds(&own.bounds)?),
                 syn::Type::TraitObject(_) => return this.unsupported(written, "`dyn`"),
                 syn::Type::Ptr(_) => return this.unsupported(written, "a raw pointer"),

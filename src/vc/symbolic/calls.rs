@@ -90,15 +90,16 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     /// An argument, with the goal that the callee is proved for it wherever that is not plain.
-    fn argument(&mut self, arg: &Expr, callee: &Function, ty: impl FnOnce() -> Type) -> Flow {
+    fn argument(&mut self, arg: &Expr, (callee, position): (&Function, usize), ty: impl FnOnce() -> Type) -> Flow {
+        let takes = self.theory.takes(callee).max(callee.least_breadth(position));
         if self.in_verus_spec() {
             let (value, ty) = (self.value(arg)?, ty());
             // Its type gives a value all but a length that fits in memory.
             if callee.kind == FunctionKind::Lemma
-                && self.theory.takes(callee) == Breadth::Held
+                && takes < Breadth::AnyLength
                 && self.theory.view.may_hold_collections(&ty)
             {
-                let valid = self.theory.valid(value, &ty);
+                let valid = self.theory.valid_as(value, &ty, takes);
                 self.demand(Obligation { kind: GoalKind::Conforms, site: arg.site }, valid);
             }
             return Some(value);
@@ -115,9 +116,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         // The checker takes this function's variables, and the results of code, to be values that code holds.
         let is_doubted = is_lemma
             && (self.theory.takes(self.frame.function).max(self.breadth()) != Breadth::Held
+                || !self.frame.function.ties.breadths.is_empty()
                 || arg.callees().any(|inner| !self.theory.function(inner).is_spec()));
         if operand.is_some() || is_doubted {
-            let valid = self.theory.valid_as(value, &ty(), self.theory.takes(callee));
+            let valid = self.theory.valid_as(value, &ty(), takes);
             match is_lemma {
                 // Never a fact: less is asked once the lemma is found to be general.
                 true => _ = self.demand(Obligation { kind: GoalKind::Conforms, site: arg.site }, valid),
@@ -153,13 +155,13 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     /// The arguments' values, and the places among them.
     fn arguments(&mut self, call: &Call, callee: &Function, instance: &Instance) -> Option<(Vec<Term>, Vec<Lent>)> {
-        let pass = |(arg, local): (&Arg, &crate::ir::LocalInfo)| match arg {
+        let pass = |(position, (arg, local)): (usize, (&Arg, &crate::ir::LocalInfo))| match arg {
             Arg::Value(value) => {
-                self.argument(value, callee, || local.ty.substitute(&instance.type_args)).map(Passed::Value)
+                self.argument(value, (callee, position), || local.ty.substitute(&instance.type_args)).map(Passed::Value)
             }
             Arg::Place(place) => self.turns(place).map(|turns| Passed::Place(place.root, turns)),
         };
-        let passed: Vec<Passed> = call.args.iter().zip(&callee.locals).map(pass).collect::<Option<_>>()?;
+        let passed: Vec<Passed> = call.args.iter().zip(&callee.locals).enumerate().map(pass).collect::<Option<_>>()?;
         let (mut args, mut lent) = (Vec::new(), Vec::new());
         for (position, arg) in passed.into_iter().enumerate() {
             match arg {
@@ -175,6 +177,13 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     fn call_spec(&mut self, callee: &Function, instance: &Instance, args: &[Term], site: Site) -> Term {
+        for (clause, requirement) in (0..).zip(&callee.requires) {
+            // In Rust it only says where the function is specified.
+            if !(self.checks.are_off() || callee.is_rust() || self.frame.function.is_rust()) {
+                let holds = Reading::new(callee, instance, args).value(self.theory, &requirement.expr);
+                self.check(GoalKind::Precondition { callee: callee.name, clause }, site, holds);
+            }
+        }
         let view = self.theory.view;
         let mut fuel_left = self.theory.fuel_for(callee.name);
         match &mut self.recursion {

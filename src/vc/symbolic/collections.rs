@@ -39,7 +39,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     fn precondition(&mut self, prim: Prim, operands: &[Term]) -> Option<Term> {
         Some(match prim {
-            Prim::Index | Prim::Remove => self.theory.inside(operands[0], operands[1]),
+            Prim::Index | Prim::Remove | Prim::Update => self.theory.inside(operands[0], operands[1]),
+            Prim::Entry => self.theory.has_key(operands[0], operands[1]),
             Prim::Last | Prim::DropLast => {
                 let last = self.last_index(operands[0]);
                 self.theory.terms.non_negative(last)
@@ -64,6 +65,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             | Prim::InsertKey
             | Prim::RemoveKey
             | Prim::Size
+            | Prim::Keys
+            | Prim::ToMultiset
+            | Prim::Multiplicity
+            | Prim::Apply
             | Prim::Float(_) => return None,
         })
     }
@@ -102,7 +107,18 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 theory.empty_map(sort)
             }
             Prim::HasKey => theory.has_key(operands[0], operands[1]),
-            Prim::Lookup => theory.lookup(operands[0], operands[1]),
+            Prim::Lookup | Prim::Entry => theory.lookup(operands[0], operands[1]),
+            Prim::Update => theory.update(operands[0], operands[1], operands[2]),
+            Prim::Keys => {
+                let sort = theory.sort(ty);
+                theory.keys(operands[0], sort)
+            }
+            Prim::ToMultiset => {
+                let sort = theory.sort(ty);
+                theory.multiset_of(operands[0], sort)
+            }
+            Prim::Multiplicity => theory.multiplicity(operands[0], operands[1]),
+            Prim::Apply => theory.call_with_tuple(operands[0], operands[1]),
             Prim::InsertKey => theory.insert_key(operands[0], operands[1], operands[2]),
             Prim::RemoveKey => theory.remove_key(operands[0], operands[1]),
             Prim::Size => theory.size(operands[0]),

@@ -2,7 +2,7 @@
 
 use super::state::{Entry, State};
 use super::{Executor, Flow};
-use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Site, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, FunctionKind, GoalKind, Obligation, Quantifier, Site, Type};
 use crate::threads::with_stack;
 use crate::vc::Reason;
 use crate::vc::term::Term;
@@ -110,9 +110,11 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             }
             ExprKind::Ghost(statement) => self.ghost(statement)?,
             ExprKind::Reveal(hint) => self.hint(*hint, site),
-            ExprKind::Quantify { quantifier, variable, domain, body } => {
-                self.quantify(*quantifier, *variable, domain, body)?
-            }
+            ExprKind::Quantify { quantifier, variable, domain, body } => match quantifier {
+                Quantifier::Forall | Quantifier::Exists => self.quantify(*quantifier, *variable, domain, body)?,
+                Quantifier::Choose => self.choose(*variable, self.breadth_of(domain), body),
+                Quantifier::Closure => self.closure(expr, *variable, body),
+            },
             ExprKind::Count { sequence, element, predicate } => self.count(sequence, *element, predicate)?,
             ExprKind::Conform(operand) if self.in_verus_spec() && expr.ty == Type::Natural => {
                 let value = self.value(operand)?;

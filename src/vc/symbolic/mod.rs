@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod calls;
+mod closures;
 mod collections;
 mod equivalence;
 mod expression;
@@ -165,7 +166,7 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
             let ty = self.local_type(param.local);
             // A spec function is called on anything, and defined only where what is known here holds.
             if !function.is_spec() || self.theory.guards(function, param.local) {
-                let valid = self.theory.valid_as(value, &ty, takes);
+                let valid = self.theory.valid_as(value, &ty, takes.max(function.least_breadth(param.local.index())));
                 self.assume(valid);
             }
         }

@@ -47,11 +47,11 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             ExprKind::Quantify { quantifier: Quantifier::Forall, variable, domain, body } if opens => {
                 let range = match domain {
                     Domain::Range(lo, hi) => Some((self.spec_value(lo)?, self.spec_value(hi)?)),
-                    Domain::Type => None,
+                    Domain::Type | Domain::Wider(_) => None,
                 };
                 let ty = self.local_type(*variable);
                 let any = self.theory.fresh(&ty);
-                let guard = self.in_domain(any, &ty, range);
+                let guard = self.in_domain(any, &ty, domain, range);
                 self.learn(guard, Reason::Types);
                 self.state.set(*variable, any);
                 body

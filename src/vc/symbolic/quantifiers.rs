@@ -2,7 +2,7 @@
 
 use super::state::Entry;
 use super::{Checks, Executor, Flow};
-use crate::ir::{Domain, Expr, Local, Obligation, Quantifier};
+use crate::ir::{Breadth, Domain, Expr, Local, Obligation, Quantifier};
 use crate::vc::term::{Sort, Term};
 
 /// A constant range up to this long is written out.
@@ -12,20 +12,19 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn quantify(&mut self, quantifier: Quantifier, local: Local, domain: &Domain, body: &Expr) -> Flow {
         let range = match domain {
             Domain::Range(lo, hi) => Some((self.spec_value(lo)?, self.spec_value(hi)?)),
-            Domain::Type => None,
+            Domain::Type | Domain::Wider(_) => None,
         };
         let ty = self.local_type(local);
 
         let sort = self.theory.sort(&ty);
         let variable = self.theory.enter_quantifier(sort);
-        let guard = self.in_domain(variable, &ty, range);
+        let guard = self.in_domain(variable, &ty, domain, range);
         let (holds, checks) = self.under_binder(local, variable, guard, body);
         self.theory.leave_quantifier();
-        self.demand_for_every(variable, checks);
+        self.demand_for_every(&[variable], checks);
 
-        let flip = |executor: &mut Self, term| match quantifier {
-            Quantifier::Forall => term,
-            Quantifier::Exists => executor.theory.terms.not(term),
+        let flip = |executor: &mut Self, term| {
+            if quantifier == Quantifier::Forall { term } else { executor.theory.terms.not(term) }
         };
         let claim = flip(self, holds);
         let everywhere = match range.and_then(|(lo, hi)| self.few_values(lo, hi)) {
@@ -44,14 +43,27 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     /// That a quantifier over `range`, or else over `ty`, speaks of this value.
-    pub(super) fn in_domain(&mut self, variable: Term, ty: &crate::ir::Type, range: Option<(Term, Term)>) -> Term {
+    pub(super) fn in_domain(
+        &mut self,
+        variable: Term,
+        ty: &crate::ir::Type,
+        domain: &Domain,
+        range: Option<(Term, Term)>,
+    ) -> Term {
         match range {
             Some((lo, hi)) => {
                 let parts = [self.theory.terms.le(lo, variable), self.theory.terms.lt(variable, hi)];
                 self.theory.terms.and(&parts)
             }
-            None if self.frame.function.is_rust() => self.theory.valid_as(variable, ty, crate::ir::Breadth::AnyLength),
-            None => self.theory.valid(variable, ty),
+            None => self.theory.valid_as(variable, ty, self.breadth_of(domain)),
+        }
+    }
+
+    pub(super) fn breadth_of(&self, domain: &Domain) -> Breadth {
+        match domain {
+            Domain::Wider(breadth) => *breadth,
+            _ if self.frame.function.is_rust() => Breadth::AnyLength,
+            Domain::Range(..) | Domain::Type => Breadth::Held,
         }
     }
 
@@ -69,7 +81,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             let (inside, element) = (self.theory.inside(sequence, index), self.theory.at(sequence, index));
             let (_, checks) = self.under_binder(local, element, inside, predicate);
             self.theory.leave_quantifier();
-            self.demand_for_every(index, checks);
+            self.demand_for_every(&[index], checks);
         }
         let sort = self.theory.sort(&self.local_type(local));
         let element = self.theory.enter_quantifier(sort);
@@ -81,7 +93,13 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     }
 
     /// The value of `body` with `local` bound, and the checks in it, each under `guard`.
-    fn under_binder(&mut self, local: Local, value: Term, guard: Term, body: &Expr) -> (Term, Vec<(Obligation, Term)>) {
+    pub(super) fn under_binder(
+        &mut self,
+        local: Local,
+        value: Term,
+        guard: Term,
+        body: &Expr,
+    ) -> (Term, Vec<(Obligation, Term)>) {
         let outer = self.state.clone();
         self.state.set(local, value);
         self.state.trail.push(Entry::Branch(guard));
@@ -97,9 +115,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         (holds.expect("a quantifier's body cannot jump"), checks)
     }
 
-    fn demand_for_every(&mut self, variable: Term, checks: Vec<(Obligation, Term)>) {
+    pub(super) fn demand_for_every(&mut self, variables: &[Term], checks: Vec<(Obligation, Term)>) {
         for (obligation, claim) in checks {
-            let everywhere = self.theory.terms.forall(&[variable], Vec::new(), claim);
+            let everywhere = self.theory.terms.forall(variables, Vec::new(), claim);
             self.demand(obligation, everywhere);
         }
     }

@@ -104,6 +104,8 @@ impl<'f> Reading<'f> {
             .filter(|(_, param)| theory.guards(self.function, param.local));
         let guarded: Vec<(Term, Type)> = guarded.map(|(arg, _)| arg).collect();
         let mut conditions: Vec<Term> = guarded.iter().map(|(arg, ty)| theory.valid(*arg, ty)).collect();
+        let (own, on_entry) = (&self.function.requires, Reading::new(self.function, &self.instance, &self.entry));
+        conditions.extend(own.iter().filter(|_| self.function.is_spec()).map(|it| on_entry.value(theory, &it.expr)));
         let result_type = self.function.result_type().substitute(&self.instance.type_args);
         if conditions.iter().any(|condition| theory.terms.as_bool(*condition) == Some(false)) {
             let (defined, value) = (theory.terms.bool(false), theory.fresh(&result_type));

@@ -2,6 +2,7 @@
 mod axioms;
 mod facts;
 mod instances;
+mod routine;
 mod specs;
 mod triggers;
 
@@ -41,6 +42,17 @@ pub enum Role {
     Truncated,
     /// The elements that satisfy this predicate.
     Count(Term),
+    ToMultiset,
+    Multiplicity,
+    Keys,
+    /// Where a key stands among a map's.
+    Position,
+    /// Of a `spec_fn`.
+    Call,
+    /// A `spec_fn` of this sort, by where it is defined and what it gives there.
+    Closure(Sort, [Term; 2]),
+    /// With true, its synonym in definitions.
+    Choice(Type, bool),
     /// Of a recursive type, or a type parameter.
     Valid(Type, Breadth),
     /// That a run of this code returns.
@@ -49,6 +61,13 @@ pub enum Role {
     Applied(Type),
     /// A function, with how many more times it may be unfolded.
     Function(Instance, u32),
+}
+
+/// What an uninterpreted sort stands for.
+#[derive(Clone)]
+enum Hidden {
+    Function { params: Vec<Sort>, result: Sort },
+    Multiset(Sort),
 }
 
 pub struct Theory<'a> {
@@ -63,6 +82,9 @@ pub struct Theory<'a> {
     pub traps: bool,
     hints: specs::Hints,
     sorts: FxHashMap<Type, Sort>,
+    hidden: FxHashMap<Sort, Hidden>,
+    /// The closures from which a value of this type has been chosen.
+    witnessed: FxHashSet<(Symbol, Type)>,
     symbols: FxHashMap<(Role, Sort), Symbol>,
     roles: FxHashMap<Symbol, Role>,
     literals: FxHashMap<(Sort, Vec<Term>), Term>,
@@ -89,6 +111,8 @@ impl<'a> Theory<'a> {
             traps: trap_overflow,
             hints: specs::Hints::of(view.subject),
             sorts: FxHashMap::default(),
+            hidden: FxHashMap::default(),
+            witnessed: FxHashSet::default(),
             symbols: FxHashMap::default(),
             roles: FxHashMap::default(),
             literals: FxHashMap::default(),
@@ -133,6 +157,17 @@ impl<'a> Theory<'a> {
                 SortInfo::Map { key, value, has, get: self.symbol(Role::Get, &[sort, key], value).0 }
             }
             Type::Float => SortInfo::Float,
+            _ if let Some((params, result)) = shape.as_spec_fn() => {
+                let params = params.arguments().into_iter().map(|param| self.sort(param)).collect();
+                let result = self.sort(result);
+                self.hidden.insert(sort, Hidden::Function { params, result });
+                SortInfo::Opaque
+            }
+            _ if let Some(element) = shape.multiset_element() => {
+                let element = self.sort(element);
+                self.hidden.insert(sort, Hidden::Multiset(element));
+                SortInfo::Opaque
+            }
             Type::Tuple(_) | Type::Data(..) => SortInfo::Data(
                 (self.view.variants(&shape).iter())
                     .map(|fields| fields.iter().map(|field| self.sort(field)).collect())
@@ -146,7 +181,11 @@ impl<'a> Theory<'a> {
     /// The sorts directly inside a sort.
     fn inner_sorts(&self, sort: Sort) -> Vec<Sort> {
         match self.terms.sort_info(sort) {
-            None | Some(SortInfo::Opaque | SortInfo::Float) => Vec::new(),
+            None | Some(SortInfo::Opaque | SortInfo::Float) => match self.hidden.get(&sort) {
+                Some(Hidden::Function { params, result }) => [&params[..], &[*result]].concat(),
+                Some(Hidden::Multiset(element)) => vec![*element],
+                None => Vec::new(),
+            },
             Some(SortInfo::Seq { element, .. }) => vec![*element],
             Some(SortInfo::Map { key, value, .. }) => vec![*key, *value],
             Some(SortInfo::Data(variants)) => variants.concat(),

@@ -98,12 +98,14 @@ impl Theory<'_> {
 
     /// The value of a spec function or a mathematical one. A recursive one may be unfolded `fuel` more times.
     pub fn apply_spec(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
-        let function = self.function(instance.name);
+        let (function, instance) = (self.function(instance.name), &*super::routine::by_shape(instance));
         if let Some(forward) = &function.ties.forward {
             return self.apply_value(function, instance, &args[..=forward.arity], forward.slot);
         }
         if !self.is_defined(instance) {
-            return self.apply_symbol(instance, args, 0);
+            let as_stated = |arg: &Term| if instance.name.is_parametric() { self.as_pushes(*arg) } else { *arg };
+            let args: Vec<Term> = args.iter().map(as_stated).collect();
+            return self.apply_symbol(instance, &args, 0);
         }
         let key = (instance.clone(), args.to_vec());
         if let Some(known) = self.expansions.get(&key) {
@@ -156,7 +158,7 @@ impl Theory<'_> {
     }
 
     pub fn apply_symbol(&mut self, instance: &Instance, args: &[Term], fuel: u32) -> Term {
-        let function = self.function(instance.name);
+        let (function, instance) = (self.function(instance.name), &*super::routine::by_shape(instance));
         let result = self.sort(&function.result_type().substitute(&instance.type_args));
         self.operation(Role::Function(instance.clone(), fuel), args, result, |theory, symbol, args| {
             if theory.has_range(function) && fuel == 0 {
@@ -169,6 +171,9 @@ impl Theory<'_> {
             } else {
                 theory.define_congruence(symbol, symbol);
                 theory.define_code(instance, symbol, args);
+            }
+            if fuel == 0 {
+                theory.state_routine_lemmas(instance, symbol);
             }
         })
     }

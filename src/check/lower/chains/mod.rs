@@ -84,6 +84,8 @@ impl Lowerer<'_> {
     /// Whether `written` is an iterator, by its form.
     pub(super) fn is_chain(&self, written: &ast::Expr) -> bool {
         match Link::of(written) {
+            // Outside code, these give a sequence and a set.
+            Some(link) if matches!(link.name(), "keys" | "values") && !self.in_code() => false,
             Some(link) if link.is_among(WALKS) || link.is_among(LISTS) && self.in_code() => true,
             Some(link) => link.is_among(ADAPTERS) && crate::threads::with_stack(|| self.continues_chain(link)),
             None => matches!(written.kind, Written::Range(_)),

@@ -35,22 +35,34 @@ struct Laws<'t, 'a> {
 impl Theory<'_> {
     /// How many elements satisfy `predicate`, in which `element` is a bound variable.
     pub fn count(&mut self, sequence: Term, element: Term, predicate: Term) -> Term {
-        let placeholder = self.terms.bound(TEMPLATE_ELEMENT, self.terms.sort(element));
-        let mut lifting = Lifting {
-            local_variables: self.terms.bound_number(element).into_iter().collect(),
-            captures: Vec::new(),
-            placeholders: vec![placeholder],
-            done: [(element, placeholder)].into_iter().collect(),
-        };
-        let predicate = self.lift(predicate, &mut lifting);
-        let args = [&[sequence], &lifting.captures[..]].concat();
+        let ([predicate], placeholders, captures) = self.template(&[element], [predicate]);
+        let args = [&[sequence], &captures[..]].concat();
         self.operation(Role::Count(predicate), &args, Sort::Int, |theory, symbol, args| {
-            let template = Template { predicate, placeholders: lifting.placeholders };
+            let template = Template { predicate, placeholders };
             let mut laws = Laws { theory, symbol, template, sequence: args[0], captures: args[1..].to_vec() };
             laws.of_elements();
             laws.of_changes();
             laws.of_slices();
         })
+    }
+
+    /// `parts` in terms of a placeholder for each variable and then each capture; those placeholders; and the captures.
+    pub(super) fn template<const N: usize>(
+        &mut self,
+        variables: &[Term],
+        parts: [Term; N],
+    ) -> ([Term; N], Vec<Term>, Vec<Term>) {
+        let each = (TEMPLATE_ELEMENT..).zip(variables);
+        let placeholders: Vec<Term> = each.map(|(number, it)| self.terms.bound(number, self.terms.sort(*it))).collect();
+        let mut lifting = Lifting {
+            local_variables: variables.iter().filter_map(|variable| self.terms.bound_number(*variable)).collect(),
+            captures: Vec::new(),
+            done: variables.iter().copied().zip(placeholders.iter().copied()).collect(),
+            placeholders,
+        };
+        let parts =
+            parts.map(|part| if self.terms.as_bool(part).is_some() { part } else { self.lift(part, &mut lifting) });
+        (parts, lifting.placeholders, lifting.captures)
     }
 
     fn lift(&mut self, term: Term, lifting: &mut Lifting) -> Term {
@@ -83,7 +95,7 @@ impl Theory<'_> {
         lifted
     }
 
-    fn occurrences(&mut self, sequence: Term, wanted: Term) -> Term {
+    pub(super) fn occurrences(&mut self, sequence: Term, wanted: Term) -> Term {
         let element = self.variable(self.terms.sort(wanted));
         let predicate = self.same(element, wanted);
         self.count(sequence, element, predicate)

@@ -1,17 +1,27 @@
 //! Equality by content. For values that hold collections it is a symbol of its own, so that mentioning it
 //! makes the solver look for a place where the two differ.
 
-use super::{Role, Theory};
+use super::{Hidden, Role, Theory};
 use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 
 impl Theory<'_> {
     pub(in crate::vc::theory) fn holds_collections(&self, sort: Sort) -> bool {
-        let is_collection =
-            |sort| matches!(self.terms.sort_info(sort), Some(SortInfo::Seq { .. } | SortInfo::Map { .. }));
+        let is_collection = |sort| {
+            self.hidden.contains_key(&sort)
+                || matches!(self.terms.sort_info(sort), Some(SortInfo::Seq { .. } | SortInfo::Map { .. }))
+        };
         is_collection(sort) || self.holds_sort(sort, is_collection)
     }
 
     pub fn same(&mut self, left: Term, right: Term) -> Term {
+        if let Some([first, second]) = self.rival_predicates(left, right) {
+            let either = [self.same(first, second), self.same_content(left, right)];
+            return self.terms.or(&either);
+        }
+        self.same_content(left, right)
+    }
+
+    fn same_content(&mut self, left: Term, right: Term) -> Term {
         if left == right || !self.holds_collections(self.terms.sort(left)) {
             return self.terms.eq(left, right);
         }
@@ -44,7 +54,8 @@ impl Theory<'_> {
                 let key = self.witness(&[left, right], key);
                 let has = [left, right].map(|map| self.has_key(map, key));
                 let values = [left, right].map(|map| self.lookup(map, key));
-                let alike = self.same(values[0], values[1]);
+                let is_a_set = matches!(self.terms.variants(self.terms.sort(values[0])), [only] if only.is_empty());
+                let alike = if is_a_set { self.terms.bool(true) } else { self.same(values[0], values[1]) };
                 let parts = [self.terms.eq(has[0], has[1]), self.terms.implies(has[0], alike)];
                 self.terms.and(&parts)
             }
@@ -52,7 +63,11 @@ impl Theory<'_> {
                 let cases: Vec<Term> = (0..).zip(&variants).map(|(v, of)| self.agree_as(left, right, v, of)).collect();
                 self.terms.or(&cases)
             }
-            None | Some(SortInfo::Opaque | SortInfo::Float) => self.terms.eq(left, right),
+            None | Some(SortInfo::Opaque | SortInfo::Float) => match self.hidden.get(&sort) {
+                Some(Hidden::Function { .. }) => self.agree_on_some_arguments(left, right),
+                Some(Hidden::Multiset(_)) => self.agree_on_some_element(left, right),
+                None => self.terms.eq(left, right),
+            },
         }
     }
 

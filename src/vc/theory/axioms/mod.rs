@@ -7,7 +7,9 @@
 mod counting;
 mod equality;
 mod floats;
+mod functions;
 mod maps;
+mod multisets;
 mod sequences;
 mod sizes;
 mod sums;
@@ -15,4 +17,4 @@ mod sums;
 mod tests;
 mod validity;
 
-use super::{FIRST_AXIOM_VARIABLE, Instance, Role, Theory};
+use super::{FIRST_AXIOM_VARIABLE, Hidden, Instance, Role, Theory};

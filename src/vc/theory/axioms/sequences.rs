@@ -5,6 +5,7 @@ use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 
 /// Joining a literal to itself doubles it each time.
 const MAX_JOINED_LITERAL: usize = 1024;
+const MAX_PUSHED_LITERAL: usize = 16;
 
 impl Theory<'_> {
     pub(in crate::vc::theory) fn length_symbol(&mut self, sort: Sort) -> Symbol {
@@ -42,7 +43,7 @@ impl Theory<'_> {
             return self.stated_len(collection);
         }
         let (base, change) = match self.role(collection) {
-            Some((Role::Update, &[base, ..])) => (base, 0),
+            Some((Role::Update | Role::Keys, &[base, ..])) => (base, 0),
             Some((Role::Push | Role::Insert, &[base, ..])) => (base, 1),
             Some((Role::Concat, &[front, back])) => {
                 let parts = [self.len(front), self.len(back)];
@@ -111,7 +112,16 @@ impl Theory<'_> {
         sequence
     }
 
-    fn define_len(&mut self, symbol: Symbol, built: Term, premises: &[Term], len: Term) {
+    /// A short literal as one `push` after another, for a function whose laws are about those. Any other term stays.
+    pub fn as_pushes(&mut self, term: Term) -> Term {
+        let Some(elements) = self.elements.get(&term).filter(|all| all.len() <= MAX_PUSHED_LITERAL).cloned() else {
+            return term;
+        };
+        let empty = self.literal(self.terms.sort(term), &[]);
+        elements.iter().fold(empty, |front, element| self.push(front, *element))
+    }
+
+    pub(super) fn define_len(&mut self, symbol: Symbol, built: Term, premises: &[Term], len: Term) {
         let stated = self.stated_len(built);
         let equal = self.terms.eq(stated, len);
         self.axiom(symbol, &[&[built]], premises, equal);

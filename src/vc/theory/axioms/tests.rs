@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use dashu_int::IBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Role, Theory};
+use super::{Hidden, Role, Theory};
 use crate::check::{ModuleSource, NoImports, check};
 use crate::diagnostic::Sources;
 use crate::eval::machine::{Flow, Frame, Machine};
@@ -31,10 +31,13 @@ const SOURCE: &str = r#"
 enum Tree { Leaf, Node(Box<Tree>, u8, Vec<u8>) }
 struct Bag { items: Vec<u8>, n: u8 }
 spec fn total(s: Vec<i64>) -> i64 dec s.len() { if s.len() == 0 { 0 } else { s[0] + total(s[1..]) } }
-proof fn summed(s: Vec<i64>) ens total(s) == total(s) {}
+spec fn picked(k: int) -> int { choose(i: int, i < k) }
+    proof fn summed(s: Vec<i64>) ens total(s) == total(s) {}
 proof fn uses(s: Vec<i64>, t: Vec<i64>, m: Map<i64, i64>, w: Map<String, i64>, b: Bag, tree: Tree, x: f64, k: i64)
   ens permutation_of(s, t) && count_where(s, |e| e > k) == total(s) && s != [1, 2] && w.contains_key("a")
   ens (x as i64) as f64 < 7.0 && (k as f64) < x
+      ens s.to_multiset().to_seq() == m.keys() && s.to_multiset() == t.to_multiset()
+      ens choose(i: int, i > k) == choose(i: int, i >= k) && picked(k) == 0
 {}
 "#;
 
@@ -63,6 +66,12 @@ fn operands(count: usize) -> Vec<Expr> {
     (0..count as u32).map(|local| node(ExprKind::Local(Local(local)))).collect()
 }
 
+/// The predicate on `SMALL` that gives these results.
+fn table(results: Vec<Value>) -> Value {
+    let arguments = SMALL.map(|argument| Value::data(0, vec![Value::int(argument)]));
+    Value::data(0, vec![Value::map(arguments.zip(results).collect()), Value::Bool(false)])
+}
+
 fn small(value: &Value) -> i32 {
     i32::try_from(value.as_int().unwrap()).unwrap()
 }
@@ -87,6 +96,13 @@ impl Model<'_, '_> {
         let length = if depth == 0 { 0 } else { self.random.usize(..4) };
         let inner = depth.saturating_sub(1).max(usize::from(depth > 0 && length > 0));
         match self.theory.terms.sort_info(sort).cloned() {
+            _ if let Some(Hidden::Multiset(element)) = self.theory.hidden.get(&sort) => {
+                let elements = Value::sequence((0..length).map(|_| self.any(*element, inner)).collect());
+                self.prim(Prim::ToMultiset, &[elements]).unwrap()
+            }
+            _ if let Some(Hidden::Function { result, .. }) = self.theory.hidden.get(&sort) => {
+                table(SMALL.map(|_| self.any(*result, depth)).collect())
+            }
             None if sort == Sort::Bool => Value::Bool(length > 1),
             None | Some(SortInfo::Opaque) => Value::int(if depth == 0 { 0 } else { self.random.i32(-1..4) }),
             Some(SortInfo::Float) => Value::Float(Float::new(FLOATS[self.random.usize(..FLOATS.len())])),
@@ -118,6 +134,7 @@ impl Model<'_, '_> {
         };
         let is_map = matches!(args.first(), Some(Value::Map(_)));
         let inside = match role {
+            Role::Len if let Value::Data(_, multiset) = &args[0] => self.prim(Prim::Len, multiset),
             Role::Len => self.prim(Prim::Len, args),
             Role::At => self.prim(Prim::Index, args),
             Role::Update => {
@@ -142,6 +159,25 @@ impl Model<'_, '_> {
                 .then(|| self.prim(Prim::Lookup, args).unwrap()),
             Role::Same => self.binary(BinaryOp::Eq, args),
             Role::Size => self.prim(Prim::Size, args),
+            Role::ToMultiset => self.prim(Prim::ToMultiset, args),
+            Role::Multiplicity => self.prim(Prim::Multiplicity, args),
+            Role::Keys => self.prim(Prim::Keys, args),
+            Role::Position => {
+                let keys = self.prim(Prim::Keys, &args[..1]).unwrap();
+                keys.parts().iter().position(|key| *key == args[1]).map(Value::int)
+            }
+            Role::Call => self.prim(Prim::Apply, &[args[0].clone(), Value::data(0, args[1..].to_vec())]),
+            Role::Closure(_, [_, value]) => {
+                let results = SMALL.map(Value::int).map(|argument| {
+                    let values = [&argument].into_iter().chain(args).cloned();
+                    self.value(*value, &mut (super::counting::TEMPLATE_ELEMENT..).zip(values).collect())
+                });
+                Some(table(results.collect()))
+            }
+            Role::Choice(..) => SMALL.map(Value::int).find(|each| {
+                self.prim(Prim::Apply, &[args[0].clone(), Value::data(0, vec![each.clone()])])
+                    == Some(Value::Bool(true))
+            }),
             Role::Permutation => self.prim(Prim::Permutation, args),
             Role::Ieee(Ieee::Constant(value)) => Some(Value::Float(*value)),
             Role::Ieee(Ieee::AtMost) => self.binary(BinaryOp::Le, args),
@@ -282,6 +318,6 @@ fn each_axiom_is_true_of_the_interpreter() {
         info.axioms.iter().for_each(|axiom| model.test(symbol, *axiom));
         tested.extend(theory.roles.get(&symbol).filter(|_| !info.axioms.is_empty()).map(discriminant));
     }
-    // All but `At`, `Get`, `Ieee`, `Returns` and `Applied`, which have no axioms of their own.
-    assert_eq!(tested.len(), 16);
+    // All but `At`, `Get`, `Position`, `Call`, `Ieee`, `Returns` and `Applied`, which have no axioms of their own.
+    assert_eq!(tested.len(), 21);
 }

@@ -11,16 +11,27 @@ impl Theory<'_> {
     }
 
     pub fn valid_as(&mut self, value: Term, ty: &Type, breadth: Breadth) -> Term {
+        let inner = if breadth == Breadth::AnyCount { Breadth::Held } else { breadth };
         match ty {
+            Type::Natural => self.terms.non_negative(value),
             Type::Int(int) if breadth == Breadth::AnyShape && !int.signed => self.terms.non_negative(value),
             _ if breadth == Breadth::AnyShape => self.terms.bool(true),
             _ if breadth == Breadth::AnyLength && !self.view.may_hold_collections(ty) => self.valid(value, ty),
+            Type::Data(..) if let Some((params, result)) = ty.as_spec_fn() => {
+                self.valid_function(value, params, result)
+            }
+            Type::Data(..) if let Some(element) = ty.multiset_element() => {
+                let members = self.valid_members(value, element, inner);
+                self.with_length(value, members, breadth)
+            }
+            Type::Param(_) | Type::Tuple(_) | Type::Data(..) if inner != breadth && !ty.is_set() => {
+                self.valid(value, ty)
+            }
             Type::Bool | Type::Exact | Type::Float => self.terms.bool(true),
             // In Rust every term is of its type, so the sort holds nothing else.
             Type::Param(_) if self.subject.is_rust() => self.terms.bool(true),
             // It may stand for a type with any invariant, even one that nothing meets.
             Type::Param(_) => self.validity_symbol(value, ty, breadth, |_, _, _| {}),
-            Type::Natural => self.terms.non_negative(value),
             Type::Int(int) => self.in_range(value, *int),
             Type::Array(element, length) => {
                 let parts = [self.has_length(value, *length), self.valid_sequence(value, element, breadth)];
@@ -32,7 +43,7 @@ impl Theory<'_> {
                 let key_sort = self.sort(key_type);
                 let entries = self.for_every(key_sort, |theory, key| {
                     let (present, stored) = (theory.has_key(value, key), theory.lookup(value, key));
-                    let parts = [theory.valid_as(key, key_type, breadth), theory.valid_as(stored, value_type, breadth)];
+                    let parts = [theory.valid_as(key, key_type, inner), theory.valid_as(stored, value_type, inner)];
                     let both = theory.terms.and(&parts);
                     theory.terms.implies(present, both)
                 });
@@ -96,7 +107,7 @@ impl Theory<'_> {
     fn valid_sequence(&mut self, sequence: Term, element_type: &Type, breadth: Breadth) -> Term {
         let elements = self.for_every_index(sequence, |theory, index| {
             let element = theory.at(sequence, index);
-            theory.valid_as(element, element_type, breadth)
+            theory.valid_as(element, element_type, if breadth == Breadth::AnyCount { Breadth::Held } else { breadth })
         });
         self.with_length(sequence, elements, breadth)
     }
