@@ -78,6 +78,7 @@ impl Building<'_> {
         let (wanted, program, sources) = (self.wanted, &self.project.checked.program, &self.project.sources);
         let is_library = wanted.emit == Emit::Library;
         let entry = wanted.entry.as_deref().or((!is_library).then_some("main"));
+        self.project.rust_already().map_or(Ok(()), |error| Err(vec![error]))?;
         let entries = self.entries(entry)?;
         let passed = self.gate(&entries)?;
         let mut inputs = self.inputs(entry, &[])?;

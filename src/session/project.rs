@@ -179,6 +179,13 @@ impl Project {
         found
     }
 
+    /// Why no Rust is written for a project that has some.
+    pub fn rust_already(&self) -> Option<Diagnostic> {
+        let module = self.checked.modules.iter().find(|module| module.syntax.is_rust && !module.is_library)?;
+        let message = format!("`{}` is Rust already", self.sources.path(module.source.file));
+        Some(Diagnostic::error(Diagnostic::USAGE, message).with_help("cargo builds it as it is"))
+    }
+
     /// The error for a name that `named` does not find.
     pub fn unknown(&self, name: &str) -> Diagnostic {
         let names = self.checked.items.iter().map(|item| item.name.item.as_str());

@@ -61,4 +61,5 @@ mod transcripts;
 mod trust;
 mod types;
 mod unsaved;
+mod verus;
 mod watch;

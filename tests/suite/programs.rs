@@ -114,6 +114,7 @@ floats: "floats.mm",
     traits: "traits.mm",
 trapping: "trapping.th",
 traps: "traps.th",
+    verus: "verus.rs",
     widths: "widths.th",
 }
 

@@ -1,4 +1,4 @@
-//! Both spellings, through the parser, the checker, the messages' renderer and the formatter; and a few through the
+//! Each spelling, through the parser, the checker, the messages' renderer and the formatter; and a few through the
 //! ladder and the battery.
 
 use std::sync::Arc;
@@ -52,7 +52,8 @@ fn survives(ending: &str) {
         }
     };
     fuzz(&name, 0..40, |random| source(random, &programs), test);
-    assert!(unparsed > 0 && ill_typed > 0, "{unparsed} {ill_typed}");
+    // The formatter leaves Rust alone.
+    assert!((unparsed > 0 || ending == "rs") && ill_typed > 0, "{unparsed} {ill_typed}");
 }
 
 #[test]
@@ -63,6 +64,11 @@ fn thermite() {
 #[test]
 fn mumei() {
     survives("mm");
+}
+
+#[test]
+fn verus() {
+    survives("rs");
 }
 
 #[test]

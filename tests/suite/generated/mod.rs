@@ -36,7 +36,7 @@ pub struct Checked {
 
 pub fn checked(text: &str) -> Checked {
     let mut sources = Sources::new();
-    let root = ModuleSource::new(MODULE, sources.add(MODULE, text));
+    let root = ModuleSource::new(MODULE, sources.add(if text.contains("verus!") { "a.rs" } else { MODULE }, text));
     let checked = check::check(&mut sources, &[root], &mut NoImports);
     let errors = checked.diagnostics.iter().filter(|said| said.is_error());
     let errors = errors.map(|said| diagnostic::render(said, &sources, false)).collect();
