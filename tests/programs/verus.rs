@@ -6,13 +6,13 @@ verus! {
 
 proof fn division_is_euclidean(x: int) {
     assert(-7int / 2 == -4 && -7int % 2 == 1 && 7int / -2 == -3);
-    assert(x % 2 == 1 ==> x > 0); //! refuted assertion
+    assert(x % 2 == 1 ==> x > 0); //~ refuted assertion
 }
 
 fn code_divides_towards_zero(x: i32) -> (half: i32)
     ensures
         x >= 0 ==> half == x as int / 2,
-        half == x as int / 2, //! refuted postcondition
+        half == x as int / 2, //~ refuted postcondition
 {
     x / 2
 }
@@ -21,43 +21,43 @@ proof fn a_quotient_by_zero_is_some_number(x: int, zero: int)
     requires zero == 0,
 {
     assert(x / zero == x / zero);
-    assert(x / zero == 0); //! open assertion
+    assert(x / zero == 0); //~ open assertion
 }
 
 proof fn an_element_out_of_range_is_some_value(s: Seq<u8>) {
     assert(s[-1] <= 255);
-    assert(s[-1] == 0); //! open assertion
+    assert(s[-1] == 0); //~ open assertion
 }
 
 proof fn a_negative_nat_is_some_nat(x: int)
     requires x < 0,
 {
     assert(x as nat >= 0);
-    assert(x as nat == 0); //! open assertion
+    assert(x as nat == 0); //~ open assertion
 }
 
 spec fn wrapped(x: int) -> u8 { x as u8 }
 
 proof fn a_cast_stays_in_its_range(x: int) {
     assert(0 <= wrapped(x) < 256);
-    assert(wrapped(x) == x); //! fails assertion
+    assert(wrapped(x) == x); //~ fails assertion
 }
 
 proof fn a_part_out_of_range_has_no_known_length(s: Seq<int>) {
     assert(s.subrange(2, 1).len() >= 0);
-    assert(s.subrange(2, 1).len() == -1); //! open assertion
+    assert(s.subrange(2, 1).len() == -1); //~ open assertion
 }
 
 proof fn a_guard_gives_a_range(s: Seq<int>)
     requires s.len() == 3, forall|i: int| 0 < i && i < s.len() ==> s[i] > 0,
 {
     assert(s[1] > 0 && s[2] > 0);
-    assert(s[0] > 0); //! refuted assertion
+    assert(s[0] > 0); //~ refuted assertion
 }
 
 fn a_number_is_an_i32() {
     let mut count = 2_147_483_647;
-    count += 1; //! refuted overflow
+    count += 1; //~ refuted overflow
 }
 
 fn both_dialects(x: &mut u8, y: &mut u8)
@@ -65,7 +65,7 @@ fn both_dialects(x: &mut u8, y: &mut u8)
     ensures
         *x == *old(x) + 1,
         *final(y) == *old(y) + 1,
-        *final(y) == *old(y), //! refuted postcondition
+        *final(y) == *old(y), //~ refuted postcondition
 {
     *x += 1;
     *y += 1;
@@ -74,7 +74,7 @@ fn both_dialects(x: &mut u8, y: &mut u8)
 fn an_invariant_holds_at_a_break() {
     let mut i: u8 = 0;
     loop
-        invariant i < 5, //! refuted assertion
+        invariant i < 5, //~ refuted assertion
         decreases 9 - i,
     {
         i += 1;
@@ -85,11 +85,11 @@ fn an_invariant_holds_at_a_break() {
 spec fn endless(n: int) -> int
     decreases n,
 {
-    endless(n) + 1 //! fails termination
+    endless(n) + 1 //~ fails termination
 }
 
 proof fn admitted() ensures false {
-    admit(); //! open assumption
+    admit(); //~ open assumption
 }
 
 } // verus!

@@ -49,8 +49,9 @@ fn unproved_without_runs(text: &str, lines: &BTreeSet<u64>, trap_overflow: bool)
 fn fails_as_marked(file: &str) {
     let path = project("tests/programs").join(file);
     let text = fs::read_to_string(&path).unwrap();
-    let marks =
-        text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once("//! ")?.1.to_owned())));
+    // In Rust, `//!` starts documentation.
+    let opening = if file.ends_with(".rs") { "//~ " } else { "//! " };
+    let marks = text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once(opening)?.1.to_owned())));
     let expected: BTreeSet<(u64, String)> = marks.collect();
     assert!(!expected.is_empty());
     let traps = text.contains("`--overflow trap`");

@@ -110,7 +110,7 @@ fn a_hole_and_a_question_are_in_verus_syntax() {
     assert_eq!(statuses(&sandbox.check("a.rs"))[0], "larger open");
     let ask = |fact: &str| finish(sandbox.command("goal --json a.rs ?todo --ask").arg(fact)).json()["answer"]["truth"].clone();
     assert_eq!([ask("exists|k: int| a <= k <= b"), ask("a as int - b < 0")], ["proved", "false"]);
-    sandbox.forge("fill --write a.rs ?todo");
+    sandbox.forge("fill a.rs ?todo");
     assert!(sandbox.read("a.rs").contains("else { b } }\n}"), "{}", sandbox.read("a.rs"));
 }
 
