@@ -25,7 +25,10 @@ use samples::Samples;
 pub fn applies(function: &Function, verdict: &Verdict) -> bool {
     // Rust needs no contract, and one that is not there cannot be weak.
     let has_contract = !function.is_rust() || !function.ensures.is_empty();
-    has_contract && function.kind == FunctionKind::Code && function.code().is_some() && verdict.standing() == Standing::Proved
+    has_contract
+        && function.kind == FunctionKind::Code
+        && function.code().is_some()
+        && verdict.standing() == Standing::Proved
 }
 
 /// For a function to which the battery `applies`.

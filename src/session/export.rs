@@ -36,7 +36,9 @@ impl Batch {
                 item.filter(|name| format != Format::Schema && project.named(name).is_empty())
                     .map(|name| project.unknown(name)),
             );
-            errors.extend(project.rust_already().filter(|_| matches!(format, Format::Verus | Format::Kani | Format::Creusot)));
+            errors.extend(
+                project.rust_already().filter(|_| matches!(format, Format::Verus | Format::Kani | Format::Creusot)),
+            );
             if !errors.is_empty() {
                 return (Report::of(errors), None);
             }

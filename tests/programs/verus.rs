@@ -55,6 +55,16 @@ proof fn a_guard_gives_a_range(s: Seq<int>)
     assert(s[0] > 0); //~ refuted assertion
 }
 
+proof fn guards_give_ranges_through_other_variables(s: Seq<int>)
+    requires
+        forall|i: int, j: int, k: int| 0 <= i < j < k < s.len() ==> s[i] < s[k],
+        forall|i: int| 0 <= i && i + 1 < s.len() ==> s[i] <= s[i + 1],
+        s.len() == 3,
+{
+    assert(s[0] < s[2] && s[1] <= s[2]);
+    assert(s[1] < s[2]); //~ refuted assertion
+}
+
 fn a_number_is_an_i32() {
     let mut count = 2_147_483_647;
     count += 1; //~ refuted overflow
@@ -89,7 +99,7 @@ spec fn endless(n: int) -> int
 }
 
 proof fn admitted() ensures false {
-    admit(); //~ open assumption
+    admit(); //~ open assertion
 }
 
 } // verus!

@@ -190,7 +190,9 @@ fn agree(label: &str, text: &str, inputs: usize) -> (usize, usize) {
 /// Of the files directly in a folder of the project.
 fn agree_in(folder: &str) -> (usize, usize) {
     let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
-    let files = files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file() && path.extension().is_some_and(|ending| ending != "rs"));
+    let files = files
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file() && path.extension().is_some_and(|ending| ending != "rs"));
     let texts = files.map(|path| (std::fs::read_to_string(&path).unwrap(), path));
     let counts = (texts.filter(|(text, _)| !runnable(&checked(text).program).is_empty()))
         .map(|(text, path)| agree(&path.to_string_lossy(), &text, 12));

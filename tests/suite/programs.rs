@@ -51,7 +51,8 @@ fn fails_as_marked(file: &str) {
     let text = fs::read_to_string(&path).unwrap();
     // In Rust, `//!` starts documentation.
     let opening = if file.ends_with(".rs") { "//~ " } else { "//! " };
-    let marks = text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once(opening)?.1.to_owned())));
+    let marks =
+        text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once(opening)?.1.to_owned())));
     let expected: BTreeSet<(u64, String)> = marks.collect();
     assert!(!expected.is_empty());
     let traps = text.contains("`--overflow trap`");

@@ -36,7 +36,8 @@ fn what_is_not_modelled_is_named_and_its_callers_rest_on_it() {
 #[test]
 fn a_syntax_error_stays_in_its_item() {
     for broken in ["{ 1 + }", "{ (1 }", "{ if true { 1 }", "{ let }"] {
-        let report = sandbox(&format!("fn a() -> u8 {{ 1 }}\nfn b() -> u8 {broken}\nfn c() -> u8 {{ 1 }}")).check("a.rs");
+        let report =
+            sandbox(&format!("fn a() -> u8 {{ 1 }}\nfn b() -> u8 {broken}\nfn c() -> u8 {{ 1 }}")).check("a.rs");
         assert_eq!(statuses(&report)[..3], ["a proved", "b error", "c proved"], "{broken}");
     }
 }
@@ -48,7 +49,8 @@ fn a_file_as_people_save_it_gives_the_same_goals() {
         let all = report["items"].as_array().unwrap().iter().flat_map(|item| item["goals"].as_array().unwrap());
         all.map(|goal| json!([goal["line"], goal["kind"], goal["status"], goal["text"]])).collect::<Vec<_>>()
     };
-    let saved = format!("\u{feff}{}", EXAMPLE.replace("    ", "\t").replace("{\n", "{ // größe 漢\n").replace('\n', "\r\n"));
+    let saved =
+        format!("\u{feff}{}", EXAMPLE.replace("    ", "\t").replace("{\n", "{ // größe 漢\n").replace('\n', "\r\n"));
     let clean = goals("a.rs", EXAMPLE);
     assert!(clean.len() > 10);
     assert_eq!(goals("A.RS", &saved), clean);
@@ -57,7 +59,9 @@ fn a_file_as_people_save_it_gives_the_same_goals() {
 #[test]
 fn deep_nesting_is_refused_in_its_item() {
     let count = 20_000;
-    for deep in ["(".repeat(count) + "1" + &")".repeat(count), "!".repeat(count) + "1", "1".to_owned() + &" + x".repeat(count)] {
+    for deep in
+        ["(".repeat(count) + "1" + &")".repeat(count), "!".repeat(count) + "1", "1".to_owned() + &" + x".repeat(count)]
+    {
         let report = sandbox(&format!("fn a(x: u8) -> u8 {{ {deep} }}\nfn b() -> u8 {{ 1 }}")).check("a.rs");
         assert_eq!(statuses(&report)[..2], ["a error", "b proved"]);
         assert_eq!(report["diagnostics"][0]["code"], "limit");
@@ -106,9 +110,13 @@ fn half(a: u32, b: u32) -> (r: u32) ensures r <= a { a / b }",
 
 #[test]
 fn a_hole_and_a_question_are_in_verus_syntax() {
-    let sandbox = sandbox("fn larger(a: u8, b: u8) -> (r: u8) ensures r >= a, r >= b, r == a || r == b { if a > b { a } else { todo!() } }");
+    let sandbox = sandbox(
+        "fn larger(a: u8, b: u8) -> (r: u8) ensures r >= a, r >= b, r == a || r == b { if a > b { a } else { todo!() } }",
+    );
     assert_eq!(statuses(&sandbox.check("a.rs"))[0], "larger open");
-    let ask = |fact: &str| finish(sandbox.command("goal --json a.rs ?todo --ask").arg(fact)).json()["answer"]["truth"].clone();
+    let ask = |fact: &str| {
+        finish(sandbox.command("goal --json a.rs ?todo --ask").arg(fact)).json()["answer"]["truth"].clone()
+    };
     assert_eq!([ask("exists|k: int| a <= k <= b"), ask("a as int - b < 0")], ["proved", "false"]);
     sandbox.forge("fill a.rs ?todo");
     assert!(sandbox.read("a.rs").contains("else { b } }\n}"), "{}", sandbox.read("a.rs"));
@@ -116,7 +124,8 @@ fn a_hole_and_a_question_are_in_verus_syntax() {
 
 #[test]
 fn an_item_from_the_prompt_goes_inside_the_macro() {
-    let sandbox = sandbox("fn one() -> (r: u8) ensures r == 1 { 2 }\nstruct S { x: u8 }\nimpl S {\n    fn kept() {}\n}");
+    let sandbox =
+        sandbox("fn one() -> (r: u8) ensures r == 1 { 2 }\nstruct S { x: u8 }\nimpl S {\n    fn kept() {}\n}");
     let typed = "fn one() -> (r: u8) ensures r == 1 { 1 }\n\nspec fn two() -> int { 2 }\n\nimpl S { fn new() -> S { S { x: 1 } } }\n\n:save\n";
     sandbox.write("typed", typed);
     finish(sandbox.command("repl a.rs").stdin(std::fs::File::open(sandbox.path("typed")).unwrap()));

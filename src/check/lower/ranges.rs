@@ -8,9 +8,28 @@ struct Order<'e> {
     low: &'e Expr,
     high: &'e Expr,
     gap: i32,
+    /// The guard that says it. An inner quantifier's range has none.
+    site: Option<crate::ir::Site>,
+}
+
+/// `x + 1` as `x` and 1.
+fn shifted(expr: &Expr) -> (&Expr, i32) {
+    match &expr.kind {
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), base, by)
+            if base.as_local().is_some()
+                && let Some(by) = by.as_int().and_then(|by| i16::try_from(by).ok()) =>
+        {
+            (base, if *op == BinaryOp::Add { by.into() } else { -i32::from(by) })
+        }
+        _ => (expr, 0),
+    }
 }
 
 impl<'e> Order<'e> {
+    fn new(low: &'e Expr, high: &'e Expr, is_strict: bool, site: Option<crate::ir::Site>) -> Order<'e> {
+        let ((low, raised), (high, lowered)) = (shifted(low), shifted(high));
+        Order { low, high, gap: i32::from(is_strict) + raised - lowered, site }
+    }
     fn of(guard: &'e Expr) -> Option<Order<'e>> {
         let ExprKind::Binary(op, left, right) = &guard.kind else { return None };
         let (low, high, gap) = match op {
@@ -19,7 +38,7 @@ impl<'e> Order<'e> {
             BinaryOp::Ge | BinaryOp::Gt => (right, left, *op == BinaryOp::Gt),
             _ => return None,
         };
-        Some(Order { low, high, gap: gap.into() })
+        Some(Order::new(low, high, gap, Some(guard.site)))
     }
 }
 
@@ -32,10 +51,13 @@ struct End {
 }
 
 /// What must hold for `body` to count, with the variables of the quantifiers that it lies in.
-fn guards<'e>(quantifier: Quantifier, body: &'e Expr, found: &mut Vec<&'e Expr>, inner: &mut Vec<Local>) {
+fn guards<'e>(quantifier: Quantifier, body: &'e Expr, found: &mut Vec<Order<'e>>, inner: &mut Vec<Local>) {
     match (&body.kind, quantifier) {
-        (ExprKind::Quantify { quantifier: own, variable, body, .. }, _) if *own == quantifier => {
+        (ExprKind::Quantify { quantifier: own, variable, body, domain }, _) if *own == quantifier => {
             inner.push(*variable);
+            if let Domain::Range(lo, hi) = domain {
+                found.push(Order::new(lo, hi, true, None));
+            }
             guards(quantifier, body, found, inner);
         }
         (ExprKind::Block(parts), _) if parts.len() == 1 => guards(quantifier, &parts[0], found, inner),
@@ -48,20 +70,20 @@ fn guards<'e>(quantifier: Quantifier, body: &'e Expr, found: &mut Vec<&'e Expr>,
     }
 }
 
-fn conjuncts<'e>(claim: &'e Expr, found: &mut Vec<&'e Expr>) {
+fn conjuncts<'e>(claim: &'e Expr, found: &mut Vec<Order<'e>>) {
     match &claim.kind {
         ExprKind::Binary(BinaryOp::And, left, right) => {
             [left, right].into_iter().for_each(|side| conjuncts(side, found))
         }
-        _ => found.push(claim),
+        _ => found.extend(Order::of(claim)),
     }
 }
 
 /// Follows `variable < j < n` through the `inner` variables, to a limit that mentions none of them.
-fn end(variable: Local, guards: &[&Expr], inner: &[Local], is_upper: bool) -> Option<End> {
+fn end(variable: Local, guards: &[Order], inner: &[Local], is_upper: bool) -> Option<End> {
     let (mut reached, mut next) = (vec![(variable, 0)], 0);
     while let Some(&(from, so_far)) = reached.get(next) {
-        for (guard, Order { low, high, gap }) in guards.iter().filter_map(|guard| Some((guard, Order::of(guard)?))) {
+        for &Order { low, high, gap, site } in guards {
             let (near, far) = if is_upper { (low, high) } else { (high, low) };
             let binds = |node: &Expr| {
                 matches!(node.kind, ExprKind::Let(..) | ExprKind::Quantify { .. } | ExprKind::Count { .. })
@@ -70,11 +92,7 @@ fn end(variable: Local, guards: &[&Expr], inner: &[Local], is_upper: bool) -> Op
                 _ if near.as_local() != Some(from) || far.mentions(variable) || far.descendants().any(binds) => {}
                 Some(local) if reached.iter().all(|(known, _)| *known != local) => reached.push((local, so_far + gap)),
                 None if !inner.iter().any(|local| far.mentions(*local)) => {
-                    return Some(End {
-                        limit: far.clone(),
-                        gap: so_far + gap,
-                        guard: (next == 0).then_some(guard.site),
-                    });
+                    return Some(End { limit: far.clone(), gap: so_far + gap, guard: site.filter(|_| next == 0) });
                 }
                 _ => {}
             }
@@ -119,10 +137,11 @@ impl Lowerer<'_> {
 }
 
 /// Whether no integer outside `ty` lies within this end.
-fn stays_inside(End { limit, .. }: &End, ty: &Type, is_upper: bool) -> bool {
+fn stays_inside(End { limit, gap, .. }: &End, ty: &Type, is_upper: bool) -> bool {
     match (ty, &limit.ty, limit.as_int()) {
         (Type::Exact, ..) => true,
         (Type::Natural, ..) if is_upper => true,
+        _ if *gap < 0 => false,
         (Type::Natural, _, Some(number)) => *number >= 0.into(),
         (Type::Natural, own, None) => *own == Type::Natural || matches!(own, Type::Int(int) if !int.signed),
         // The values of a `char` are no range.

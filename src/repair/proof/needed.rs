@@ -1,9 +1,10 @@
 //! Cuts the invariants that hold down to those that the proof needs, preferring the ones that need not be written
 //! and then the short ones.
 
-use super::draft::Author;
+use super::draft::{Author, Entry};
 use super::houdini::{Chosen, Condition, Houdini, Strength};
 use super::search::Search;
+use crate::formula::size;
 use crate::ir::Site;
 
 impl Search<'_, '_> {
@@ -13,7 +14,10 @@ impl Search<'_, '_> {
         let houdini = Houdini::new(self.bench, &self.draft.function(&self.draft.alive));
         let entries = &self.draft.entries;
         let mut offered: Vec<Site> = entries.keys().copied().filter(|site| self.draft.alive.contains(site)).collect();
-        offered.sort_by_key(|site| (entries[site].author, entries[site].guess.cost));
+        offered.sort_by_key(|site| match &entries[site] {
+            Entry { author: Author::Ladder, guess, .. } => (Author::Ladder, size(&guess.formula)),
+            Entry { author, guess, .. } => (*author, guess.cost),
+        });
         let mut needed: Chosen = offered.iter().copied().filter(|site| entries[site].author == Author::User).collect();
         needed.extend(given);
         // Later goals first: what a postcondition needs often settles the overflows before it.
