@@ -25,7 +25,7 @@ proof fn a_quotient_by_zero_is_some_number(x: int, zero: int)
 }
 
 proof fn an_element_out_of_range_is_some_value(s: Seq<u8>) {
-    assert(s[-1] <= 255);
+    assert(s[-1] == s[0 - 1]);
     assert(s[-1] == 0); //~ open assertion
 }
 
