@@ -7,7 +7,7 @@ use crate::ir::{GoalKind, Site};
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn dispatch(&mut self, frame: &Frame) -> Flow<Value> {
-        let Some(instance) = self.program.resolve(frame.function.name, frame.evidence) else {
+        let Some(instance) = self.program.resolve(frame.function.name, frame.types, frame.evidence) else {
             return self.make_up_value(frame);
         };
         let (callee, base) = (self.callee(instance.name), self.stack.len());

@@ -25,7 +25,12 @@ impl Machine<'_> {
     /// Runs `function` on the arguments that start at `base`, at the top of the stack.
     pub(super) fn run_spec(&mut self, function: &Function, base: usize, instance: &Instance) -> Flow<Value> {
         let Instance { type_args: types, evidence, .. } = instance;
-        let Some(body) = function.code() else { return Err(self.halt(Inconclusive::NoBody(function.name))) };
+        let Some(body) = function.code() else {
+            return match self.program.resolve(function.name, types, evidence) {
+                Some(own) => self.nested(|machine| machine.run_spec(machine.callee(own.name), base, &own)),
+                None => Err(self.halt(Inconclusive::NoBody(function.name))),
+            };
+        };
         let frame = Frame {
             function,
             base,

@@ -332,7 +332,7 @@ impl<'a> Path<'a, '_> {
             self.require(&self.unknowns.tidy(holds), GoalKind::Precondition { callee: call.callee, clause }, site)?;
         }
         let program = self.unknowns.program;
-        if let Some(resolved) = program.resolve(call.callee, &scope.evidence) {
+        if let Some(resolved) = program.resolve(call.callee, &scope.type_args, &scope.evidence) {
             let target = program.function(resolved.name);
             scope = Scope::of(target, resolved, args[..target.params.len()].to_vec());
         }

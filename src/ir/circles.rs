@@ -25,6 +25,8 @@ pub enum CircleKind {
     Definition,
     /// The closure of a `fold` or its like calls back, and no measure can be written for that.
     Scheme,
+    /// A bound of a trait's method leads back to that trait.
+    Bound,
 }
 
 impl Program {
@@ -49,7 +51,8 @@ impl Graph {
         let is_spec = |node: Node| node.as_function().is_some_and(|name| program.function(name).is_spec());
         let asking = self.reach_back([Node::AnyType], |from, each| match from {
             Node::Type(_) => each.need == Need::Call,
-            _ => is_spec(from) && (each.need == Need::Call || each.on == Node::AnyType),
+            Node::Impl(_) => is_spec(each.on),
+            _ => is_spec(from) && (each.need == Need::Call || matches!(each.on, Node::AnyType | Node::Impl(_))),
         });
         let open = asking.iter().filter_map(|node| self.circular_invariant(*node, Node::AnyType, &asking));
         let open: Vec<Circle> = open.filter(|circle| found.iter().all(|other| other.item != circle.item)).collect();
@@ -75,6 +78,7 @@ impl Graph {
             let kind = match (need, part) {
                 _ if !component.contains(&on) => return,
                 (Need::Law | Need::Validity | Need::Mention, _) | (_, Part::Run) => return,
+                (Need::Evidence, _) if matches!(on, Node::Trait(_)) => CircleKind::Bound,
                 (Need::Evidence, _) => CircleKind::Evidence,
                 (Need::Call | Need::Closure, Part::Measure) => CircleKind::Measure,
                 (Need::Call, _) if on != own && callee.is_some_and(|callee| is_scheme(callee)) => CircleKind::Scheme,

@@ -91,6 +91,12 @@ impl Program {
             Node::Trait(name) => {
                 let impls = self.get_trait(name).map(|_| self.impls().filter(|each| each.of == name))?;
                 impls.for_each(|each| add(Node::Impl(each.name), Part::Run, Need::Mention));
+                let declared = self.trait_named(name);
+                let ancestors = declared.ancestors.iter().filter_map(|ancestor| ancestor.of_trait());
+                ancestors.for_each(|ancestor| add(Node::Trait(ancestor), Part::Signature, Need::Evidence));
+                let methods = declared.methods.iter().filter_map(|method| self.get(*method));
+                let generic = methods.filter(|method| method.bounds.len() > 1 + declared.ancestors.len());
+                generic.for_each(|method| add(Node::Function(method.name), Part::Signature, Need::Evidence));
             }
             Node::Impl(name) => {
                 let methods = self.get_impl(name)?.methods.iter();
@@ -195,18 +201,23 @@ impl Walk<'_, '_> {
     fn bounds(&mut self) {
         let (program, function) = (self.program, self.function);
         function.ties.parameters.iter().for_each(|contract| self.note(Node::Function(*contract), Need::Evidence));
+        // A method that could be handed an impl of its own trait could call itself through that, unmeasured.
+        let own = function.bounds.first().and_then(|first| program.get_trait(first.of_trait()?));
+        if let Some(own) = own.filter(|own| own.methods.contains(&function.name)) {
+            let asked = function.bounds[1 + own.ancestors.len()..].iter().filter_map(|bound| bound.of_trait());
+            asked.for_each(|name| self.note(Node::Trait(name), Need::Evidence));
+        }
         self.part = Part::Run;
         for bound in &function.bounds {
             let Some(declared) = bound.of_trait().and_then(|name| program.get_trait(name)) else { continue };
             self.note(Node::Trait(declared.name), Need::Mention);
-            let position = |of: &Name| {
-                let found = function.bounds.iter().position(|it| it.param == bound.param && it.of_trait() == Some(*of));
+            let position = |implied| {
+                let found = function.bounds.iter().position(|own| *own == implied);
                 Evidence::Bound(found.expect("bounds are closed") as u16)
             };
             if self.uses_laws() {
-                let evidence: Vec<Evidence> =
-                    [&declared.name].into_iter().chain(&declared.ancestors).map(position).collect();
-                self.laws(&declared.laws, (&[Type::Param(bound.param)], &evidence), Part::Body, Need::Law);
+                let evidence: Vec<Evidence> = declared.implied_by(&bound.types).map(position).collect();
+                self.laws(&declared.laws, (&bound.types, &evidence), Part::Body, Need::Law);
             }
         }
     }
@@ -219,7 +230,7 @@ impl Walk<'_, '_> {
     fn call(&mut self, call: &Call) {
         let program = self.program;
         let is_abstract = program.get(call.callee).is_some_and(|callee| matches!(callee.body, Body::Abstract));
-        let resolved = is_abstract.then(|| program.resolve(call.callee, &call.evidence)).flatten();
+        let resolved = is_abstract.then(|| program.resolve(call.callee, &call.type_args, &call.evidence)).flatten();
         let (name, types, evidence) = match &resolved {
             Some(method) => (method.name, &method.type_args[..], &method.evidence[..]),
             None => (call.callee, &call.type_args[..], &call.evidence[..]),
@@ -239,6 +250,8 @@ impl Walk<'_, '_> {
             && self.part != Part::Run
             && !its.laws.contains(&self.function.name)
         {
+            let (types, evidence) =
+                (&types[..its.type_params.len()], evidence.get(..its.bounds.len()).unwrap_or(evidence));
             self.laws(&its.laws, (types, evidence), Part::Body, Need::Law);
         }
         for (id, types, inner) in evidence.iter().flat_map(Evidence::impls) {

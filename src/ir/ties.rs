@@ -83,7 +83,7 @@ impl Type {
     }
 
     /// Whether `ty` is this type with `found` for its parameters, to which it adds.
-    fn matches(&self, ty: &Type, found: &mut Vec<Option<Type>>) -> bool {
+    pub fn matches(&self, ty: &Type, found: &mut Vec<Option<Type>>) -> bool {
         if let Type::Param(position) = self {
             let position = usize::from(*position);
             found.resize(found.len().max(position + 1), None);

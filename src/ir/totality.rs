@@ -99,7 +99,8 @@ impl Conduct {
                         ImplId::Closure(runner) => self.callees.push(runner),
                         ImplId::Declared(name) => {
                             let methods = program.get_impl(name).into_iter().flat_map(|its| &its.methods);
-                            self.callees.extend(methods.map(|(_, own)| *own));
+                            let can_run = |own: &Name| program.get(*own).is_some_and(|own| own.can_run());
+                            self.callees.extend(methods.map(|(_, own)| *own).filter(can_run));
                         }
                     }
                 }
@@ -203,7 +204,7 @@ impl Program {
         let is_root = |it: &Function| {
             it.kind == FunctionKind::Mathematical
                 || it.name.is_function_value()
-                || it.within().is_some() && it.is_silent()
+                || it.within().is_some() && it.can_run() && it.is_silent()
         };
         let mut pending: Vec<Name> = self.functions().filter(|it| is_root(it)).map(|it| it.name).collect();
         let mut conducts = Conducts::default();
@@ -237,11 +238,9 @@ impl Program {
         let is_pure = |name: &&Name| self.get(**name).is_some_and(|it| it.kind == FunctionKind::Mathematical);
         let grows = |it: &Trait| it.methods.iter().filter(is_pure).any(|method| growing.contains(method));
         let seeds: Vec<&Trait> = self.traits().map(|it| &**it).filter(|it| grows(it)).collect();
-        let is_kin = |it: &Trait| {
-            seeds.iter().any(|seed| {
-                seed.name == it.name || seed.ancestors.contains(&it.name) || it.ancestors.contains(&seed.name)
-            })
-        };
+        let extends = |one: &Trait, other: &Trait| one.ancestors.iter().any(|it| it.of_trait() == Some(other.name));
+        let is_kin =
+            |it: &Trait| seeds.iter().any(|seed| seed.name == it.name || extends(seed, it) || extends(it, seed));
         let mut family: Vec<&Trait> = self.traits().map(|it| &**it).filter(|it| is_kin(it)).collect();
         let methods = |it: &Trait| -> Vec<Name> {
             let declared = it.methods.iter().filter(is_pure);

@@ -8,25 +8,32 @@ use ustr::Ustr;
 
 use super::{Body, Function, Name, Program, Type};
 
-/// Its methods and laws are generic in `Self`. Their bounds are `Self: this trait`, and then one for each ancestor.
+/// Its methods and laws have its type parameters and its `bounds`. A method may have more of each after those.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Trait {
     pub name: Name,
-    /// The traits that it extends, at any remove.
-    pub ancestors: Vec<Name>,
+    /// `Self`, those that are written, its associated types, and then those of its ancestors.
+    pub type_params: Vec<Ustr>,
+    /// How many of them choose an impl, which then gives the rest.
+    pub inputs: usize,
+    /// How many associated types it declares itself.
+    pub associated: usize,
+    /// The traits that it extends and those that it asks of its other parameters, at any remove.
+    pub ancestors: Vec<Bound>,
     pub methods: Vec<Name>,
     pub laws: Vec<Name>,
 }
 
-/// Its methods and laws have its type parameters and bounds, and no others.
+/// Its methods and laws have its type parameters and bounds, and then those that the trait's method adds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Impl {
     pub name: Name,
     pub of: Name,
     pub type_params: Vec<Ustr>,
     pub bounds: Vec<Bound>,
-    /// Mentions each type parameter.
     pub target: Type,
+    /// For the trait's parameters after `Self`.
+    pub arguments: Vec<Type>,
     /// For each of the trait's ancestors, the impl with which this one's laws and methods were proved.
     pub ancestors: Vec<Evidence>,
     /// Each of the trait's methods, with the function that implements it.
@@ -36,9 +43,10 @@ pub struct Impl {
 }
 
 /// A list of bounds is closed: with a trait, it has each of that trait's ancestors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Bound {
-    pub param: u16,
+    /// The bounded type, and an argument for each other parameter of the trait.
+    pub types: Arc<[Type]>,
     pub interface: Interface,
 }
 
@@ -75,12 +83,27 @@ pub struct Instance {
     pub evidence: Vec<Evidence>,
 }
 
+type Arguments<'a> = (&'a [Type], &'a [Evidence]);
+
 impl Bound {
-    pub fn by_trait(param: u16, name: Name) -> Bound {
-        Bound { param, interface: Interface::Trait(name) }
+    pub fn by_trait(name: Name, types: impl Into<Arc<[Type]>>) -> Bound {
+        Bound { types: types.into(), interface: Interface::Trait(name) }
     }
 
-    pub fn of_trait(self) -> Option<Name> {
+    pub fn subject(&self) -> &Type {
+        &self.types[0]
+    }
+
+    pub fn substitute(&self, type_args: &[Type]) -> Bound {
+        Bound { types: self.types.iter().map(|ty| ty.substitute(type_args)).collect(), ..*self }
+    }
+
+    /// Whether it says what `other` does. Any function value will do for any contract, since goals compare those.
+    pub fn serves(&self, other: &Bound) -> bool {
+        self.of_trait() == other.of_trait() && self.types == other.types
+    }
+
+    pub fn of_trait(&self) -> Option<Name> {
         if let Interface::Trait(name) = self.interface { Some(name) } else { None }
     }
 }
@@ -118,9 +141,41 @@ impl Evidence {
     }
 }
 
+impl Trait {
+    /// `Self: this trait`, and then its ancestors.
+    pub fn bounds(&self) -> Vec<Bound> {
+        self.implied_by(&Type::parameters(self.type_params.len())).collect()
+    }
+
+    /// Its `bounds`, with these arguments for its parameters.
+    pub fn implied_by(&self, types: &[Type]) -> impl Iterator<Item = Bound> {
+        let ancestors = self.ancestors.iter().map(|ancestor| ancestor.substitute(types));
+        [Bound::by_trait(self.name, types)].into_iter().chain(ancestors)
+    }
+
+    /// The position of one of its own associated types.
+    pub fn associated_type(&self, name: &str) -> Option<usize> {
+        (self.inputs..self.inputs + self.associated)
+            .find(|at| self.type_params[*at].strip_prefix("Self::") == Some(name))
+    }
+}
+
 impl Impl {
+    /// Its argument for each of the trait's parameters.
+    pub fn head(&self) -> Vec<Type> {
+        [&self.target].into_iter().chain(&self.arguments).cloned().collect()
+    }
     pub fn method(&self, declared: Name) -> Option<Name> {
         self.methods.iter().find(|(method, _)| *method == declared).map(|(_, own)| *own)
+    }
+
+    /// Its function for a call of the trait's method with these arguments, where it has the `own` ones itself.
+    pub fn instance(&self, declared: Name, (type_args, evidence): Arguments, own: Arguments) -> Option<Instance> {
+        Some(Instance {
+            name: self.method(declared)?,
+            type_args: [own.0, type_args.get(1 + self.arguments.len()..)?].concat(),
+            evidence: [own.1, evidence.get(1 + self.ancestors.len()..)?].concat(),
+        })
     }
 
     /// What the impl itself gives for the bounds of its trait's methods and laws.
@@ -146,14 +201,15 @@ impl Function {
 
 impl Program {
     /// What a call of the abstract `method` runs. None while its evidence is a bound of the caller.
-    pub fn resolve(&self, method: Name, evidence: &[Evidence]) -> Option<Instance> {
+    pub fn resolve(&self, method: Name, type_args: &[Type], evidence: &[Evidence]) -> Option<Instance> {
         let Evidence::Impl(id, types, inner) = evidence.get(self.get(method)?.dispatching_bound()?)? else {
             return None;
         };
-        let name = match id {
-            ImplId::Declared(name) => self.get_impl(*name)?.method(method)?,
-            ImplId::Closure(runner) => *runner,
-        };
-        Some(Instance { name, type_args: types.to_vec(), evidence: inner.to_vec() })
+        match id {
+            ImplId::Declared(name) => self.get_impl(*name)?.instance(method, (type_args, evidence), (types, inner)),
+            ImplId::Closure(name) => {
+                Some(Instance { name: *name, type_args: types.to_vec(), evidence: inner.to_vec() })
+            }
+        }
     }
 }

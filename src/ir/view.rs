@@ -160,7 +160,7 @@ impl<'a> View<'a> {
     /// Whether no method of an impl that pure code can run lengthens a collection, or stops at an overflow.
     pub fn is_total(&self, name: Name, traps: bool) -> bool {
         let methods = self.implementation(name).methods.iter().filter_map(|(_, own)| self.program.get(*own));
-        let mut each = methods.filter(|it| it.is_silent()).map(|it| self.totality(it));
+        let mut each = methods.filter(|it| it.can_run() && it.is_silent()).map(|it| self.totality(it));
         each.all(|it| !(it.grows || it.itself.overflows && traps))
     }
 
@@ -214,7 +214,7 @@ impl<'a> View<'a> {
 
     /// What a call of an abstract function runs. None while its evidence is one of the subject's bounds.
     pub fn resolve(&self, call: &Instance) -> Option<Instance> {
-        self.program.resolve(self.function(call.name).name, &call.evidence)
+        self.program.resolve(self.function(call.name).name, &call.type_args, &call.evidence)
     }
 
     fn data<'t>(&self, ty: &'t Type) -> &'t Type {

@@ -47,7 +47,9 @@ pub fn check_calls(subject: &Subject, wanted: &mut Wanted) -> Checked {
     for (site, call, callee) in subject.calls() {
         for (owner, types) in [(callee, &call.type_args[..])].into_iter().chain(subject.given(call)) {
             for bound in &owner.summary.markers {
-                if let Some(lacking) = wanted.of_type(subject, &types[usize::from(bound.param)], bound.marker, site) {
+                // What a handed method asks of its own type parameters is asked of whoever calls it.
+                let Some(ty) = types.get(usize::from(bound.param)) else { continue };
+                if let Some(lacking) = wanted.of_type(subject, ty, bound.marker, site) {
                     return Err(unmet(subject.function, site, owner, bound, lacking).into());
                 }
             }

@@ -117,11 +117,21 @@ impl Needs {
         };
         let has_states = |used: &EffectUse| used.effect.as_declared().is_some_and(|name| items.data(name).is_some());
         // Markers and `alloc` are checked where the function is handed over, and other effects against its row.
-        let Needs { effects, reach, markers: _, consumed, resources, nondeterminism } = self;
+        let Needs { effects, reach, markers, consumed, resources, nondeterminism } = self;
         // Pure code may call it through a bound, also if it changes a parameter.
         let mut row = function.effects.iter().chain(effects.iter().map(|used| &used.effect));
         let is_pure = row.all(|effect| effect.kind == EffectKind::Alloc);
-        if consumed.iter().chain(&function.summary.consumed).any(is_hidden) {
+        let is_unannounced = |bound: &&MarkerBound| {
+            let (Some(within), Some(declared)) = (function.within(), declared) else { return false };
+            let its = items.implementation(within);
+            let own = usize::from(bound.param).checked_sub(its.type_params.len());
+            own.is_some_and(|own| !declared.has((1 + its.arguments.len() + own) as u16, bound.marker))
+        };
+        let mut asked = markers.iter().chain(&function.summary.markers).filter(|_| !function.is_rust());
+        if let Some(bound) = asked.find(is_unannounced) {
+            let (param, marker) = (function.type_params[usize::from(bound.param)], bound.marker.name());
+            refuse(Code::Type, &format!("needs `{param}: {marker}` unannounced"), "write that bound in the trait")
+        } else if consumed.iter().chain(&function.summary.consumed).any(is_hidden) {
             let help = "call it by its name, or say `consume` in the trait";
             refuse(Code::Ownership, "consumes a value unannounced", help)
         } else if !resources.is_empty() {

@@ -141,30 +141,35 @@ impl Typing<'_> {
         let is_coherent = |(given, bound): (&Evidence, &Bound)| {
             let Evidence::Impl(ImplId::Declared(name), types, inner) = given else { return true };
             let chosen = self.items.implementation(*name);
+
             self.items.trait_named(chosen.of).ancestors.iter().zip(&chosen.ancestors).all(|(of, own)| {
-                let mut given = each().filter(|(_, other)| **other == Bound::by_trait(bound.param, *of));
+                let mut given = each().filter(|(_, other)| **other == of.substitute(&bound.types));
                 given.all(|(given, _)| *given == own.substitute(types, inner))
             })
         };
         evidence.len() == bounds.len()
-            && each().all(|(given, bound)| self.holds(given, *bound, &type_args[usize::from(bound.param)]))
+            && each().all(|(given, bound)| self.holds(given, &bound.substitute(type_args)))
             && each().all(is_coherent)
     }
 
-    fn holds(&self, evidence: &Evidence, bound: Bound, ty: &Type) -> bool {
+    fn holds(&self, evidence: &Evidence, bound: &Bound) -> bool {
         match evidence {
-            Evidence::Bound(position) => (self.function.bounds.get(usize::from(*position)))
-                .is_some_and(|own| *ty == Type::Param(own.param) && own.of_trait() == bound.of_trait()),
+            Evidence::Bound(position) => {
+                (self.function.bounds.get(usize::from(*position))).is_some_and(|own| own.serves(bound))
+            }
             Evidence::Impl(ImplId::Declared(name), types, inner) => {
                 let chosen = self.items.implementation(*name);
                 bound.of_trait() == Some(chosen.of)
                     && types.len() == chosen.type_params.len()
-                    && chosen.target.substitute(types) == *ty
+                    && Bound::by_trait(chosen.of, chosen.head()).substitute(types) == *bound
                     && crate::threads::with_stack(|| self.all_hold(inner, &chosen.bounds, types))
             }
             Evidence::Impl(ImplId::Closure(runner), types, inner) => {
                 bound.of_trait().is_none()
-                    && ty.runner().is_some_and(|(own, arguments)| own == *runner && arguments[..] == types[..])
+                    && bound
+                        .subject()
+                        .runner()
+                        .is_some_and(|(own, arguments)| own == *runner && arguments[..] == types[..])
                     && self.all_hold(inner, &self.items.function(*runner).bounds, types)
             }
         }

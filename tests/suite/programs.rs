@@ -102,6 +102,7 @@ programs! {
 floats: "floats.mm",
     forms: "forms.th",
     functions: "functions.mm",
+    generic_traits: "generic_traits.th",
     integers: "integers.th",
     machines: "machines.th",
     modules: "modules.th",

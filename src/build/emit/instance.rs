@@ -48,7 +48,8 @@ impl Emitter<'_> {
             Body::Boundary { .. } | Body::Abstract | Body::Broken => None,
         };
         clauses.chain(measure).chain(body).for_each(|root| root.rewrite(&mut specialise));
-        if let Some(Instance { name: callee, type_args, evidence }) = self.program.resolve(*name, evidence) {
+        let resolved = self.program.resolve(*name, &instance.type_args, evidence);
+        if let Some(Instance { name: callee, type_args, evidence }) = resolved {
             let pass = |param: &Param| match param.passing.is_mutable() {
                 true => Arg::Place(Place { root: param.local, steps: Vec::new() }),
                 false => Arg::Value(function.read(param.local)),

@@ -4,9 +4,10 @@ use super::Context;
 use super::evidence::matching;
 use crate::check::failure::{Outcome, advise};
 use crate::check::resolve::built_in::{COMBINATORS, Receiver};
+use crate::check::resolve::names::Namespace;
 use crate::check::resolve::traits::{PRELUDE_TRAITS, Role, is_given};
 use crate::diagnostic::Code;
-use crate::ir::{BinaryOp, Bound, Name, Type};
+use crate::ir::{BinaryOp, Name, Type};
 use crate::syntax::ast::Ident;
 
 /// How much is known of a receiver's type.
@@ -84,7 +85,8 @@ impl Context<'_, '_> {
         let home = if let Receiving::Known(Type::Data(data, _)) = receiver { data.module } else { text };
         let counts = |declared: Name| !is_built_in || declared.module == text || declared.module == home;
         let has = |of: Name| match receiver {
-            Receiving::Known(Type::Param(position)) => self.bounds.contains(&Bound::by_trait(*position, of)),
+            Receiving::Known(ty) if self.is_bounded(ty, of) => true,
+            Receiving::Known(Type::Param(_)) => self.has_blanket(of),
             _ => environment.impls_of(item, of).any(|each| {
                 (counts(of) || counts(each.name))
                     && (receiver.suits(&each.target) || matches!(each.target, Type::Param(_)))
@@ -99,7 +101,7 @@ impl Context<'_, '_> {
                 };
                 let near =
                     || all.clone().find(|(target, _)| receiver.suits(target)).map(|(_, function)| (true, *function));
-                exact.first().map(|(function, _)| (false, *function)).or_else(near)
+                exact.first().map(|function| (false, *function)).or_else(near)
             });
             let mut inherent: Vec<(bool, Name)> = inherent.collect();
             inherent.sort_by_key(|(is_near, _)| *is_near);
@@ -115,11 +117,33 @@ impl Context<'_, '_> {
             if found.iter().any(|(_, of)| !is_given(of.module)) {
                 found.retain(|(_, of)| !is_given(of.module));
             }
+            if found.len() > 1 {
+                self.keep_nearest(&mut found, receiver, name);
+            }
             if !found.is_empty() {
                 return only_method(&found, name);
             }
         }
         Ok(None)
+    }
+
+    fn is_bounded(&self, ty: &Type, of: Name) -> bool {
+        self.bounds.iter().any(|bound| bound.of_trait() == Some(of) && bound.subject() == ty)
+    }
+
+    /// Of several traits with a method, those that a bound names come first, and then those that can be named here.
+    fn keep_nearest(&self, found: &mut Vec<(Name, Name)>, receiver: Receiving, name: Ident) {
+        let is_bound = |of: Name| matches!(receiver, Receiving::Known(ty) if self.is_bounded(ty, of));
+        let is_in_scope = |of: Name| {
+            let own = Ident { name: of.item.rsplit("::").next().unwrap_or_default().into(), ..name };
+            let meaning = self.environment.resolve(self.modules[0], &[own], Namespace::Types);
+            self.environment.is_rust(self.modules[0]) && meaning.is_ok_and(|it| it.is_some_and(|it| it.item() == of))
+        };
+        for test in [&is_bound as &dyn Fn(Name) -> bool, &is_in_scope] {
+            if found.iter().any(|(_, of)| test(*of)) {
+                found.retain(|(_, of)| test(*of));
+            }
+        }
     }
 
     /// The method behind an operator, for a type that has it from `Ord` or `Numeric`.
@@ -135,8 +159,8 @@ impl Context<'_, '_> {
         let method = Name { module: PRELUDE_TRAITS.into(), item: item.into() };
         let of = self.environment.declarer(method)?;
         let has = match ty {
-            Type::Param(position) => self.bounds.contains(&Bound::by_trait(*position, of)),
-            _ => !self.candidates(of, ty).is_empty(),
+            Type::Param(_) => self.is_bounded(ty, of),
+            _ => !self.candidates(of, std::slice::from_ref(ty)).is_empty(),
         };
         has.then_some(method)
     }

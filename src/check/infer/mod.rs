@@ -2,6 +2,7 @@
 
 pub mod evidence;
 pub mod methods;
+mod projection;
 pub mod unifier;
 
 use ustr::Ustr;

@@ -14,6 +14,8 @@ use crate::ir::{IntType, Type};
 pub struct Unifier {
     open: Vec<Unknown>,
     solved: FxHashMap<(Span, usize), Type>,
+    /// The bounds of this pass's calls that may yet say what an unknown is.
+    pub owed: Vec<crate::ir::Bound>,
 }
 
 struct Unknown {
@@ -54,6 +56,14 @@ impl Unifier {
 
     pub fn abandon_pass(&mut self) {
         self.open.clear();
+        self.owed.clear();
+    }
+
+    /// An unknown that no later pass asks for. None where there is no other yet, or too many.
+    pub fn fresh(&mut self) -> Option<Type> {
+        let (index, (span, _)) = (u16::try_from(MAX_TYPE_PARAMS + self.open.len()).ok()?, self.open.first()?.origin);
+        self.open.push(Unknown { origin: (span, usize::MAX), default: None, answer: None });
+        Some(Type::Param(index))
     }
 
     /// A new unknown, or the answer that an earlier pass found for it. With a `default`, it is an integer.
@@ -90,7 +100,7 @@ impl Unifier {
     }
 
     /// A default of `i64` stands for the `usual` one.
-    fn defaulted(&self, ty: &Type, usual: &Type) -> Type {
+    pub fn defaulted(&self, ty: &Type, usual: &Type) -> Type {
         let ty = self.known(ty);
         match position(&ty) {
             Some(index) => {

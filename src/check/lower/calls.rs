@@ -118,6 +118,9 @@ impl<'a> Lowerer<'a> {
                     this.invoke(signature, path, args, None, span)
                 })
             }
+            FunctionKind::Code if self.environment.get_signature(self.name).is_some_and(|own| own.is_constant) => {
+                self.environment.lacks(self.module, span, "a call in a trait's constant")
+            }
             FunctionKind::Code if !self.in_code() => {
                 let help =
                     "a contract or a proof can call spec functions and lemmas; write a `spec fn` for what it computes";
@@ -151,7 +154,9 @@ impl<'a> Lowerer<'a> {
             self.unify(want, &result);
         }
         let (mut args, mut lets, mut passed) = (Vec::new(), Vec::new(), Vec::new());
+        let owed = self.owe(signature, &type_args);
         for (param, arg) in signature.params.iter().zip(written) {
+            self.learn(owed);
             let ty = param.ty.substitute(&type_args);
             args.push(match param.passing {
                 _ if let Some(declared) = &param.function => {
@@ -164,6 +169,7 @@ impl<'a> Lowerer<'a> {
                 Passing::Value | Passing::Ref => Arg::Value(self.argument(arg, &ty)?),
             });
         }
+        self.learn(owed);
         self.refuse_aliases(&args, written)?;
         let call = self.complete_call(signature, type_args, args, span)?;
         self.note_passed((call.site, signature), passed, effect_args);
@@ -199,6 +205,7 @@ impl<'a> Lowerer<'a> {
     ) -> Outcome<Expr> {
         let mut type_args: Vec<Type> = type_args.iter().map(|ty| self.types.known(ty)).collect();
         self.fit_bounds(signature, &mut type_args, &args);
+        self.give_associated_types(signature, &mut type_args);
 
         let passed = signature.params.iter().zip(args).map(|(param, arg)| match arg {
             Arg::Value(value) if !signature.is_spec() => {

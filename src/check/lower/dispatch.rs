@@ -1,14 +1,14 @@
 //! Calls of methods, and the evidence that a call meets its callee's bounds.
 
 use super::Lowerer;
-use crate::check::failure::{Outcome, advise, fail};
+use crate::check::failure::{Outcome, advise};
 use crate::check::infer::Context;
-use crate::check::infer::evidence::{Reason, Unmet};
+use crate::check::infer::evidence::Unmet;
 use crate::check::infer::methods::Receiving;
-use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::check::resolve::signature::Signature;
+use crate::check::resolve::types::type_name;
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Arg, BinaryOp, Bound, Call, Evidence, Expr, ExprKind, ImplId, IntType, Name, Type};
+use crate::ir::{Arg, BinaryOp, Call, Evidence, Expr, ExprKind, ImplId, IntType, Name, Type};
 use crate::syntax::ast;
 
 impl<'a> Lowerer<'a> {
@@ -24,55 +24,12 @@ impl<'a> Lowerer<'a> {
         self.context().bare_method((self.owner.role, self.in_code()), name, is_undefined)
     }
 
-    fn receiving<'t>(&self, ty: &'t Type) -> Receiving<'t> {
+    pub(super) fn receiving<'t>(&self, ty: &'t Type) -> Receiving<'t> {
         match self.types.is_unknown(ty) {
             true if self.types.is_wholly_unknown(ty) => Receiving::Anything,
             true => Receiving::SomeInteger,
             false => Receiving::Known(ty),
         }
-    }
-
-    /// What `Type::name` or `Trait::name` means, with a path whose arguments are that function's.
-    pub(super) fn qualified_method(&mut self, path: &ast::Path) -> Outcome<Option<(Name, ast::Path)>> {
-        let (name, environment) = (path.last(), self.environment);
-        if path.segments.len() < 2 || !self.context().has_member(name) {
-            return Ok(None);
-        }
-        let owner = ast::Path { segments: path.segments[..path.segments.len() - 1].to_vec(), ..path.clone() };
-        let written = ast::Type { kind: ast::TypeKind::Named(owner.clone()), span: owner.last().span };
-        let is_param = self.type_params.contains(&owner.segments[0].name);
-        let ty = match environment.resolve(self.module, &owner.segments, Namespace::Types)?.filter(|_| !is_param) {
-            Some(Meaning::Item(of, Definition::Trait)) => {
-                let mut methods = environment.methods_named(of.module, name.name);
-                let found = methods.find(|(_, declarer)| environment.lineage(of).contains(declarer));
-                return Ok(found.map(|(method, _)| (method, path.clone())));
-            }
-            Some(Meaning::Item(data, Definition::Data { arity })) if path.args.is_empty() => {
-                Type::Data(data, vec![Type::unit(); arity].into())
-            }
-            _ if let Ok(ty) = self.read_type(&written) => ty,
-            _ if let Some(ty) = self.with_any_arguments(&owner) => ty,
-            _ => return Ok(None),
-        };
-        let is_built_in = match ty {
-            Type::Data(data, _) => {
-                data.is_mark() && name.name == "new" || environment.variant(self.module, data, name).is_ok()
-            }
-            _ => super::construct::ASSOCIATED.contains(&format!("{}::{}", owner.last().name, name.name).as_str()),
-        };
-        let function = self.method_named((self.receiving(&ty), None), name, is_built_in)?;
-        let is_declared = function.is_some_and(|function| environment.declarer(function).is_some());
-        let args = if is_declared { vec![written] } else { path.args.clone() };
-        Ok(function.map(|function| (function, ast::Path { args, ..path.clone() })))
-    }
-
-    /// Some instance of a generic type that is named without arguments, as in `Vec::with_capacity`.
-    fn with_any_arguments(&mut self, owner: &ast::Path) -> Option<Type> {
-        let (span, unit) = (owner.span, ast::TypeKind::Tuple(Vec::new()));
-        (1..=2).filter(|_| owner.args.is_empty()).find_map(|arity| {
-            let path = ast::Path { args: vec![ast::Type { kind: unit.clone(), span }; arity], ..owner.clone() };
-            self.read_type(&ast::Type { kind: ast::TypeKind::Named(path), span }).ok()
-        })
     }
 
     /// `receiver.method(args)`, if an `impl` or a trait gives it. Either way the receiver is lowered only once.
@@ -105,7 +62,8 @@ impl<'a> Lowerer<'a> {
                 let kind = ast::ExprKind::Unary { op: ast::UnaryOp::RefMut, operand: receiver.clone().into() };
                 let first = if lends { ast::Expr { kind, span: receiver.span } } else { receiver.clone() };
                 let args = [vec![first], self.listed_arguments(function, args)].concat();
-                self.call_function(function, &method.into(), &args, want, span)
+                let path = self.method_path(method);
+                self.call_function(function, &path, &args, want, span)
             }
             None => self.method(receiver, method, args, span),
         };
@@ -138,7 +96,12 @@ impl<'a> Lowerer<'a> {
 
     /// A contract's integer has no type of its own, but a bound needs one: that of the argument in code, or `i64`.
     pub(super) fn fit_bounds(&self, signature: &Signature, type_args: &mut [Type], args: &[Arg]) {
-        for Bound { param: position, .. } in &signature.owner.bounds {
+        for bound in signature.owner.bounds.iter().filter(|_| !self.in_rust()) {
+            let (Type::Param(position), Some(of)) = (bound.subject(), bound.of_trait()) else { continue };
+            let own = &type_args[usize::from(*position)];
+            if self.environment.impls_of(self.name.module, of).any(|its| its.target == *own) {
+                continue;
+            }
             if matches!(type_args[usize::from(*position)], Type::Exact | Type::Natural) {
                 let widths = signature.params.iter().zip(args).filter_map(|(param, arg)| match arg {
                     Arg::Value(value) if param.ty == Type::Param(*position) => self.width(value),
@@ -170,9 +133,11 @@ impl<'a> Lowerer<'a> {
             Some(Evidence::Impl(ImplId::Declared(name), types, inner)) => {
                 environment.require(name, span)?;
                 self.uses.mentions.push((name, span));
-                let method = environment.implementation(name).method(call.callee).expect("an impl is whole");
-                self.signature(method, span)?;
-                (call.callee, call.type_args, call.evidence) = (method, types.to_vec(), inner.to_vec());
+                let given = (&call.type_args[..], &call.evidence[..]);
+                let own = environment.implementation(name).instance(call.callee, given, (&types, &inner));
+                let own = own.expect("an impl is whole");
+                self.signature(own.name, span)?;
+                (call.callee, call.type_args, call.evidence) = (own.name, own.type_args, own.evidence);
             }
             Some(_) if environment.is_particular(call.callee) => {
                 let message = format!("the contract of `{}` has a meaning only for particular types", call.callee);
@@ -194,42 +159,18 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn unmet<T>(&self, Unmet(of, reason): Unmet, span: Span) -> Outcome<T> {
-        let (message, help) = match reason {
-            Reason::NoImpl(ty) => {
-                let name = self.describe(&ty);
-                let help =
-                    format!("write `impl {of} for {} {{ … }}`, or import the file that has it", name.trim_matches('`'));
-                (format!("{name} does not implement `{of}`"), help)
-            }
-            Reason::Unbounded(param) => match self.type_params[usize::from(param)] {
-                name if self.subject.is_some() => (
-                    format!("a type's invariant cannot use the methods of `{name}`"),
-                    "state this in the contracts of the functions that take the type".into(),
-                ),
-                name => (format!("`{name}` need not implement `{of}`"), format!("declare it as `{name}: {of}`")),
-            },
-            Reason::Ambiguous(ty, [first, second]) => (
-                format!(
-                    "both \"{}\" and \"{}\" implement `{of}` for {}",
-                    first.module,
-                    second.module,
-                    self.describe(&ty)
-                ),
-                "keep one of the two, and import it where the other was".into(),
-            ),
-            Reason::Incoherent(ty) => (
-                format!("{} would need two impls of `{of}`", self.describe(&ty)),
-                format!("write its impls where all of them see the same one of `{of}`"),
-            ),
-            Reason::Endless => {
-                return fail(
-                    Code::Limit,
-                    span,
-                    format!("finding out whether this type implements `{of}` does not end"),
-                );
-            }
-        };
-        advise(Code::Type, span, message, help)
+    fn unmet<T>(&self, Unmet(of, inputs, reason): Unmet, span: Span) -> Outcome<T> {
+        let names: Vec<String> = inputs.iter().map(|ty| type_name(ty, &self.type_params, self.spelling)).collect();
+        if let (Some(Type::Param(_)), Some(_)) = (inputs.first(), self.subject) {
+            let message = format!("a type's invariant cannot use the methods of `{}`", names[0]);
+            return advise(
+                Code::Type,
+                span,
+                message,
+                "state this in the contracts of the functions that take the type",
+            );
+        }
+        let place = (&self.type_params[..], span);
+        Err(self.environment.unmet_by(self.module, (of, &names, inputs.first()), reason, place).into())
     }
 }

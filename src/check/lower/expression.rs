@@ -260,6 +260,9 @@ impl Lowerer<'_> {
             }
         }
         let path = &*self.environment.plain_path(self.module, path, false)?;
+        if let Some(value) = self.trait_constant(path, want)? {
+            return Ok(value);
+        }
         if let [ty, name] = path.segments[..]
             && ty.name == "f64"
         {

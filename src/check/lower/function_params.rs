@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::function_values::{Callable, Source};
+use super::members::Generic;
 use super::{Access, Lowerer, Uses};
-use crate::check::failure::{Outcome, advise, counted, fail};
+use crate::check::failure::{Outcome, advise, fail};
 use crate::check::resolve::function_types::{FunctionType, signature_text, written_function};
 use crate::check::resolve::signature::Signature;
 use crate::diagnostic::{Code, Span};
@@ -133,30 +134,27 @@ impl Lowerer<'_> {
         signature: &Signature,
         path: &ast::Path,
     ) -> Outcome<(Vec<Type>, EffectArguments)> {
-        let of_impl = vec![None; signature.owner.type_params.len()];
-        let kinds = match path.args.len() {
-            0 => Vec::new(),
-            given if given == of_impl.len() + signature.generics.len() => {
-                [of_impl, signature.generics.clone()].concat()
-            }
-            given if given == of_impl.len() => of_impl,
-            given => {
-                let takes = counted(of_impl.len() + signature.generics.len(), "type argument");
-                return fail(Code::Type, path.span, format!("`{}` takes {takes}, but has {given}", path.last().name));
-            }
-        };
-        let (mut types, mut effects) = (Vec::new(), Vec::new());
-        for (kind, written) in kinds.into_iter().zip(&path.args) {
-            match kind {
-                Some(parameter) => effects.push((parameter, self.effect_argument(written)?)),
-                None => types.push(self.read_type(written)?),
+        let (mut given, mut effects) = (vec![None; signature.type_params.len()], Vec::new());
+        for (parameter, written) in self.parameters_given(signature, path)?.into_iter().zip(path.own_args()) {
+            match parameter {
+                Generic::Effect(parameter) => effects.push((parameter, self.effect_argument(written)?)),
+                Generic::Type(slot) => given[slot] = Some(self.read_type(written)?),
             }
         }
+        let own = self.qualifier_arguments(signature, path, &mut given)?;
         // A function value brings its own type.
-        let written =
-            signature.type_params.len() - signature.params.iter().filter(|param| param.function.is_some()).count();
-        for slot in types.len()..signature.type_params.len() {
-            types.push(if slot < written { self.unknown(path.span, slot + 1)? } else { Type::unit() });
+        let written = given.len() - signature.params.iter().filter(|param| param.function.is_some()).count();
+        let mut types = Vec::new();
+        for (slot, given) in given.into_iter().enumerate() {
+            types.push(match given {
+                None if slot < written => self.unknown(path.span, slot + 1)?,
+                given => given.unwrap_or_else(Type::unit),
+            });
+        }
+        if let Some((own, target)) = own.zip(signature.owner.own.as_ref().map(|target| target.substitute(&types)))
+            && !self.unify(&own, &target)
+        {
+            return Err(self.mismatch(path.span, &target, &own).into());
         }
         Ok((types, effects))
     }

@@ -75,7 +75,16 @@ impl Lowerer<'_> {
                 Name::prelude("Result"),
                 [self.read_type(value)?, self.unknown(method.span, usize::MAX)?].into(),
             ),
-            _ => return self.lacks(method.span, "type arguments on this method", "write the type at its `let`"),
+            _ => {
+                self.method_arguments.push((method.span, types.to_vec()));
+                let lowered = self.expr(call, None);
+                return match self.method_arguments.pop_if(|(at, _)| *at == method.span) {
+                    Some(_) if lowered.is_ok() => {
+                        self.lacks(method.span, "type arguments on this method", "write the type at its `let`")
+                    }
+                    _ => lowered,
+                };
+            }
         };
         self.expect(call, &want)
     }

@@ -246,7 +246,7 @@ impl<'a> Lowerer<'a> {
     /// An `impl`'s method has the trait's contract, and may promise more.
     fn whole_contract(&mut self, signature: &Signature, written: &ast::Function, result: Local) -> Outcome<Contract> {
         self.parameter_contracts(signature, written)?;
-        let Some(method) = signature.implements else {
+        let Some(method) = signature.implements.filter(|_| !signature.is_spec()) else {
             let is_particular = self.environment.is_particular(signature.name);
             if signature.is_spec() {
                 return self
@@ -262,6 +262,14 @@ impl<'a> Lowerer<'a> {
             let last = ensures.last().map_or(0, |last| last.number);
             let own = self.postconditions(written, result)?.into_iter();
             ensures.extend(own.map(|clause| Clause { number: clause.number.saturating_add(last), ..clause }));
+        } else if !written.contract.default_ensures.is_empty() {
+            let (last, name) = (ensures.last().map_or(0, |last| last.number), written.result_name);
+            let own = self.scoped(|this| {
+                this.scope.extend(name.map(|name| (name.name, result)));
+                this.clauses(&written.contract.default_ensures)
+            })?;
+            ensures
+                .extend(own.into_iter().map(|clause| Clause { number: clause.number.saturating_add(last), ..clause }));
         }
         Ok((requires, ensures))
     }
@@ -298,7 +306,12 @@ impl<'a> Lowerer<'a> {
             let name = if this.in_rust() { written.result_name.map(|name| name.name) } else { Some("result".into()) };
             this.locals[result.index()].name = name.or(this.locals[result.index()].name);
             this.scope.extend(name.map(|name| (name, result)));
-            this.clauses(&written.contract.ensures)
+            match this.owner.role {
+                Role::Plain => {
+                    this.clauses(&[&written.contract.ensures[..], &written.contract.default_ensures].concat())
+                }
+                _ => this.clauses(&written.contract.ensures),
+            }
         })?);
         Ok(ensures)
     }
@@ -376,7 +389,7 @@ impl<'a> Lowerer<'a> {
             body = self.natural_results(body);
         }
         self.keep_refinements(&mut body)?;
-        if let Role::Implements(_) = signature.owner.role {
+        if matches!(signature.owner.role, Role::Implements(_)) && !signature.is_spec() {
             body = self.after_own_preconditions(written, body)?;
         }
         Ok(match &signature.trust {

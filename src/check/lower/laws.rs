@@ -10,7 +10,8 @@ use crate::check::resolve::environment::Environment;
 use crate::check::resolve::signature::Signature;
 use crate::check::resolve::traits::{Owner, Role};
 use crate::ir::{
-    Body, Clause, ExprKind, Function, FunctionKind, GoalKind, Local, Name, Origin, Param, Passing, Spelling, Type,
+    Body, Clause, Evidence, ExprKind, Function, FunctionKind, GoalKind, Local, Name, Origin, Param, Passing, Spelling,
+    Type,
 };
 use crate::syntax::ast;
 
@@ -77,7 +78,7 @@ impl Lowerer<'_> {
         types: &[Type],
         lower: impl FnOnce(&mut Self) -> Outcome<Contract>,
     ) -> Outcome<Contract> {
-        let (Some(of), Some(own)) = (self.owner.role.of_trait(), self.owner.own.clone()) else { return lower(self) };
+        let Some(of) = self.owner.role.of_trait() else { return lower(self) };
         let outer = (std::mem::replace(&mut self.module, member.module), self.owner.clone(), self.type_params.clone());
         if self.owner.role == Role::Declares(of) || self.environment.is_particular(member) {
             self.owner.role =
@@ -87,18 +88,22 @@ impl Lowerer<'_> {
             return contract;
         }
         let item = std::mem::replace(&mut self.name, member);
-        self.type_params = vec!["Self".into()];
-        let (type_params, bounds) = (self.type_params.clone(), self.environment.closed_bounds(0, of));
-        self.owner =
-            Owner { type_params, bounds, own: Some(Type::Param(0)), role: Role::Declares(of), ..Owner::default() };
+        let (environment, within) =
+            (self.environment, self.environment.implementation(self.owner.within.expect("it stands in an impl")));
+        let (mut target, mut given) = (within.head(), within.own_evidence());
+        self.owner = environment.owner_in(of);
+        self.type_params.clone_from(&self.owner.type_params);
+        if let Some(declared) = environment.get_signature(member) {
+            (self.owner, self.type_params) = (declared.owner.clone(), declared.type_params.clone());
+            target = environment.signature(item).arguments_for(declared);
+            given.extend(Evidence::identity(&outer.1.bounds).split_off(within.bounds.len()));
+        }
         self.locals.iter_mut().zip(types).for_each(|(local, ty)| local.ty = ty.clone());
         let first_own = self.locals.len();
         let contract = lower(self);
         (self.module, self.owner, self.type_params) = outer;
         self.name = item;
 
-        let target = [own];
-        let given = self.environment.implementation(self.owner.within.expect("it stands in an impl")).own_evidence();
         for position in (0..types.len()).chain(first_own..self.locals.len()) {
             self.locals[position].ty = self.locals[position].ty.substitute(&target);
         }

@@ -18,7 +18,11 @@ impl Lowerer<'_> {
         name: ast::Ident,
         is_built_in: bool,
     ) -> Outcome<Option<Name>> {
+        if let Some(inherited) = self.inherited_method(receiver, name) {
+            return Ok(Some(inherited));
+        }
         let own = self.context().method_of(receiver, name, is_built_in)?;
+        self.refuse_rival_methods(receiver, own, name, is_built_in)?;
         if own.is_some_and(|own| !own.module.starts_with("std/")) {
             return Ok(own);
         }
@@ -45,7 +49,7 @@ impl Lowerer<'_> {
 
     /// Code prefers code, and all else a spec function. Only Rust's methods replace the language's, and outside code
     /// those that give a new collection where the language's would change one.
-    fn library_method(&self, ty: &Type, name: ast::Ident, is_built_in: bool) -> Option<Name> {
+    pub(super) fn library_method(&self, ty: &Type, name: ast::Ident, is_built_in: bool) -> Option<Name> {
         let environment = self.environment;
         let is_rust = environment.module(self.module).is_some_and(|module| module.is_rust);
         let parts = environment.seen(self.module).filter(|seen| seen.sees_as_part(environment.module(self.module)));

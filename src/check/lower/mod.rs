@@ -3,6 +3,7 @@
 mod arrays;
 mod aside;
 mod blocks;
+mod bounds;
 mod calls;
 mod chains;
 mod clauses;
@@ -179,6 +180,8 @@ struct Lowerer<'a> {
     refined: Vec<(Local, crate::check::resolve::aliases::Refinement)>,
     /// A method's receiver that has been lowered to find the method, until it is asked for again.
     receiver: Option<(Span, crate::ir::Expr)>,
+    /// What `::<…>` gives the methods at these places, until their calls take it.
+    method_arguments: Vec<(Span, Vec<crate::syntax::ast::Type>)>,
     ties: crate::ir::Ties,
     uses: Uses,
     types: Unifier,
@@ -222,6 +225,7 @@ impl<'a> Lowerer<'a> {
             in_law: false,
             refined: Vec::new(),
             receiver: None,
+            method_arguments: Vec::new(),
             ties: Default::default(),
             uses: Uses::default(),
             types: Unifier::default(),

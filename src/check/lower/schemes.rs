@@ -210,7 +210,7 @@ impl Lowerer<'_> {
             effects: Vec::new(),
             used_effects: Vec::new(),
             body: Body::Broken,
-            bounds: bounds.iter().map(|position| self.owner.bounds[*position]).collect(),
+            bounds: bounds.iter().map(|position| self.owner.bounds[*position].clone()).collect(),
             summary: Default::default(),
             ties: Default::default(),
             spans: vec![scheme.span],

@@ -21,6 +21,7 @@ impl Lowerer<'_> {
             if self.types.is_final() {
                 return Ok(lowered);
             }
+            self.learn_all();
             self.types.end_pass(&self.usual_integer());
             self.truncate(extent);
             self.scope.truncate(depth);
@@ -135,10 +136,10 @@ impl Lowerer<'_> {
 
     pub(super) fn read_type(&mut self, written: &ast::Type) -> Outcome<Type> {
         let (environment, module, type_params) = (self.environment, self.module, self.type_params.clone());
-        let (mut mentions, own) = (Vec::new(), self.owner.own.clone());
+        let (mut mentions, owner) = (Vec::new(), &self.owner.clone());
         let mut infer = |span| self.unknown(span, 0);
         let infer = Some(&mut infer as _);
-        let ty = TypeReader { environment, module, type_params: &type_params, own, mentions: &mut mentions, infer }
+        let ty = TypeReader { environment, module, type_params: &type_params, owner, mentions: &mut mentions, infer }
             .read(written)?;
         self.uses.mentions.extend(mentions);
         Ok(ty)

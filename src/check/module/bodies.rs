@@ -15,7 +15,7 @@ use crate::syntax::ast;
 use crate::threads;
 
 impl Checker<'_> {
-    /// Works out a constant's value or the rest of an atom's signature, after those that it needs.
+    /// Works out a trait's bounds, a constant's value or the rest of an atom's signature, after those that it needs.
     pub(super) fn settle(&mut self, entry: usize) -> Outcome<()> {
         let mut pending = vec![self.entries[entry].declared.name];
         while let Some(&name) = pending.last().filter(|name| self.environment.unsettled.contains_key(name)) {
@@ -36,6 +36,9 @@ impl Checker<'_> {
     }
 
     fn try_to_settle(&mut self, entry: usize) -> Outcome<()> {
+        if self.group_at(entry).is_some() {
+            return self.declare_trait(entry);
+        }
         let (Entry { item, declared: Declared { name, .. }, made, .. }, environment) =
             (&mut self.entries[entry], &mut self.environment);
         match &item.kind {
@@ -69,7 +72,7 @@ impl Checker<'_> {
 
     pub(super) fn is_in_a_trait(&self, entry: &Entry) -> bool {
         let group = entry.member.and_then(|member| self.owners.get(&member.group));
-        group.is_some_and(|owner| matches!(owner.role, Role::Declares(_)))
+        group.is_some_and(|owner| matches!(owner.role, Role::Declares(_))) && !self.is_default_for_all(entry)
     }
 
     /// Lowers each trait's methods and then its laws, after those of its ancestors and before all that assumes them.
@@ -93,6 +96,7 @@ impl Checker<'_> {
         for member in members {
             let (name, mut outcome) = (self.entries[member].declared.name, self.lower_declaration(member));
             if matches!(outcome.as_ref().map_err(|failure| &**failure), Err(Failure::Error(error)) if error.code == Code::Type)
+                && !self.environment.own.is_rust
             {
                 self.environment.own.traits.particular.insert(name);
                 let is_method = self.environment.get_signature(name).is_some();
@@ -138,7 +142,9 @@ impl Checker<'_> {
         let uses = match &item.kind {
             _ if self.is_in_a_trait(&self.entries[entry]) => return Ok(()),
             ast::ItemKind::Law(_) => return self.lower_declaration(entry),
-            ast::ItemKind::Alias(alias) => lower::alias(environment, name, alias)?,
+            ast::ItemKind::Alias(alias) if self.entries[entry].member.is_none() => {
+                lower::alias(environment, name, alias)?
+            }
             ast::ItemKind::Effect(_) => lower::effect_condition(environment, name)?,
             ast::ItemKind::Prop(ast::Prop { basis: ast::PropBasis::Claim { subject, ty, claim }, .. }) => {
                 let held = &environment.data(name).variants[0].fields[0].ty;

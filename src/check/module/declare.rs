@@ -18,8 +18,15 @@ impl Checker<'_> {
     /// A type in an item's interface.
     pub(super) fn read_type(&mut self, entry: usize, type_params: &[ustr::Ustr], written: &ast::Type) -> Outcome<Type> {
         let (environment, mentions) = (&self.environment, &mut self.entries[entry].made.interface.mentions);
-        TypeReader { environment, module: environment.own.id, type_params, own: None, mentions, infer: None }
-            .read(written)
+        TypeReader {
+            environment,
+            module: environment.own.id,
+            type_params,
+            owner: &Default::default(),
+            mentions,
+            infer: None,
+        }
+        .read(written)
     }
 
     pub(super) fn check_use(&mut self, entry: usize) -> Outcome<()> {
@@ -46,7 +53,7 @@ impl Checker<'_> {
 
     pub(super) fn declare_alias(&mut self, entry: usize) -> Outcome<()> {
         let item = self.entries[entry].item;
-        let ast::ItemKind::Alias(alias) = &item.kind else { return Ok(()) };
+        let (ast::ItemKind::Alias(alias), None) = (&item.kind, self.entries[entry].member) else { return Ok(()) };
         require_attributes(&item.attributes, &[], "an alias")?;
         self.read_type(entry, &signature::type_params(&alias.generics)?, &alias.ty).map(drop)
     }

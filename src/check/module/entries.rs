@@ -141,7 +141,7 @@ impl<'a> Checker<'a> {
             let members = if item.as_module().is_some() { &[] } else { &members[..] };
             for item in members {
                 let mut declared = Declared { name: self.member_name(group, item), ..describe(id, item) };
-                if let ast::GroupKind::Trait { .. } = kind {
+                if matches!(kind, ast::GroupKind::Trait { .. }) || declared.kind == ItemKind::Alias {
                     declared.kind = ItemKind::Group;
                 }
                 let member = Member { group, declared: None, is_inherited: false };

@@ -6,15 +6,16 @@ use ustr::Ustr;
 
 use super::Checker;
 use super::entries::Entry;
-use crate::check::failure::{Outcome, advise, fail, listed};
+use super::traits::{Head, lacks_ancestor};
+use crate::check::failure::{Outcome, advise, fail, listed, unsupported};
 use crate::check::infer::Context;
 use crate::check::infer::evidence::{Unmet, are_rivals};
 use crate::check::item::{Declared, ItemKind};
 use crate::check::resolve::signature::{self, Signature};
 use crate::check::resolve::traits::{Named, Owner, Role, is_given};
-use crate::check::resolve::types::{is_written_with, type_name};
+use crate::check::resolve::types::type_name;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Bound, Effect, Evidence, Impl, ImplId, Marker, Name, Passing, Spelling, Trait, Type};
+use crate::ir::{Bound, Effect, Evidence, FunctionKind, Impl, ImplId, Marker, Name, Passing, Spelling, Type};
 use crate::syntax::ast;
 use crate::validate::lacking;
 
@@ -56,7 +57,7 @@ fn short_name(ty: &ast::Type, generics: &[ast::Generic]) -> String {
 }
 
 impl<'a> Checker<'a> {
-    fn group_at(&self, entry: usize) -> Option<&'a ast::Group> {
+    pub(super) fn group_at(&self, entry: usize) -> Option<&'a ast::Group> {
         let item = self.entries[entry].item;
         if let (ast::ItemKind::Group(group), None) = (&item.kind, item.as_module()) { Some(group) } else { None }
     }
@@ -106,99 +107,37 @@ impl<'a> Checker<'a> {
             | (ast::ItemKind::Function(_) | ast::ItemKind::Const(_), Some(ast::GroupKind::Impl { of: None, .. })) => {
                 return Ok(());
             }
+            (
+                ast::ItemKind::Function(_) | ast::ItemKind::Alias(_),
+                Some(ast::GroupKind::Trait { .. } | ast::GroupKind::Impl { of: Some(_), .. }),
+            ) => {
+                return Ok(());
+            }
             (ast::ItemKind::Function(function), _) => match function.kind {
                 ast::FunctionKind::Exec | ast::FunctionKind::Atom => return Ok(()),
-                ast::FunctionKind::Spec | ast::FunctionKind::Proof => {
-                    ("only code can stand here", "write `fn`: a contract can call a trait's pure methods")
-                }
+                ast::FunctionKind::Spec | ast::FunctionKind::Proof => ("only code can stand here", "write `fn`"),
             },
             _ => ("only a function can stand here", "move it to the top level of the file"),
         };
         advise(Code::Syntax, declared.name_span, message, help)
     }
 
-    pub(super) fn declare_trait(&mut self, entry: usize) -> Outcome<()> {
-        let Some(ast::Group { kind: ast::GroupKind::Trait { generics, parents }, title, .. }) = self.group_at(entry)
-        else {
-            return Ok(());
-        };
-        if let Some(span) = generics
-            .first()
-            .map(|first| first.name.span)
-            .or(self.group_at(entry).and_then(|group| Some(group.predicates.first()?.ty.span)))
-        {
-            return crate::check::failure::unsupported(span, "a generic trait");
-        }
-        let name = self.entries[entry].declared.name;
-        let mut declared = Trait { name, ancestors: Vec::new(), methods: Vec::new(), laws: Vec::new() };
-        let mut markers = Vec::new();
-        for path in parents {
-            match self.environment.bound_named(name.module, path, &mut self.entries[entry].made.interface.mentions)? {
-                Named::Trait(parent) if self.environment.lineage(parent).contains(&name) => {
-                    return fail(Code::Type, path.span, format!("`{}` would extend itself", title.name));
-                }
-                Named::Trait(parent) => declared.ancestors.push(parent),
-                Named::Marker(marker) => markers.push(marker),
-                Named::Trivial => {}
-            }
-        }
-        self.environment.own.traits.markers.insert(name, markers);
-        for member in self.members(entry) {
-            let Entry { item, present, declared: Declared { name: own, name_span, .. }, .. } = self.entries[member];
-            let traits = &mut self.environment.own.traits;
-            match &item.kind {
-                ast::ItemKind::Law(_) if present => declared.laws.push(own),
-                ast::ItemKind::Function(method) if present => {
-                    declared.methods.push(own);
-                    traits.methods.entry(method.name.name).or_default().push((own, name));
-                    traits.texts.insert(own, (name, Arc::new(method.clone())));
-                }
-                // An `impl` that lacked it would pass for whole.
-                _ => {
-                    return advise(
-                        Code::Name,
-                        name_span,
-                        format!("`{name}` has a member with an error"),
-                        "mend it first",
-                    );
-                }
-            }
-        }
-        self.environment.own.traits.declared.insert(name, declared);
-        Ok(())
-    }
-
-    pub(super) fn close_trait(&mut self, entry: usize) -> Outcome<()> {
-        let name = self.entries[entry].declared.name;
-        if self.environment.own.traits.declared.contains_key(&name) {
-            self.environment.own.traits.declared[&name].ancestors = self.environment.lineage(name).split_off(1);
-            let (type_params, bounds) = (vec!["Self".into()], self.environment.closed_bounds(0, name));
-            let (own, role) = (Some(Type::Param(0)), Role::Declares(name));
-            self.owners.insert(entry, Owner { type_params, bounds, own, role, ..Owner::default() });
-        }
-        Ok(())
-    }
-
-    pub(super) fn declare_impl(&mut self, entry: usize) -> Outcome<()> {
+    pub(super) fn declare_impl(&mut self, entry: usize, head: Option<Head>) -> Outcome<()> {
         let (Some(group), module) = (self.group_at(entry), self.entries[entry].declared.name.module) else {
             return Ok(());
         };
         signature::require_attributes(&self.entries[entry].item.attributes, &[], "this item")?;
-        let (generics, of, written) = match &group.kind {
-            ast::GroupKind::Trait { .. } | ast::GroupKind::Module { .. } => return Ok(()),
-            ast::GroupKind::Extern { abi } => {
+        let (written, Head { owner, named }) = match (&group.kind, head) {
+            (ast::GroupKind::Extern { abi }, _) => {
                 let role = Role::Extern { is_c: abi.as_ref().is_none_or(|abi| abi.text == "C") };
                 self.owners.insert(entry, Owner { role, ..Owner::default() });
                 return Ok(());
             }
-            ast::GroupKind::Impl { generics, of, target } => (generics, of, target),
+            (ast::GroupKind::Impl { target, .. }, Some(head)) => (target, head),
+            _ => return Ok(()),
         };
-        let (environment, mentions) = (&self.environment, &mut self.entries[entry].made.interface.mentions);
-        let mut owner = Owner { type_params: signature::type_params(generics)?, ..Owner::default() };
-        environment.add_bounds(module, (0, generics), &mut owner, mentions)?;
-        let named = of.as_ref().map(|path| environment.bound_named(module, path, mentions)).transpose()?;
         let of = if let Some(Named::Trait(of)) = named { Some(of) } else { None };
-        let (target, environment) = (self.read_type(entry, &owner.type_params, written)?, &self.environment);
+        let (target, environment) = (owner.own.clone().expect("an `impl` is for a type"), &self.environment);
         let own = if let Some(Named::Marker(marker)) = named { Some(marker) } else { None };
         let mut markers = of.into_iter().flat_map(|of| environment.implied_markers(of)).chain(own);
         if let Some((marker, held)) = markers.find_map(|marker| Some((marker, lacking(environment, &target, marker)?)))
@@ -211,12 +150,13 @@ impl<'a> Checker<'a> {
             let help = format!("write it for `{}`", type_name(&target, &owner.type_params, Spelling::Mumei));
             return advise(Code::Type, written.span, "a refinement type cannot have an `impl`", help);
         }
-        let is_unused = |(position, _): &(u16, _)| !is_written_with(&target, &|part| *part == Type::Param(*position));
-        if let Some((_, unused)) = (0..).zip(generics).find(is_unused) {
-            return fail(Code::Type, unused.name.span, format!("`{}` is not part of the type", unused.name.name));
-        }
-        let is_assumed = |bound: &&Bound| target == Type::Param(bound.param) && bound.of_trait() == of;
-        if let Some(bound) = owner.bounds.iter().find(is_assumed).and_then(|bound| bound.of_trait()) {
+        let inputs = of.map_or(0, |of| environment.declared_trait(of).inputs);
+        let is_assumed =
+            |bound: &&Bound| bound.of_trait() == of && owner.implied[0].types.starts_with(&bound.types[..inputs]);
+        if let Some(bound) = owner.bounds.iter().find(is_assumed).and_then(Bound::of_trait) {
+            if environment.own.is_rust {
+                return unsupported(written.span, "an `impl` for a reference or a box of any type with that trait");
+            }
             let message = format!("the bound `{bound}` assumes the trait that this `impl` is to prove");
             return advise(Code::Type, written.span, message, "write the `impl` for each type instead");
         }
@@ -224,12 +164,15 @@ impl<'a> Checker<'a> {
             let name = self.entries[entry].declared.name;
             let (type_params, target, bounds) = (owner.type_params.clone(), target.clone(), owner.bounds.clone());
             let (ancestors, methods, laws) = Default::default();
-            let made = Impl { name, of, type_params, bounds, target, ancestors, methods, laws };
+            let arguments = owner.implied[0].types[1..].to_vec();
+            let made = Impl { name, of, type_params, bounds, target, arguments, ancestors, methods, laws };
             self.implement(entry, of, made)?;
         }
         for member in self.members(entry) {
             let Entry { item, declared, member, .. } = &self.entries[member];
-            if let Some(own) = item.name().filter(|_| member.is_some_and(|member| member.declared.is_none())) {
+            if let Some(own) = item.name().filter(|_| member.is_some_and(|member| member.declared.is_none()))
+                && !matches!(item.kind, ast::ItemKind::Alias(_))
+            {
                 self.environment
                     .own
                     .traits
@@ -247,9 +190,13 @@ impl<'a> Checker<'a> {
     /// Pairs the trait's methods with the `impl`'s, and adds entries for the others and for the laws.
     fn implement(&mut self, entry: usize, of: Name, mut made: Impl) -> Outcome<()> {
         let title = self.entries[entry].declared.name_span;
-        let module = made.name.module;
-        let is_rival = |other: &&Impl| (!is_given(other.name.module) || is_given(module)) && are_rivals(other, &made);
+        let (module, inputs) = (made.name.module, self.environment.declared_trait(of).inputs);
+        let is_rival =
+            |other: &&Impl| (!is_given(other.name.module) || is_given(module)) && are_rivals(other, &made, inputs);
         if let Some(earlier) = self.environment.impls_of(module, of).find(is_rival) {
+            if self.environment.own.is_rust {
+                return unsupported(title, format!("this beside `{}`, since it holds their types alike", earlier.name));
+            }
             let error = Diagnostic::error(Code::Type, title, format!("this type has an `impl` of `{of}` already"));
             return Err(match self.positions.get(&earlier.name) {
                 Some(earlier) => error.with_label(self.entries[*earlier].declared.name_span, "here").into(),
@@ -260,12 +207,19 @@ impl<'a> Checker<'a> {
         for (name, item) in self.trait_members(of) {
             let is_its =
                 |own: &usize| self.entries[*own].item.name().map(|own| own.name) == item.name().map(|its| its.name);
+            let is_trusted = item.attributes.iter().any(|attribute| attribute.name.name == "boundary");
             match (&item.kind, self.members(entry).find(is_its)) {
+                (ast::ItemKind::Alias(_), _) => {}
+                (ast::ItemKind::Function(_), Some(own))
+                    if matches!(self.entries[own].item.kind, ast::ItemKind::Alias(_)) =>
+                {
+                    return fail(Code::Type, self.entries[own].declared.name_span, format!("`{name}` is not a type"));
+                }
                 (ast::ItemKind::Function(_), Some(own)) => {
                     made.methods.push((name, self.entries[own].declared.name));
                     self.entries[own].member.iter_mut().for_each(|member| member.declared = Some(name));
                 }
-                (ast::ItemKind::Function(method), None) if method.body == ast::Body::Absent => {
+                (ast::ItemKind::Function(method), None) if method.body == ast::Body::Absent && !is_trusted => {
                     missing.push(method.name.name)
                 }
                 _ => inherited.push((name, item)),
@@ -289,7 +243,7 @@ impl<'a> Checker<'a> {
             } else {
                 made.methods.push((declared, name))
             }
-            let kind = if is_law { ItemKind::Lemma } else { ItemKind::Function };
+            let kind = if is_law { ItemKind::Lemma } else { super::entries::describe(module, item).kind };
             let described =
                 Declared { name, kind, span: title, name_span: title, ..super::entries::describe(name.module, item) };
             let member = Member { group: entry, declared: Some(declared), is_inherited: true };
@@ -323,7 +277,7 @@ impl<'a> Checker<'a> {
             for &name in &left {
                 let (environment, own) = (&self.environment, self.environment.implementation(name));
                 let context = Context { environment, modules: [name.module; 2], bounds: &own.bounds, within: None };
-                match context.evidence(&environment.closed_bounds(0, own.of)[1..], std::slice::from_ref(&own.target)) {
+                match context.evidence(&environment.declared_trait(own.of).ancestors, &own.head()) {
                     Ok(found) => {
                         let entry = &mut self.entries[self.positions[&name]];
                         let needed = found.iter().flat_map(Evidence::impls).filter_map(|(id, ..)| match id {
@@ -333,7 +287,7 @@ impl<'a> Checker<'a> {
                         entry.made.interface.mentions.extend(needed);
                         self.environment.own.traits.impls[&name].ancestors = found;
                     }
-                    Err(Unmet(parent, _)) => unmet.push((name, own.of, parent)),
+                    Err(why) => unmet.push((name, why)),
                 }
             }
             if unmet.len() == left.len() {
@@ -341,9 +295,18 @@ impl<'a> Checker<'a> {
             }
             left = unmet.drain(..).map(|(name, ..)| name).collect();
         }
-        for (name, of, parent) in unmet {
-            let message = format!("`{of}` extends `{parent}`, which this type lacks");
-            self.refuse_type(name, message, &format!("write an `impl` of `{parent}` too"));
+        for (name, why) in unmet {
+            let (entry, own) = (self.positions[&name], self.environment.implementation(name));
+            let title = self.entries[entry].declared.name_span;
+            let said = match why {
+                Unmet(parent, ..)
+                    if self.environment.lineage(own.of).contains(&parent) && !self.environment.own.is_rust =>
+                {
+                    lacks_ancestor(own.of, parent, title)
+                }
+                why => self.environment.unmet(name.module, why, &own.type_params, title),
+            };
+            self.remove(entry, said.into());
         }
     }
 
@@ -360,6 +323,7 @@ impl<'a> Checker<'a> {
             .extend([group].into_iter().chain(member.declared).map(|name| (name, span)));
         owner.role = match (owner.role, member.declared) {
             (Role::Implements(_), None) => Role::Plain,
+            (Role::Declares(_), _) if member.is_inherited => Role::Plain,
             (Role::Implements(of), Some(_)) if member.is_inherited => Role::Inherits(of),
             (role, _) => role,
         };
@@ -375,17 +339,30 @@ impl<'a> Checker<'a> {
         };
         self.environment.require(method, name_span)?;
         let (declared, mut own) = (self.environment.signature(method), self.environment.signature(name).clone());
-        let (target, text) =
-            (Vec::from_iter(own.owner.own.clone()), &self.environment.method_text(method).expect("it is a trait's").1);
-        let result = declared.result.as_ref().map(|result| result.substitute(&target));
-        let shape = |signature: &Signature, target: &[Type]| -> Vec<_> {
-            let lending = |param: &signature::Parameter| param.passing.is_mutable().then_some(param.passing);
-            signature.params.iter().map(|param| (param.ty.substitute(target), lending(param))).collect()
-        };
+        let text = &self.environment.method_text(method).expect("it is a trait's").1;
         let differs = |span: Span, message: String| {
             Err(Diagnostic::error(Code::Type, span, message)
                 .with_label(text.signature, "the trait declares it so")
                 .into())
+        };
+        let sort = |it: &Signature| (it.is_spec(), it.kind == FunctionKind::Lemma, it.is_constant);
+        // Only in a Rust file does a spec function keep its result's range.
+        let loses_range = own.is_spec() && declared.spelling == Spelling::Rust && own.spelling != Spelling::Rust;
+        if sort(declared) != sort(&own) || loses_range {
+            return differs(name_span, format!("`{name}` is not the same kind of function as `{method}`"));
+        }
+        let Some(target) = own.take_generics_of(declared, &self.environment) else {
+            return match self.environment.own.is_rust {
+                true => unsupported(name_span, format!("bounds that are not written as those of `{method}` are")),
+                false => {
+                    differs(name_span, format!("`{name}` does not have the type parameters and bounds of `{method}`"))
+                }
+            };
+        };
+        let result = declared.result.as_ref().map(|result| result.substitute(&target));
+        let shape = |signature: &Signature, target: &[Type]| -> Vec<_> {
+            let lending = |param: &signature::Parameter| param.passing.is_mutable().then_some(param.passing);
+            signature.params.iter().map(|param| (param.ty.substitute(target), lending(param))).collect()
         };
         if shape(declared, &target) != shape(&own, &[])
             || *own.result.get_or_insert_with(|| result.clone().unwrap_or_else(Type::unit))
@@ -417,7 +394,7 @@ impl<'a> Checker<'a> {
         let allowed =
             allocation.iter().chain(&declared.summary.allowed).filter(|effect| !own.summary.denied.contains(effect));
         own.summary.allowed = allowed.copied().collect();
-        (own.kind, own.implements) = (declared.kind, Some(method));
+        (own.kind, own.implements) = (if own.is_spec() { own.kind } else { declared.kind }, Some(method));
         self.environment.own.signatures.insert(name, Arc::new(own));
         Ok(())
     }

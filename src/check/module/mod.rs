@@ -9,6 +9,7 @@ mod prune;
 mod recursion;
 pub mod reuse;
 pub mod summaries;
+mod traits;
 mod unsupported;
 
 use std::sync::Arc;
@@ -101,12 +102,12 @@ impl<'a> Checker<'a> {
         self.each(Checker::declare_effect);
         self.each(Checker::declare_resource);
         self.each(Checker::declare_alias);
-        self.each(Checker::declare_trait);
-        self.each(Checker::close_trait);
+        self.each(Checker::announce_trait);
+        self.each(Checker::settle);
         self.each(Checker::declare_type);
         self.each(Checker::declare_prop);
         self.refuse_infinite_types();
-        self.each(Checker::declare_impl);
+        self.declare_impls();
         self.inherit_impls();
         self.each(Checker::declare_value);
         self.each(Checker::check_use);

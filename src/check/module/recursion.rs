@@ -12,8 +12,8 @@ use crate::check::resolve::environment::{Environment, Table};
 use crate::check::resolve::types::are_regular;
 use crate::diagnostic::Code;
 use crate::ir::{
-    Circle, CircleKind, Expr, ExprKind, Function, FunctionKind, Local, Measure, Name, Need, Node, Program, Site,
-    Spelling, Type, components,
+    Circle, CircleKind, Evidence, Expr, ExprKind, Function, FunctionKind, ImplId, Local, Measure, Name, Need, Node,
+    Program, Site, Spelling, Type, components,
 };
 
 impl Checker<'_> {
@@ -110,20 +110,29 @@ impl Checker<'_> {
         functions.extend(generic.map(|callee| (callee.name, callee.clone())).collect::<Vec<_>>());
         let mut asked: IndexSet<Name> =
             environment.own.data.values().flat_map(|data| data.invariants.clone()).collect();
-        let mut next = 0;
+        let (mut next, mut handed) = (0, IndexSet::<Name>::new());
         while let Some(&name) = asked.get_index(next) {
             if let Some(imported) = environment.imported_function(name).filter(|_| !owners.contains_key(&name)) {
                 self.files_read.push(imported.spans[0].file);
                 functions.insert(name, imported.clone());
             }
-            asked.extend(
-                functions.get(&name).into_iter().flat_map(|function| function.expressions()).flat_map(Expr::callees),
-            );
+            let trees = functions.get(&name).into_iter().flat_map(|function| function.expressions());
+            for call in trees.flat_map(Expr::descendants).filter_map(Expr::as_call) {
+                asked.insert(call.callee);
+                for (id, ..) in call.evidence.iter().flat_map(Evidence::impls) {
+                    let ImplId::Declared(its) = id else { continue };
+                    let methods = environment.implementation(its).methods.iter().map(|(_, own)| *own);
+                    asked
+                        .extend(methods.filter(|own| environment.get_signature(*own).is_some_and(|own| own.is_spec())));
+                    handed.extend((its.module != environment.own.id).then_some(its));
+                }
+            }
             next += 1;
         }
         let (own, is_present) = (&environment.own, |name: Name| !environment.is_absent(name));
         let traits = own.traits.declared.values().filter(|each| is_present(each.name)).cloned().map(Arc::new);
-        let impls = own.traits.impls.values().filter(|each| is_present(each.name)).cloned().map(Arc::new);
+        let impls = own.traits.impls.values().chain(handed.iter().map(|its| environment.implementation(*its)));
+        let impls = impls.filter(|each| is_present(each.name)).cloned().map(Arc::new);
         (Program::new(functions.into_values(), own.data.values().cloned(), traits, impls), owners)
     }
 
@@ -172,6 +181,10 @@ fn refuse(function: &Function, circle: &Circle) -> Outcome<()> {
         CircleKind::Evidence => (
             format!("this relies on `{through}`, which leads back to {called}"),
             "an `impl` cannot be handed to generic code before it is proved: call its methods directly here",
+        ),
+        CircleKind::Bound => (
+            format!("a bound of {called} leads back to its own trait"),
+            "write a function outside the trait, or move what the bound asks for into a trait of its own",
         ),
         CircleKind::Measure => (
             format!("the measure of {called} calls `{through}`, which leads back to it"),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use crate::check::failure::Failure;
+use crate::check::item::ItemKind;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::Spelling;
 
@@ -25,6 +26,10 @@ impl Checker<'_> {
         for entry in &mut self.entries {
             let name = entry.declared.name.item.as_str();
             entry.declared.spelling = Spelling::Rust;
+            // A trait's method is no item, unless there is something to tell of it.
+            if entry.member.is_some() && entry.declared.has_errors && entry.declared.kind == ItemKind::Group {
+                entry.declared.kind = super::entries::describe(entry.declared.name.module, entry.item).kind;
+            }
             entry.declared.is_unsupported = unmodelled.contains(name) && !wrong.contains(name);
         }
         self.diagnostics

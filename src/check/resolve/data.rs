@@ -7,6 +7,7 @@ use super::environment::Environment;
 use crate::check::failure::{Outcome, distinct};
 
 use super::signature::{require_attributes, type_params};
+use super::traits::Owner;
 use super::types::{TypeReader, are_regular, is_written_with};
 use crate::diagnostic::Span;
 use crate::ir::{DataType, Field, Name, Type, Variant, VariantShape};
@@ -74,10 +75,11 @@ pub fn declare(
         Written::Enum(choice) => &choice.generics,
     };
     let type_params = type_params(generics)?;
-    environment.add_bounds(name.module, (0, generics), &mut Default::default(), mentions)?;
-    let own = Some(own_type(name, type_params.len()));
+    let owner = &Owner { own: Some(own_type(name, type_params.len())), ..Owner::default() };
+    let bounded = (&mut type_params.clone(), &mut owner.clone());
+    environment.add_bounds(name.module, super::bounds::asked(0, generics, &[]), bounded, mentions)?;
     let mut reader =
-        TypeReader { environment, module: name.module, type_params: &type_params, own, mentions, infer: None };
+        TypeReader { environment, module: name.module, type_params: &type_params, owner, mentions, infer: None };
     let variants = match written {
         Written::Struct(record) => {
             vec![Variant {

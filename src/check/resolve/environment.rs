@@ -159,7 +159,7 @@ impl Items for Environment {
     }
 
     fn trait_named(&self, name: Name) -> &Trait {
-        self.find(name, |module| &module.traits.declared).expect("a bound names a declared trait")
+        self.declared_trait(name)
     }
 
     fn implementation(&self, name: Name) -> &Impl {

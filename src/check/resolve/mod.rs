@@ -1,6 +1,7 @@
 //! What names mean, and what each item declares: all that can be known without reading an expression.
 
 pub mod aliases;
+pub mod bounds;
 pub mod built_in;
 pub mod data;
 pub mod environment;

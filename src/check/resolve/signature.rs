@@ -41,6 +41,8 @@ pub struct Signature {
     pub owner: Owner,
     /// The trait's method that it stands for.
     pub implements: Option<Name>,
+    /// It is a trait's constant, which is named without `()`.
+    pub is_constant: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,7 +98,7 @@ pub fn declare(
 ) -> Outcome<Signature> {
     let (module, role) = (owner.role.text_of().unwrap_or(name).module, owner.role);
     if role.of_trait().is_some() {
-        require_plain_method(function)?;
+        require_plain_method(environment, module, function)?;
     }
     distinct(function.generics.iter().map(|generic| generic.name), "generic parameter")?;
     let of_types: Vec<ast::Generic> =
@@ -106,7 +108,8 @@ pub fn declare(
         .collect();
     let mut type_params = [owner.type_params.clone(), type_params(&of_types)?].concat();
     if type_params.len() > MAX_TYPE_PARAMS
-        || function.generics.iter().any(|own| owner.type_params.contains(&own.name.name))
+        || !matches!(role, Role::Inherits(_))
+            && function.generics.iter().any(|own| owner.type_params.contains(&own.name.name))
     {
         return fail(
             Code::Name,
@@ -114,9 +117,10 @@ pub fn declare(
             "its type parameters repeat those of its `impl`, or are too many with them",
         );
     }
-    environment.add_bounds(module, (owner.type_params.len(), &of_types), &mut owner, mentions)?;
+    let asked = super::bounds::asked(owner.type_params.len(), &of_types, &function.contract.predicates);
+    environment.add_bounds(module, asked, (&mut type_params, &mut owner), mentions)?;
     let mut reader =
-        TypeReader { environment, module, type_params: &type_params, own: owner.own.clone(), mentions, infer: None };
+        TypeReader { environment, module, type_params: &type_params, owner: &owner, mentions, infer: None };
     let spelling = if environment.is_rust(module) { Spelling::Rust } else { spelling(function.kind) };
     let is_rust = spelling == Spelling::Rust;
     distinct(function.params.iter().map(|param| param.name), "parameter")?;
@@ -146,7 +150,11 @@ pub fn declare(
     };
     type_params.extend(slots);
     let taken = params.iter().filter_map(|param| param.function.as_ref());
-    owner.bounds.extend(taken.map(|taken| Bound { param: taken.slot, interface: Interface::Function(taken.contract) }));
+    let bound = |taken: &FunctionType| Bound {
+        types: [Type::Param(taken.slot)].into(),
+        interface: Interface::Function(taken.contract),
+    };
+    owner.bounds.extend(taken.map(bound));
     if type_params.len() > MAX_TYPE_PARAMS {
         return fail(
             Code::Limit,
@@ -179,7 +187,9 @@ pub fn declare(
         && effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
         && params.iter().all(|param| !param.passing.is_mutable());
     let (kind, trust) = match (role, trust) {
-        (Role::Declares(_), _) => (if is_pure { FunctionKind::Mathematical } else { kind }, Trust::Abstract),
+        (Role::Declares(_), _) => {
+            (if is_pure && kind == FunctionKind::Code { FunctionKind::Mathematical } else { kind }, Trust::Abstract)
+        }
         (Role::Extern { is_c: true }, Trust::Verified) => (kind, Trust::Boundary(format!("{C_PREFIX}{name}"))),
         (Role::Extern { is_c: false }, Trust::Verified) => (kind, Trust::Boundary(name.to_string())),
         (_, trust) => (kind, trust),
@@ -199,7 +209,12 @@ pub fn declare(
         trust,
         owner,
         implements: None,
+        is_constant: is_constant(attributes),
     })
+}
+
+pub fn is_constant(attributes: &[ast::Attribute]) -> bool {
+    attributes.iter().any(|attribute| attribute.name.name == ast::Attribute::CONSTANT)
 }
 
 pub fn type_params(generics: &[ast::Generic]) -> Outcome<Vec<Ustr>> {
@@ -299,6 +314,7 @@ fn classify(
             (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque"], "a spec function")
         }
         ast::FunctionKind::Proof => (FunctionKind::Lemma, &[], "a lemma"),
+        _ if is_constant(attributes) => (FunctionKind::Mathematical, &[ast::Attribute::CONSTANT], "a constant"),
         _ if module.is_embedded && find("mathematical").is_some() => {
             (FunctionKind::Mathematical, &["mathematical"], "a mathematical function")
         }
@@ -360,15 +376,22 @@ fn row(function: &ast::Function) -> Outcome<&[ast::Effect]> {
 }
 
 /// A trait's methods are told apart by their names alone, and have one contract for every `impl`.
-fn require_plain_method(function: &ast::Function) -> Outcome<()> {
-    let is_function = |ty: &&ast::Type| matches!(ty.kind, ast::TypeKind::Function { .. });
+fn require_plain_method(environment: &Environment, module: Ustr, function: &ast::Function) -> Outcome<()> {
+    let is_function = |ty: &&ast::Type| function_types::written_function(ty).is_some();
     let taken = function.params.iter().flat_map(|param| &param.ty).find(is_function).map(|ty| ty.span);
-    match function.generics.first().map(|generic| generic.name.span).or(taken) {
-        Some(span) => {
-            let help = "write a function outside the trait, with the trait as a bound";
-            advise(Code::Type, span, "a trait's method cannot have type parameters or take a function", help)
+    let effect = function.generics.iter().find(|generic| is_effect_parameter(generic)).map(|generic| generic.name.span);
+    let (contract, is_rust) = (&function.contract, environment.is_rust(module));
+    let clause = contract.ensures.iter().chain(contract.requires.iter().filter(|_| !is_rust)).next();
+    match (taken.or(effect), clause.filter(|_| function.kind == ast::FunctionKind::Spec)) {
+        (Some(span), _) if is_rust => {
+            crate::check::failure::unsupported(span, "a trait's method that takes a function")
         }
-        None => Ok(()),
+        (Some(span), _) => {
+            let help = "write a function outside the trait, with the trait as a bound";
+            advise(Code::Type, span, "a trait's method cannot take a function", help)
+        }
+        (None, Some(clause)) => environment.lacks(module, clause.span, "a contract on a trait's spec function"),
+        (None, None) => Ok(()),
     }
 }
 

@@ -7,7 +7,7 @@ use ustr::Ustr;
 
 use super::environment::{Environment, Table};
 use super::names::{Definition, Meaning, Namespace};
-use crate::check::failure::{Outcome, fail};
+use crate::check::failure::{Outcome, fail, unsupported};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Bound, Impl, Marker, MarkerBound, Name, Trait, Type};
 use crate::syntax::ast;
@@ -16,7 +16,7 @@ use crate::syntax::ast;
 pub const PRELUDE_TRAITS: &str = "std/traits";
 
 /// Every value can be cloned, compared with `==` and shown.
-const ALWAYS_HOLD: [&str; 3] = ["Clone", "PartialEq", "Debug"];
+const ALWAYS_HOLD: [&str; 7] = ["Clone", "PartialEq", "Debug", "Sized", "Send", "Sync", "Unpin"];
 
 #[derive(Debug, Default)]
 pub struct Traits {
@@ -28,7 +28,7 @@ pub struct Traits {
     pub inherent: FxHashMap<Ustr, Vec<(Type, Name)>>,
     /// By the name as written: the traits' methods, each with its trait.
     pub methods: FxHashMap<Ustr, Vec<(Name, Name)>>,
-    /// What the constants of plain `impl`s are called.
+    /// What the constants of traits and of plain `impl`s are called.
     pub constants: FxHashSet<Ustr>,
     /// For a trait's method, the trait and the text.
     pub texts: Table<(Name, Arc<ast::Function>)>,
@@ -39,7 +39,7 @@ pub struct Traits {
 /// What a function has from its bounds, and from the `impl`, `trait` or `extern` around it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Owner {
-    /// Those of the `impl`; in a trait, `Self`.
+    /// Those of the `impl` or the trait.
     pub type_params: Vec<Ustr>,
     pub bounds: Vec<Bound>,
     pub markers: Vec<MarkerBound>,
@@ -48,6 +48,19 @@ pub struct Owner {
     pub role: Role,
     /// The impl of a trait that it stands in.
     pub within: Option<Name>,
+    /// What that impl meets: its trait, and then that trait's ancestors.
+    pub implied: Vec<Bound>,
+}
+
+impl Owner {
+    /// The type parameter of that name. The text that an `impl` takes from its trait knows only the trait's names.
+    pub fn parameter(&self, environment: &Environment, type_params: &[Ustr], name: Ustr) -> Option<Type> {
+        let position = |names: &[Ustr]| names.iter().rposition(|own| *own == name);
+        let own = position(type_params).map(|at| (at, Type::Param(at as u16)));
+        let Role::Inherits(of) = self.role else { return own.map(|(_, ty)| ty) };
+        let of_trait = || Some(self.implied[0].types[position(&environment.declared_trait(of).type_params)?].clone());
+        own.filter(|(at, _)| *at >= self.type_params.len()).map(|(_, ty)| ty).or_else(of_trait)
+    }
 }
 
 /// What the name of a bound means.
@@ -97,12 +110,15 @@ pub fn is_given(module: Ustr) -> bool {
 pub fn names_a_prelude_trait(items: &[ast::Item]) -> bool {
     let is_named = |path: &ast::Path| matches!(path.last().name.as_str(), "Eq" | "Ord" | "Numeric");
     let bounded = |generics: &[ast::Generic]| generics.iter().flat_map(|generic| &generic.bounds).any(is_named);
+    let asks = |predicates: &[ast::Predicate]| predicates.iter().flat_map(|predicate| &predicate.bounds).any(is_named);
     items.iter().any(|item| match &item.kind {
-        ast::ItemKind::Function(function) => bounded(&function.generics),
+        ast::ItemKind::Function(function) => bounded(&function.generics) || asks(&function.contract.predicates),
+        ast::ItemKind::Alias(own) => matches!(&own.ty.kind, ast::TypeKind::Impl(bounds) if bounds.iter().any(is_named)),
         ast::ItemKind::Struct(record) => bounded(&record.generics),
         ast::ItemKind::Enum(choice) => bounded(&choice.generics),
         ast::ItemKind::Group(group) => {
             names_a_prelude_trait(&group.members)
+                || asks(&group.predicates)
                 || match &group.kind {
                     ast::GroupKind::Impl { generics, of, .. } => bounded(generics) || of.iter().any(is_named),
                     ast::GroupKind::Trait { generics, parents } => bounded(generics) || parents.iter().any(is_named),
@@ -116,18 +132,28 @@ pub fn names_a_prelude_trait(items: &[ast::Item]) -> bool {
 impl Environment {
     /// A trait, and all that it extends.
     pub fn lineage(&self, name: Name) -> Vec<Name> {
-        let (mut found, mut next) = (vec![name], 0);
-        while let Some(current) = found.get(next).copied() {
-            for parent in self.ancestors(current) {
-                found.extend((!found.contains(parent)).then_some(*parent));
-            }
-            next += 1;
-        }
-        found
+        let ancestors = self.declared_trait(name).ancestors.iter().filter(|bound| *bound.subject() == Type::Param(0));
+        [name].into_iter().chain(ancestors.filter_map(Bound::of_trait)).collect()
     }
 
-    pub fn ancestors(&self, name: Name) -> &[Name] {
-        self.find(name, |module| &module.traits.declared).map_or(&[], |declared| &declared.ancestors)
+    pub fn declared_trait(&self, name: Name) -> &Trait {
+        self.find(name, |module| &module.traits.declared).expect("a bound names a declared trait")
+    }
+
+    /// What the members of a trait have from it.
+    pub fn owner_in(&self, name: Name) -> Owner {
+        let (declared, own) = (self.declared_trait(name), Some(Type::Param(0)));
+        let (type_params, bounds) = (declared.type_params.clone(), declared.bounds());
+        Owner { type_params, bounds, own, role: Role::Declares(name), ..Owner::default() }
+    }
+
+    /// Refuses what Rust has, and forge does not.
+    pub fn lacks<T>(&self, module: Ustr, span: Span, what: &str) -> Outcome<T> {
+        if self.is_rust(module) {
+            unsupported(span, what)
+        } else {
+            fail(Code::Type, span, format!("{what} is not part of the language"))
+        }
     }
 
     /// The markers that every type with this trait has.
@@ -141,11 +167,6 @@ impl Environment {
 
     pub fn implementation(&self, name: Name) -> &Impl {
         self.find(name, |module| &module.traits.impls).expect("evidence names a declared impl")
-    }
-
-    /// `param: name`, and what that implies.
-    pub fn closed_bounds(&self, param: u16, name: Name) -> Vec<Bound> {
-        [name].iter().chain(self.ancestors(name)).map(|of| Bound::by_trait(param, *of)).collect()
     }
 
     /// The impls of a trait that apply in `module`.
@@ -186,42 +207,19 @@ impl Environment {
     pub fn bound_named(&self, module: Ustr, path: &ast::Path, mentions: &mut Vec<(Name, Span)>) -> Outcome<Named> {
         let last = path.last();
         match self.resolve(module, &path.segments, Namespace::Types)? {
-            Some(Meaning::Item(name, Definition::Trait)) if path.args.is_empty() => {
+            Some(Meaning::Item(name, Definition::Trait)) => {
                 mentions.push((name, path.span));
                 Ok(Named::Trait(name))
             }
-            Some(Meaning::Item(_, Definition::Trait)) => fail(Code::Type, path.span, "a trait takes no type arguments"),
+
             Some(_) => fail(Code::Type, path.span, format!("`{}` is not a trait", last.name)),
             None if let Some(marker) = Marker::named(&last.name) => Ok(Named::Marker(marker)),
             None if ALWAYS_HOLD.contains(&last.name.as_str()) => Ok(Named::Trivial),
+            None if matches!(last.name.as_str(), "Fn" | "FnMut" | "FnOnce") => {
+                self.lacks(module, path.span, &format!("`{}` as a bound of anything but a parameter's type", last.name))
+            }
             None => Err(self.undefined(module, last, "trait", &["Eq", "Ord", "Numeric", "Copy"])),
         }
-    }
-
-    /// Gives `owner` the bounds of type parameters that are numbered from `first`.
-    pub fn add_bounds(
-        &self,
-        module: Ustr,
-        (first, generics): (usize, &[ast::Generic]),
-        owner: &mut Owner,
-        mentions: &mut Vec<(Name, Span)>,
-    ) -> Outcome<()> {
-        for (param, generic) in (first as u16..).zip(generics) {
-            for path in &generic.bounds {
-                let (bounds, markers) = match self.bound_named(module, path, mentions)? {
-                    Named::Trait(name) => (self.closed_bounds(param, name), self.implied_markers(name).collect()),
-                    Named::Marker(marker) => (Vec::new(), vec![marker]),
-                    Named::Trivial => continue,
-                };
-                for bound in bounds {
-                    owner.bounds.extend((!owner.bounds.contains(&bound)).then_some(bound));
-                }
-                for bound in markers.into_iter().map(|marker| MarkerBound { param, marker, inferred_at: None }) {
-                    owner.markers.extend((!owner.markers.contains(&bound)).then_some(bound));
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Whether `module` can call a trait's methods by their bare names.

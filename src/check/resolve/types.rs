@@ -7,6 +7,7 @@ use ustr::Ustr;
 use super::built_in::{TYPES, integer_as_written};
 use super::environment::Environment;
 use super::names::{Definition, Meaning, Namespace};
+use super::traits::Owner;
 use crate::check::failure::{Outcome, advise, counted, fail};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{Name, Spelling, Type};
@@ -17,8 +18,8 @@ pub struct TypeReader<'a> {
     pub environment: &'a Environment,
     pub module: Ustr,
     pub type_params: &'a [Ustr],
-    /// What `Self` means.
-    pub own: Option<Type>,
+    /// What `Self` and the associated types mean.
+    pub owner: &'a Owner,
     pub mentions: &'a mut Vec<(Name, Span)>,
     /// Gives a type for `_`, where one can be inferred.
     pub infer: Option<&'a mut dyn FnMut(Span) -> Outcome<Type>>,
@@ -89,17 +90,28 @@ impl TypeReader<'_> {
         let (environment, mentions) = (self.environment, &mut *self.mentions);
         let alias = environment.alias(name);
         let type_params = &super::signature::type_params(&alias.generics)?;
-        let mut reader = TypeReader { environment, module: name.module, type_params, own: None, mentions, infer: None };
+        let mut reader = TypeReader {
+            environment,
+            module: name.module,
+            type_params,
+            owner: &Owner::default(),
+            mentions,
+            infer: None,
+        };
         let ty = reader.within(&alias.ty, aliases)?.substitute(args);
         if is_small(&ty) { Ok(ty) } else { fail(Code::Limit, span, format!("`{name}` is too large a type")) }
     }
 
+    pub fn parameter(&self, name: Ustr) -> Option<Type> {
+        self.owner.parameter(self.environment, self.type_params, name)
+    }
+
     fn named(&mut self, path: &ast::Path, aliases: &mut u32) -> Outcome<Type> {
-        let first = path.segments[0];
-        if let Some(position) =
-            path.as_ident().and_then(|_| self.type_params.iter().position(|name| *name == first.name))
-        {
-            return Ok(Type::Param(position as u16));
+        if let Some(ty) = path.as_ident().and_then(|only| self.parameter(only.name)) {
+            return Ok(ty);
+        }
+        if let Some(ty) = self.projection(path)? {
+            return Ok(ty);
         }
         let path = &*self.environment.plain_path(self.module, path, true)?;
         let first = path.segments[0];
@@ -144,7 +156,7 @@ impl TypeReader<'_> {
             _ => return fail(Code::Type, path.span, format!("`{}` is not a type", path.last().name)),
         }
         let instead = |help: &str| advise(Code::Type, path.span, format!("the language has no `{}`", first.name), help);
-        match (first.name.as_str(), &self.own) {
+        match (first.name.as_str(), &self.owner.own) {
             (name, _) if let Some(int) = integer_as_written(name, self.environment.is_rust(self.module)) => {
                 takes(0).map(|()| Type::Int(int))
             }

@@ -97,7 +97,7 @@ fn may_overflow(program: &Program, method: Name) -> bool {
 fn target(program: &Program, call: &Call) -> Instance {
     let Call { callee, type_args, evidence, .. } = call;
     let written = || Instance { name: *callee, type_args: type_args.to_vec(), evidence: evidence.to_vec() };
-    program.resolve(*callee, evidence).unwrap_or_else(written)
+    program.resolve(*callee, type_args, evidence).unwrap_or_else(written)
 }
 
 fn is_scheme(function: &Function) -> bool {
@@ -178,7 +178,7 @@ impl Encoder<'_> {
             } else if members.is_empty() || !function.shows_body() && function.contract().next().is_none() {
                 return None;
             }
-            self.rely(members, &[Type::Param(bound.param)], true, Function::NAME_SITE);
+            self.rely(members, &bound.types, true, Function::NAME_SITE);
         }
         Some(())
     }

@@ -204,6 +204,8 @@ pub struct Contract {
     pub requires: Vec<Clause>,
     /// `ens`, `ensures`.
     pub ensures: Vec<Clause>,
+    /// Verus's `default_ensures`: what a trait's default body promises, and no other.
+    pub default_ensures: Vec<Clause>,
     /// `contract(f): …`.
     pub of_params: Vec<ParamContract>,
     /// `dec`, `measures`, `decreases`. The parser refuses a second one. `dec a, b` is a tuple.

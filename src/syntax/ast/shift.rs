@@ -73,7 +73,7 @@ shifting! {
         Block { statements tail span }
         Clause { expr span }
         ClosureParam { pattern ty }
-        Contract { requires ensures of_params measure effects states_before states_after consumed resources predicates }
+        Contract { requires ensures default_ensures of_params measure effects states_before states_after consumed resources predicates }
         Effect { denied module name arg span }
         EffectRow { effects span }
         EffectState { effect state span }

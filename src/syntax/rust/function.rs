@@ -56,7 +56,6 @@ impl Reader<'_> {
             (written.unsafety.is_some(), "an `unsafe` function"),
             (written.variadic.is_some(), "a variadic function"),
             (spec.atomic_spec.is_some() || spec.with.is_some(), "this kind of contract"),
-            (spec.default_ensures.is_some(), "`default_ensures`"),
             (matches!(written.output, syn::ReturnType::Type(_, Some(_), ..)), "a `tracked` result"),
         ];
         if let Some((_, construct)) = obstacles.into_iter().find(|(is_there, _)| *is_there) {
@@ -131,16 +130,21 @@ impl Reader<'_> {
     ) -> Read<(Contract, Option<Ident>)> {
         let requires = self.clauses(written.requires.as_ref().map(|it| &it.exprs))?;
         self.in_postcondition = true;
-        let promised = [written.ensures.as_ref().map(|it| &it.exprs), written.returns.as_ref().map(|it| &it.exprs)]
-            .map(|each| self.clauses(each));
+        let promised = [
+            written.ensures.as_ref().map(|it| &it.exprs),
+            written.default_ensures.as_ref().map(|it| &it.exprs),
+            written.returns.as_ref().map(|it| &it.exprs),
+        ]
+        .map(|each| self.clauses(each));
         self.in_postcondition = false;
-        let [ensures, returns] = promised;
-        let (mut ensures, returns) = (ensures?, returns?);
+        let [ensures, default_ensures, returns] = promised;
+        let (mut ensures, mut default_ensures, returns) = (ensures?, default_ensures?, returns?);
         let unnamed = Ident { name: "the result".into(), span: owner.span };
         let name = match &result {
             Some(Pattern { kind: PatternKind::Binding { name, pattern: None, .. }, .. }) => Some(*name),
             Some(pattern) => {
-                ensures = ensures.into_iter().map(|clause| with_pattern(pattern, unnamed, clause)).collect();
+                [ensures, default_ensures] = [ensures, default_ensures]
+                    .map(|each| each.into_iter().map(|clause| with_pattern(pattern, unnamed, clause)).collect());
                 Some(unnamed)
             }
             None => (!returns.is_empty()).then_some(unnamed),
@@ -153,7 +157,7 @@ impl Reader<'_> {
             });
         }
         let measure = self.measure(written.decreases.as_ref().map(|it| &it.decreases))?;
-        Ok((Contract { requires, ensures, measure, ..Contract::default() }, name))
+        Ok((Contract { requires, ensures, default_ensures, measure, ..Contract::default() }, name))
     }
 
     pub(super) fn clauses(&mut self, written: Option<&syn::Specification>) -> Read<Vec<Clause>> {

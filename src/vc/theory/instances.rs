@@ -9,7 +9,8 @@ use crate::ir::{Evidence, Function, ImplId, Instance, Totality};
 
 impl Theory<'_> {
     pub fn totality(&self, function: &Function) -> Totality {
-        let is_total = !self.knowledge.is_cautious && self.view.is_declared_by_trait(function);
+        let is_assumed = function.can_run() || function.is_law();
+        let is_total = is_assumed && !self.knowledge.is_cautious && self.view.is_declared_by_trait(function);
         if is_total { Totality::TOTAL } else { self.view.totality(function) }
     }
 

@@ -6,6 +6,7 @@ mod modules;
 mod ownership;
 mod parts;
 mod scoping;
+mod traits;
 mod validator;
 
 use forge::check::{Checked, Loader, ModuleSource};
