@@ -16,6 +16,8 @@ pub enum Failure {
     Absent(Name, Span),
     /// It names a constant or an atom whose value or signature has to be worked out first.
     Needs(Name, Span),
+    /// It follows from an error that is reported already.
+    Echo,
 }
 
 pub type Outcome<T> = Result<T, Box<Failure>>;
@@ -24,6 +26,7 @@ impl Failure {
     pub fn into_diagnostic(self) -> Diagnostic {
         match self {
             Failure::Error(diagnostic) | Failure::Undefined(diagnostic, _) => diagnostic,
+            Failure::Echo => unreachable!("the error that it follows from is reported in its place"),
             Failure::Absent(name, span) => {
                 Diagnostic::error(Code::Name, span, format!("`{name}` cannot be used, because it has an error"))
                     .with_help(format!("mend `{name}` first"))

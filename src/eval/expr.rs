@@ -158,7 +158,15 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn assert(&mut self, clauses: &[Clause], by: Option<&Expr>, frame: &Frame) -> Flow<Value> {
-        if frame.annotated {
+        if clauses.first().is_some_and(|first| frame.function.ends_a_lapse(first)) {
+            // A type's invariant is no annotation: every run checks it.
+            for (site, call) in clauses.iter().filter_map(|clause| Some((clause.site, clause.expr.as_call()?))) {
+                for lapsed in call.values() {
+                    let value = self.eval(lapsed, frame)?;
+                    self.check_invariant(call.callee, (&value, &lapsed.ty), site, frame)?;
+                }
+            }
+        } else if frame.annotated {
             if let Some(by) = by {
                 self.eval(by, &frame.in_spec_mode())?;
             }

@@ -62,7 +62,7 @@ impl Machine<'_> {
         let mut indexes = Vec::new();
         for step in &place.steps {
             match step {
-                Step::Field(_) => {}
+                Step::Field(_) | Step::Payload(..) => {}
                 Step::Index(_, index) => indexes.push(self.eval(index, frame)?),
                 Step::Range(_, lo, hi) => indexes.extend([self.eval(lo, frame)?, self.eval(hi, frame)?]),
             }
@@ -78,11 +78,17 @@ impl Machine<'_> {
         for step in &place.steps {
             let window = path.range.take().unwrap_or(0..value.parts().len());
             let (position, inner) = match step {
-                Step::Field(field) => {
+                Step::Payload(variant, _) if !matches!(value, Value::Data(own, _) if own == variant) => {
+                    return Err(self.ill_typed());
+                }
+                Step::Field(field) | Step::Payload(_, field) => {
                     if !self.program.invariants(&ty).is_empty() {
                         path.guarded.push((path.positions.len(), ty.clone()));
                     }
-                    (*field as usize, field_type(self.program, &ty, 0, *field as usize))
+                    (
+                        *field as usize,
+                        field_type(self.program, &ty, step.field().map_or(0, |(variant, _)| variant), *field as usize),
+                    )
                 }
                 Step::Index(site, written) => {
                     let index = &indexes[next];
@@ -137,7 +143,7 @@ impl Machine<'_> {
             Some(range) => value.parts_mut()[range].swap_with_slice(new.parts_mut()),
             None => *value = new,
         })?;
-        for (depth, ty) in path.guarded.iter().rev() {
+        for (depth, ty) in path.guarded.iter().rev().filter(|_| !frame.function.ties.lapses.contains(&site)) {
             let around = path.positions[..*depth].iter().fold(&self.stack[path.root], |value, at| &value.parts()[*at]);
             self.check_invariants(&around.clone(), ty, site, frame)?;
         }

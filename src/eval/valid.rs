@@ -105,16 +105,27 @@ impl Machine<'_> {
         if frame.spec_mode {
             return Ok(());
         }
-        for &invariant in self.program.invariants(ty) {
-            let ty = ty.substitute(frame.types);
-            let truth = self.decide(|machine| machine.meets(invariant, value, &ty))?;
-            if self.refutes(truth) {
-                if self.causes.is_some() {
-                    self.note_false_invariant(&Instance::new(invariant, type_arguments(&ty)), value);
-                }
-                let evidence = Evidence::Invalid(value.clone(), ty);
-                return Err(self.raise(GoalKind::TypeInvariant { invariant }, site, evidence, None, frame));
+        self.program
+            .invariants(ty)
+            .iter()
+            .try_for_each(|invariant| self.check_invariant(*invariant, (value, ty), site, frame))
+    }
+
+    pub(crate) fn check_invariant(
+        &mut self,
+        invariant: Name,
+        (value, ty): (&Value, &Type),
+        site: Site,
+        frame: &Frame,
+    ) -> Flow<()> {
+        let ty = ty.substitute(frame.types);
+        let truth = self.decide(|machine| machine.meets(invariant, value, &ty))?;
+        if self.refutes(truth) {
+            if self.causes.is_some() {
+                self.note_false_invariant(&Instance::new(invariant, type_arguments(&ty)), value);
             }
+            let evidence = Evidence::Invalid(value.clone(), ty);
+            return Err(self.raise(GoalKind::TypeInvariant { invariant }, site, evidence, None, frame));
         }
         Ok(())
     }

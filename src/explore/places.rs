@@ -3,11 +3,12 @@
 use super::execute::Flow;
 use super::paths::Path;
 use crate::formula::unit;
-use crate::ir::{Expr, Local, Place, Prim, Site, Step};
+use crate::ir::{Expr, ExprKind, Local, Place, Prim, Site, Step};
 
 /// A step of a place, with its indexes evaluated.
 pub enum Projection {
-    Field(u32),
+    /// A variant, and a field of it.
+    Field(u32, u32),
     Index(Site, Expr),
     Range(Site, Expr, Expr),
 }
@@ -23,7 +24,8 @@ impl Path<'_, '_> {
     pub(super) fn turns(&mut self, place: &Place) -> Flow<Vec<Projection>> {
         let turn = |step: &Step| {
             Ok(match step {
-                Step::Field(field) => Projection::Field(*field),
+                Step::Field(field) => Projection::Field(0, *field),
+                Step::Payload(variant, field) => Projection::Field(*variant, *field),
                 Step::Index(site, index) => Projection::Index(*site, self.value(index)?),
                 Step::Range(site, lo, hi) => Projection::Range(*site, self.value(lo)?, self.value(hi)?),
             })
@@ -37,7 +39,7 @@ impl Path<'_, '_> {
         for turn in turns {
             let whole = reached.value;
             reached.value = match &turn {
-                Projection::Field(field) => self.fields(&whole, 0).swap_remove(*field as usize),
+                Projection::Field(variant, field) => self.fields(&whole, *variant).swap_remove(*field as usize),
                 Projection::Index(site, index) => {
                     let element = whole.ty.element().unwrap_or(&whole.ty).clone();
                     self.prim(Prim::Index, vec![whole.clone(), index.clone()], element, *site)?
@@ -54,10 +56,13 @@ impl Path<'_, '_> {
     pub(super) fn store(&mut self, reached: ResolvedPlace, mut part: Expr, site: Site) -> Flow {
         for (whole, turn) in reached.around.into_iter().rev() {
             part = match turn {
-                Projection::Field(field) => {
-                    let mut fields = self.fields(&whole, 0);
+                Projection::Field(variant, field) => {
+                    let mut fields = self.fields(&whole, variant);
                     fields[field as usize] = part;
-                    self.construct(whole.ty, 0, fields, site)?
+                    match self.scope.function.ties.lapses.contains(&site) {
+                        true => Expr::new(ExprKind::Construct(variant, fields), whole.ty, whole.site),
+                        false => self.construct(whole.ty, variant, fields, site)?,
+                    }
                 }
                 Projection::Index(_, index) => self.unknowns.stored(&whole, &index, &part),
                 Projection::Range(_, lo, hi) => self.unknowns.spliced(&whole, &lo, &hi, &part),

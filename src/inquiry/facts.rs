@@ -157,6 +157,11 @@ impl Walk<'_> {
                 self.facts = before;
                 Way::Through
             }
+            ExprKind::Assert { clauses, .. }
+                if clauses.iter().any(|clause| self.wording.function.ends_a_lapse(clause)) =>
+            {
+                Way::Through
+            }
             ExprKind::Assert { clauses, .. } => {
                 let before = self.facts.clone();
                 if self.children(expr) == Way::Arrived {

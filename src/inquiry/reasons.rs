@@ -17,6 +17,8 @@ type Arguments = FxHashMap<Local, String>;
 pub fn reasons(wording: Wording, fault: &Fault, causes: &[Cause]) -> Vec<Reason> {
     match (&fault.evidence, fault.obligation.kind) {
         (Evidence::Within(inner), _) => return reasons(wording, inner, causes),
+        (Evidence::Arguments(_), GoalKind::Assertion) => return Vec::new(),
+        (_, GoalKind::Precondition { callee, .. }) if callee.is_internal() => return Vec::new(),
         (Evidence::Clause { .. } | Evidence::Arguments(_), _) | (_, GoalKind::TypeInvariant { .. }) => {}
         _ => return Vec::new(),
     }

@@ -97,6 +97,17 @@ impl Call {
     }
 }
 
+impl super::Step {
+    /// The variant and the field, unless it is into a sequence.
+    pub fn field(&self) -> Option<(u32, u32)> {
+        match self {
+            super::Step::Field(field) => Some((0, *field)),
+            super::Step::Payload(variant, field) => Some((*variant, *field)),
+            super::Step::Index(..) | super::Step::Range(..) => None,
+        }
+    }
+}
+
 impl super::Loop {
     /// The loops of iterator chains are numbered from here, so that they do not count among those that are written.
     pub const FIRST_OF_CHAINS: u16 = 1 << 15;

@@ -228,7 +228,7 @@ pub enum Prim {
 }
 
 /// A variable, or a part of one. Changing it re-proves the invariant of every struct around the part, innermost
-/// first, at the site of the node that changes it.
+/// first, at the site of the node that changes it, unless that is among `Ties::lapses`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Place {
     pub root: Local,
@@ -243,6 +243,8 @@ pub enum Step {
     Index(Site, Expr),
     /// `lo..hi`, only ever changed to a sequence of the same length. Raises `bounds` at the site.
     Range(Site, Expr, Expr),
+    /// A variant of an enum, and a field of it. The checker guarantees the variant.
+    Payload(u32, u32),
 }
 
 /// Values and the places' indexes are evaluated in order; then the places are walked, and after the call written

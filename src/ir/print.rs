@@ -167,6 +167,12 @@ impl Printer<'_> {
             {
                 format!("{}.{method}({})", self.within(receiver, POSTFIX), self.list(call.values().skip(1)))
             }
+            ExprKind::Call(call)
+                if call.callee.is_internal()
+                    && let Some(form) = self.form_behind(call) =>
+            {
+                return form;
+            }
             ExprKind::Call(call) => format!("{}({})", call.callee, self.list(call.values())),
             ExprKind::Quantify { quantifier: Quantifier::Closure, variable, body, .. } => {
                 let parts = 0..self.function.local(*variable).ty.arguments().len();
@@ -210,6 +216,25 @@ impl Printer<'_> {
             | ExprKind::Arbitrary => "…".into(),
         };
         (text, POSTFIX)
+    }
+
+    /// What a program writes for a call of one of the prelude's internal functions.
+    fn form_behind(&self, call: &super::Call) -> Option<(String, u8)> {
+        let (name, args) = (call.callee.item.as_str(), Vec::from_iter(call.values()));
+        let method = match (name, &args[..]) {
+            ("repeated", [value, count]) => {
+                return Some((format!("vec![{}; {}]", self.within(value, 0), self.within(count, 0)), POSTFIX));
+            }
+            ("exact_power", [base, exponent]) => {
+                return Some((format!("{} ** {}", self.within(base, POSTFIX), self.within(exponent, POSTFIX)), PREFIX));
+            }
+            ("to_byte", [byte]) => return Some(self.print(byte)),
+            ("unwrap_ok", _) => "unwrap",
+            ("string_bytes", _) => "as_bytes",
+            _ if name.ends_with("_to_string") => "to_string",
+            _ => name.strip_prefix("string_")?,
+        };
+        Some((format!("{}.{method}({})", self.within(args[0], POSTFIX), self.list(args[1..].iter().copied())), POSTFIX))
     }
 
     fn construct(&self, ty: &Type, variant: u32, fields: &[Expr]) -> String {

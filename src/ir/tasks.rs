@@ -63,6 +63,14 @@ impl Name {
         Name { module: PRELUDE.into(), item: item.into() }
     }
 
+    /// Whether it is a function of the prelude that stands behind a form of the language, so that no program names it.
+    pub fn is_internal(self) -> bool {
+        let item = self.item.as_str();
+        let is_listed = ["repeated", "unwrap_ok", "to_byte", "exact_power", "digits_within", "asserted", "not_reached"]
+            .contains(&item);
+        self.module == PRELUDE && (is_listed || item.starts_with("string_") || item.ends_with("_to_string"))
+    }
+
     /// Of a boundary: whether forge itself performs it.
     pub fn is_built_in(self) -> bool {
         self.module == PRELUDE || self.module == TASKS

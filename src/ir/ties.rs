@@ -17,6 +17,8 @@ pub struct Ties {
     pub passed: Vec<super::Passed>,
     /// Of a lemma that takes more than code can hold: for each parameter, the least that it is proved for.
     pub breadths: Vec<super::Breadth>,
+    /// The changes that prove no invariant. An `Assert` proves each, before anything can see the struct that has it.
+    pub lapses: Vec<Site>,
 }
 
 /// A call of the abstract `method`, whose first type argument is like `target`, runs this function.
@@ -35,6 +37,7 @@ impl Ties {
         let stays = |site: Site| (site.0 as usize) < count;
         self.goal_kinds.retain(|(site, _)| stays(*site));
 
+        self.lapses.retain(|site| stays(*site));
         self.passed.retain(|passed| stays(passed.call));
     }
 }
@@ -44,6 +47,12 @@ impl Function {
     pub fn obligation(&self, usual: GoalKind, site: Site) -> Obligation {
         let own = self.ties.goal_kinds.iter().find(|(marked, _)| *marked == site);
         Obligation { kind: own.map_or(usual, |(_, kind)| *kind), site }
+    }
+
+    /// Whether a clause of an `Assert` is the call of an invariant that has lapsed.
+    pub fn ends_a_lapse(&self, clause: &super::Clause) -> bool {
+        !self.ties.lapses.is_empty()
+            && matches!(self.obligation(GoalKind::Assertion, clause.site).kind, GoalKind::TypeInvariant { .. })
     }
 
     /// Its parameters are the law's variables, and its `ensures` hold wherever the methods in them are defined.

@@ -8,7 +8,7 @@ macro_rules! children {
             pub fn $visit_place<'a>(&'a $($mutable)? self, visit: &mut dyn FnMut(&'a $($mutable)? Expr)) {
                 for step in & $($mutable)? self.steps {
                     match step {
-                        Step::Field(_) => {}
+                        Step::Field(_) | Step::Payload(..) => {}
                         Step::Index(_, index) => visit(index),
                         Step::Range(_, lo, hi) => {
                             visit(lo);

@@ -57,11 +57,11 @@ pub fn moves(items: &dyn Items, ty: &Type, moving: &[u16]) -> bool {
     data.iter().any(|data| data.unique) || params.iter().any(|param| moving.contains(param))
 }
 
-/// The type of a field of a struct or a tuple.
-pub fn field_type(items: &dyn Items, ty: &Type, field: u32) -> Type {
+/// The type of a field of a data type's variant, or of a tuple.
+pub fn field_type(items: &dyn Items, ty: &Type, (variant, field): (u32, u32)) -> Type {
     match ty {
         Type::Data(name, arguments) if let Some(data) = items.data(*name) => {
-            data.variants[0].fields[field as usize].ty.substitute(arguments)
+            data.variants[variant as usize].fields[field as usize].ty.substitute(arguments)
         }
         _ => ty.arguments()[field as usize].clone(),
     }
@@ -72,7 +72,8 @@ pub fn enclosing_types(items: &dyn Items, function: &crate::ir::Function, place:
     let mut ty = function.local(place.root).ty.clone();
     let each = place.steps.iter().map(|step| {
         let inner = match step {
-            crate::ir::Step::Field(field) => field_type(items, &ty, *field),
+            crate::ir::Step::Field(field) => field_type(items, &ty, (0, *field)),
+            crate::ir::Step::Payload(variant, field) => field_type(items, &ty, (*variant, *field)),
             crate::ir::Step::Index(..) => ty.element().unwrap_or(&ty).clone(),
             crate::ir::Step::Range(..) => ty.clone(),
         };

@@ -30,7 +30,8 @@ pub fn used(subject: &Subject) -> Checked<(Vec<EffectUse>, Vec<EffectUse>)> {
     }
     for (site, call, callee) in subject.calls() {
         let is_parameter = callee.ties.forward.is_some();
-        let from = Some(callee.name).filter(|_| !is_parameter && callee.operation().is_none());
+        let from =
+            Some(callee.name).filter(|name| !is_parameter && callee.operation().is_none() && !name.is_internal());
         // What an effect parameter stands for is counted where the function is passed.
         // An array of a fixed length is a literal, like one whose elements are written out.
         let is_literal = call.literal_length().is_some_and(|length| length <= MAX_ARRAY_LENGTH as usize);

@@ -120,8 +120,12 @@ impl Typing<'_> {
             }
             result => result,
         };
+        let lent = node.places();
         match (callee.kind, mode) {
             _ if !call.args.iter().zip(&callee.params).all(fits) => Some("an argument does not fit its parameter"),
+            _ if (1..lent.len()).any(|at| lent[..at].iter().any(|earlier| earlier.root == lent[at].root)) => {
+                Some("a variable is lent twice in one call")
+            }
             _ if !serves(&given, &node.ty) => Some("a call's result has another type"),
             _ if !self.all_hold(&call.evidence, &callee.bounds, &call.type_args) => {
                 Some("a call's evidence does not meet its callee's bounds")

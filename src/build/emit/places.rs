@@ -30,12 +30,13 @@ impl Frame<'_, '_> {
         let mut ty = self.function.local(place.root).ty.clone();
         for step in &place.steps {
             let (site, indexes) = match step {
-                Step::Field(field) => {
+                Step::Field(field) | Step::Payload(_, field) => {
+                    let variant = step.field().map_or(0, |(variant, _)| variant);
                     if self.is_annotated && !self.emitter.program.invariants(&ty).is_empty() {
                         target.guarded.push((target.text.clone(), ty.clone()));
                     }
-                    target.text = self.field(target.text, &ty, (0, *field), "&mut ");
-                    ty = self.emitter.program.variants(&ty).swap_remove(0).swap_remove(*field as usize);
+                    target.text = self.field(target.text, &ty, (variant, *field), "&mut ");
+                    ty = self.emitter.program.variants(&ty).swap_remove(variant as usize).swap_remove(*field as usize);
                     continue;
                 }
                 Step::Index(site, index) => (site, vec![index]),
@@ -83,7 +84,8 @@ impl Frame<'_, '_> {
     }
 
     pub fn guards(&mut self, target: &Target, site: Site) -> String {
-        target.guarded.iter().rev().map(|(place, ty)| self.invariants(place, ty, site)).collect()
+        let guarded = if self.function.ties.lapses.contains(&site) { &[] } else { &target.guarded[..] };
+        guarded.iter().rev().map(|(place, ty)| self.invariants(place, ty, site)).collect()
     }
 
     /// Checks a struct that code has just built or changed.

@@ -260,7 +260,7 @@ impl Frame<'_, '_> {
         for step in &place.steps {
             let whole = self.bind("whole", part, &mut lets);
             let at = match step {
-                Step::Field(field) => field.to_string(),
+                Step::Field(field) | Step::Payload(_, field) => field.to_string(),
                 Step::Index(site, index) => {
                     let at = format!("{whole}.position({})", self.value(index));
                     let at = self.defined(at, GoalKind::Bounds, *site);

@@ -17,6 +17,12 @@ pub enum Wanted<'t> {
     Dropped,
 }
 
+impl Wanted<'_> {
+    fn ty(self) -> Option<Type> {
+        if let Wanted::Value(want) = self { want.cloned() } else { Some(Type::unit()) }
+    }
+}
+
 /// The type that the branches of an `if` or a `match` agree on.
 pub struct Agreed {
     ty: Option<Type>,
@@ -79,7 +85,16 @@ impl Lowerer<'_> {
         agreed: &mut Agreed,
         lower: impl FnOnce(&mut Self, Wanted) -> Outcome<Expr>,
     ) -> Outcome<Expr> {
-        let value = lower(self, if agreed.is_dropped { Wanted::Dropped } else { Wanted::Value(agreed.ty.as_ref()) })?;
+        let wanted = if agreed.is_dropped { Wanted::Dropped } else { Wanted::Value(agreed.ty.as_ref()) };
+        let value = match self.recovering(|this| lower(this, wanted))? {
+            Some(value) => value,
+            // Its type says nothing of the other branches'.
+            None => {
+                return self
+                    .wanted_or_unknown(wanted.ty().as_ref(), self.spans[0])
+                    .map(|ty| self.failed(ty, self.spans[0]));
+            }
+        };
         let ty = agreed.ty.get_or_insert_with(|| self.computed(&value.ty));
         self.coerce(value, ty)
     }
@@ -131,10 +146,13 @@ impl Lowerer<'_> {
         self.scoped(|this| {
             let mut parts = Vec::new();
             for statement in &block.statements {
-                this.statement(statement, &mut parts)?;
+                if this.recovering(|this| this.statement(statement, &mut parts))?.is_none() {
+                    this.declare_failed(&statement.kind);
+                    parts.push(this.failed(Type::unit(), statement.span));
+                }
             }
             if let Some(tail) = &block.tail {
-                parts.push(this.tail(tail, wanted)?);
+                parts.push(this.or_jump(wanted.ty().as_ref(), tail.span, |this| this.tail(tail, wanted))?);
             }
             let jump = parts.iter().position(jumps).filter(|at| block.tail.is_none() || at + 1 < parts.len());
             if let Some(jump) = jump {
@@ -160,6 +178,7 @@ impl Lowerer<'_> {
                     help,
                 );
             }
+            this.close_scope(&mut parts)?;
             this.ending_tasks(&mut parts, block.span)?;
             let block = this.written(ExprKind::Block(parts), ty, block.span);
             Ok(this.of_width(block, width))
@@ -203,6 +222,9 @@ impl Lowerer<'_> {
             StatementKind::LetElse { pattern, ty, value, otherwise } => {
                 return self.let_else((pattern, ty.as_ref()), value, otherwise, parts);
             }
+            StatementKind::Declare { name, mutable, ty } => {
+                return self.declare_deferred((*name, *mutable), ty.as_ref(), span).map(|bound| parts.push(bound));
+            }
             StatementKind::Expr(expr) => return self.dropped(expr).map(|expr| parts.push(expr)),
             StatementKind::Assert { claim, by } => self.assert_statement(claim, by.as_ref(), span)?,
             StatementKind::Step(step) => return self.proof_step(step, span, parts),
@@ -229,6 +251,9 @@ impl Lowerer<'_> {
         value: &ast::Expr,
         span: Span,
     ) -> Outcome<Vec<Expr>> {
+        if let Some(lets) = self.lending_lets(pattern, ty, value)? {
+            return Ok(lets);
+        }
         let declared = ty.map(|ty| self.read_type(ty)).transpose()?;
         if let Some(body) = super::tasks::pending(value).filter(|_| self.in_code()) {
             match pattern.kind {
@@ -246,6 +271,9 @@ impl Lowerer<'_> {
         }
         let mut value = self.expr(value, declared.as_ref())?;
         self.require_small(&value)?;
+        if ty.is_none_or(|ty| !matches!(ty.kind, ast::TypeKind::Ref { .. })) {
+            self.refuse_references_in(&value)?;
+        }
         self.uses.may_allocate |= matches!(value.ty, Type::Seq(_) | Type::Array(..) | Type::Str | Type::Map(..));
         if let Some(Type::Int(int)) = declared {
             value = self.of_width(value, Some(int));
@@ -268,26 +296,12 @@ impl Lowerer<'_> {
         Ok(lets)
     }
 
-    /// Brings a pattern's names into scope for a pass that does not read them.
-    fn declare_untyped(&mut self, pattern: &ast::Pattern) {
-        use ast::PatternKind::*;
-        match &pattern.kind {
-            Binding { name, .. } | Rest(Some(name)) => {
-                self.declare(Some(name.name), (Type::unit(), None), Access::Assignable);
-            }
-            Variant { fields: parts, .. } | Tuple(parts) | Slice(parts) | Or(parts) => {
-                parts.iter().for_each(|part| self.declare_untyped(part));
-            }
-            Struct { fields, .. } => fields.iter().for_each(|field| self.declare_untyped(&field.pattern)),
-            Ref(inner) => self.declare_untyped(inner),
-            Wildcard | Literal(_) | Range { .. } | Path(_) | Rest(None) => {}
-        }
-    }
-
     pub(super) fn condition(&mut self, written: &ast::Expr) -> Outcome<Expr> {
-        let condition = self.expr(written, None)?;
-        let condition = self.plain(condition, "a condition")?;
-        self.coerce(condition, &Type::Bool)
+        self.or_jump(Some(&Type::Bool), written.span, |this| {
+            let condition = this.expr(written, None)?;
+            let condition = this.plain(condition, "a condition")?;
+            this.coerce(condition, &Type::Bool)
+        })
     }
 
     pub(super) fn conditional(

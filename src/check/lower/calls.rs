@@ -171,9 +171,19 @@ impl<'a> Lowerer<'a> {
         }
         self.learn(owed);
         self.refuse_aliases(&args, written)?;
-        let call = self.complete_call(signature, type_args, args, span)?;
+        let returns = self.separate(&mut args, &mut lets, span);
+        let mut call = super::nodes::as_written(self.complete_call(signature, type_args, args, span)?);
         self.note_passed((call.site, signature), passed, effect_args);
-        Ok(self.after(lets, super::nodes::as_written(call), span))
+        if !returns.is_empty() {
+            call = if self.types.known(&call.ty).is_unit() {
+                lets.push(call);
+                self.unit(span)
+            } else {
+                self.hold(call, &mut lets)
+            };
+            lets.extend(returns);
+        }
+        Ok(self.after(lets, call, span))
     }
 
     /// As in Rust, a `&mut` may be given where reading is enough.
@@ -303,7 +313,7 @@ impl<'a> Lowerer<'a> {
         for (position, lent) in args.iter().enumerate() {
             let Arg::Place(lent) = lent else { continue };
             let overlaps = |(other, arg): &(usize, &Arg)| match arg {
-                Arg::Place(place) => *other != position && place.root == lent.root,
+                Arg::Place(place) => *other != position && self.may_overlap(lent, place),
                 Arg::Value(value) => value.as_local() == Some(lent.root),
             };
             if let Some((other, _)) = args.iter().enumerate().find(overlaps) {
@@ -313,7 +323,12 @@ impl<'a> Lowerer<'a> {
                     written[other].span,
                     format!("`{name}` is passed twice in one call"),
                 );
-                let help = "copy one of the two into a variable of its own first";
+                let is_element = lent.steps.iter().any(|step| matches!(step, crate::ir::Step::Index(..)));
+                let help = if is_element {
+                    "copy one of the two into a variable of its own first; to exchange elements, write `.swap(i, j)`"
+                } else {
+                    "copy one of the two into a variable of its own first"
+                };
                 return Err(error.with_label(written[position].span, "lent here").with_help(help).into());
             }
         }

@@ -74,6 +74,12 @@ impl Lowerer<'_> {
         let Some((name, takes)) =
             COMBINATORS.into_iter().find(|(name, _)| path.as_ident().is_some() && first.name == *name)
         else {
+            if let [owner, function] = path.segments[..]
+                && self.is_built_in_type(owner)
+            {
+                let help = "`forge doc` lists the library; or define it in an `impl`";
+                return self.lacks(function.span, format!("`{}::{}`", owner.name, function.name), help);
+            }
             return Err(self.undefined(
                 first,
                 if path.segments.len() > 1 { "type or import" } else { "function" },
@@ -88,6 +94,11 @@ impl Lowerer<'_> {
             "fold" | "map" | "for_all" | "exists" => this.scheme(name, args, span),
             _ => this.over_sequence(name, args, span).map(as_written),
         })
+    }
+
+    fn is_built_in_type(&self, name: ast::Ident) -> bool {
+        crate::check::resolve::built_in::integer_named(&name.name).is_some()
+            || ["bool", "char", "f64", "str"].contains(&name.name.as_str())
     }
 
     fn sequence(&mut self, written: &ast::Expr, name: &str) -> Outcome<(Expr, Type)> {

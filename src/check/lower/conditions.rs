@@ -143,7 +143,10 @@ impl Lowerer<'_> {
         parts: &mut Vec<Expr>,
     ) -> Outcome<()> {
         let declared = ty.map(|ty| self.read_type(ty)).transpose()?;
-        let subject = self.expr(value, declared.as_ref())?;
+        let subject = match declared {
+            Some(declared) => self.expect(value, &declared)?,
+            None => self.subject(value, [pattern].into_iter(), parts)?,
+        };
         let subject = self.refined(subject, ty, value.span)?;
         let leaving = self.block(otherwise, Wanted::Dropped)?;
         if !jumps(&leaving) {

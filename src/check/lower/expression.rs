@@ -38,6 +38,7 @@ impl Lowerer<'_> {
             expr = self.coerce(expr, want)?;
         }
         expr.ty = self.types.known(&expr.ty);
+        self.note_reference(written, &expr);
         self.refuse_exact_in_code(&expr).map(|()| expr)
     }
 
@@ -334,6 +335,7 @@ impl Lowerer<'_> {
     }
 
     fn variable(&mut self, local: Local, ident: ast::Ident) -> Outcome<Expr> {
+        self.recovery.require_known(local)?;
         if self.in_code() && self.locals[local.index()].ghost {
             let help = "it is erased from the program; use it in `inv`, `assert` and lemma calls";
             return advise(Code::Contract, ident.span, format!("code cannot read the ghost `{}`", ident.name), help);

@@ -52,6 +52,7 @@ impl Lowerer<'_> {
     /// `atom_ref(name)` or `call(f, …)`, or a call of a variable; none if it is an ordinary call.
     pub(super) fn value_form(&mut self, path: &ast::Path, args: &[ast::Expr], span: Span) -> Outcome<Option<Expr>> {
         let Some(word) = path.as_ident() else { return Ok(None) };
+        self.lookup(word.name).into_iter().try_for_each(|local| self.recovery.require_known(local))?;
         if self.lookup(word.name).is_some_and(|local| self.callable(&self.locals[local.index()].ty).is_some()) {
             let value = self.path(path, None)?;
             return self.call_value(value, args, span).map(Some);
@@ -247,7 +248,7 @@ impl Lowerer<'_> {
             let value = reads.remove(0);
             this.run_value(callable, value, reads, span)
         })?;
-        runner.keep_refinements(&mut body)?;
+        runner.keep_invariants(&mut body)?;
         self.uses.merge(std::mem::take(&mut runner.uses));
         self.uses.generated.push(Arc::new(Function {
             origin: Origin::Generated,

@@ -24,6 +24,8 @@ pub struct Lowered {
     /// None when the contract has an error.
     pub function: Option<Function>,
     pub failure: Option<Box<Failure>>,
+    /// The body's other errors.
+    pub further_failures: Vec<Failure>,
     pub interface: Uses,
     pub body: Uses,
     pub contract: Extent,
@@ -41,13 +43,16 @@ pub fn function(environment: &Environment, signature: &Signature, written: &ast:
         Err(failure) => return Lowered { failure: Some(failure), ..Lowered::default() },
     };
     let mut lowered = Lowered { interface: lowerer.uses.take(), contract: lowerer.extent(), ..Lowered::default() };
+    lowerer.recovery.is_on = true;
     let (measure, body) = match lowerer.measure_and_body(signature, written, result) {
-        Ok(parts) => {
+        Ok(parts) if !lowerer.recovery.has_failed() => {
             lowered.body = lowerer.uses.take();
             parts
         }
-        Err(failure) => {
-            lowered.failure = Some(failure);
+        outcome => {
+            outcome.err().into_iter().for_each(|failure| lowerer.note_failure(*failure));
+            lowered.further_failures = std::mem::take(&mut lowerer.recovery.failures);
+            lowered.failure = Some(lowered.further_failures.remove(0).into());
             lowerer.truncate(lowered.contract);
             (None, Body::Broken)
         }
@@ -196,7 +201,7 @@ pub fn prompt(
     )?;
     let mut body = lowerer
         .with_states((&protocols, &[]), expr.span, |this| this.settled(expr.span, |this| this.expr(expr, expected)))?;
-    lowerer.keep_refinements(&mut body)?;
+    lowerer.keep_invariants(&mut body)?;
     lowerer.locals[result.index()].ty = body.ty.clone();
     let uses = lowerer.uses.take();
     let name = Name { module, item: "the expression".into() };
@@ -383,12 +388,14 @@ impl<'a> Lowerer<'a> {
             self.refined.extend((self.in_code() && !refinement.is_empty()).then_some((Local(position), refinement)));
         }
         let mut body = self.with_states((&signature.protocols, &written.contract.states_after), body.span, |this| {
-            this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })
+            let body =
+                this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })?;
+            if this.recovery.has_failed() { Err(Failure::Echo.into()) } else { Ok(body) }
         })?;
         if ty == Type::Natural && !self.in_code() {
             body = self.natural_results(body);
         }
-        self.keep_refinements(&mut body)?;
+        self.keep_invariants(&mut body)?;
         if matches!(signature.owner.role, Role::Implements(_)) && !signature.is_spec() {
             body = self.after_own_preconditions(written, body)?;
         }
@@ -396,6 +403,14 @@ impl<'a> Lowerer<'a> {
             Trust::Slag(slag) => (None, Body::Slag(slag.clone(), body)),
             Trust::Verified | Trust::Boundary(_) | Trust::Abstract => (measure, Body::Code(body)),
         })
+    }
+
+    /// Has a whole body keep what the types of its variables say.
+    pub(super) fn keep_invariants(&mut self, body: &mut Expr) -> Outcome<()> {
+        self.keep_refinements(body)?;
+        // Last, since it must see every read of a value.
+        self.allow_lapses(body);
+        Ok(())
     }
 
     /// A function with no parameters and no contract.

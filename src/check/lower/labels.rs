@@ -75,6 +75,7 @@ impl Lowerer<'_> {
                 self.node(ExprKind::Block(vec![value, leave]), unit, block.span)
             }
             false => {
+                self.refuse_references_in(&value)?;
                 let value = self.coerce(value, &ty)?;
                 self.jumping(Jump { to, is_break: true }, Some(value), Type::unit(), block.span)
             }
@@ -130,6 +131,7 @@ impl Lowerer<'_> {
             None => flags.pop_if(|_| !is_left),
         };
         for (jump, flag) in flags {
+            self.relayed.push(flag);
             let (mut is_set, value) = (self.read(flag, span), self.carried(flag, span));
             if value.is_some() {
                 is_set = self.node(ExprKind::Is(is_set.into(), SOME), Type::Bool, span);
@@ -195,6 +197,7 @@ impl Lowerer<'_> {
             }
             (_, None) => None,
         };
+        value.iter().try_for_each(|value| self.refuse_references_in(value))?;
         let ty = self.wanted_or_unknown(want, span)?;
         Ok(super::nodes::as_written(self.jumping(Jump { to, is_break }, value, ty, span)))
     }

@@ -43,7 +43,12 @@ impl Lowerer<'_> {
             LoopKind::For { variable, lo, hi, inclusive } => {
                 this.counting_loop(written, number, *variable, [lo, hi], *inclusive, lets)
             }
-            LoopKind::ForEach { pattern, sequence } => this.walking_loop(written, number, pattern, sequence, lets),
+            LoopKind::ForEach { pattern, sequence } => {
+                match this.lending_loop((written, number), pattern, sequence, lets)? {
+                    Some(looped) => Ok(looped),
+                    None => this.walking_loop(written, number, pattern, sequence, lets),
+                }
+            }
         })
     }
 

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
     }
 
     /// A call of a function of the prelude, whose precondition is reported as an assertion.
-    fn asserting(&mut self, name: &str, type_args: Vec<Type>, args: Vec<Expr>, span: Span) -> Outcome<Expr> {
+    pub(super) fn asserting(&mut self, name: &str, type_args: Vec<Type>, args: Vec<Expr>, span: Span) -> Outcome<Expr> {
         let call = self.call_prelude(name, type_args, args, span)?;
         self.ties.goal_kinds.push((call.site, GoalKind::Assertion));
         Ok(call)
@@ -124,7 +124,7 @@ impl Lowerer<'_> {
             let message =
                 if args.is_empty() { self.text(b"explicit panic", span) } else { self.formatted(args, span)? };
             let message = self.coerce(message, &Type::Str)?;
-            before.push(self.call_prelude("panic_with", Vec::new(), vec![message], span)?);
+            before.push(self.call_prelude("panic", Vec::new(), vec![message], span)?);
         } else {
             self.check_message(args)?;
         }

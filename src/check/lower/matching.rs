@@ -1,6 +1,7 @@
 //! `match`, `if let` and destructuring, as tests and reads of the value's parts.
 
 use super::blocks::{Agreed, Wanted};
+use super::loans::{Loan, projected};
 use super::patterns::Pattern;
 use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, fail};
@@ -18,12 +19,6 @@ struct Binding {
     value: Expr,
 }
 
-/// A contract's subject is written out wherever it is used. If it has goals, one evaluation of its own raises them.
-fn first_evaluation(subject: Expr) -> Option<Expr> {
-    let is_total = |node: &Expr| matches!(node.kind, ExprKind::Local(_) | ExprKind::Old(_) | ExprKind::Field { .. });
-    Some(subject).filter(|subject| !subject.descendants().all(is_total))
-}
-
 impl Lowerer<'_> {
     pub(super) fn matched(
         &mut self,
@@ -36,11 +31,12 @@ impl Lowerer<'_> {
             return fail(Code::Limit, excess.span, format!("a `match` has at most {MAX_ARMS} arms"));
         }
         let (mut agreed, mut lets) = (Agreed::from(wanted), Vec::new());
-        let mut subject = self.expr(scrutinee, None)?;
-        if self.in_code() && arms.iter().any(|arm| arm.guard.is_some()) {
+        let mut subject = self.subject(scrutinee, arms.iter().map(|arm| &arm.pattern), &mut lets)?;
+        let is_lent = self.borrows.loan_of(&subject).is_some();
+        if self.in_code() && !is_lent && arms.iter().any(|arm| arm.guard.is_some()) {
             subject = self.hold(subject, &mut lets);
         }
-        self.share([&mut subject], &mut lets);
+        self.share_subject(&mut subject, &mut lets);
         let (mut lowered, mut unguarded) = (Vec::new(), Vec::new());
         for arm in arms {
             let pattern = self.whole_pattern(&arm.pattern, &subject.ty)?;
@@ -49,7 +45,11 @@ impl Lowerer<'_> {
                 if super::conditions::binds(guard) {
                     return self.lacks(guard.span, "`let` in a guard", "write `if let` in the arm");
                 }
-                tests.push(self.with_bindings(&pattern, &subject, |this| this.condition(guard))?);
+                let holds = self.with_bindings(&pattern, &subject, |this| this.condition(guard))?;
+                if is_lent {
+                    self.require_steady(&holds, &subject)?;
+                }
+                tests.push(holds);
             }
             let body = |this: &mut Self| this.branch(&mut agreed, |this, wanted| this.wanted(&arm.body, wanted));
             let body = self.with_bindings(&pattern, &subject, body)?;
@@ -77,8 +77,22 @@ impl Lowerer<'_> {
             let rest = if position == 0 { span } else { Span { start: arm.span.start, ..span } };
             chain = self.choice(test.expect("an earlier arm has a test"), body, chain, rest);
         }
-        lets.extend(first_evaluation(subject));
+        lets.extend(self.first_evaluation(subject));
         Ok(self.after(lets, chain, span))
+    }
+
+    /// Makes a subject one that can be repeated, as one that is lent is already.
+    fn share_subject(&mut self, subject: &mut Expr, lets: &mut Vec<Expr>) {
+        if self.borrows.loan_of(subject).is_none() {
+            self.share([subject], lets);
+        }
+    }
+
+    /// A contract's subject is written out wherever it is used. If it has goals, one evaluation of its own raises them.
+    fn first_evaluation(&self, subject: Expr) -> Option<Expr> {
+        let is_total =
+            |node: &Expr| matches!(node.kind, ExprKind::Local(_) | ExprKind::Old(_) | ExprKind::Field { .. });
+        Some(subject).filter(|subject| !subject.descendants().all(is_total) && self.borrows.loan_of(subject).is_none())
     }
 
     /// The test of `if let`, and `body` with the pattern's names bound.
@@ -89,12 +103,12 @@ impl Lowerer<'_> {
         lets: &mut Vec<Expr>,
         body: impl FnOnce(&mut Self) -> Outcome<Expr>,
     ) -> Outcome<(Expr, Expr)> {
-        let mut subject = self.expr(value, None)?;
-        self.share([&mut subject], lets);
+        let mut subject = self.subject(value, [written].into_iter(), lets)?;
+        self.share_subject(&mut subject, lets);
         let pattern = self.whole_pattern(written, &subject.ty)?;
         let test = self.tests(&pattern, &subject, written.span).unwrap_or_else(|| self.truth(true, written.span));
         let body = self.with_bindings(&pattern, &subject, body)?;
-        lets.extend(first_evaluation(subject));
+        lets.extend(self.first_evaluation(subject));
         Ok((test, body))
     }
 
@@ -107,13 +121,14 @@ impl Lowerer<'_> {
         lets: &mut Vec<Expr>,
     ) -> Outcome<()> {
         let span = written.span;
-        self.share([&mut subject], lets);
+        self.share_subject(&mut subject, lets);
+        let loan = self.borrows.loan_of(&subject);
         let pattern = self.whole_pattern(written, &subject.ty)?;
         let test = self.tests(&pattern, &subject, span).unwrap_or_else(|| self.truth(true, span));
         let (bindings, stay) = (self.bindings(&pattern, &subject)?, self.unit(span));
-        lets.extend(first_evaluation(subject));
+        lets.extend(self.first_evaluation(subject));
         lets.push(self.choice(test, stay, leaving, span));
-        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding)));
+        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding, loan)));
         Ok(())
     }
 
@@ -124,11 +139,11 @@ impl Lowerer<'_> {
         mut subject: Expr,
         lets: &mut Vec<Expr>,
     ) -> Outcome<()> {
-        let pattern = self.whole_pattern(written, &subject.ty)?;
+        let (pattern, loan) = (self.whole_pattern(written, &subject.ty)?, self.borrows.loan_of(&subject));
         if let Pattern::Bind { name, mutable, inner } = &pattern
             && let Pattern::Any = **inner
         {
-            lets.push(self.bound_to(Binding { name: *name, mutable: *mutable, value: subject }));
+            lets.push(self.bound_to(Binding { name: *name, mutable: *mutable, value: subject }, loan));
             return Ok(());
         }
         if let Some(missing) = self.missing(std::slice::from_ref(&pattern), &subject, written.span)? {
@@ -139,15 +154,20 @@ impl Lowerer<'_> {
                 "use `if let` or `match`",
             );
         }
-        if subject.as_local().is_none() {
+        if subject.as_local().is_none() && loan.is_none() {
             subject = self.hold(subject, lets);
         }
         let bindings = self.bindings(&pattern, &subject)?;
-        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding)));
+        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding, loan)));
         Ok(())
     }
 
-    fn bound_to(&mut self, Binding { name, mutable, value }: Binding) -> Expr {
+    fn bound_to(&mut self, Binding { name, mutable, value }: Binding, loan: Option<Loan>) -> Expr {
+        if let Some(loan) =
+            loan.filter(|loan| !mutable && *loan != Loan::ByRef || self.borrows.by_ref.contains(&name.span))
+        {
+            return self.borrowed(name, value, loan);
+        }
         let access = if mutable || self.in_atom() { Access::Assignable } else { Access::Fixed };
         self.bind(Some(name.name), value, access, name.span).1
     }
@@ -159,8 +179,12 @@ impl Lowerer<'_> {
         lower: impl FnOnce(&mut Self) -> Outcome<Expr>,
     ) -> Outcome<Expr> {
         self.scoped(|this| {
-            let lets = this.bindings(pattern, subject)?.into_iter().map(|binding| this.bound_to(binding)).collect();
-            let value = lower(this)?;
+            let loan = this.borrows.loan_of(subject);
+            let mut lets: Vec<Expr> =
+                this.bindings(pattern, subject)?.into_iter().map(|binding| this.bound_to(binding, loan)).collect();
+            lets.push(lower(this)?);
+            this.close_scope(&mut lets)?;
+            let value = lets.pop().expect("it was pushed above");
             let span = this.span(&value);
             Ok(this.after(lets, value, span))
         })
@@ -186,7 +210,7 @@ impl Lowerer<'_> {
             Pattern::Variant(variant, fields) => {
                 for (position, field) in fields.iter().enumerate().filter(matters) {
                     let whole = self.again(subject);
-                    parts.push((field, self.field(whole, *variant, position as u32, span)));
+                    parts.push((field, projected(self.field(whole, *variant, position as u32, span))));
                 }
             }
             Pattern::Sequence { before, rest, after } => {
@@ -245,7 +269,7 @@ impl Lowerer<'_> {
             Pattern::Variant(variant, _) => {
                 if matches!(&ty, Type::Data(name, _) if self.environment.data(*name).variants.len() > 1) {
                     let value = self.again(subject);
-                    tests.push(self.node(ExprKind::Is(value.into(), *variant), Type::Bool, span));
+                    tests.push(projected(self.node(ExprKind::Is(value.into(), *variant), Type::Bool, span)));
                 }
             }
             Pattern::Sequence { before, rest, after } => {

@@ -29,6 +29,10 @@ impl Lowerer<'_> {
         if ["iter", "into_iter"].contains(&name.as_str()) && (ty.element().is_some() || super::chains::is_keyed(ty)) {
             return self.stored_iterator(span);
         }
+        if name.ends_with("_mut") && kind != Receiver::Other {
+            let help = "bind what it gives with `let`, `if let` or `for`, and change that; or change the place itself";
+            return self.lacks(method.span, format!("`{name}` here"), help);
+        }
         let is_users = matches!(ty, Type::Data(data, _) if data.module == self.module);
         if self.in_rust() && !is_users {
             return crate::check::failure::unsupported(method.span, format!("`{name}` on {}", self.describe(ty)));

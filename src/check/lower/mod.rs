@@ -3,6 +3,7 @@
 mod arrays;
 mod aside;
 mod blocks;
+mod borrows;
 mod bounds;
 mod calls;
 mod chains;
@@ -11,10 +12,12 @@ mod combinators;
 mod conditions;
 mod construct;
 mod coverage;
+mod deferred;
 mod dispatch;
 mod exact;
 mod expression;
 mod floats;
+mod flow;
 mod fold;
 mod formatting;
 mod function_params;
@@ -24,8 +27,10 @@ mod in_place;
 mod inlining;
 mod items;
 mod labels;
+mod lapses;
 mod laws;
 mod library;
+mod loans;
 mod loops;
 mod macros;
 mod marks;
@@ -42,7 +47,9 @@ mod power;
 mod proofs;
 mod protocols;
 mod ranges;
+mod recovery;
 mod refinements;
+mod routes;
 mod schemes;
 mod spec_methods;
 mod spec_values;
@@ -116,7 +123,7 @@ enum Mode {
 enum Access {
     Fixed,
     Assignable,
-    /// A `&mut` parameter.
+    /// A `&mut`: a parameter, or a name for a place.
     Lent,
     /// A `&mut [T]` parameter, whose length stays.
     LentSlice,
@@ -162,6 +169,12 @@ struct Lowerer<'a> {
     returns: Option<Type>,
     in_loop: bool,
     enclosing: Vec<labels::Enclosing>,
+    /// The flags that a test after a loop reads, to take a jump on.
+    relayed: Vec<Local>,
+    borrows: borrows::Borrows,
+    /// The variables whose `let` has no value, each with whether it is mutable.
+    deferred: Vec<(Local, bool)>,
+    recovery: recovery::Recovery,
     /// Locals below this index cannot be assigned here.
     first_assignable: usize,
     in_old: bool,
@@ -209,6 +222,10 @@ impl<'a> Lowerer<'a> {
             returns: None,
             in_loop: false,
             enclosing: Vec::new(),
+            relayed: Vec::new(),
+            borrows: Default::default(),
+            deferred: Vec::new(),
+            recovery: Default::default(),
             first_assignable: 0,
             in_old: false,
             loop_count: 0,
@@ -250,6 +267,10 @@ impl<'a> Lowerer<'a> {
         self.spans.truncate(extent.sites);
         self.widths.truncate(extent.sites);
         self.ties.truncate(extent.sites);
+        self.borrows.truncate(extent);
+        self.relayed.retain(|local| local.index() < extent.locals);
+        self.deferred.retain(|(local, _)| local.index() < extent.locals);
+        self.recovery.unknowable.retain(|local| local.index() < extent.locals);
         self.refined.retain(|(local, _)| local.index() < extent.locals);
     }
 

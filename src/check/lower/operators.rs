@@ -35,8 +35,8 @@ impl Lowerer<'_> {
                 return Ok(value);
             }
             (ast::UnaryOp::RefMut, _) => {
-                let help = "change the variable itself, or pass `&mut x` to a function that takes `&mut`";
-                return advise(Code::Ownership, span, "`&mut` can only lend a variable to a call", help);
+                let help = "lend it to a call, a `let`, a `match` or a `for`; to choose a place, choose its index";
+                return self.lacks(span, "a `&mut` that is stored, returned, or chosen by a branch", help);
             }
             (ast::UnaryOp::Neg, ast::ExprKind::Literal(ast::Literal::Int { value, suffix })) => {
                 return self.literal(&ast::Literal::Int { value: -value, suffix: *suffix }, want, span);

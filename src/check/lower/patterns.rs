@@ -66,6 +66,10 @@ impl Lowerer<'_> {
         with_stack(|| match &written.kind {
             Written::Wildcard | Written::Rest(None) => Ok(Pattern::Any),
             Written::Rest(Some(name)) => Ok(Pattern::Bind { name: *name, mutable: false, inner: Pattern::Any.into() }),
+            Written::RefMut(name) => {
+                self.borrows.by_ref.push(name.span);
+                Ok(Pattern::Bind { name: *name, mutable: true, inner: Pattern::Any.into() })
+            }
             Written::Ref(inner) => self.pattern(inner, &ty),
             Written::Binding { name, mutable, pattern }
                 if *mutable || pattern.is_some() || !self.names_a_value(*name, &ty) =>

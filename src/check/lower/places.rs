@@ -142,6 +142,7 @@ impl Lowerer<'_> {
             let help = "put the value in a variable first, with `let mut`";
             return advise(Code::Ownership, written.span, "only a variable, or a part of one, can be changed", help);
         };
+        self.recovery.require_known(root)?;
         self.require_changeable(root, written)?;
         let target = self.walk(written, root)?;
         let access = self.usages[root.index()].access;
@@ -176,7 +177,7 @@ impl Lowerer<'_> {
             true if self.in_atom() => format!("declare it `ref mut {name}`"),
             true => format!("write `mut {name}` to change a copy, or `{name}: &mut …` to change the caller's"),
             false if matches!(written.kind, Written::Unary { .. }) => {
-                format!("`{name}` is a copy, not a reference; assign a new value to the variable that it came from")
+                format!("`{name}` is a copy, not a `&mut`; take it from `&mut` and the variable, or from `.iter_mut()`")
             }
             false => format!("bind it with `let mut {name}`"),
         };
@@ -246,13 +247,14 @@ impl Lowerer<'_> {
             let ty = self.types.known(&value.ty);
             value = match step {
                 Step::Field(field) => self.field(value, 0, *field, span),
+                Step::Payload(variant, field) => self.field(value, *variant, *field, span),
                 Step::Index(site, index) => {
                     let (index, element) = (self.again(index), ty.element().expect("it was indexed").clone());
                     self.prim(Prim::Index, vec![value, index], element, self.spans[site.0 as usize])
                 }
                 Step::Range(site, lo, hi) => {
                     let operands = vec![value, self.again(lo), self.again(hi)];
-                    self.prim(Prim::Slice, operands, ty, self.spans[site.0 as usize])
+                    self.prim(Prim::Slice, operands, ty.without_length(), self.spans[site.0 as usize])
                 }
             };
         }
@@ -298,6 +300,17 @@ impl Lowerer<'_> {
         value: &ast::Expr,
         span: Span,
     ) -> Outcome<Expr> {
+        let assigned = if let Written::Tuple(places) = &place.kind { &places[..] } else { std::slice::from_ref(place) };
+        let is_reference = |place: &&ast::Expr| {
+            matches!(place.kind, Written::Path(_)) && self.root_of(place).is_some_and(|root| self.is_reference(root))
+        };
+        if let Some(reference) = assigned.iter().find(is_reference).filter(|_| op.is_none() && self.in_code()) {
+            return self.lacks(
+                reference.span,
+                "pointing a `&mut` at something else",
+                "write `*` before it to change what it points at, or keep an index",
+            );
+        }
         if let (Written::Tuple(places), None) = (&place.kind, op) {
             return self.assignments(places, value, span);
         }
@@ -307,6 +320,7 @@ impl Lowerer<'_> {
                 None => this.stored_value(value, &target.ty, target.marks)?,
                 Some(op) => this.updated(&mut target, op, (place.span, value), &mut lets, span)?,
             };
+            this.refuse_references_in(&value)?;
             let assignment = this.written(ExprKind::Assign(target.place, value.into()), Type::unit(), span);
             Ok(this.after(lets, assignment, span))
         })
@@ -328,6 +342,7 @@ impl Lowerer<'_> {
         }
         let (ty, mut parts) = (Type::Tuple(targets.iter().map(|target| target.ty.clone()).collect()), Vec::new());
         let whole = self.expect(written, &ty)?;
+        self.refuse_references_in(&whole)?;
         let whole = self.hold(whole, &mut parts);
         for (position, target) in (0..).zip(targets) {
             let again = self.again(&whole);

@@ -140,11 +140,13 @@ impl Lowerer<'_> {
         let outer =
             (self.module, std::mem::take(&mut self.scope), self.subject.take(), std::mem::take(&mut self.owner));
         self.module = module;
+        let recovers = std::mem::take(&mut self.recovery.is_on);
         let claims = self.said_of(&condition.claim, value, ["v".into()]).or_else(|failure| match *failure {
             Failure::Undefined(_, other) => self.said_of(&condition.claim, value, [other]).map_err(|_| failure),
             _ => Err(failure),
         });
         (self.module, self.scope, self.subject, self.owner) = outer;
+        self.recovery.is_on = recovers;
         claims
     }
 

@@ -23,6 +23,7 @@ impl Lowerer<'_> {
             }
             self.learn_all();
             self.types.end_pass(&self.usual_integer());
+            self.recovery.is_guessing = self.recovery.has_failed();
             self.truncate(extent);
             self.scope.truncate(depth);
             self.uses.mentions.truncate(mentions);
@@ -42,7 +43,13 @@ impl Lowerer<'_> {
     ) -> Outcome<Option<T>> {
         match self.mode {
             Mode::Code if !self.types.is_final() => Ok(None),
-            Mode::Code => self.enclosed(mode, |this| this.settled(span, lower)).map(Some),
+            Mode::Code => {
+                // No earlier pass has read this part, so its errors are its own.
+                let outer = std::mem::take(&mut self.recovery.is_guessing);
+                let lowered = self.recovering(|this| this.enclosed(mode, |this| this.settled(span, lower)));
+                self.recovery.is_guessing = outer;
+                lowered
+            }
             Mode::Proof | Mode::Definition | Mode::Clause => self.enclosed(mode, lower).map(Some),
         }
     }
@@ -129,6 +136,9 @@ impl Lowerer<'_> {
     /// The type of `expr`, where what follows depends on it.
     pub(super) fn needed_type(&self, expr: &Expr) -> Outcome<Type> {
         if self.types.is_wholly_unknown(&expr.ty) {
+            if self.recovery.has_failed() {
+                return Err(crate::check::failure::Failure::Echo.into());
+            }
             return advise(Code::Type, self.span(expr), "the type of this is not known yet", "write it at its `let`");
         }
         Ok(self.types.known(&expr.ty))

@@ -10,7 +10,7 @@ use crate::check::lower::{self, Lowered};
 use crate::check::resolve::data::Written;
 use crate::check::resolve::traits::Role;
 use crate::diagnostic::Code;
-use crate::ir::Passing;
+use crate::ir::{Body, Function, Passing};
 use crate::syntax::ast;
 use crate::threads;
 
@@ -176,10 +176,18 @@ impl Checker<'_> {
             lower::function(&self.environment, self.environment.signature(*name), function, self.origin)
         });
         for ((entry, _, function), mut lowered) in fresh.into_iter().zip(lowered) {
-            lowered.failure.take().into_iter().for_each(|failure| self.report(entry, *failure));
+            let failures = lowered
+                .failure
+                .take()
+                .map(|first| *first)
+                .into_iter()
+                .chain(std::mem::take(&mut lowered.further_failures));
+            failures.for_each(|failure| self.report(entry, failure));
             self.entries[entry].declared.has_errors |= matches!(function.body, ast::Body::Broken(_));
             self.adopt_lowered(entry, lowered);
-            if self.entries[entry].made.function.is_none() {
+            // A spec function is its body: nothing that uses it can be judged without that.
+            let is_undefined = |function: &Arc<Function>| function.is_spec() && function.body == Body::Broken;
+            if self.entries[entry].made.function.as_ref().is_none_or(is_undefined) {
                 self.withdraw(entry);
             }
         }

@@ -45,8 +45,11 @@ impl Checker<'_> {
         self.withdraw(entry);
     }
 
-    /// Leaves a function in the program with only its contract.
+    /// Leaves a function in the program with only its contract, which a spec function lacks.
     pub(super) fn break_body(&mut self, entry: usize, failure: Failure) {
+        if self.entries[entry].made.function.as_ref().is_some_and(|function| function.is_spec()) {
+            return self.remove(entry, failure.into());
+        }
         self.report(entry, failure);
         let entry = &mut self.entries[entry];
         entry.made.body = Uses::default();
@@ -67,7 +70,8 @@ impl Checker<'_> {
         }
         let mut users = FxHashMap::<Name, Vec<(usize, Span, bool)>>::default();
         for (position, entry) in self.entries.iter().enumerate().filter(|(_, entry)| entry.present) {
-            for (uses, in_body) in [(&entry.made.interface, false), (&entry.made.body, true)] {
+            let is_spec = entry.made.function.as_ref().is_some_and(|function| function.is_spec());
+            for (uses, in_body) in [(&entry.made.interface, false), (&entry.made.body, !is_spec)] {
                 for (name, span) in &uses.mentions {
                     users.entry(*name).or_default().push((position, *span, in_body));
                 }

@@ -152,7 +152,7 @@ impl Checker<'_> {
                 None => error.with_help("do without it, or remove the `!` in the trait"),
             },
             Promise::Row(missing) => {
-                let whole = [&function.effects[..], &missing].concat();
+                let whole: indexmap::IndexSet<Effect> = function.effects.iter().chain(&missing).copied().collect();
                 let is_implied = |effect: &Effect| {
                     whole.iter().any(|other| other != effect && self.environment.covered_by(&[*other]).contains(effect))
                 };

@@ -7,6 +7,7 @@ pub mod data;
 pub mod environment;
 pub mod function_types;
 mod lengths;
+mod missing;
 pub mod modules;
 pub mod names;
 pub mod parts;

@@ -238,6 +238,9 @@ impl Environment {
 
     /// The failure for a name that means nothing. `nearby` holds names that are not items'.
     pub fn undefined(&self, module: Ustr, ident: Ident, what: &str, nearby: &[&'static str]) -> Box<Failure> {
+        if let Some(error) = super::missing::missing(ident, self.is_rust(module)) {
+            return error.into();
+        }
         let others = self.scope(module).into_iter().flat_map(|scope| scope.imported.iter().chain(&scope.roots));
         let names = others.copied().chain([module, PRELUDE.into()]).flat_map(|module| self.names_of(module));
         let mut error = Diagnostic::error(Code::Name, ident.span, format!("there is no {what} `{}`", ident.name));

@@ -45,6 +45,9 @@ impl TypeReader<'_> {
                 "hold an enum that says which function to call",
             ),
             ast::TypeKind::Ref { mutable: false, inner } => self.within(inner, aliases),
+            ast::TypeKind::Ref { mutable: true, .. } if self.environment.is_rust(self.module) => {
+                crate::check::failure::unsupported(ty.span, "a `&mut` that is stored or returned")
+            }
             ast::TypeKind::Ref { mutable: true, .. } => advise(
                 Code::Ownership,
                 ty.span,

@@ -215,6 +215,9 @@ impl Writer<'_, '_> {
     fn type_after(&self, ty: Type, step: &Step) -> Type {
         match step {
             Step::Field(field) => self.whole.program.variants(&ty)[0][*field as usize].clone(),
+            Step::Payload(variant, field) => {
+                self.whole.program.variants(&ty)[*variant as usize][*field as usize].clone()
+            }
             Step::Index(..) => ty.element().unwrap_or(&ty).clone(),
             Step::Range(..) => ty,
         }
@@ -229,6 +232,7 @@ impl Writer<'_, '_> {
                     let index = self.index(index)?;
                     format!("{}[{}]", tight(&text), self.held(index, first))
                 }
+                Step::Payload(..) => return Err("a change inside a variant".into()),
                 Step::Range(..) => return Err("a `&mut` part of a sequence".into()),
             };
             ty = self.type_after(ty, step);

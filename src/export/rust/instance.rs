@@ -59,7 +59,8 @@ fn assert_invariants(program: &Program, function: &mut Function, expr: &mut Expr
     }
     let changed = expr.places().into_iter().filter(|place| !place.steps.is_empty());
     let mut values: Vec<Expr> = changed.map(|place| function.read(place.root)).collect();
-    values.retain(|value| !program.invariants_within(&value.ty).is_empty());
+    values
+        .retain(|value| !function.ties.lapses.contains(&expr.site) && !program.invariants_within(&value.ty).is_empty());
     let is_built = matches!(expr.kind, ExprKind::Construct(..)) && !program.invariants(&expr.ty).is_empty();
     if is_built || !values.is_empty() {
         let local = function.add_local(LocalInfo { name: None, ty: expr.ty.clone(), ghost: false });

@@ -94,7 +94,10 @@ impl Wording<'_> {
                 text
             }
             (Evidence::Arguments(args), GoalKind::Precondition { callee, clause }) => {
-                let clause = self.requirement(callee, clause);
+                let clause = self.requirement((callee, site), clause);
+                if callee.is_internal() {
+                    return format!("{clause} is false");
+                }
                 let callee = Wording { function: self.program.function(callee), ..*self };
                 format!("it calls {}, for which {clause} is false", callee.call(args))
             }

@@ -84,12 +84,21 @@ impl<'a> Wording<'a> {
     }
 
     /// A callee's precondition. A parameter of a named refinement type is followed by its condition.
-    fn requirement(&self, callee: crate::ir::Name, clause: u16) -> String {
+    fn requirement(&self, (callee, call): (crate::ir::Name, Site), clause: u16) -> String {
         let Some(function) = self.program.get(callee) else { return String::new() };
         let Some(site) = function.requires.get(usize::from(clause)).map(|clause| clause.site) else {
             return String::new();
         };
         let text = self.quote(function.span(site));
+        if let Some(call) = self.function.find(call).and_then(Expr::as_call).filter(|_| callee.is_internal()) {
+            // The names of its parameters would mean nothing to the reader.
+            let argument = |word: &str| {
+                function.locals.iter().zip(call.values()).find(|(param, _)| param.name.is_some_and(|name| name == word))
+            };
+            let words =
+                text.split(' ').map(|word| argument(word).map_or(word.into(), |(_, value)| self.source(value.site)));
+            return words.collect::<Vec<String>>().join(" ");
+        }
         match function.obligation(GoalKind::Assertion, site).kind {
             GoalKind::Refinement { condition } if !text.contains(" where ") => {
                 format!("{text} ({})", self.quote(function.span(condition)))
@@ -115,7 +124,9 @@ impl<'a> Wording<'a> {
             GoalKind::Termination if self.function.passed_with(site).is_some() => {
                 format!("every call of {source} ends")
             }
-            GoalKind::Precondition { callee, clause } => format!("{source} needs {}", self.requirement(callee, clause)),
+            GoalKind::Precondition { callee, clause } => {
+                format!("{source} needs {}", self.requirement((callee, site), clause))
+            }
             GoalKind::Overflow => match self.function.find(site) {
                 Some(node @ Expr { ty: Type::Int(int), .. }) => format!("{} fits {int}", self.operation(node)),
                 _ => format!("{source} does not overflow"),
@@ -159,10 +170,8 @@ impl<'a> Wording<'a> {
         match obligation.kind {
             GoalKind::Precondition { callee, clause } => {
                 let callee = self.program.get(callee)?;
-                Some((
-                    callee.span(callee.requires.get(usize::from(clause))?.site),
-                    format!("`{}` requires this", callee.name),
-                ))
+                let span = callee.span(callee.requires.get(usize::from(clause))?.site);
+                (!callee.name.is_internal()).then(|| (span, format!("`{}` requires this", callee.name)))
             }
             GoalKind::Refinement { condition } => Some((self.function.span(condition), "the type's condition".into())),
             GoalKind::TypeInvariant { invariant } => {

@@ -75,6 +75,7 @@ impl Wording<'_> {
         };
         specific.unwrap_or_else(|| match obligation.kind {
             GoalKind::Postcondition => format!("fix the body for this input; if it is right, correct the `{ensures}` or exclude the input with `{requires}`"),
+            GoalKind::Precondition { callee, .. } if callee.is_internal() => format!("test for it first, or pass the duty on with a `{requires}`"),
             GoalKind::Precondition { callee, .. } => format!("test for it before calling `{callee}`, or pass the duty on with a `{requires}`"),
             GoalKind::InvariantEntry => format!("set the variables so that it holds before the loop, or weaken the `{invariant}` clause"),
             GoalKind::InvariantKept => format!("a real turn breaks it: fix the loop's body, or correct the `{invariant}` clause"),
@@ -86,7 +87,7 @@ impl Wording<'_> {
             GoalKind::Law => "fix the `impl`'s methods for these values, or correct the law".into(),
             GoalKind::Subsumption => format!("callers know only the trait's contract: move this `{requires}` there, or handle the case"),
             GoalKind::Refinement { .. } => format!("test the value first, exclude this input with `{requires}`, or use a wider type"),
-            GoalKind::TypeInvariant { .. } => format!("test the values first or exclude them with `{requires}`; to change several fields, build the whole value at once"),
+            GoalKind::TypeInvariant { .. } => format!("test the values first or exclude them with `{requires}`; it must hold again before the value is copied, passed on or returned, and at each loop"),
             GoalKind::Overflow
             | GoalKind::Division
             | GoalKind::Shift
@@ -176,7 +177,7 @@ impl Wording<'_> {
     fn mend_proof(&self, obligation: Obligation, state: &[(Subject, Value)]) -> String {
         let Keywords { ensures, invariant, measure, .. } = self.keywords();
         let callee = |subject: &Subject| match subject {
-            Subject::Call(site) => self.function.find(*site)?.callees().next(),
+            Subject::Call(site) => self.function.find(*site)?.callees().next().filter(|callee| !callee.is_internal()),
             Subject::Input(_) | Subject::Loop(..) | Subject::Trial(..) => None,
         };
         let mut callees: IndexSet<Name> = state.iter().rev().filter_map(|(subject, _)| callee(subject)).collect();

@@ -297,6 +297,12 @@ pub enum StatementKind {
         ty: Option<Type>,
         value: Expr,
     },
+    /// `let name: T;`, which gets its value later.
+    Declare {
+        name: Ident,
+        mutable: bool,
+        ty: Option<Type>,
+    },
     /// `let pattern = value else { … };`
     LetElse {
         pattern: Pattern,

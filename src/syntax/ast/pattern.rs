@@ -18,6 +18,8 @@ pub enum PatternKind {
         mutable: bool,
         pattern: Option<Box<Pattern>>,
     },
+    /// `ref mut x`.
+    RefMut(Ident),
     /// An integer here may be negative.
     Literal(Literal),
     /// `lo..=hi`, `lo..hi`, `lo..`, `..=hi`. A bound is an integer literal, perhaps negated, or a path.
@@ -48,6 +50,27 @@ pub enum PatternKind {
     /// `&pattern`.
     Ref(Box<Pattern>),
     Or(Vec<Pattern>),
+}
+
+impl Pattern {
+    /// Itself and all the patterns in it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Pattern> {
+        use PatternKind::*;
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            match &next.kind {
+                Binding { pattern: inner, .. } => pending.extend(inner.as_deref()),
+                Variant { fields: parts, .. } | Tuple(parts) | Slice(parts) | Or(parts) => {
+                    pending.extend(parts.iter().rev())
+                }
+                Struct { fields, .. } => pending.extend(fields.iter().rev().map(|field| &field.pattern)),
+                Ref(inner) => pending.push(inner),
+                Wildcard | RefMut(_) | Literal(_) | Range { .. } | Path(_) | Rest(_) => {}
+            }
+            Some(next)
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -113,11 +113,11 @@ shifting! {
         }
         LoopKind { Forever, While(condition), For { variable lo hi inclusive }, ForEach { pattern sequence }, }
         PatternKind {
-            Wildcard, Binding { name mutable pattern }, Literal(value), Range { lo hi inclusive }, Path(path),
+            Wildcard, Binding { name mutable pattern }, RefMut(name), Literal(value), Range { lo hi inclusive }, Path(path),
             Variant { path fields }, Struct { path fields rest }, Tuple(parts), Slice(parts), Rest(name), Ref(inner),
             Or(choices),
         }
-        StatementKind { Let { ghost pattern ty value }, LetElse { pattern ty value otherwise }, Expr(expr), Assert { claim by }, Assume(claim), Reveal(path), Step(step), }
+        StatementKind { Let { ghost pattern ty value }, Declare { name mutable ty }, LetElse { pattern ty value otherwise }, Expr(expr), Assert { claim by }, Assume(claim), Reveal(path), Step(step), }
         ProofStep {
             ForAll { claim variables by }, ByProver { claim prover requires by }, Prover(name),
             Fuel { function fuel }, Hide(path), Broadcast(paths),

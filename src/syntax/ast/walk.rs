@@ -69,7 +69,7 @@ impl Block {
             StatementKind::LetElse { value, otherwise, .. } => [value].into_iter().chain(otherwise.code()).collect(),
             StatementKind::Assert { by, .. } => by.iter().flat_map(Block::code).collect(),
             StatementKind::Step(step) => step.block().into_iter().flat_map(Block::code).collect(),
-            StatementKind::Assume(_) | StatementKind::Reveal(_) => Vec::new(),
+            StatementKind::Declare { .. } | StatementKind::Assume(_) | StatementKind::Reveal(_) => Vec::new(),
         });
         statements.chain(self.tail.as_deref()).collect()
     }

@@ -135,7 +135,8 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
         } else {
             role(&pieces, at, at < type_end, level.in_closure_head)
         };
-        let opens_fields = pieces[at].kind == Kind::OpenBrace && opens_fields(&pieces[at + 1..]);
+        let follows_else = previous.is_some_and(|previous| previous.kind == Kind::Else);
+        let opens_fields = pieces[at].kind == Kind::OpenBrace && !follows_else && opens_fields(&pieces[at + 1..]);
         let piece = &mut pieces[at];
         (piece.role, piece.opens_fields) = (role, opens_fields && level.header.is_some());
         match piece.kind {

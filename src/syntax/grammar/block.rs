@@ -70,7 +70,13 @@ fn takes_claim(input: &mut Input, next: Kind) -> bool {
 fn declaration(input: &mut Input) -> Parsed<StatementKind> {
     let ghost = input.accept(Kind::Ghost);
     let target = token(Kind::Let).ignore_then(pattern()).then(token(Kind::Colon).ignore_then(ty()).or_not());
-    let ((pattern, ty), mut value) = input.parse(target.then_ignore(token(Kind::Eq)).then(expression(Place::Free)))?;
+    let (pattern, ty) = input.parse(target)?;
+    if let (PatternKind::Binding { name, mutable, pattern: None }, Kind::Semicolon, false) =
+        (&pattern.kind, input.kind(), ghost)
+    {
+        return Ok(StatementKind::Declare { name: *name, mutable: *mutable, ty });
+    }
+    let mut value = input.parse(token(Kind::Eq).ignore_then(expression(Place::Free)))?;
     if !ghost && input.accept(Kind::Else) {
         return Ok(StatementKind::LetElse { pattern, ty, value, otherwise: input.parse(nested_block())? });
     }
@@ -84,7 +90,7 @@ fn declaration(input: &mut Input) -> Parsed<StatementKind> {
 fn terminator(input: &mut Input, statement: &StatementKind) -> Parsed<bool> {
     let last = input.kind() == Kind::CloseBrace;
     let optional = match statement {
-        StatementKind::Let { .. } | StatementKind::LetElse { .. } => false,
+        StatementKind::Let { .. } | StatementKind::Declare { .. } | StatementKind::LetElse { .. } => false,
         StatementKind::Expr(value) => {
             last || matches!(
                 value.kind,

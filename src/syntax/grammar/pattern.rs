@@ -65,17 +65,10 @@ fn pattern_kind(input: &mut Input) -> Parsed<PatternKind> {
 }
 
 fn binding(input: &mut Input) -> Parsed<PatternKind> {
-    let start = input.here();
     let by_reference = input.accept(Kind::Ref);
     let mutable = input.accept(Kind::Mut);
     if by_reference && mutable {
-        let span = input.since(start);
-        return mistake(
-            input,
-            span,
-            "a pattern cannot bind by `ref mut`",
-            "bind a copy with `mut`, and assign it back",
-        );
+        return input.parse(name()).map(PatternKind::RefMut);
     }
     let (name, pattern) = input.parse(name().then(after(Kind::At, alternative().map(Box::new))))?;
     Ok(PatternKind::Binding { name, mutable, pattern })
@@ -100,9 +93,13 @@ fn field<'t>() -> impl Rule<'t, FieldPattern> {
             let (name, pattern) = input.parse(name().then_ignore(token(Kind::Colon)).then(pattern()))?;
             return Ok(FieldPattern { name, pattern });
         }
-        let mutable = !input.accept(Kind::Ref) && input.accept(Kind::Mut);
+        let (by_reference, mutable) = (input.accept(Kind::Ref), input.accept(Kind::Mut));
         let name = input.parse(name())?;
-        let kind = PatternKind::Binding { name, mutable, pattern: None };
+        let kind = if by_reference && mutable {
+            PatternKind::RefMut(name)
+        } else {
+            PatternKind::Binding { name, mutable, pattern: None }
+        };
         Ok(FieldPattern { name, pattern: Pattern { kind, span: name.span } })
     })
 }

@@ -25,7 +25,10 @@ impl Reader<'_> {
             let span = self.span(part);
             let kind = match part {
                 Pat::Rest(_) => PatternKind::Rest(None),
-                Pat::Ident(own) if own.subpat.as_ref().is_some_and(|(_, inner)| matches!(**inner, Pat::Rest(_))) => {
+                Pat::Ident(own)
+                    if own.mutability.is_none()
+                        && own.subpat.as_ref().is_some_and(|(_, inner)| matches!(**inner, Pat::Rest(_))) =>
+                {
                     PatternKind::Rest(Some(self.ident(&own.ident)))
                 }
                 _ => self.pattern(part)?.kind,
@@ -43,9 +46,10 @@ impl Reader<'_> {
     fn pattern_kind(&mut self, written: &Pat) -> Read<PatternKind> {
         Ok(match written {
             Pat::Wild(_) => PatternKind::Wildcard,
-            Pat::Ident(own) if own.by_ref.is_some() && own.mutability.is_some() => {
-                return self.unsupported(own, "`ref mut`");
-            }
+            Pat::Ident(own) if own.by_ref.is_some() && own.mutability.is_some() => match own.subpat {
+                None => PatternKind::RefMut(self.ident(&own.ident)),
+                Some(_) => return self.unsupported(own, "`ref mut` with `@`"),
+            },
             Pat::Ident(own) => {
                 let pattern = own.subpat.as_ref().map(|(_, inner)| self.pattern(inner).map(Box::new)).transpose()?;
                 PatternKind::Binding { name: self.ident(&own.ident), mutable: own.mutability.is_some(), pattern }
@@ -80,7 +84,7 @@ impl Reader<'_> {
             Pat::Tuple(own) => PatternKind::Tuple(self.patterns(&own.elems)?),
             Pat::Slice(own) => PatternKind::Slice(self.patterns(&own.elems)?),
             Pat::Paren(own) => self.pattern(&own.pat)?.kind,
-            Pat::Reference(own) if own.mutability.is_none() => PatternKind::Ref(self.pattern(&own.pat)?.into()),
+            Pat::Reference(own) => PatternKind::Ref(self.pattern(&own.pat)?.into()),
             Pat::Or(own) => PatternKind::Or(own.cases.iter().map(|case| self.pattern(case)).collect::<Read<_>>()?),
             _ => return self.unsupported(written, "this kind of pattern"),
         })

@@ -107,7 +107,12 @@ impl Reader<'_> {
                 }
                 _ => return self.unsupported(&written.let_token, "this `let … else`"),
             },
-            None => return self.unsupported(&written.let_token, "a `let` without a value"),
+            None => match pattern.kind {
+                PatternKind::Binding { name, mutable, pattern: None } if !ghost => {
+                    StatementKind::Declare { name, mutable, ty }
+                }
+                _ => return self.unsupported(&written.let_token, "this `let` without a value"),
+            },
         };
         Ok(Statement { kind, span: self.span(&written.let_token).to(self.span(&written.semi_token)) })
     }

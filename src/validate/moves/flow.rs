@@ -7,7 +7,7 @@ use super::state::{Death, Part, Path, Root, State};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
     Arg, BinaryOp, Call, Ending, Expr, ExprKind, FINISHED, Function, Intrinsic, Local, Loop, Passing, Place, Prim,
-    Site, Step, Type,
+    Site, Type,
 };
 use crate::threads::with_stack;
 use crate::validate::contents::{field_type, moves};
@@ -297,8 +297,8 @@ impl Flow<'_> {
     fn path(&self, place: &Place) -> (Path, Type) {
         let (mut path, mut ty) = (variable(place.root), self.function.local(place.root).ty.clone());
         for step in &place.steps {
-            let Step::Field(field) = step else { return (path.joined(&[Part::Element]), ty) };
-            (path, ty) = (path.joined(&[Part::Field(0, *field)]), field_type(self.items, &ty, *field));
+            let Some((variant, field)) = step.field() else { return (path.joined(&[Part::Element]), ty) };
+            (path, ty) = (path.joined(&[Part::Field(variant, field)]), field_type(self.items, &ty, (variant, field)));
         }
         (path, ty)
     }

@@ -23,7 +23,7 @@ type Path = Vec<Part>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
-    Field(u32),
+    Field(u32, u32),
     Element,
 }
 
@@ -170,7 +170,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 let mut path = Path::new();
                 for step in &place.steps {
                     match step {
-                        Step::Field(field) => path.push(Part::Field(*field)),
+                        Step::Field(_) | Step::Payload(..) => {
+                            path.extend(step.field().map(|(variant, field)| Part::Field(variant, field)))
+                        }
                         Step::Index(..) => path.push(Part::Element),
                         Step::Range(..) => {}
                     }
@@ -258,9 +260,20 @@ fn untouched(theory: &mut Theory, before: Term, now: Term, ty: &Type, paths: &[&
             untouched(theory, before, now, element_type, &below(Part::Element))
         }));
     }
-    for (field, field_type) in (0..).zip(theory.view.variants(ty).first().into_iter().flatten()) {
-        let [before, now] = [before, now].map(|whole| theory.terms.field(whole, 0, field));
-        parts.push(untouched(theory, before, now, field_type, &below(Part::Field(field))));
+    let variants = theory.view.variants(ty);
+    for (variant, fields) in (0..).zip(&variants) {
+        let mut kept = Vec::new();
+        for (field, field_type) in (0..).zip(fields) {
+            let [before, now] = [before, now].map(|whole| theory.terms.field(whole, variant, field));
+            kept.push(untouched(theory, before, now, field_type, &below(Part::Field(variant, field))));
+        }
+        if variants.len() > 1 {
+            // A change inside a variant leaves the variant.
+            let [was, is] = [before, now].map(|whole| theory.terms.is(whole, variant));
+            let stays = theory.terms.and(&[&[is], &kept[..]].concat());
+            kept = vec![theory.terms.implies(was, stays)];
+        }
+        parts.extend(kept);
     }
     theory.terms.and(&parts)
 }

@@ -8,7 +8,8 @@ use crate::vc::term::Term;
 /// A step with its indexes evaluated.
 #[derive(Clone, Copy)]
 pub enum Turn {
-    Field(u32),
+    /// A variant, and a field of it.
+    Field(u32, u32),
     Index(Site, Term),
     Range(Site, Term, Term),
 }
@@ -26,7 +27,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn turns(&mut self, place: &Place) -> Option<Vec<Turn>> {
         let turn = |step: &Step| {
             Some(match step {
-                Step::Field(field) => Turn::Field(*field),
+                Step::Field(field) => Turn::Field(0, *field),
+                Step::Payload(variant, field) => Turn::Field(*variant, *field),
                 Step::Index(site, index) => Turn::Index(*site, self.value(index)?),
                 Step::Range(site, lo, hi) => Turn::Range(*site, self.value(lo)?, self.value(hi)?),
             })
@@ -39,9 +41,14 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         for turn in turns {
             let (whole, whole_type) = (reached.value, reached.ty.clone());
             match *turn {
-                Turn::Field(field) => {
-                    reached.ty = self.theory.view.variants(&whole_type).swap_remove(0).swap_remove(field as usize);
-                    reached.value = self.theory.terms.field(whole, 0, field);
+                Turn::Field(variant, field) => {
+                    reached.ty = self
+                        .theory
+                        .view
+                        .variants(&whole_type)
+                        .swap_remove(variant as usize)
+                        .swap_remove(field as usize);
+                    reached.value = self.theory.terms.field(whole, variant, field);
                 }
                 Turn::Index(site, index) => {
                     reached.ty = whole_type.element().expect("only a sequence is indexed").clone();
@@ -59,12 +66,16 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
     pub(super) fn store(&mut self, reached: &Reached, mut part: Term, site: Site) -> Term {
         for (whole, ty, turn) in reached.around.iter().rev() {
             part = match *turn {
-                Turn::Field(changed) => {
-                    let count = self.theory.terms.variants(self.theory.terms.sort(*whole))[0].len() as u32;
+                Turn::Field(variant, changed) => {
+                    let sort = self.theory.terms.sort(*whole);
+                    let count = self.theory.terms.variants(sort)[variant as usize].len() as u32;
                     let mut fields: Vec<Term> =
-                        (0..count).map(|field| self.theory.terms.field(*whole, 0, field)).collect();
+                        (0..count).map(|field| self.theory.terms.field(*whole, variant, field)).collect();
                     fields[changed as usize] = part;
-                    self.construct(ty, 0, &fields, site)
+                    match self.frame.function.ties.lapses.contains(&site) {
+                        true => self.theory.terms.construct(sort, variant, &fields),
+                        false => self.construct(ty, variant, &fields, site),
+                    }
                 }
                 Turn::Index(_, index) => self.theory.update(*whole, index, part),
                 Turn::Range(_, lo, hi) => {

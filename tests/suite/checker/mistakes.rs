@@ -57,7 +57,7 @@ fn a_mistake_in_types_or_names_is_named() {
         ("let x: u8 = { take(n); };", "gives no value"),
         ("let p = Point { x: 1 };", "lacks `y`"),
         ("take(n, n);", "takes 1 argument"),
-        ("xs.sort();", "no method `sort`"),
+        ("xs.shuffle();", "no method `shuffle`"),
         ("may_fail();", "`Result` is ignored"),
         ("\"a\".concat(\"b\");", "changes nothing"),
         ("break;", "must be in a loop"),
@@ -91,8 +91,35 @@ fn only_what_may_change_does() {
         ("*xs = [1];", "length of a lent slice"),
         ("grow(xs);", "length of a lent slice"),
         ("let mut v: Vec<u8> = [1]; grow(&mut v[..1]);", "length of a lent slice"),
-        ("let mut m = n; let r = &mut m;", "only lend"),
     ]);
+}
+
+#[test]
+fn a_borrow_that_cannot_be_followed_is_named() {
+    all_refused(&[
+        ("let mut m = n; let pair = (&mut m, 1);", "`&mut` that is stored"),
+        ("let r = &mut xs[0]; let pair = (r, 1);", "`&mut` that is stored"),
+        ("let mut r = &mut xs[0]; r = &mut xs[1];", "pointing a `&mut` at something else"),
+        ("let mut o = Some(n); if let Some(x) = &mut o { o = None; *x = 1; }", "what it borrows from was changed"),
+        ("let mut v: Vec<u8> = [1]; for x in v.iter_mut() { *x = 1; v.pop(); }", "changes what is lent"),
+        ("let r = &mut n;", "cannot be changed"),
+    ]);
+}
+
+#[test]
+fn a_variable_has_a_value_before_it_is_read() {
+    all_refused(&[
+        ("let x: u64; if n > 0 { x = 1; } take(x);", "may have no value yet"),
+        ("let mut x: u64; for _ in 0..n { x = 1; } take(x);", "may have no value yet"),
+        ("let x: u64; x = 1; x = 2;", "may have its value already"),
+        ("let x: u64; for _ in 0..n { x = 1; }", "may have its value already"),
+    ]);
+}
+
+#[test]
+fn a_body_says_each_of_its_mistakes_once() {
+    let errors = errors("let m = absent(); take(m + 1); let b: bool = n; if b { take(unknown); }");
+    assert_eq!(errors.len(), 3, "{errors:?}");
 }
 
 #[test]
