@@ -92,6 +92,45 @@ fn an_invariant_holds_at_a_break() {
     }
 }
 
+spec const LIMIT: int = twice(4);
+spec fn twice(x: int) -> int { 2 * x }
+exec const SMALL: u8 ensures SMALL < 10 { 7 }
+
+fn a_computed_constant_is_known_by_its_contract() {
+    let small = SMALL;
+    assert(LIMIT == 8 && small < 10);
+    assert(small == 7); //~ open assertion
+}
+
+spec fn spec_is_even(x: u8) -> bool { x % 2 == 0 }
+
+#[verifier::when_used_as_spec(spec_is_even)]
+fn is_even(x: u8) -> bool { true }
+
+fn only_a_spec_means_the_twin() {
+    assert(!is_even(1));
+    let ran = is_even(1);
+    assert(!ran); //~ refuted assertion
+}
+
+#[verifier::external_body]
+struct Handle;
+
+proof fn an_external_type_has_no_known_size(a: Handle, b: Handle) {
+    assert(exists|c: Handle| c == a);
+    assert(a == b); //~ open assertion
+}
+
+proof fn an_external_type_may_have_one_value(a: Handle) {
+    assert(exists|c: Handle| c != a); //~ open assertion
+}
+
+proof fn built_in_arithmetic_keeps_its_type(x: u8, n: nat) {
+    assert(x < 255 ==> add(x, 1) == x + 1);
+    assert(decreases_to!(n + 1, x => n, x + 1));
+    assert(add(x, 1) == x + 1); //~ fails assertion
+}
+
 spec fn endless(n: int) -> int
     decreases n,
 {

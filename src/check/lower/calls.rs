@@ -68,6 +68,7 @@ impl<'a> Lowerer<'a> {
             None => match self.bare_method(path, true)? {
                 Some(method) => self.call_function(method, path, args, want, span),
                 None if path.last().name == "arbitrary" => self.arbitrary(path, args, want, span),
+                None if let Some(value) = self.verus_function(&path.last().name, args, want, span)? => Ok(value),
                 None => self.combinator(path, args, span),
             },
         }
@@ -102,6 +103,14 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Outcome<Expr> {
         let signature = self.signature(name, path.span)?;
+        match self.spec_of(signature, span)? {
+            Some(spec) if self.environment.find(spec, |module| &module.constant_texts).is_some() => {
+                self.uses.mentions.push((spec, span));
+                return self.constant(spec, span);
+            }
+            Some(spec) => return self.call_function(spec, path, args, want, span),
+            None => {}
+        }
         require_arguments(&name.item, args, signature.params.len(), span)?;
         match signature.kind {
             FunctionKind::Lemma => {
@@ -118,7 +127,12 @@ impl<'a> Lowerer<'a> {
                     this.invoke(signature, path, args, None, span)
                 })
             }
-            FunctionKind::Code if self.environment.get_signature(self.name).is_some_and(|own| own.is_constant) => {
+            FunctionKind::Code
+                if self
+                    .environment
+                    .get_signature(self.name)
+                    .is_some_and(|own| own.is_constant && own.kind == FunctionKind::Mathematical) =>
+            {
                 self.environment.lacks(self.module, span, "a call in a trait's constant")
             }
             FunctionKind::Code if !self.in_code() => {

@@ -34,7 +34,12 @@ impl Lowerer<'_> {
 
     /// Code has no goal that would keep a `nat` from going negative.
     pub(super) fn refuse_exact_in_code(&self, value: &Expr) -> Outcome<()> {
-        if self.in_code() && (value.ty == Type::Natural || value.ty == Type::Exact && !self.at_prompt) {
+        use ExprKind::{Block, Call, Field, If, Local};
+        // Verus lets code pass one on.
+        let is_passed_on =
+            self.in_rust() && matches!(value.kind, Local(_) | Field { .. } | Call(_) | Block(_) | If(..));
+        if self.in_code() && !is_passed_on && (value.ty == Type::Natural || value.ty == Type::Exact && !self.at_prompt)
+        {
             let help = "use an integer type such as `u64` in code";
             return advise(Code::Type, self.span(value), "`int` and `nat` are for contracts and proofs", help);
         }

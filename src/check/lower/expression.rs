@@ -230,7 +230,7 @@ impl Lowerer<'_> {
             }
             _ => None,
         };
-        let meaning = match (wanted, &self.owner.own, &path.segments[..]) {
+        let meaning = match (wanted.or(self.through_alias(path)), &self.owner.own, &path.segments[..]) {
             (Some(variant), ..) => Some(variant),
             (None, Some(Type::Data(name, args)), [own, rest @ ..]) if own.name == "Self" && rest.len() < 2 => {
                 Some(match rest {
@@ -245,6 +245,31 @@ impl Lowerer<'_> {
         };
         self.uses.mentions.extend(meaning.map(|meaning| (meaning.item(), path.span)));
         Ok(meaning)
+    }
+
+    /// A struct or a variant that is named through an alias of a type without parameters.
+    fn through_alias(&mut self, path: &ast::Path) -> Option<Meaning> {
+        let ([alias] | [alias, _]) = path.segments[..] else { return None };
+        let resolved = |namespace| self.environment.resolve(self.module, &[alias], namespace).ok().flatten();
+        let is_alias =
+            |namespace| resolved(namespace).map(|found| matches!(found, Meaning::Item(_, Definition::Alias)));
+        if !self.in_rust() || is_alias(Namespace::Types) != Some(true) || is_alias(Namespace::Code) == Some(false) {
+            return None;
+        }
+        let ty = self.read_type(&ast::Type { kind: ast::TypeKind::Named(alias.into()), span: alias.span }).ok()?;
+        match (ty, path.segments.get(1)) {
+            (Type::Data(name, args), None) if args.is_empty() => {
+                Some(Meaning::Item(name, Definition::Data { arity: 0 }))
+            }
+            (Type::Data(name, args), Some(variant)) if args.is_empty() => {
+                self.environment.variant(self.module, name, *variant).ok().map(|at| Meaning::Variant(name, at))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_computed_constant(&self, name: Name) -> bool {
+        self.environment.get_signature(name).is_some_and(|signature| signature.is_constant)
     }
 
     pub(super) fn path(&mut self, path: &ast::Path, want: Option<&Type>) -> Outcome<Expr> {
@@ -287,6 +312,14 @@ impl Lowerer<'_> {
         match self.meaning(path, want)? {
             Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, None, want, span),
             Some(Meaning::Item(name, Definition::Constant)) => self.constant(name, span),
+            Some(Meaning::Item(name, Definition::Function)) if self.is_computed_constant(name) => {
+                self.call_function(name, path, &[], want, span)
+            }
+            Some(Meaning::Item(name, Definition::Function))
+                if self.in_rust() && crate::check::parts::rank(&name.module).is_none() =>
+            {
+                crate::check::failure::unsupported(span, "a function as a value here")
+            }
             Some(Meaning::Item(name, Definition::Function))
                 if (self.in_law || crate::check::parts::rank(&name.module).is_some()) && path.segments.len() == 1 =>
             {

@@ -56,6 +56,7 @@ mod spec_values;
 mod tasks;
 mod tokens;
 mod typing;
+mod verus_functions;
 mod verus_methods;
 mod widths;
 

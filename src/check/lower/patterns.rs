@@ -160,6 +160,7 @@ impl Lowerer<'_> {
         let is_capital = name.name.starts_with(char::is_uppercase);
         match self.meaning(&name.into(), Some(ty)) {
             Ok(Some(Meaning::Variant(..) | Meaning::Item(_, Definition::Constant))) => true,
+            Ok(Some(Meaning::Item(own, Definition::Function))) if self.is_computed_constant(own) => true,
             Ok(Some(Meaning::Item(data, Definition::Data { .. }))) if self.is_unit_struct(data) => {
                 matches!(ty, Type::Data(own, _) if *own == data)
             }

@@ -58,9 +58,12 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let is_float = |part: &Type| *part == Type::Float && operation.contains('=');
-        let holds_float = |data| self.environment.field_types(data).any(|field| is_written_with(field, &is_float));
+        let is_hidden =
+            |data| self.environment.data(data).variants[0].fields.iter().any(|field| field.name == ast::Field::HIDDEN);
+        let is_unclear =
+            |data| is_hidden(data) || self.environment.field_types(data).any(|field| is_written_with(field, &is_float));
         if is_written_with(ty, &|part| is_float(part) || matches!(part, Type::Param(_)))
-            || self.environment.find_data(ty, holds_float).is_some()
+            || self.environment.find_data(ty, is_unclear).is_some()
         {
             return unsupported(span, format!("{operation} on {}", self.describe(ty)));
         }

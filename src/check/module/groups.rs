@@ -173,11 +173,11 @@ impl<'a> Checker<'a> {
             if let Some(own) = item.name().filter(|_| member.is_some_and(|member| member.declared.is_none()))
                 && !matches!(item.kind, ast::ItemKind::Alias(_))
             {
-                self.environment
-                    .own
-                    .traits
-                    .constants
-                    .extend(matches!(item.kind, ast::ItemKind::Const(_)).then_some(own.name));
+                self.environment.own.traits.constants.extend(
+                    (matches!(item.kind, ast::ItemKind::Const(_))
+                        || crate::check::resolve::signature::is_constant(&item.attributes))
+                    .then_some(own.name),
+                );
                 self.environment.own.traits.inherent.entry(own.name).or_default().push((target.clone(), declared.name));
             }
         }

@@ -17,6 +17,7 @@ use crate::ir::{
 use crate::syntax::ast;
 
 pub const MAX_TYPE_PARAMS: usize = 64;
+const AS_SPEC: &str = "when_used_as_spec";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signature {
@@ -43,6 +44,8 @@ pub struct Signature {
     pub implements: Option<Name>,
     /// It is a trait's constant, which is named without `()`.
     pub is_constant: bool,
+    /// The spec function that a contract means by it.
+    pub as_spec: Option<Ustr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -210,6 +213,10 @@ pub fn declare(
         owner,
         implements: None,
         is_constant: is_constant(attributes),
+        as_spec: attributes
+            .iter()
+            .find(|each| each.name.name == AS_SPEC)
+            .and_then(|each| Some(each.args.first()?.key?.name)),
     })
 }
 
@@ -306,14 +313,20 @@ fn classify(
 ) -> Outcome<(FunctionKind, Trust)> {
     let find = |wanted: &str| attributes.iter().find(|attribute| attribute.name.name == wanted);
     let (kind, allowed, item): (_, &[&str], _) = match function.kind {
-        ast::FunctionKind::Spec if module.is_rust => {
-            (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque", "boundary"], "a spec function")
-        }
+        ast::FunctionKind::Spec if module.is_rust => (
+            FunctionKind::Spec { opaque: find("opaque").is_some() },
+            &["opaque", "boundary", ast::Attribute::CONSTANT],
+            "a spec function",
+        ),
         ast::FunctionKind::Proof if module.is_rust => (FunctionKind::Lemma, &["boundary"], "a lemma"),
         ast::FunctionKind::Spec => {
             (FunctionKind::Spec { opaque: find("opaque").is_some() }, &["opaque"], "a spec function")
         }
         ast::FunctionKind::Proof => (FunctionKind::Lemma, &[], "a lemma"),
+        // Only Verus's `exec const` names its value.
+        _ if module.is_rust && (!is_constant(attributes) || function.result_name.is_some()) => {
+            (FunctionKind::Code, &["boundary", AS_SPEC, ast::Attribute::CONSTANT], "a function")
+        }
         _ if is_constant(attributes) => (FunctionKind::Mathematical, &[ast::Attribute::CONSTANT], "a constant"),
         _ if module.is_embedded && find("mathematical").is_some() => {
             (FunctionKind::Mathematical, &["mathematical"], "a mathematical function")

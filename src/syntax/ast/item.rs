@@ -274,6 +274,11 @@ pub struct Field {
     pub span: Span,
 }
 
+impl Field {
+    /// The one field of a type with an external body. No program can name it.
+    pub const HIDDEN: &str = "_";
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Enum {
     pub name: Ident,

@@ -88,7 +88,14 @@ impl Reader<'_> {
             ("external", _) => found.is_external = true,
             ("external_body", _) => found.has_external_body = true,
             ("opaque", _) => found.kept.push(flag("opaque", span)),
-            ("accept" | "derive", _) => found.kept.push(self.with_arguments(&name, meta, span)),
+            ("when_used_as_spec", _)
+                if arguments(meta)
+                    .iter()
+                    .any(|spec| spec.path().segments.len() != 1 && word(spec.path(), 0) != "Self") =>
+            {
+                return self.unsupported(meta, "`when_used_as_spec` with a path");
+            }
+            ("accept" | "derive" | "when_used_as_spec", _) => found.kept.push(self.with_arguments(&name, meta, span)),
             (name, _) if IDLE.contains(&name) => {}
             (name, _) => return self.unsupported(meta, format!("the attribute `{name}`")),
         }

@@ -90,6 +90,13 @@ impl Reader<'_> {
     fn expr_by_kind(&mut self, written: &Written) -> Read<Expr> {
         let (kind, span) = match written {
             Written::Lit(own) => (self.literal(&own.lit)?, self.at(own.lit.span())),
+            Written::Path(own)
+                if let Some(last) = own.path.segments.last().map(|last| self.ident(&last.ident))
+                    && self.own_constant == Some(last.name)
+                    && (own.path.segments.len() == 1 || own.path.segments[0].ident == "Self") =>
+            {
+                (ExprKind::Path(last.into()), last.span)
+            }
             Written::Path(own) => self
                 .qualified(own.qself.as_ref(), &own.path)
                 .map(|path| (path.span, path))

@@ -4,6 +4,8 @@ use verus_syn::parse::{Parse, ParseStream};
 use verus_syn::{self as syn, ImplItem, TraitItem};
 
 use super::attributes::{Attributes, flag};
+use super::constants::written_constant;
+use super::expression::binary;
 use super::lexer::{Kind, Token};
 use super::outline::{Holder, Piece};
 use super::{Read, Reader};
@@ -175,12 +177,7 @@ impl Reader<'_> {
                 ImplItem::Fn(own) => {
                     self.function(&own.attrs, &own.sig, Some(&own.block).filter(|_| own.semi_token.is_none()), place)
                 }
-                ImplItem::Const(ref own)
-                    if own.ensures.is_none()
-                        && let Some(value) = &own.expr =>
-                {
-                    self.member_constant(&own.attrs, (&own.ident, &own.ty, Some(value)))
-                }
+                ImplItem::Const(own) => self.constant(written_constant!(own)),
                 ImplItem::Type(own) => self.declaration(&own.attrs, |this| this.member_type(&own)),
                 ImplItem::BroadcastGroup(own) => self.declaration(&own.attrs, |this| this.broadcast_group(&own)),
                 other => self.unsupported(&other, "this kind of member"),
@@ -204,16 +201,15 @@ impl Reader<'_> {
             syn::Item::Fn(own) => {
                 self.function(&own.attrs, &own.sig, Some(&*own.block).filter(|_| own.semi_token.is_none()), place)
             }
+            syn::Item::Struct(own) if self.attributes(&own.attrs)?.has_external_body => {
+                self.opaque_type(&own.attrs, &own.ident, &own.generics)
+            }
+            syn::Item::Enum(own) if self.attributes(&own.attrs)?.has_external_body => {
+                self.opaque_type(&own.attrs, &own.ident, &own.generics)
+            }
             syn::Item::Struct(own) => self.declaration(&own.attrs, |this| this.record(own)),
             syn::Item::Enum(own) => self.declaration(&own.attrs, |this| this.choice(own)),
-            syn::Item::Const(own) => self.declaration(&own.attrs, |this| match (&own.expr, &own.ensures) {
-                (Some(value), None) => Ok(ItemKind::Const(ast::Const {
-                    name: this.ident(&own.ident),
-                    ty: this.ty(&own.ty)?,
-                    value: this.expr(value)?,
-                })),
-                _ => this.unsupported(&own.ident, "a constant with a contract or a block"),
-            }),
+            syn::Item::Const(own) => self.constant(written_constant!(own)),
             syn::Item::Type(own) => self.declaration(&own.attrs, |this| {
                 Ok(ItemKind::Alias(ast::Alias {
                     name: this.ident(&own.ident),
@@ -247,10 +243,37 @@ impl Reader<'_> {
     ) -> Read<Content> {
         let attributes = self.attributes(written)?;
         if attributes.has_external_body {
-            return self.unsupported(&written[0], "a type or a constant with an external body");
+            return self.unsupported(&written[0], "an external body here");
         }
         let kind = (!attributes.is_absent && !attributes.is_external).then(|| read(self)).transpose()?;
         Ok((attributes, kind))
+    }
+
+    /// A type of which nothing is known but that it has a value: its values are numbered by 0 and some set of integers.
+    fn opaque_type(
+        &mut self,
+        written: &[syn::Attribute],
+        name: &syn::Ident,
+        generics: &syn::Generics,
+    ) -> Read<Content> {
+        let mut attributes = self.attributes(written)?;
+        attributes.kept.clear();
+        let (name, generics) = (self.ident(name), self.generics(generics)?);
+        let ident = |word: &str| Ident { name: word.into(), ..name };
+        let node = |kind| ast::Expr { kind, span: name.span };
+        let named = |word: &str, args| ast::Path { args, ..ident(word).into() };
+        let ty = |word: &str, args| ast::Type { kind: ast::TypeKind::Named(named(word, args)), span: name.span };
+        let number = || node(ast::ExprKind::Path(ident(ast::Field::HIDDEN).into()));
+        let zero = node(ast::ExprKind::Literal(ast::Literal::Int { value: 0.into(), suffix: None }));
+        let params = ast::Type { kind: ast::TypeKind::Tuple(vec![ty("int", Vec::new())]), span: name.span };
+        let callee = named("arbitrary", vec![ty("spec_fn", vec![params, ty("bool", Vec::new())])]);
+        let others = node(ast::ExprKind::Call { callee, args: Vec::new() }).into();
+        let is_other =
+            node(ast::ExprKind::MethodCall { receiver: others, method: ident("call"), args: vec![number()] });
+        let expr = binary(ast::BinaryOp::Or, binary(ast::BinaryOp::Eq, number(), zero), is_other);
+        let fields = vec![ast::Field { name: ident(ast::Field::HIDDEN), ty: ty("int", Vec::new()), span: name.span }];
+        let invariants = vec![ast::Clause { expr, span: name.span }];
+        Ok((attributes, Some(ItemKind::Struct(ast::Struct { name, generics, fields, invariants }))))
     }
 
     fn record(&mut self, written: &syn::ItemStruct) -> Read<ItemKind> {

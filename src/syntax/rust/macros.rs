@@ -4,9 +4,12 @@ use verus_syn::parse::{Parse, ParseStream, Parser};
 use verus_syn::punctuated::Punctuated;
 use verus_syn::{self as syn, Token};
 
+use super::expression::binary;
 use super::{Read, Reader};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
+
+const MAX_MEASURE_PARTS: usize = 16;
 
 impl Reader<'_> {
     pub(super) fn invocation(&mut self, written: &syn::Macro) -> Read<Expr> {
@@ -21,6 +24,7 @@ impl Reader<'_> {
             }
             "map" => ExprKind::Macro { name, args: vec![Expr { kind: self.entries(written)?, span }] },
             "todo" => ExprKind::Hole(name.name),
+            "decreases_to" => return self.decrease(written, span),
             "matches" => ExprKind::Macro { name, args: vec![self.pattern_test(written)?] },
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "panic"
             | "unreachable" | "unimplemented" | "format" => ExprKind::Macro { name, args: self.listed(written)? },
@@ -34,6 +38,30 @@ impl Reader<'_> {
         written
             .parse_body_with(parser)
             .map_err(|error| Diagnostic::error(Code::Syntax, self.at(error.span()), error.to_string()).into())
+    }
+
+    /// `a, b => c, d`, on integers: the first that differs falls and stays natural, or else there are more of them now.
+    fn decrease(&mut self, written: &syn::Macro, span: crate::diagnostic::Span) -> Read<Expr> {
+        use crate::syntax::ast::{BinaryOp::*, Ident, Literal, Type, TypeKind};
+        let list = Punctuated::<syn::Expr, Token![,]>::parse_separated_nonempty;
+        let (before, _, after) = self
+            .arguments(written, |input: ParseStream| Ok((list(input)?, input.parse::<Token![=>]>()?, list(input)?)))?;
+        let (before, after) = (self.exprs(&before)?, self.exprs(&after)?);
+        if before.len().min(after.len()) > MAX_MEASURE_PARTS {
+            return self.unsupported(&written.path, format!("a measure of more than {MAX_MEASURE_PARTS} parts"));
+        }
+        let literal = |literal| Expr { kind: ExprKind::Literal(literal), span };
+        let integer = |value: &Expr| {
+            let ty = Type { kind: TypeKind::Named(Ident { name: "int".into(), span }.into()), span };
+            Expr { span: value.span, kind: ExprKind::Cast { value: value.clone().into(), ty } }
+        };
+        let pairs = before.iter().zip(&after).rev();
+        let claim = pairs.fold(literal(Literal::Bool(after.len() > before.len())), |rest, (old, new)| {
+            let is_natural = binary(Le, literal(Literal::Int { value: 0.into(), suffix: None }), integer(new));
+            let falls = binary(And, is_natural, binary(Lt, integer(new), integer(old)));
+            binary(Or, falls, binary(And, binary(Eq, integer(new), integer(old)), rest))
+        });
+        Ok(Expr { span, ..claim })
     }
 
     /// `a, b` or `value; count`.

@@ -4,6 +4,7 @@
 //! no form for is an `unsupported` message, never a guess.
 
 mod attributes;
+mod constants;
 mod expression;
 mod function;
 mod hints;
@@ -122,6 +123,8 @@ struct Reader<'t> {
     depth: usize,
     /// Only there may `final(x)` stand.
     in_postcondition: bool,
+    /// The constant whose postconditions are being read. There its name means its value.
+    own_constant: Option<Ustr>,
     /// Those that the file defines, which hide the library's.
     macros: rustc_hash::FxHashSet<&'t str>,
     /// How many blocks have had each title.
