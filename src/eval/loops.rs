@@ -8,7 +8,7 @@ use crate::ir::{Ending, Expr, GoalKind, Loop, Measure};
 
 pub(super) fn has_fallen(before: &[IBig], after: &[IBig]) -> bool {
     let first_change = before.iter().zip(after).find(|(before, after)| before != after);
-    first_change.is_some_and(|(before, after)| after < before && *before >= IBig::ZERO)
+    first_change.map_or(after.len() > before.len(), |(before, after)| after < before && *before >= IBig::ZERO)
 }
 
 /// The locals at an earlier turn, for Brent's cycle detection.

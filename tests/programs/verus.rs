@@ -57,7 +57,7 @@ proof fn a_guard_gives_a_range(s: Seq<int>)
 
 proof fn guards_give_ranges_through_other_variables(s: Seq<int>)
     requires
-        forall|i: int, j: int, k: int| 0 <= i < j < k < s.len() ==> s[i] < s[k],
+        forall|i: int, j: int, k: int| 0 <= i < j < k < s.len() ==> s[i] <= s[j] && s[i] < s[k],
         forall|i: int| 0 <= i && i + 1 < s.len() ==> s[i] <= s[i + 1],
         s.len() == 3,
 {
@@ -135,6 +135,15 @@ spec fn endless(n: int) -> int
     decreases n,
 {
     endless(n) + 1 //~ fails termination
+}
+
+proof fn shorter(n: nat) decreases n {
+    longer(n, 3);
+}
+
+proof fn longer(n: nat, k: nat) decreases n, k {
+    if n > 0 { shorter((n - 1) as nat); }
+    if k == 7 { shorter(n); } //~ fails termination
 }
 
 proof fn admitted() ensures false {

@@ -103,6 +103,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Outcome<Expr> {
         let signature = self.signature(name, path.span)?;
+        self.require_told_types(signature, path)?;
         match self.spec_of(signature, span)? {
             Some(spec) if self.environment.find(spec, |module| &module.constant_texts).is_some() => {
                 self.uses.mentions.push((spec, span));

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::calls::require_arguments;
 use crate::check::failure::{Outcome, unsupported};
-use crate::check::resolve::signature::Signature;
+use crate::check::resolve::signature::{Signature, Trust};
 use crate::diagnostic::Span;
 use crate::ir::{BinaryOp, Expr, Name, Type};
 use crate::syntax::ast;
@@ -38,6 +38,20 @@ impl Lowerer<'_> {
         let (left, right) = if typed == 0 { (first, other) } else { (other, first) };
         let exact = self.apply(op, left, right, span)?;
         Ok(Some(self.narrowed(exact, &ty, span)))
+    }
+
+    /// Forge's types have no `&` or `Box`, so a function of a type alone could not tell `&T` from `T`.
+    pub(super) fn require_told_types(&self, callee: &Signature, path: &ast::Path) -> Outcome<()> {
+        let is_erased = |ty: &&ast::Type| match &ty.kind {
+            ast::TypeKind::Named(own) => ["Box", "Ghost"].contains(&own.last().name.as_str()),
+            kind => matches!(kind, ast::TypeKind::Ref { .. }),
+        };
+        match path.args.iter().find(is_erased) {
+            Some(ty) if self.in_rust() && callee.params.is_empty() && matches!(callee.trust, Trust::Boundary(_)) => {
+                unsupported(ty.span, "a reference or a box as the type argument of a function without a body")
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What `#[verifier::when_used_as_spec]` names, which stands beside the function.

@@ -27,6 +27,7 @@ impl Reader<'_> {
         }
         let mut function = self.signature(signature)?;
         let name = function.name;
+        self.require_no_calls_to_answer_for(&signature.spec, body.filter(|_| !attributes.has_external_body), place)?;
         let trust = match (&signature.mode, body) {
             _ if attributes.has_external_body => Some("external_body"),
             (FnMode::ProofAxiom(_), _) => Some("axiom"),
@@ -47,6 +48,35 @@ impl Reader<'_> {
             super::hints::begin_with(&mut function, |_| ast::ProofStep::Prover(self.ident(&prover.id)));
         }
         Ok((attributes, Some(ItemKind::Function(function))))
+    }
+
+    /// Code that forge proves never unwinds and opens no invariant. It cannot tell whether a callee does.
+    fn require_no_calls_to_answer_for(
+        &self,
+        spec: &syn::SignatureSpec,
+        body: Option<&syn::Block>,
+        place: Place,
+    ) -> Read<()> {
+        struct Search(bool);
+        impl syn::visit::Visit<'_> for Search {
+            fn visit_expr(&mut self, expr: &syn::Expr) {
+                self.0 |= matches!(expr, syn::Expr::Call(_) | syn::Expr::MethodCall(_));
+                syn::visit::visit_expr(self, expr);
+            }
+        }
+        let mut calls = Search(place.holder == Holder::Trait);
+        let limits = spec
+            .invariants
+            .as_ref()
+            .filter(|it| !matches!(it.set, syn::InvariantNameSet::Any(_) | syn::InvariantNameSet::None(_)));
+        body.filter(|_| spec.unwind.is_some() || limits.is_some())
+            .into_iter()
+            .for_each(|body| syn::visit::Visit::visit_block(&mut calls, body));
+        match (&spec.unwind, limits) {
+            (Some(unwind), _) if calls.0 => self.unsupported(unwind, "`no_unwind` in a trait, or with a call"),
+            (_, Some(limits)) if calls.0 => self.unsupported(limits, "`opens_invariants` in a trait, or with a call"),
+            _ => Ok(()),
+        }
     }
 
     fn signature(&mut self, written: &syn::Signature) -> Read<ast::Function> {

@@ -234,7 +234,8 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     pub(super) fn falls(&mut self, before: &[Term], after: &[Term]) -> Term {
         let terms = &mut self.theory.terms;
-        before.iter().zip(after).rev().fold(terms.bool(false), |later_falls, (before, after)| {
+        // A part that a measure lacks counts as larger than any.
+        before.iter().zip(after).rev().fold(terms.bool(after.len() > before.len()), |later_falls, (before, after)| {
             let falls = [terms.non_negative(*before), terms.lt(*after, *before)];
             let stays = [terms.eq(*after, *before), later_falls];
             let either = [terms.and(&falls), terms.and(&stays)];
