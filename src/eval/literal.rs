@@ -1,8 +1,16 @@
 //! Values written as source text that can be pasted back.
 
 use super::Value;
-use crate::ir::{Program, Type, Variant, VariantShape};
+use crate::ir::{Name, Program, Type, Variant, VariantShape};
 use crate::threads::with_stack;
+
+/// The text of a sequence of characters.
+fn spelled(letters: &Value) -> Option<String> {
+    let Value::Seq(letters) = letters else { return None };
+    let letter =
+        |value: &Value| if let Value::Int(code) = value { char::from_u32(u32::try_from(code).ok()?) } else { None };
+    letters.iter().map(letter).collect()
+}
 
 /// Where `ty` does not describe the value, as with a type parameter, the value's own shape decides.
 pub fn literal(program: &Program, value: &Value, ty: &Type) -> String {
@@ -72,6 +80,12 @@ impl Writer<'_> {
             }
             Value::Data(variant, fields) => match ty {
                 Type::Data(name, _) if self.hides_secrets && name.is_secret() => self.text += "Secret(..)",
+                Type::Data(name, _)
+                    if *name == Name::text()
+                        && let Some(text) = fields.first().and_then(spelled) =>
+                {
+                    self.text += &format!("{text:?}")
+                }
                 Type::Data(name, _) if name.is_function_value() => self.text += &name.item,
                 Type::Data(name, arguments) => match self.program.data(*name).variants.get(*variant as usize) {
                     Some(variant) => self.variant(variant, fields, arguments),

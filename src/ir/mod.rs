@@ -51,5 +51,5 @@ pub use summary::{Marker, MarkerBound, Resource, Summary};
 pub use tasks::{FINISHED, Intrinsic, PRELUDE, RUNNING, TASKS};
 pub use ties::{Implementation, Ties};
 pub use traits::{Bound, Evidence, Impl, ImplId, Instance, Interface, Trait};
-pub use types::{DataType, Field, MAX_ARRAY_LENGTH, MAX_LENGTH, Token, Type, Variant, VariantShape};
+pub use types::{DataType, Derived, Field, MAX_ARRAY_LENGTH, MAX_LENGTH, Token, Type, Variant, VariantShape};
 pub use values::{Forward, Passed};

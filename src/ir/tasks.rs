@@ -71,6 +71,11 @@ impl Name {
         self.module == PRELUDE && (is_listed || item.starts_with("string_") || item.ends_with("_to_string"))
     }
 
+    /// The `String` of Rust files, a struct around its characters.
+    pub fn text() -> Name {
+        Name { module: "std/rust/strings".into(), item: "String".into() }
+    }
+
     /// Of a boundary: whether forge itself performs it.
     pub fn is_built_in(self) -> bool {
         self.module == PRELUDE || self.module == TASKS

@@ -114,17 +114,25 @@ pub struct DataType {
     pub sealed: bool,
     /// Its values move, and are never copied.
     pub unique: bool,
+    pub derived: Derived,
     pub token: Option<Token>,
     pub variants: Vec<Variant>,
     /// A generated spec function for each conjunct of `inv`: it takes the value and has the type's type parameters.
     pub invariants: Vec<Name>,
 }
 
+/// What `#[derive(…)]` gives a type that it would not have anyway.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Derived {
+    pub order: bool,
+    pub default: bool,
+}
+
 impl DataType {
     /// An enum with nothing but its variants.
     pub fn choice(name: Name, variants: Vec<Variant>) -> DataType {
-        let (type_params, is_struct, sealed, unique, token, invariants) = Default::default();
-        DataType { name, type_params, is_struct, sealed, unique, token, variants, invariants }
+        let (type_params, is_struct, sealed, unique, derived, token, invariants) = Default::default();
+        DataType { name, type_params, is_struct, sealed, unique, derived, token, variants, invariants }
     }
 }
 

@@ -79,6 +79,7 @@ impl DataType {
                 is_struct: true,
                 sealed: true,
                 unique: false,
+                derived: Default::default(),
                 token: None,
                 variants,
                 invariants: Vec::new(),

@@ -31,6 +31,7 @@ mod hunt;
 mod in_place;
 mod insight;
 mod installing;
+mod integers;
 mod layers;
 mod learn;
 mod libraries;

@@ -147,6 +147,7 @@ impl Frame<'_, '_> {
         }
         let mut lines = self.growth(name);
         match &function.body {
+            Body::Code(_) if let Some(call) = self.rusts_own_method() => lines += &call,
             Body::Code(body) | Body::Slag(_, body) => {
                 self.references = self.emitter.references(function);
                 self.last_reads = self.emitter.last_reads(function, body, &self.references);
@@ -172,6 +173,20 @@ impl Frame<'_, '_> {
             }
         }
         format!("fn {name}({parameters}) -> {} {{\n{lines}}}\n", self.emitter.rust_type(function.result_type()))
+    }
+
+    /// Rust's own method, for one of the library's integer methods. Their bodies are for the proof that the contracts can be met.
+    fn rusts_own_method(&self) -> Option<String> {
+        let function = self.function;
+        let (_, method) = function.name.item.split_once("::").filter(|_| function.name.module == "std/integers")?;
+        let arguments: Vec<String> = function.params.iter().map(|param| self.variable(param.local)).collect();
+        let (path, arguments) = (function.name.item, arguments.join(", "));
+        match method {
+            "is_multiple_of" => None,
+            "to_be_bytes" | "to_le_bytes" => Some(format!("{path}({arguments}).to_vec()\n")),
+            "from_be_bytes" | "from_le_bytes" => Some(format!("{path}(std::array::from_fn(|at| ({arguments})[at]))\n")),
+            _ => Some(format!("{path}({arguments})\n")),
+        }
     }
 
     /// What the body's annotations need to know of its start.

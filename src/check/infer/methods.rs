@@ -149,7 +149,7 @@ impl Context<'_, '_> {
     /// The method behind an operator, for a type that has it from `Ord` or `Numeric`.
     pub fn operator_method(&self, op: BinaryOp, ty: &Type) -> Option<Name> {
         let item = match op {
-            _ if !matches!(ty, Type::Param(_) | Type::Data(..)) => return None,
+            _ if !matches!(ty, Type::Param(_) | Type::Data(..) | Type::Seq(_)) => return None,
             BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => "Ord::leq",
             BinaryOp::Add => "Numeric::add",
             BinaryOp::Sub => "Numeric::sub",

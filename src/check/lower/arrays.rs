@@ -24,6 +24,16 @@ impl Lowerer<'_> {
         }
     }
 
+    /// In a Rust file a literal in brackets has its length in its type.
+    pub(super) fn as_array_in_rust(&self, literal: Expr) -> Expr {
+        match (&literal.ty, written_length(&literal).and_then(|length| length.try_into().ok())) {
+            (Type::Seq(element), Some(length)) if self.in_rust() && self.in_code() => {
+                Expr { ty: Type::Array(element.clone(), length), ..literal }
+            }
+            _ => literal,
+        }
+    }
+
     /// `value`, with the length in its type added or dropped if that is what `want` asks.
     pub(super) fn with_length_of(&mut self, value: Expr, want: &Type) -> Outcome<Expr> {
         let span = self.span(&value);

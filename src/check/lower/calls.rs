@@ -32,6 +32,14 @@ impl<'a> Lowerer<'a> {
             return Ok(value);
         }
         let path = &*self.environment.plain_path(self.module, path, false)?;
+        if args.is_empty()
+            && let Some(made) = self.default_call(path, want, span)?
+        {
+            return Ok(made);
+        }
+        if let Some(converted) = self.conversion(path, args, span)? {
+            return Ok(converted);
+        }
         if let Some((method, path)) = self.qualified_method(path)? {
             return self.call_function(method, &path, args, want, span);
         }
@@ -48,6 +56,14 @@ impl<'a> Lowerer<'a> {
                 self.combinator(path, args, span)
             }
             Some(Meaning::Variant(name, variant)) => self.variant((name, variant), path, Some(args), want, span),
+            Some(Meaning::Item(name, _))
+                if self.in_code()
+                    && name.module.starts_with("std/")
+                    && name.module != "std/math"
+                    && matches!(name.item.as_str(), "min" | "max") =>
+            {
+                self.extreme_call(name, args, want, span)
+            }
             Some(Meaning::Item(name, Definition::Function)) => self.call_function(name, path, args, want, span),
             Some(Meaning::Item(name, Definition::Data { .. })) if name.is_mark() => {
                 self.marking(name, args, want, span)

@@ -62,6 +62,11 @@ impl Lowerer<'_> {
     ) -> Outcome<Expr> {
         let value = self.expr(value, want.and_then(Type::element))?;
         let mut count = self.position(count)?;
+        if self.in_code()
+            && let Ok(constant) = super::fold::fold(&count, &self.spans)
+        {
+            count = constant;
+        }
         if self.in_code() && matches!(count.ty, Type::Int(int) if int.bits > 64) {
             count = self.coerce(count, &Type::U64)?;
         }

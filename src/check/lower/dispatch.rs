@@ -42,6 +42,9 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Outcome<Expr> {
         let is_ghost = self.in_code() && self.root_of(receiver).is_some_and(|root| self.locals[root.index()].ghost);
+        if !is_ghost && let Some(result) = self.generic_method(receiver, method, args, want, span)? {
+            return Ok(result);
+        }
         if is_ghost || !self.context().has_member(method) {
             return self.method(receiver, method, args, span);
         }

@@ -36,6 +36,8 @@ impl Lowerer<'_> {
         };
         if let Some(want) = &want {
             expr = self.coerce(expr, want)?;
+        } else if expr.ty == Type::Str && self.in_rust() {
+            expr = self.coerce(expr, &Type::Data(Name::text(), [].into()))?;
         }
         expr.ty = self.types.known(&expr.ty);
         self.note_reference(written, &expr);
@@ -50,8 +52,10 @@ impl Lowerer<'_> {
             Written::Path(path) => self.path(path, want),
             Written::Hole(name) => self.hole(*name, want, span),
             Written::Tuple(parts) => self.tuple(parts, want, span),
-            Written::Array(elements) => self.array(elements, want, span),
-            Written::Repeat { value, count } => self.repeat(value, count, want, span),
+            Written::Array(elements) => self.array(elements, want, span).map(|made| self.as_array_in_rust(made)),
+            Written::Repeat { value, count } => {
+                self.repeat(value, count, want, span).map(|made| self.as_array_in_rust(made))
+            }
             Written::Struct { path, fields, base } => self.record(path, fields, base.as_deref(), want, span),
             Written::Unary { op, operand } => self.unary(*op, operand, want, span),
             Written::Binary { op: op @ (BinaryOp::And | BinaryOp::Implies), left, right } if binds(left) => {
@@ -161,10 +165,7 @@ impl Lowerer<'_> {
         match literal {
             ast::Literal::Bool(value) => Ok(as_written(self.truth(*value, span))),
             ast::Literal::Float(value) => Ok(self.float(*value, span)),
-            ast::Literal::Str(bytes) => {
-                self.uses.may_allocate = true;
-                Ok(self.written(ExprKind::Text(bytes.as_slice().into()), Type::Str, span))
-            }
+            ast::Literal::Str(bytes) => self.string_literal(bytes, want, span),
             ast::Literal::Bytes(bytes) => Ok(self.byte_string(bytes, want, span)),
             ast::Literal::Char(letter) => self.char_literal(*letter, want, span),
             ast::Literal::Int { value, suffix } => {

@@ -30,9 +30,10 @@ impl Lowerer<'_> {
         let default = Type::Int(if is_rust { IntType::new(true, 32) } else { IntType::I64 });
         let types = match receiver {
             Receiving::Known(ty @ (Type::Exact | Type::Natural)) => {
-                width.map(Type::Int).into_iter().chain([ty.clone(), Type::Exact, default]).collect()
+                let exact = (!self.in_code()).then_some(Type::Exact);
+                exact.into_iter().chain(width.map(Type::Int)).chain([ty.clone(), Type::Exact, default]).collect()
             }
-            Receiving::Known(ty @ Type::Int(_)) if !self.in_code() => vec![ty.clone(), Type::Exact],
+            Receiving::Known(ty @ Type::Int(_)) if !self.in_code() => vec![Type::Exact, ty.clone()],
             Receiving::Known(ty @ Type::Array(..)) => {
                 let slice = ty.without_length();
                 return own.map_or_else(
@@ -41,7 +42,7 @@ impl Lowerer<'_> {
                 );
             }
             Receiving::Known(ty) => vec![ty.clone()],
-            Receiving::SomeInteger => vec![default],
+            Receiving::SomeInteger => vec![default, Type::U64, Type::U8, Type::CHAR],
             Receiving::Anything => Vec::new(),
         };
         Ok(types.iter().find_map(|ty| self.library_method(ty, name, is_built_in)).or(own))

@@ -33,6 +33,7 @@ impl Lowerer<'_> {
             let help = "bind what it gives with `let`, `if let` or `for`, and change that; or change the place itself";
             return self.lacks(method.span, format!("`{name}` here"), help);
         }
+        self.refuse_unicode(ty, method)?;
         let is_users = matches!(ty, Type::Data(data, _) if data.module == self.module);
         if self.in_rust() && !is_users {
             return crate::check::failure::unsupported(method.span, format!("`{name}` on {}", self.describe(ty)));
@@ -197,6 +198,10 @@ impl Lowerer<'_> {
             }
             "split" => {
                 let separator = self.beside(&args[0], Some(&Type::U64), marks)?;
+                if separator.ty == Type::Str || separator.ty == Type::CHAR {
+                    let operands = vec![of, self.spelled(separator)?];
+                    return self.call_library(("strings", "String::split_by"), Vec::new(), operands, span);
+                }
                 ("string_split".into(), Some(self.as_u64(separator)?))
             }
             "trim" => ("string_trim".into(), None),
@@ -204,7 +209,7 @@ impl Lowerer<'_> {
             _ => {
                 // A contract gets the definition, and code the function that is proved to compute it.
                 let prefix = if self.in_code() || name == "find" { "string_" } else { "" };
-                (format!("{prefix}{name}"), Some(self.operand(&args[0], &Type::Str, marks)?))
+                (format!("{prefix}{name}"), Some(self.sought(&args[0], marks)?))
             }
         };
         self.call_prelude(&function, Vec::new(), [of].into_iter().chain(operand).collect(), span)
@@ -284,8 +289,8 @@ impl Lowerer<'_> {
             self.refuse_letter(&of, &format!("`{name}`"))?;
         }
         let op = match name {
-            "to_string" if width.is_some_and(|int| int.bits >= 128 || int.is_char()) => {
-                return fail(Code::Name, span, format!("{} has no method `{name}`", self.describe(&ty)));
+            "to_string" if let Some(int) = width.filter(|int| int.bits == 128 || int.is_char()) => {
+                return self.call_library(("strings", &format!("{int}::to_string")), Vec::new(), vec![of], span);
             }
             "to_string" => {
                 let wide = if width.is_some_and(|int| !int.signed) { IntType::U64 } else { IntType::I64 };

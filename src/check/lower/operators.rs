@@ -144,6 +144,9 @@ impl Lowerer<'_> {
         {
             return self.float_operation(op, left, right, span);
         }
+        if matches!(op, Lt | Le | Gt | Ge) && self.is_ordered_by_parts(&self.types.known(&left.ty)) {
+            return self.ordered(op, left, right, span);
+        }
         if let Some(method) = self.context().operator_method(op, &self.types.known(&left.ty)) {
             return self.by_method(method, op, left, right, span);
         }
@@ -156,6 +159,13 @@ impl Lowerer<'_> {
                 self.require_alike(&left, &right, &symbol, span)?;
                 self.require_plain_data(&left.ty, &symbol, span)?;
                 self.test(op, left, right, span)
+            }
+
+            (Add, ty) if self.is_text(&ty) => {
+                let right = self.coerce(right, &ty)?;
+                let parts = [left, right].map(|text| self.field(text, 0, 0, span));
+                let letters = self.prim(Prim::Concat, parts.into(), Type::Seq(Type::CHAR.into()), span);
+                self.node(ExprKind::Construct(0, vec![letters]), ty, span)
             }
             (Add, ty @ Type::Str) => {
                 let right = self.coerce(right, &ty)?;
@@ -265,6 +275,9 @@ impl Lowerer<'_> {
         let value = self.content(value, &mut marks)?;
         let target = self.read_type(ty)?;
         self.check_char_cast(&value, &target, span)?;
+        if self.in_rust() && matches!(value.ty, Type::Data(..)) {
+            return self.lacks(span, "a cast of an enum", "give each variant its number in a `match`");
+        }
         if target == Type::Float {
             if self.types.known(&value.ty) != Type::Float {
                 self.require_integer(&value, "`as f64`")?;
@@ -306,7 +319,10 @@ impl Lowerer<'_> {
     /// Whether `value` is arithmetic on machine integers, so that a cast to their own type can only mean to wrap it.
     fn may_leave_range(&self, value: &Expr) -> bool {
         use BinaryOp::*;
-        matches!(value.kind, ExprKind::Binary(Add | Sub | Mul | Shl, ..) | ExprKind::Negate(_))
+        let is_long_shift = !value.written
+            && matches!(value.kind, ExprKind::If(..) | ExprKind::Block(..))
+            && self.width(value).is_some_and(|int| int.bits == 128);
+        (is_long_shift || matches!(value.kind, ExprKind::Binary(Add | Sub | Mul | Shl, ..) | ExprKind::Negate(_)))
             && self.mode != Mode::Definition
             && value.callees().next().is_none()
     }

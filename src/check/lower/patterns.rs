@@ -194,6 +194,16 @@ impl Lowerer<'_> {
             ExprKind::Bool(value) => Ok(Pattern::Bool(value)),
             ExprKind::Int(value) => Ok(Pattern::Range(Some(value.clone()), Some(value))),
             ExprKind::Text(text) => Ok(Pattern::Text(text)),
+            ExprKind::Construct(_, ref fields)
+                if self.is_text(ty)
+                    && let ExprKind::Prim(_, letters) = &fields[0].kind =>
+            {
+                let before = letters
+                    .iter()
+                    .map(|letter| Pattern::Range(letter.as_int().cloned(), letter.as_int().cloned()))
+                    .collect();
+                Ok(Pattern::Variant(0, vec![Pattern::Sequence { before, rest: None, after: Vec::new() }]))
+            }
             _ => {
                 advise(Code::Type, value.span, "this cannot be a pattern", "compare with it in a guard: `x if x == …`")
             }

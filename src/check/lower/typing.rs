@@ -79,6 +79,7 @@ impl Lowerer<'_> {
         let (span, want) = (self.span(&expr), self.types.known(want));
         let expr = self.with_marks_of(expr, &want)?;
         let expr = self.with_length_of(expr, &want)?;
+        let expr = self.as_kind_of_string(expr, &want)?;
         if want == Type::Float && self.promotes(&expr) {
             return Ok(self.cast_to_float(expr, span));
         }

@@ -21,6 +21,9 @@ impl Lowerer<'_> {
 
     /// Outside Rust files it is a `char` only where one is wanted, and otherwise its number.
     pub(super) fn char_literal(&mut self, letter: char, want: Option<&Type>, span: Span) -> Outcome<Expr> {
+        if let Some(want) = want.filter(|want| **want == Type::Str || self.is_text(want)) {
+            return self.string_literal(letter.to_string().as_bytes(), Some(want), span);
+        }
         self.integer(u32::from(letter).into(), self.in_rust().then_some(IntType::CHAR), want, span)
     }
 

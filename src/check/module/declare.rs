@@ -88,6 +88,7 @@ impl Checker<'_> {
             is_struct: true,
             sealed: true,
             unique: token != Token::Claim,
+            derived: Default::default(),
             token: Some(token),
             variants: vec![variant],
             invariants: Vec::new(),

@@ -99,7 +99,18 @@ pub fn declare(
     };
     let [sealed, unique] = ["sealed", "unique"].map(|word| attributes.iter().any(|each| each.name.name == word));
     let is_struct = matches!(written, Written::Struct(_));
-    Ok(DataType { name, type_params, is_struct, sealed, unique, token: None, variants, invariants: Vec::new() })
+    let derived = super::derives::derived(attributes, environment.is_rust(name.module))?;
+    Ok(DataType {
+        name,
+        type_params,
+        is_struct,
+        sealed,
+        unique,
+        derived,
+        token: None,
+        variants,
+        invariants: Vec::new(),
+    })
 }
 
 /// A data type as its own definition sees it.

@@ -4,6 +4,7 @@ pub mod aliases;
 pub mod bounds;
 pub mod built_in;
 pub mod data;
+mod derives;
 pub mod environment;
 pub mod function_types;
 mod lengths;

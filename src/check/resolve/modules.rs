@@ -231,7 +231,7 @@ impl Search<'_> {
             } else {
                 self.loader.parse(source.file, self.sources.path(source.file), excerpt.unwrap_or(text))
             };
-            self.loaded.modules.push(Module { source, syntax, is_library });
+            self.loaded.modules.push(Module { source, syntax: super::derives::with_impls(syntax), is_library });
             self.loaded.diagnostics.push(diagnostics);
             self.loaded.links.push(Links::default());
             self.layers.push(None);

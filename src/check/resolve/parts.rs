@@ -22,11 +22,17 @@ const FILES: &[(&str, &str)] = files!(
     "multiset.th"
 
     "option.th"
+    "integers.template"
+    "chars.template"
+    "ordering.th"
 
     "slices.th"
     "sorting.th"
+    "strings.th"
+    "parsing.template"
 
     "rust/slices.th"
+    "rust/strings.th"
 );
 
 /// `//! for T U = u8 u16, i8 i16` repeats the text up to the next such line, with each row put for the names.
@@ -256,6 +262,8 @@ impl Index {
                 '/' if rest.starts_with("//") && !has_quote => rest.find(['\n', '\r']).unwrap_or(rest.len()),
                 _ => {
                     has_quote = letter == '"' || has_quote && letter != '\n';
+                    let quoted = [('"', "String"), ('\'', "char")].into_iter().find(|(quote, _)| *quote == letter);
+                    found.extend(quoted.and_then(|(_, ty)| self.words[0].get(ty)));
                     before = if letter.is_whitespace() { before } else { [before[1], letter] };
                     letter.len_utf8()
                 }

@@ -296,7 +296,7 @@ fn require_clauses(function: &ast::Function) -> Outcome<()> {
 pub fn require_attributes(attributes: &[ast::Attribute], allowed: &[&str], item: &str) -> Outcome<()> {
     // An acceptance bears on the verdict alone, so the session reads and checks it.
     let own = || attributes.iter().filter(|attribute| attribute.name.name != "accept");
-    distinct(own().map(|attribute| attribute.name), "attribute")?;
+    distinct(own().map(|attribute| attribute.name).filter(|name| name.name != "derive"), "attribute")?;
     match own().find(|attribute| !allowed.contains(&attribute.name.name.as_str())) {
         Some(ast::Attribute { name, span, .. }) => {
             let help = if allowed.is_empty() { "remove it".into() } else { choices(&name.name, allowed) };

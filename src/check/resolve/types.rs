@@ -164,6 +164,10 @@ impl TypeReader<'_> {
                 takes(0).map(|()| Type::Int(int))
             }
             ("bool", _) => takes(0).map(|()| Type::Bool),
+            ("String" | "str", _) if self.environment.is_rust(self.module) => {
+                self.mentions.push((Name::text(), path.span));
+                takes(0).map(|()| Type::Data(Name::text(), args))
+            }
             ("String" | "Str" | "str", _) => takes(0).map(|()| Type::Str),
             ("Vec" | "Seq", _) => takes(1).map(|()| Type::Seq(args[0].clone().into())),
             ("Box", _) => takes(1).map(|()| args[0].clone()),

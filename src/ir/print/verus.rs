@@ -66,6 +66,15 @@ impl Printer<'_> {
                 let test = format!("|{}| {}", self.typed(*element), self.within(predicate, 0));
                 (format!("{}.filter({test}).len()", self.view(sequence)), POSTFIX)
             }
+            ExprKind::Construct(_, fields)
+                if is_text(&expr.ty)
+                    && let Some(text) = spelled(&fields[0]) =>
+            {
+                (format!("{text:?}"), POSTFIX)
+            }
+            ExprKind::Field { of, .. } if is_text(&of.ty) => {
+                (self.within(of, POSTFIX) + if self.is_stored(expr) { "" } else { "@" }, POSTFIX)
+            }
             ExprKind::Construct(variant, fields) if let Type::Data(name, _) = &expr.ty => {
                 let is_bare = is_of_library(*name) || self.program.data(*name).variants[0].name == name.item;
                 let owner = if is_bare { String::new() } else { format!("{}::", path(*name)) };
@@ -246,4 +255,14 @@ impl Printer<'_> {
         };
         format!("{word}|{}| {claim}", variables.join(", "))
     }
+}
+
+fn is_text(ty: &Type) -> bool {
+    matches!(ty, Type::Data(name, _) if *name == Name::text())
+}
+
+/// The text of characters that are written out.
+fn spelled(letters: &Expr) -> Option<String> {
+    let ExprKind::Prim(Prim::Sequence, letters) = &letters.kind else { return None };
+    letters.iter().map(|letter| char::from_u32(u32::try_from(letter.as_int()?).ok()?)).collect()
 }

@@ -62,7 +62,15 @@ impl Writer {
         let (ty, choice) = (Type::Int(int), self.random.usize(..24));
         let (sum, quotient) = (self.pick(&["+", "+", "-", "*"]), self.pick(&["/", "%"]));
         let (bits, shift) = (self.pick(&["&", "|", "^"]), self.pick(&["<<", ">>"]));
-        let method = self.pick(&["min", "max", "wrapping_add", "wrapping_sub", "wrapping_mul"]);
+        let method = self.pick(&[
+            "min",
+            "max",
+            "wrapping_add",
+            "wrapping_sub",
+            "wrapping_mul",
+            "saturating_add",
+            "saturating_sub",
+        ]);
         let source = self
             .place(|place| matches!(place.ty, Type::Int(_) | Type::Float | Type::Vec(_) | Type::Text | Type::Map(_)));
         let (is_daring, uses_bits, small) = (self.is_daring(), self.uses_bits, self.random.u8(1..9));
@@ -92,6 +100,9 @@ impl Writer {
                 format!("({} as {int})", self.pick(&read[..2 + usize::from(is_daring)]))
             }
             (18.., Some(source)) => format!("({}.len() as {int})", self.expression(&source.ty, depth)),
+            (15, _) if is_daring => format!("{}.rem_euclid({})", part(), part()),
+            (15, _) => format!("{int}::try_from({} as i64 / 2).unwrap_or({small})", part()),
+            (16, _) => format!("{}.checked_add({}).unwrap_or({small})", part(), part()),
             (13.., _) if uses_bits => format!("({} {bits} {})", part(), part()),
             (13 | 14, _) => format!("((({} as i64) % 200 * 2 - 100) as {int})", part()),
             _ => format!("{}.{method}({})", part(), part()),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Writer;
 
-const INTEGERS: [&str; 11] = ["u8", "u8", "u16", "u32", "u64", "u64", "i8", "i16", "i32", "i32", "i64"];
+const INTEGERS: [&str; 13] = ["u8", "u8", "u16", "u32", "u64", "u64", "u128", "i8", "i16", "i32", "i32", "i64", "i128"];
 
 #[derive(Clone, PartialEq)]
 pub enum Type {

@@ -287,7 +287,7 @@ impl Lowerer<'_> {
                 let text = self.accumulator(empty, lets);
                 let (so_far, prim) =
                     (self.read(text, span), if element.ty == Type::U8 { Prim::Push } else { Prim::Concat });
-                let more = if prim == Prim::Push { element } else { self.coerce(element, &Type::Str)? };
+                let more = if prim == Prim::Push { element } else { self.spelled(element)? };
                 let longer = self.prim(prim, vec![so_far, more], Type::Str, span);
                 turn.statements.push(self.store(text, longer));
                 return Ok(text);

@@ -1,0 +1,69 @@
+//! `default()`, of the language's own types and of those that derive it.
+
+use super::Lowerer;
+use crate::check::failure::Outcome;
+use crate::check::infer::methods::Receiving;
+use crate::diagnostic::Span;
+use crate::ir::{Expr, ExprKind, Name, Prim, Type};
+use crate::syntax::ast;
+
+impl Lowerer<'_> {
+    /// `Type::default()` or `Default::default()`, unless the program itself says what that means.
+    pub(super) fn default_call(&mut self, path: &ast::Path, want: Option<&Type>, span: Span) -> Outcome<Option<Expr>> {
+        let Some((name, owner @ [.., last])) = path.segments.split_last() else { return Ok(None) };
+        if name.name != "default" {
+            return Ok(None);
+        }
+        let owner = ast::Path { segments: owner.to_vec(), ..path.clone() };
+        let ty = match self.read_type(&ast::Type { kind: ast::TypeKind::Named(owner), span: last.span }) {
+            Ok(ty) => Some(ty),
+            Err(_) => want.cloned(),
+        };
+        match ty {
+            Some(ty) if self.own_default(&ty, span)?.is_none() => self.default_of(&ty, span),
+            _ => Ok(None),
+        }
+    }
+
+    fn own_default(&self, ty: &Type, span: Span) -> Outcome<Option<Name>> {
+        self.context().method_of(Receiving::Known(ty), ast::Ident { name: "default".into(), span }, false)
+    }
+
+    fn default_of(&mut self, ty: &Type, span: Span) -> Outcome<Option<Expr>> {
+        if let Some(own) = self.own_default(ty, span)? {
+            let path = ast::Ident { name: "default".into(), span }.into();
+            return self
+                .call_function(own, &path, &[], Some(ty), span)
+                .and_then(|made| self.coerce(made, ty))
+                .map(Some);
+        }
+        self.uses.may_allocate |= matches!(ty, Type::Str | Type::Seq(_) | Type::Map(..));
+        let parts = match ty {
+            Type::Bool => return Ok(Some(self.truth(false, span))),
+            Type::Int(_) => return Ok(Some(self.number(0, ty, span))),
+            Type::Float => return Ok(Some(self.float(0.0, span))),
+            Type::Seq(_) => return Ok(Some(self.prim(Prim::Sequence, Vec::new(), ty.clone(), span))),
+            Type::Map(..) => return Ok(Some(self.prim(Prim::EmptyMap, Vec::new(), ty.clone(), span))),
+            _ if *ty == Type::Str || self.is_text(ty) => return self.string_literal(b"", Some(ty), span).map(Some),
+            Type::Array(element, length) => {
+                let Some(value) = self.default_of(element, span)? else { return Ok(None) };
+                let operands = vec![value, self.number(*length, &Type::U64, span)];
+                let made = self.call_prelude("repeated", vec![(**element).clone()], operands, span)?;
+                return self.coerce(made, ty).map(Some);
+            }
+            Type::Data(name, _) if *name == Name::prelude("Option") => {
+                return Ok(Some(self.node(ExprKind::Construct(super::nodes::NONE, Vec::new()), ty.clone(), span)));
+            }
+            Type::Data(name, _) if self.environment.data(*name).derived.default => {
+                if !self.environment.data(*name).is_struct {
+                    return self.lacks(span, "the derived `default` of an enum", "name the variant");
+                }
+                self.environment.fields(ty, 0)
+            }
+            Type::Tuple(parts) => parts.to_vec(),
+            _ => return Ok(None),
+        };
+        let fields: Outcome<Option<Vec<Expr>>> = parts.iter().map(|part| self.default_of(part, span)).collect();
+        Ok(fields?.map(|fields| self.node(ExprKind::Construct(0, fields), ty.clone(), span)))
+    }
+}
