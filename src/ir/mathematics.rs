@@ -6,6 +6,7 @@ use super::{Breadth, Domain, Expr, ExprKind, Function, FunctionKind, Local, Name
 const SEQUENCES: &str = "std/seq";
 const SETS: &str = "std/set";
 const MULTISETS: &str = "std/multiset";
+const VSTD: &str = "std/rust/vstd";
 
 /// In a `req`, its argument is what must be mentioned for the lemma to be known without a call.
 const TRIGGER: &str = "on_mention";
@@ -38,7 +39,7 @@ impl Name {
     /// Whether it is in a module whose items never ask which values of a type parameter are valid. Its lemmas are proved
     /// for every value of the right shape, and its spec functions mean the same at all types of one shape.
     pub fn is_parametric(self) -> bool {
-        [SEQUENCES, SETS, MULTISETS].contains(&self.module.as_str())
+        [SEQUENCES, SETS, MULTISETS, VSTD].contains(&self.module.as_str())
     }
 }
 

@@ -104,6 +104,8 @@ floats: "floats.mm",
     forms: "forms.th",
     functions: "functions.mm",
     generic_traits: "generic_traits.th",
+    ghost_values: "ghost_values.th",
+    ghost_values_in_rust: "ghost_values.rs",
     integers: "integers.th",
     lapses: "lapses.th",
     machines: "machines.th",
@@ -150,7 +152,7 @@ fn the_library_is_proved_for_each_row_of_its_templates() {
 
 #[test]
 fn the_programs_in_the_language_manual_hold() {
-    let manual = ["docs/language.md", "docs/effects.md", "docs/types.md"]
+    let manual = ["docs/language.md", "docs/specs.md", "docs/effects.md", "docs/types.md"]
         .map(|page| fs::read_to_string(project(page)).unwrap())
         .concat();
     let blocks: Vec<&str> = manual.split("```").skip(1).step_by(2).collect();

@@ -106,6 +106,10 @@ impl Lowerer<'_> {
                 let ty = takes(0).and_then(|()| self.collection(path, want, Type::Seq(Type::Bool.into())))?;
                 self.prim(Prim::Sequence, Vec::new(), ty, span)
             }
+            "Map::new" if self.in_rust() && args.len() == 2 => {
+                let ty = self.collection(path, want, Type::Map(Type::Bool.into(), Type::Bool.into()))?;
+                return self.map_on(&args[0], &args[1], &ty, span).map(Some);
+            }
             "Map::new" | "Map::empty" | "Map::from" => {
                 takes(usize::from(function.name == "from"))?;
                 let ty = self.collection(path, want, Type::Map(Type::Bool.into(), Type::Bool.into()))?;

@@ -167,6 +167,14 @@ impl Lowerer<'_> {
         Ok(self.node(ExprKind::Construct(0, vec![keys]), ty, span))
     }
 
+    /// Verus's `Map::new(keys, f)`, of type `ty`.
+    pub(super) fn map_on(&mut self, keys: &ast::Expr, f: &ast::Expr, ty: &Type, span: Span) -> Outcome<Expr> {
+        let types: Vec<Type> = ty.arguments().into_iter().cloned().collect();
+        let keys = self.expect(keys, &Type::Data(Name::set(), types[..1].into()))?;
+        let values = self.expect(f, &Type::spec_fn(&types[..1], types[1].clone()))?;
+        self.call_library(("rust/vstd", "map_on"), types, vec![keys, values], span)
+    }
+
     /// `arbitrary()`: a choice with no witness.
     pub(super) fn arbitrary(
         &mut self,

@@ -20,6 +20,8 @@ const FILES: &[(&str, &str)] = files!(
     "seq.th"
     "set.th"
     "multiset.th"
+    "relations.th"
+    "rust/vstd.th"
 
     "option.th"
     "integers.template"

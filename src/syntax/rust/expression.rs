@@ -282,6 +282,11 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, written: &syn::ExprCall) -> Read<Expr> {
+        if let (Written::Path(callee), Some(Written::Closure(closure))) = (&*written.func, written.args.first())
+            && callee.path.segments.last().is_some_and(|last| last.ident == "choose_tuple")
+        {
+            return self.chosen(self.span(callee), closure);
+        }
         let (callee, mut args) = (self.expr(&written.func)?, self.exprs(&written.args)?);
         let span = callee.span.to(self.at(written.paren_token.span.close()));
         let ExprKind::Path(callee) = callee.kind else {

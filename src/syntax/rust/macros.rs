@@ -28,6 +28,9 @@ impl Reader<'_> {
             "matches" => ExprKind::Macro { name, args: vec![self.pattern_test(written)?] },
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "panic"
             | "unreachable" | "unimplemented" | "format" => ExprKind::Macro { name, args: self.listed(written)? },
+            "assert_seqs_equal" | "assert_sets_equal" | "assert_multisets_equal" | "assert_maps_equal" => {
+                self.equal_by_content(written, name.name.as_str())?.kind
+            }
             "calc" => self.calc(written, span)?,
             other => return self.unsupported(&written.path, format!("the macro `{other}!`")),
         };

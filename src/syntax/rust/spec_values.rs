@@ -1,13 +1,16 @@
-//! `choose`, the type `spec_fn`, `map![…]`, and a closure's result type.
+//! `choose`, the type `spec_fn`, `map![…]`, `assert_seqs_equal!` and its kin, and a closure's result type.
 
 use verus_syn::parse::ParseStream;
 use verus_syn::{self as syn, Token};
 
+use super::expression::binary;
+use super::proof::assertion;
+use super::statement::performing;
 use super::{Read, Reader};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{
-    Block, Domain, Expr, ExprKind, Ident, Path, Pattern, PatternKind, Quantifier, Statement, StatementKind, Type,
-    TypeKind,
+    BinaryOp, Block, Domain, Expr, ExprKind, Ident, Path, Pattern, PatternKind, ProofStep, Quantifier, Statement,
+    StatementKind, Type, TypeKind,
 };
 
 /// No source can write it.
@@ -75,6 +78,44 @@ impl Reader<'_> {
             Ok(Expr { span: parts[0].span.to(parts[1].span), kind: ExprKind::Tuple(parts) })
         });
         pairs.collect::<Read<_>>().map(ExprKind::Array)
+    }
+
+    /// `a, b` or `a == b`, and perhaps `x => { … }`, which proves that they agree at each index, member or key.
+    pub(super) fn equal_by_content(&mut self, written: &syn::Macro, name: &str) -> Read<Expr> {
+        let (a, b, each) = self.arguments(written, |input: ParseStream| {
+            let (a, b) = match input.parse()? {
+                syn::Expr::Binary(both) if matches!(both.op, syn::BinOp::Eq(_)) => (*both.left, *both.right),
+                a => (a, input.parse::<Token![,]>().and_then(|_| input.parse())?),
+            };
+            if input.parse::<Option<Token![,]>>()?.is_none() || input.is_empty() {
+                return Ok((a, b, None));
+            }
+            let x: syn::Ident = input.parse()?;
+            input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<syn::Type>()).transpose()?;
+            let by: syn::Block = input.parse::<Token![=>]>().and_then(|_| input.parse())?;
+            input.parse::<Option<Token![,]>>().map(|_| (a, b, Some((x, by))))
+        })?;
+        let (a, b, span) = (self.expr(&a)?, self.expr(&b)?, self.at(written.delimiter.span().join()));
+        let whole = binary(BinaryOp::Eq, a.clone(), b.clone());
+        let Some((x, by)) = each else { return Ok(performing([assertion(whole, None)], span)) };
+        let x = self.ident(&x);
+        let at = |of: &Expr, method: &str| {
+            let (receiver, method) = (of.clone().into(), Ident { name: method.into(), span: of.span });
+            Expr { kind: ExprKind::MethodCall { receiver, method, args: vec![variable(x)] }, span: of.span }
+        };
+        let agree = |method: &str| binary(BinaryOp::Eq, at(&a, method), at(&b, method));
+        let where_both = |has: &str| binary(BinaryOp::Implies, at(&a, has), agree("index"));
+        let (ty, both) = match name {
+            "assert_seqs_equal" => (TypeKind::Named(Ident { name: "int".into(), ..x }.into()), where_both("has_index")),
+            "assert_sets_equal" => (TypeKind::Infer, agree("contains")),
+            "assert_multisets_equal" => (TypeKind::Infer, agree("count")),
+            _ => (TypeKind::Infer, binary(BinaryOp::And, agree("contains_key"), where_both("contains_key"))),
+        };
+        let domain = Domain::Type(Type { kind: ty, span: x.span });
+        let kind = ExprKind::Quantifier { quantifier: Quantifier::Forall, variable: x, domain, body: both.into() };
+        let step = ProofStep::ForAll { claim: Expr { kind, span }, variables: 1, by: self.block(&by)? };
+        let by = Block { statements: vec![Statement { kind: step.into(), span }], tail: None, span };
+        Ok(performing([assertion(whole, Some(by))], span))
     }
 
     pub(super) fn closure_body(&mut self, written: &syn::ExprClosure) -> Read<Expr> {

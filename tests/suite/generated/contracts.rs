@@ -105,7 +105,8 @@ impl Writer {
     fn about_elements(&mut self, depth: usize) -> Option<String> {
         let (vector, element) = self.vector(|_| true)?;
         let (other, quantifier) = (self.place_of(&element.vec())?, self.pick(&["forall", "exists"]));
-        Some(match self.random.usize(..8) {
+        Some(match self.random.usize(..9) {
+            8 => self.about_ghost_values(&vector, &other, &element, depth),
             0 if matches!(element, Type::Int(_)) => format!("sorted({vector})"),
             1 => format!("{}({vector}, {other})", self.pick(&["permutation_of", "disjoint"])),
             2 => format!("(count_where({vector}, {}) <= {})", self.predicate(&element, depth), self.term(0)),
@@ -117,6 +118,30 @@ impl Writer {
             4 => format!("forall_below({vector}, {vector}.len() / 2, {})", self.predicate(&element, depth)),
             _ => format!("{quantifier}_in({vector}, {})", self.predicate(&element, depth)),
         })
+    }
+
+    /// About the sequences, sets and multisets that two vectors make.
+    fn about_ghost_values(&mut self, one: &str, other: &str, element: &Type, depth: usize) -> String {
+        let (test, comparison) = (self.predicate(element, depth), self.pick(&["==", "!=", "<="]));
+        let collection = self.pick(&["to_set", "to_multiset"]);
+        let changed = [
+            format!("({one} + {other})"),
+            format!("{one}.filter({test})"),
+            format!("{one}.reverse()"),
+            format!("{one}.take({one}.len() / 2)"),
+            format!("(if {one}.len() > 1 {{ {one}.update(0, {one}.last()).drop_last() }} else {{ {one}.skip(0) }})"),
+        ];
+        let changed = self.random.choice(changed).unwrap();
+        match self.random.usize(..5) {
+            0 => format!("({changed} == {other})"),
+            1 => format!("({changed}.{collection}() {comparison} {other}.{collection}())"),
+            2 => {
+                let (operator, size) = (self.pick(&["+", "-"]), self.term(0));
+                format!("(({changed}.{collection}() {operator} {other}.{collection}()).len() {comparison} {size})")
+            }
+            3 => format!("({changed}.{collection}().filter({test}).len() {comparison} {other}.len())"),
+            _ => format!("({one}.len() > 0 ==> {changed}.index_of_first({one}[0]) == Some({}))", self.term(0)),
+        }
     }
 
     fn predicate(&mut self, element: &Type, depth: usize) -> String {
