@@ -23,12 +23,15 @@ use samples::Samples;
 
 /// Only proved code has a battery: no spec function, lemma, slag function or boundary does.
 pub fn applies(function: &Function, verdict: &Verdict) -> bool {
-    // Rust needs no contract, and one that is not there cannot be weak.
-    let has_contract = !function.is_rust() || !function.ensures.is_empty();
-    has_contract
+    has_contract(function)
         && function.kind == FunctionKind::Code
         && function.code().is_some()
         && verdict.standing() == Standing::Proved
+}
+
+/// Rust needs no contract, and one that is not there cannot be weak.
+pub fn has_contract(function: &Function) -> bool {
+    !function.is_rust() || !function.ensures.is_empty()
 }
 
 /// For a function to which the battery `applies`.

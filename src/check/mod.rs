@@ -19,6 +19,7 @@ pub use item::{Declared, ItemKind};
 pub use module::CheckedModule;
 pub use project::Checked;
 pub use question::{CheckedExpression, check_clause, check_expression, unmet_start};
+pub use resolve::built_in::Receiver;
 pub use resolve::modules::{Loader, Module, ModuleSource, NoImports, embedded_id};
 pub use resolve::names::prop_of;
 pub use resolve::parts;

@@ -1,6 +1,7 @@
 //! Compares two versions of a contract. One is at least as strong as another if it accepts every input that the other
 //! does, and allows no output for it that the other rules out. Each half is a lemma, which the ladder proves or refutes.
 
+mod definition;
 mod lemma;
 mod unproved;
 mod validity;
@@ -8,6 +9,7 @@ mod versions;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+pub use definition::{giving_any_value, giving_its_value};
 use lemma::{Half, Question};
 use rustc_hash::FxHashMap;
 pub use unproved::Drift;

@@ -87,8 +87,15 @@ fn called_by(program: &Program, tree: &Expr) -> Vec<Name> {
     tree.callees().chain(methods).collect()
 }
 
-/// Each `assume` of a function or of its closures: the place of its fact, and all the trees that give it its meaning.
-fn assumptions<'a>(program: &'a Program, function: &'a Function) -> Vec<(Span, Trees<'a>)> {
+/// Picks the nodes that are taken on trust, and gives the site of what to quote for each.
+type Pick<'a> = &'a dyn Fn(&Expr) -> Option<Site>;
+
+fn assumed_fact(node: &Expr) -> Option<Site> {
+    if let ExprKind::Assume(fact) = &node.kind { Some(fact.site) } else { None }
+}
+
+/// Each picked node of a function or of its closures: its place, and all the trees that give it its meaning.
+fn trusted_steps<'a>(program: &'a Program, function: &'a Function, pick: Pick) -> Vec<(Span, Trees<'a>)> {
     let is_closure = |name: Name| name.is_function_value() && program.get(name).is_some();
     let owners =
         program.graph().reach([Node::Function(function.name)], |_, edge| edge.on.as_function().is_some_and(is_closure));
@@ -96,13 +103,13 @@ fn assumptions<'a>(program: &'a Program, function: &'a Function) -> Vec<(Span, T
     for owner in owners.iter().filter_map(|node| node.as_function()).map(|name| &**program.function(name)) {
         let Some(body) = owner.code() else { continue };
         for node in body.descendants() {
-            let ExprKind::Assume(fact) = &node.kind else { continue };
+            let Some(quoted) = pick(node) else { continue };
             let mut way = bare(body, Some(node.site));
             cut_after(&mut way, node.site);
             let mut trees: Trees = function.requires.iter().map(|clause| (function, clause.expr.clone())).collect();
             trees.extend(if owner.name == function.name { Vec::new() } else { body_of(function) });
             trees.push((owner, way));
-            found.push((owner.span(fact.site), trees));
+            found.push((owner.span(quoted), trees));
         }
     }
     found
@@ -120,7 +127,21 @@ impl Versions<'_> {
 
     /// The places of the facts that `now` assumes and `then` did not, each with what has changed under it.
     pub fn new_assumptions(&self, then: Option<&Function>, now: &Function) -> Vec<(Span, Drift)> {
-        let earlier = then.map(|then| assumptions(self.then, then)).unwrap_or_default();
+        self.new_steps(then, now, &assumed_fact)
+    }
+
+    /// Likewise, the calls for which `opens_a_door` holds.
+    pub fn new_openings(
+        &self,
+        then: &Function,
+        now: &Function,
+        opens_a_door: impl Fn(&crate::ir::Call) -> bool,
+    ) -> Vec<(Span, Drift)> {
+        self.new_steps(Some(then), now, &|node| node.as_call().is_some_and(&opens_a_door).then_some(node.site))
+    }
+
+    fn new_steps(&self, then: Option<&Function>, now: &Function, pick: Pick) -> Vec<(Span, Drift)> {
+        let earlier = then.map(|then| trusted_steps(self.then, then, pick)).unwrap_or_default();
         let earlier: Vec<Vec<Digest>> = earlier.iter().map(|(_, trees)| digests(trees)).collect();
         let drift = |(span, trees): (Span, Trees)| {
             if !earlier.contains(&digests(&trees)) {
@@ -129,12 +150,12 @@ impl Versions<'_> {
             let input = now.params.iter().find_map(|param| self.changed_type(&now.local(param.local).ty));
             Some((span, Drift::Through(input.or_else(|| self.changed_below(trees))?)))
         };
-        assumptions(self.now, now).into_iter().filter_map(drift).collect()
+        trusted_steps(self.now, now, pick).into_iter().filter_map(drift).collect()
     }
 
     /// The places of the facts that an earlier function assumed.
     pub fn assumed_before(&self, then: &Function) -> Vec<Span> {
-        assumptions(self.then, then).into_iter().map(|(span, _)| span).collect()
+        trusted_steps(self.then, then, &assumed_fact).into_iter().map(|(span, _)| span).collect()
     }
 
     /// A type within `ty` that has other valid values than it had.

@@ -94,7 +94,7 @@ impl<'a> Validity<'a> {
                     let function = self.define(side, owner, callee, ty);
                     self.functions.insert(callee, Some(function));
                 }
-                Some(call(callee, Type::parameters(owner.type_params.len()), value))
+                Some(call(callee, Type::parameters(owner.type_params.len()), std::slice::from_ref(value), Type::Bool))
             }
             _ => all(self.of_fields(side, owner, value)),
         }
@@ -121,7 +121,10 @@ impl<'a> Validity<'a> {
         let mut claims = self.of_fields(side, &mut function, &value);
         let own = versions.program(side).invariants(ty).iter().filter(|it| !versions.is_shared_invariant(**it));
         let arguments = || ty.arguments().into_iter().cloned().collect();
-        claims.extend(own.map(|invariant| call(versions.name_in(side, *invariant), arguments(), &value)));
+        let holds = |invariant: &Name| {
+            call(versions.name_in(side, *invariant), arguments(), std::slice::from_ref(&value), Type::Bool)
+        };
+        claims.extend(own.map(holds));
         let mut body = all(claims).unwrap_or(node(ExprKind::Bool(true), Type::Bool));
         let mut size = value.prim(Prim::Size, &[], Type::Exact);
         for tree in [&mut size, &mut body] {
@@ -136,7 +139,8 @@ fn forall(variable: Local, domain: Domain, body: Expr) -> Expr {
     node(ExprKind::Quantify { quantifier: Quantifier::Forall, variable, domain, body: body.into() }, Type::Bool)
 }
 
-fn call(callee: Name, type_args: Vec<Type>, argument: &Expr) -> Expr {
-    let call = Call { callee, type_args, evidence: Vec::new(), args: vec![Arg::Value(argument.clone())] };
-    node(ExprKind::Call(call.into()), Type::Bool)
+pub fn call(callee: Name, type_args: Vec<Type>, arguments: &[Expr], result: Type) -> Expr {
+    let call =
+        Call { callee, type_args, evidence: Vec::new(), args: arguments.iter().cloned().map(Arg::Value).collect() };
+    node(ExprKind::Call(call.into()), result)
 }

@@ -171,6 +171,11 @@ impl<'a> Versions<'a> {
             && clauses.iter().any(|each| content(other, &each.expr) == own)
     }
 
+    /// Whether an old function or type may mean something else.
+    pub fn has_changed(&self, node: Node) -> bool {
+        self.redefined.contains(&node)
+    }
+
     fn is_redefined(&self, function: Name) -> bool {
         self.redefined.contains(&Node::Function(function))
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::disk::{OUTPUT_TAG, resolve};
 use super::manifest::{FILE_NAME, Manifest};
 use super::{Disk, Watching, read_text};
-use crate::session::{Files, Replacing, Revisions, Settings, Tree, is_program, is_source, reason};
+use crate::session::{Configuration, Files, Replacing, Revisions, Tree, is_program, is_source, reason};
 
 pub struct Git {
     /// The project's.
@@ -58,13 +58,21 @@ impl Revisions for Git {
         let (blobs, disk) = (blobs.collect(), Disk::new(self.root.clone(), Watching::Never));
         let files = Committed { blobs, top, root: resolve(&self.root), disk };
         // A project that had no manifest, or a broken one, had the default options.
-        let options = files.manifest(&self.root).ok().flatten().map(|manifest| manifest.verify).unwrap_or_default();
-        Ok(Tree { files: Arc::new(files), options })
+        let configuration = self.configured_by(files.manifest(&self.root).ok().flatten());
+        Ok(Tree { files: Arc::new(files), configuration })
     }
 
-    fn manifest(&self) -> Option<(PathBuf, Settings)> {
-        let (manifest, file) = (Manifest::in_folder(&self.root).ok()??, self.root.join(FILE_NAME));
-        Some((file.strip_prefix(resolve(".".as_ref())).unwrap_or(&file).into(), manifest.verify))
+    fn configuration(&self) -> Option<Configuration> {
+        Some(self.configured_by(Manifest::in_folder(&self.root).ok()?))
+    }
+}
+
+impl Git {
+    fn configured_by(&self, manifest: Option<Manifest>) -> Configuration {
+        let file = self.root.join(FILE_NAME);
+        let path = file.strip_prefix(resolve(".".as_ref())).unwrap_or(&file);
+        let (settings, manifest) = manifest.map(|it| (it.verify, (path.into(), it.text))).unzip();
+        Configuration { settings: settings.unwrap_or_default(), manifest }
     }
 }
 

@@ -20,6 +20,9 @@ pub struct StateGoal {
     pub line: u32,
     pub text: String,
     pub status: GoalStatus,
+    /// For a proved goal: the refuted goals of its function, and the unproved items under that, on which it may lean.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
     /// It is on the line that was asked about.
     pub here: bool,
     /// For a proved goal on that line: the facts that its proof cannot spare. Empty if the code alone proves it.

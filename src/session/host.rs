@@ -145,14 +145,14 @@ pub trait Revisions: Send + Sync {
 
     fn tree(&self, near: &Path, commit: &str) -> Result<Tree, String>;
 
-    /// The manifest's path and its own options as they are now, if the project has one.
-    fn manifest(&self) -> Option<(PathBuf, Settings)>;
+    /// The manifest and its own options as they are now. None if it is broken.
+    fn configuration(&self) -> Option<Configuration>;
 }
 
 pub struct Tree {
     pub files: Arc<dyn Files>,
-    /// The manifest's.
-    pub options: Settings,
+    /// The manifest's own.
+    pub configuration: Configuration,
 }
 
 /// Entries by key. It may lose or damage any of them; the session checks what it gets.

@@ -64,7 +64,7 @@ pub use settings::{BatteryMode, Engine, Overflow, Settings, Shard};
 pub use skill::{language_guide, skill};
 pub use snapshot::Snapshot;
 pub use stamp::Stamp;
-pub use workspace::{Draft, Unsaved, has_syntax_error, reason};
+pub use workspace::{Draft, NOTHING_SAVED, Unsaved, has_syntax_error, reason};
 
 pub use crate::build::Checks;
 pub use crate::diagnostic::{terminal_safe, visible};

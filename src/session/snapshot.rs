@@ -16,6 +16,8 @@ pub struct Snapshot {
     pub(super) project: Arc<Project>,
     pub(super) verifier: Arc<Verifier>,
     pub(super) settings: Settings,
+    /// Without what `:set` has changed.
+    pub(super) configured: Settings,
     pub(super) history: Arc<super::diff::History>,
     pub(super) roots: Vec<std::path::PathBuf>,
 }

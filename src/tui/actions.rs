@@ -1,6 +1,6 @@
 //! What keys, pasted text and the mouse do to the workspace.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::Mode;
@@ -42,6 +42,7 @@ impl App {
         let (action, typing) = (keys::action(scope, key), scope == Scope::Prompt);
         match (action, self.help) {
             (Some(action @ (Action::Suspend | Action::Redraw)), _) => self.act(action),
+            (Some(Action::Quit), _) if key.modifiers == KeyModifiers::CONTROL => self.act(Action::Quit),
             (Some(Action::Move(motion)), Some(top)) => self.help = Some(motion.apply(top, 10)),
             (_, Some(_)) => self.help = None,
             _ if self.question.is_some() => self.question_key(key),

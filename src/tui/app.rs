@@ -20,6 +20,7 @@ use crate::repl::editor::Edit;
 use crate::repl::learn::Graded;
 use crate::repl::look::{Highlighter, Role, Row};
 use crate::repl::transcript;
+use crate::session::report::Diagnostic;
 use crate::session::{Draft, Event, Progress, Reply, Update};
 
 /// The items whose verdicts one edit adds to the output; the panes have them all.
@@ -74,6 +75,8 @@ pub struct App {
     pub stale: bool,
     /// The edit in progress came from the prompt.
     typed: bool,
+    /// The last answer is that a file's state on disk kept it from being saved.
+    refused_save: bool,
     /// The output shows repairs that can still be applied.
     pub has_offers: bool,
     /// Entries that wait for their turn.
@@ -109,6 +112,7 @@ impl App {
             work: None,
             stale: false,
             typed: false,
+            refused_save: false,
             has_offers: false,
             queued: VecDeque::new(),
             arrangement: Arrangement::default(),
@@ -133,7 +137,9 @@ impl App {
         let event = self.desk.as_shown(event);
         if matches!(event, Event::Changed | Event::Started(_) | Event::Saved(_)) {
             self.board.source.follow(self.desk.session.documents());
+            self.go_to_the_task();
         }
+        self.heed_the_disk(&event);
         self.inquiries.reports += u64::from(matches!(event, Event::Interim(_) | Event::Verdict(_)));
         match event {
             Event::Changed => self.stale = true,
@@ -178,6 +184,45 @@ impl App {
             }
             Event::Reply(Reply::Failed { .. }) if self.is_editing => self.output.show(transcript::event(&event)),
             Event::Reply(_) | Event::Output(_) => self.output.answer(transcript::event(&event)),
+        }
+    }
+
+    /// Puts the cursor where a lesson's work starts, once its file has come.
+    fn go_to_the_task(&mut self) {
+        let Some(tutor) = self.desk.extras.tutor.as_ref().filter(|_| self.lesson.is_opening) else { return };
+        let (source, file) = (&mut self.board.source, tutor.lesson().file());
+        let Some(document) = source.documents.iter().find(|document| document.name == file) else { return };
+        self.lesson.is_opening = false;
+        if let Some(point) = tutor.lesson().starting_point(&document.text).filter(|_| self.is_editing) {
+            source.go_to(&file, point);
+            source.holds_cursor = true;
+        }
+    }
+
+    /// Tells one who is typing when something goes wrong with a file, and takes back what was said when that is over.
+    fn heed_the_disk(&mut self, event: &Event) {
+        let troubles = |update: &Update| {
+            let own = update.report.diagnostics.iter().filter(|said| said.code == Diagnostic::FILE);
+            Vec::from_iter(own.map(|said| said.message.clone()))
+        };
+        match event {
+            Event::Reply(reply) => {
+                self.refused_save = matches!(reply, Reply::Failed { diagnostics, .. }
+    if diagnostics.iter().any(|said| said.message.starts_with(crate::session::NOTHING_SAVED)));
+            }
+            Event::Interim(update) | Event::Verdict(update) => {
+                let (then, now) = (troubles(&self.board.update), troubles(update));
+                self.notice.take_if(|notice| then.contains(notice) && !now.contains(notice));
+                if now.is_empty() && std::mem::take(&mut self.refused_save) {
+                    self.output.begin(Row::each(Role::Text, "it can be saved now"));
+                }
+                if self.is_editing
+                    && let Some(news) = now.into_iter().find(|message| !then.contains(message))
+                {
+                    self.notice = Some(news);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -251,7 +296,7 @@ impl App {
             Outcome::Answer(rows) => self.output.answer(rows),
             Outcome::Lesson(page) => {
                 if page.source.is_some() {
-                    // The cursor is still free to go to what is wrong with the exercise.
+                    // In an attempt that is taken up again, the cursor is free to go to what is wrong.
                     (self.focus, self.is_editing, self.board.source.holds_cursor) = (Pane::Source, true, false);
                 } else if !self.stale {
                     // A hint frees forge's own suggestions too.

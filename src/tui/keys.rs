@@ -160,7 +160,7 @@ pub const BINDINGS: &[Binding] = {
         Panes "e" "edit in $EDITOR" { letter('e') => Edit }
         Panes "v" "verify again" { letter('v') => Verify }
         Panes "y" "copy the pane as text" { letter('y') => Copy }
-        Panes "q" "quit" { letter('q') => Quit }
+        Panes "q" "quit" { letter('q'), ctrl('q') => Quit }
         Prompt "enter" "submit, or go on to a new line" { key(KeyCode::Enter), ctrl('j') => Action::Enter }
         Prompt "alt-enter" "a new line" { (KeyModifiers::ALT, KeyCode::Enter) => NewLine }
         Prompt "tab" "complete; if empty, next pane" { key(Tab) => Complete }
@@ -168,7 +168,7 @@ pub const BINDINGS: &[Binding] = {
         Prompt "ctrl-r" "search the history" { ctrl('r') => SearchHistory }
         Prompt "pgup pgdn" "scroll the output, or the lesson" { key(PageUp) => ScrollOutput(-1); key(PageDown) => ScrollOutput(1) }
         Prompt "alt-r alt-a" "look for a repair, apply it" { alt('r') => Repair; alt('a') => Apply }
-        Prompt "ctrl-d" "if empty, quit" { ctrl('d') => EndOfInput }
+        Prompt "ctrl-d" "if empty, quit" { ctrl('d') => EndOfInput; ctrl('q') => Quit }
         Editor "esc" "go to the prompt" { key(Esc) => Editor(EditorAction::Leave) }
         Editor "ctrl-s" "save" { ctrl('s') => Editor(EditorAction::Save) }
         Editor "ctrl-z ctrl-y" "undo, redo" {

@@ -429,6 +429,123 @@ fn callers_are_not_told_that_a_promise_is_well_defined() {
     compare(&pick("x[result] == x[0]"), "pick", &[("x[result] == x[0]", "x[0] == x[result]", "same")]);
 }
 
+/// What the item named `the options` takes on trust.
+fn in_options(sandbox: &Sandbox) -> String {
+    let diff = sandbox.forge("diff --json").json();
+    let options = diff["items"].as_array().unwrap().iter().filter(|it| it["name"] == "the options");
+    Vec::from_iter(options.flat_map(|it| it["trust"].as_array().unwrap()).filter_map(Value::as_str)).join("; ")
+}
+
+#[test]
+fn a_change_to_the_manifest_counts_unless_it_is_known_to_be_harmless() {
+    let manifest = "version = 1\nname = \"p\"\n[verify]\nbattery = \"gate\"\nbudget = 3\n[build]\nallow-unconfined = false\n\
+        [build.effects]\nfiles = { paths = [\"a/\", \"b/\"] }\n[build.modules]\nm = \"m.rs\"\n\
+        [build.handlers]\n\"os::now\" = \"m::a\"\n";
+    let sandbox = Sandbox::committed(&[("forge.toml", manifest), ("a.th", CAP), ("m.rs", "pub fn a() -> u64 { 1 }\n")]);
+    for (from, to, expected) in [
+        ("= 3", "= 9 # more", ""),
+        ("\"p\"", "\"q\"", ""),
+        ("\"a/\", ", "", ""),
+        ("allow-unconfined = false", "", ""),
+        ("\"a/\"", "\"/\"", "`build.effects.files` is { paths = [\"/\", \"b/\"] }"),
+        ("files =", "other =", "`build.effects.files` is gone; `build.effects.other` is { paths = [\"a/\", \"b/\"] }"),
+        ("false", "true", "`build.allow-unconfined` is true"),
+        ("m::a", "m::b", "`build.handlers.os::now` is \"m::b\""),
+        ("[build]", "[build]\ncrates = { strsim = \"0.11\" }", "`build.crates.strsim` is \"0.11\""),
+    ] {
+        sandbox.write("forge.toml", manifest.replace(from, to));
+        assert_eq!(in_options(&sandbox), expected);
+    }
+    sandbox.write("forge.toml", manifest);
+    sandbox.edit("m.rs", "1", "2");
+    assert_eq!(in_options(&sandbox), "the trusted file `m.rs` has changed");
+    std::fs::remove_file(sandbox.path("forge.toml")).unwrap();
+    assert!(in_options(&sandbox).starts_with("`battery` is default; `build.effects.files` is gone"));
+}
+
+#[test]
+fn an_option_that_a_client_has_set_counts() {
+    let sandbox = Sandbox::committed(&[("a.th", CAP)]);
+    let mut client = crate::client::Client::spawn(&sandbox, "serve a.th --overflow trap");
+    assert_eq!(client.call("diff", json!({}))["ok"], true);
+    client.call("settings", json!({"option": "battery", "value": "off"}));
+    let diff = client.call("diff", json!({}));
+    assert_eq!(
+        (&diff["ok"], &item(&diff, "the options")["trust"]),
+        (&json!(false), &json!(["`battery` is off in this session"]))
+    );
+}
+
+#[test]
+fn another_spelling_spares_a_function_nothing_unseen() {
+    let source = "fn f(x: u8) -> u8 req true ens true fx pure { x }";
+    let atom = |promise| format!("atom f(x: u8) -> u8 ensures: {promise}; body: x;");
+    let (idle, exact, ungated) = (atom("true"), atom("result == x"), "same: it does not pass the battery");
+    compare(source, "f", &[(source, &idle, ungated), (source, &exact, "stronger")]);
+    let sandbox = Sandbox::committed(&[("a.th", source)]);
+    std::fs::remove_file(sandbox.path("a.th")).unwrap();
+    for (rest, expected) in
+        [("{ x }", [1, 0]), ("ensures r == x { x }", [0, 0]), ("ensures r == x { while x == 200 {} x }", [0, 1])]
+    {
+        sandbox.write("a.rs", format!("verus! {{ fn f(x: u8) -> (r: u8) {rest} }}"));
+        let diff = sandbox.forge("diff --json").json();
+        assert_eq!(
+            ["trust", "effects"].map(|list| item(&diff, "f")[list].as_array().unwrap().len()),
+            expected,
+            "{diff}"
+        );
+    }
+}
+
+#[test]
+fn a_definition_that_no_contract_speaks_for_is_compared_by_itself() {
+    let source = "pub struct R { lo: u8, hi: u8 } inv lo <= hi
+        pub spec fn ok(r: u32) -> bool { r > 0 }
+        pub spec fn twice(r: u32) -> u32 { 2 * r }
+        pub const MOST: u8 = 9;
+        pub type Small = u8 where v < 5;
+        resource lock priority: 1 mode: exclusive;
+        spec fn step(r: u32) -> bool { r < 7 }
+        fn one() -> u8 req true ens result == 1 fx pure { assert step(1); 1 }";
+    compare(
+        source,
+        "R",
+        &[
+            ("inv lo <= hi", "", "weaker: it now allows the value R { lo: 1, hi: 0 }"),
+            ("struct R", "struct S", "removed"),
+        ],
+    );
+    compare(source, "ok", &[("r > 0", "true", "unknown: its meaning has changed: ok(0) is now true")]);
+    compare(source, "twice", &[("2 * r", "3 * r", "unknown: its meaning has changed: twice(1) is now 3")]);
+    compare(source, "MOST", &[("= 9", "= 10", "unknown: its definition has changed")]);
+    compare(source, "Small", &[("v < 5", "v < 6", "unknown: its definition has changed")]);
+    compare(source, "lock", &[("exclusive", "shared", "unknown: it is no longer exclusive")]);
+    let sandbox = Sandbox::committed(&[("a.th", source)]);
+    for (from, to) in [
+        ("lo <= hi", "lo < hi"),
+        ("r > 0", "r >= 1"),
+        ("2 * r", "r + r"),
+        ("r < 7", "r < 8"),
+        ("priority: 1", "priority: 2"),
+    ] {
+        sandbox.edit("a.th", from, to);
+    }
+    assert_eq!(sandbox.forge("diff").stdout, "ok: 1 same, against HEAD\n");
+}
+
+#[test]
+fn what_goes_through_a_door_is_compared_like_an_assumption() {
+    let source =
+        "fn f(x: Secret<u32>) -> u32 req true ens true fx pure { let a = declassify(Secret { value: 1u32 }); a / 2 }
+        fn g(x: Secret<u32>, y: Secret<u32>) -> u32 req true ens true fx pure { f(y) }";
+    compare(
+        source,
+        "f",
+        &[("Secret { value: 1u32 }", "x", "same: `declassify(x)` is new, or may be given"), ("/ 2", "/ 3", "same")],
+    );
+    compare(source, "g", &[("f(y)", "f(x)", "same: `f(x)` is new, or may be given")]);
+}
+
 #[test]
 fn an_external_body_is_compared_by_its_text() {
     let source = "verus! { #[verifier::external_body] fn one() -> (r: u8) ensures r == 1, { 1 } }";

@@ -132,6 +132,10 @@ fn a_contract_is_marked_as_it_is_weakened() {
     terminal.expect("↓ 1 weakened");
     replace(&mut terminal, ">= 2", "== 1 + 1");
     terminal.until("the mark to go", |terminal| !terminal.screen.screen().contents().contains('↓'));
+    replace(&mut terminal, "two", "deux");
+    ["↓  4 atom deux", "`two` was removed since HEAD"].into_iter().for_each(|part| terminal.expect(part));
+    replace(&mut terminal, "atom one() ensures: result == 1; body: 1;", "");
+    terminal.expect("↓ 2 weakened");
 }
 
 #[test]
@@ -143,6 +147,96 @@ fn the_users_of_a_half_typed_signature_keep_their_verdicts_as_stale() {
     terminal.expect("← stale");
     terminal.send(&"\x1a".repeat(9));
     terminal.expect("2 proved");
+}
+
+#[test]
+fn the_users_of_a_half_typed_definition_keep_their_verdicts_as_stale() {
+    let home = tempdir().unwrap();
+    let mut terminal =
+        editing(home.path(), "spec fn ok(r: u8) -> bool { r == 1 }\natom g() -> u8 ensures: ok(result); body: 1;\n");
+    terminal.send("\x1b[1;5Fatom h() -> u8 ensures: result == 1; body: g();");
+    terminal.expect("3 proved");
+    replace(&mut terminal, "r == 1", "r == 1 +");
+    ["✓ g   L3 stale", "✓ h   L3 stale"].into_iter().for_each(|part| terminal.expect(part));
+}
+
+#[test]
+fn trouble_with_a_file_is_shown_while_it_lasts() {
+    let home = tempdir().unwrap();
+    let file = home.path().join("a.mm");
+    fs::write(&file, TWO).unwrap();
+    fs::write(home.path().join("b.mm"), "atom three() ensures: result == 3; body: 3;").unwrap();
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl", "."]);
+    terminal.expect("3 proved");
+    terminal.send(&format!("{EDIT} "));
+    terminal.expect("unsaved");
+    fs::write(&file, b"\xff").unwrap();
+    terminal.expect("UTF-8");
+    terminal.send(SAVE);
+    terminal.expect("nothing was saved");
+    fs::write(&file, TWO).unwrap();
+    terminal.until("the error to go", |terminal| !terminal.screen.screen().contents().contains("UTF-8"));
+    fs::remove_file(&file).unwrap();
+    terminal.expect("└ `a.mm` is gone from the disk");
+}
+
+#[test]
+fn three_versions_of_a_line_stand_between_one_pair_of_markers() {
+    let home = tempdir().unwrap();
+    for body in ["71", "72", "73"] {
+        let mut terminal = editing(home.path(), TWO);
+        replace(&mut terminal, "body: 1;", &format!("body: {body};"));
+        terminal.send("\x11");
+        terminal.end();
+        // A quit declines the offer of the journals before its own, and a crash does not.
+        let journals = walkdir::WalkDir::new(home.path().join(".local/state/forge/unsaved")).into_iter().flatten();
+        for journal in
+            Vec::from_iter(journals.filter(|it| it.path().parent().is_some_and(|up| up.ends_with("declined"))))
+        {
+            fs::rename(journal.path(), journal.path().parent().unwrap().with_file_name(journal.file_name())).unwrap();
+        }
+    }
+    let mut terminal = Terminal::at_prompt(home.path(), &["repl", "a.mm"]);
+    terminal.send(":recover\r:save!\r");
+    terminal.expect("saved a.mm");
+    let text = on_disk(home.path());
+    assert_eq!(
+        ["<<<<<<<", ">>>>>>>", "=======", "body: 7"].map(|part| text.matches(part).count()),
+        [1, 1, 2, 3],
+        "{text}"
+    );
+    terminal.send("\x11");
+    assert!(terminal.end().success());
+}
+
+#[test]
+fn a_method_is_completed_from_its_receiver_s_own_type() {
+    let home = tempdir().unwrap();
+    let mut terminal = editing(home.path(), TWO);
+    terminal.paste("struct S { items: Vec<u8> }\nfn size(s: &S) -> usize req true ens true fx pure { HERE }\n");
+    replace(&mut terminal, "HERE", "s.items.l\t");
+    terminal.expect("fn len(self)");
+    assert!(!terminal.screen.screen().contents().contains("members"));
+}
+
+#[test]
+fn the_state_is_without_trivia_and_says_what_a_proof_leans_on() {
+    let source = "fn same(x: u8) -> u8 req true ens result == x fx pure { x }
+        fn third(x: u8) -> u8 req true ens result == x / 3 fx pure { same(x / 0) }
+        fn part(x: u8) -> u8 req true ens result == x / 3 fx pure { third(x) }
+        fn f(x: u8) -> u8 req true ens result > 0 fx pure { same(x / 4) + x + 1 }";
+    let sandbox = crate::sandbox::Sandbox::with(&[("a.th", source)]);
+    let mut client = crate::client::Client::spawn(&sandbox, "serve a.th");
+    let mut proved_at = |line: u32| {
+        let state = client.call("state", serde_json::json!({"line": line}));
+        let proved = state["goals"].as_array().unwrap().iter().filter(|goal| goal["status"] == "proved");
+        Vec::from_iter(proved.map(|goal| format!("{} {}", goal["address"], goal["given"][0]).replace('"', "")))
+    };
+    assert_eq!(proved_at(1), ["same.ens#1 null"]);
+    assert_eq!(proved_at(3), ["part.ens#1 third"]);
+    assert_eq!(proved_at(4), ["f.ens#1 f.overflow#1"]);
+    let report = sandbox.check("");
+    assert_eq!(crate::sandbox::item(&report, "part")["battery"]["undecided"], 0);
 }
 
 #[test]

@@ -128,6 +128,9 @@ fn a_lesson_is_read_and_passed_in_the_editor_of_a_small_terminal() {
     let home = tempfile::tempdir().unwrap();
     let mut terminal = Terminal::start(home.path(), &["learn"]);
     terminal.expect("A first contract");
+    terminal.until("the cursor in the body", |terminal| {
+        terminal.screen.screen().contents().lines().any(|row| row.contains('▌') && row.contains("6 { a }"))
+    });
     terminal.resize(60, 20);
     terminal.expect("pgdn for more");
     terminal.send("\x1bh");
@@ -159,7 +162,9 @@ fn every_task_is_in_view_at_80_by_24() {
 
 #[test]
 fn what_forge_suggests_waits_for_a_hint() {
-    for (lesson, question, answer) in [(4, ":verify", "a + (b - a) / 2"), (6, ":mutants", "ens result ==")] {
+    for (lesson, question, answer) in
+        [(4, ":verify", "a + (b - a) / 2"), (4, ":repair", "a + (b - a) / 2"), (6, ":mutants", "ens result ==")]
+    {
         let said = learn(&Sandbox::with(&[]), &format!("--lesson {lesson}"), &format!("{question}\n:hint\n{question}"));
         let (before, after) = said.split_once("forge> :hint").unwrap();
         assert!(!before.contains(answer) && after.contains(answer), "{said}");

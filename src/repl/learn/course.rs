@@ -108,6 +108,14 @@ impl Lesson {
         Ok(Lesson { name, title, text: prose, task, hints, answer, exercise, build })
     }
 
+    /// In the exercise as it was given: the start of the first line that the solution changes, counted from 0.
+    pub fn starting_point(&self, attempt: &str) -> Option<(usize, usize)> {
+        let Exercise { start, solution } = &self.exercise;
+        let mut lines = start.lines().zip(solution.lines()).enumerate().filter(|_| attempt == start);
+        let (index, (line, _)) = lines.find(|(_, (given, solved))| given.trim() != solved.trim())?;
+        Some((index, line.chars().take_while(|letter| letter.is_whitespace()).count()))
+    }
+
     /// The learner's file.
     pub fn file(&self) -> String {
         format!("{}.th", self.name)

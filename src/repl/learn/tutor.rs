@@ -78,7 +78,7 @@ impl Tutor {
         Tutor { current: progress.resumed(&course), course, progress, host, attempt: None, is_built: false }
     }
 
-    fn lesson(&self) -> &Lesson {
+    pub fn lesson(&self) -> &Lesson {
         &self.course.lessons[self.current]
     }
 
@@ -106,6 +106,9 @@ impl Tutor {
                 Ok(Outcome::Lesson(Page { rows: markdown::rows(&self.lesson().answer), task: 0..0, source: None }))
             }
             (":reset", _) => self.reset(session),
+            _ if self.withholds() && super::withhold::searches_for_the_answer(word, argument) => {
+                Ok(Outcome::Answer(Row::each(Role::Text, "that would give the answer away; ask for a `:hint` first")))
+            }
             _ => return None,
         };
         Some(outcome.unwrap_or_else(|error| Outcome::Answer(cannot_keep(&error))))
@@ -143,10 +146,15 @@ impl Tutor {
         self.progress.hints.get(&self.lesson().name).copied().unwrap_or(0).min(self.lesson().hints.len())
     }
 
-    /// Takes forge's suggestions out of an event, until a hint has been asked for or the lesson is passed.
-    pub fn withhold(&self, event: &mut Event) {
+    /// Until a hint has been asked for or the lesson is passed.
+    fn withholds(&self) -> bool {
         let lesson = self.lesson();
-        if self.hints_shown() == 0 && !lesson.hints.is_empty() && !self.progress.passed.contains(&lesson.name) {
+        self.hints_shown() == 0 && !lesson.hints.is_empty() && !self.progress.passed.contains(&lesson.name)
+    }
+
+    /// Takes forge's suggestions out of an event, for as long as they wait.
+    pub fn withhold(&self, event: &mut Event) {
+        if self.withholds() {
             super::withhold::suggestions(event);
         }
     }

@@ -3,7 +3,12 @@
 use std::sync::Arc;
 
 use crate::session::report::{Goal, Item, Probe};
-use crate::session::{Event, Reply, Update};
+use crate::session::{Command, Event, Reply, Update};
+
+pub fn searches_for_the_answer(word: &str, argument: &str) -> bool {
+    let command = Command::parse(format!("{word} {argument}").trim_end());
+    matches!(command, Ok(Some(Command::Repair(_) | Command::Fill { code: None, .. })))
+}
 
 pub fn suggestions(event: &mut Event) {
     match event {

@@ -64,10 +64,17 @@ impl Navigator<'_> {
         let Some(cursor) = self.cursor(document, offset) else { return Vec::new() };
         let typed = cursor.text.get(cursor.word.start..offset).unwrap_or_default();
         let mut found = cursor.qualifier().map_or_else(|| cursor.in_scope(), |(owner, _)| owner.members());
-        let is_member = cursor.qualifier().is_some();
-        let library = crate::check::parts::INDEX.named().filter(|piece| piece.owner.is_empty() != is_member);
-        let is_wanted = !typed.is_empty() && (!is_member || found.is_empty());
-        found.extend(library.filter(|piece| is_wanted && piece.name.starts_with(typed)).map(library_symbol));
+        match cursor.qualifier() {
+            Some((owner, is_dotted)) => {
+                let is_known = !found.is_empty();
+                found.extend(owner.library_members(is_dotted, !is_known && !typed.is_empty()));
+            }
+            None => {
+                let library =
+                    crate::check::parts::INDEX.named().filter(|piece| piece.owner.is_empty() && !typed.is_empty());
+                found.extend(library.filter(|piece| piece.name.starts_with(typed)).map(library_symbol));
+            }
+        }
         let mut seen = rustc_hash::FxHashSet::default();
         found.retain(|symbol| symbol.name.starts_with(typed) && seen.insert(symbol.name.clone()));
         found
@@ -282,6 +289,41 @@ impl<'a> Cursor<'a> {
         let methods = methods.filter_map(|item| navigator.written(item.name));
         let methods = methods.filter(|item| matches!(item.kind, ast::ItemKind::Function(_)));
         parts.chain(methods.filter_map(|item| navigator.item(item))).collect()
+    }
+
+    /// The methods that the language has for this value or type. If its type is not known, and with `guesses`, the names of all.
+    fn library_members(&self, is_value: bool, guesses: bool) -> Vec<Symbol> {
+        let library = || crate::check::parts::INDEX.named().filter(|piece| !piece.owner.is_empty());
+        let method = |name: &str, declaration: String| Symbol {
+            name: name.into(),
+            kind: SymbolKind::Function,
+            declaration,
+            documentation: None,
+            home: None,
+        };
+        let owned_by = |owner: &str| Vec::from_iter(library().filter(|piece| piece.owner == owner).map(library_symbol));
+        let ty = match self.value_type().filter(|_| is_value) {
+            Some(ty) => ty,
+            None if !guesses => return Vec::new(),
+            None if is_value => return library().map(|piece| method(piece.name, String::new())).collect(),
+            None => return owned_by(self.name()),
+        };
+        let owners = match &ty {
+            Type::Seq(_) | Type::Array(..) => "Vec Seq".into(),
+            Type::Str => "String".into(),
+            Type::Map(..) => "Map".into(),
+            Type::Int(int) => format!("{int} int"),
+            Type::Exact | Type::Natural => "int".into(),
+            Type::Bool => "bool".into(),
+            Type::Float => "f64".into(),
+            Type::Data(name, _) if self.navigator.module(name.module).is_none_or(|home| home.is_library) => {
+                name.to_string()
+            }
+            Type::Data(..) | Type::Tuple(_) | Type::Param(_) => String::new(),
+        };
+        let built_in = crate::check::Receiver::of(&ty).methods().iter();
+        let built_in = built_in.map(|(name, count)| method(name, format!("fn {name}(self{})", ", _".repeat(*count))));
+        built_in.chain(owners.split(' ').flat_map(owned_by)).collect()
     }
 
     /// Of the variable or the field that this name is.

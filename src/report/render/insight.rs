@@ -91,7 +91,9 @@ pub fn state(State { known, goals, .. }: &State) -> String {
     for group in goals.chunk_by(|a, b| a.here == b.here) {
         text += if group[0].here { "on this line\n" } else { "ahead\n" };
         for goal in group {
-            text += &line(&format!("  {}: {}  ({})", goal.status, goal.text, goal.address));
+            let given =
+                if goal.given.is_empty() { String::new() } else { format!(" only given {}", goal.given.join(", ")) };
+            text += &line(&format!("  {}{given}: {}  ({})", goal.status, goal.text, goal.address));
             text.extend(goal.used.iter().flatten().map(|used| line(&format!("    by {}", fact(used)))));
             text.extend(goal.used.as_ref().filter(|used| used.is_empty()).map(|_| "    by the code alone\n"));
         }

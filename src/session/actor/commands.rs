@@ -37,7 +37,8 @@ impl Actor {
                 self.start_run();
                 let (project, verifier, settings) = (self.project(), self.verifier.clone(), self.settings.clone());
                 let (history, roots) = (self.history.clone(), self.workspace.roots().into());
-                let _ = asker.send(Snapshot { project, verifier, settings, history, roots });
+                let configured = self.configuration.settings.clone();
+                let _ = asker.send(Snapshot { project, verifier, settings, configured, history, roots });
             }
             Request::Nothing | Request::Stop => {}
         }

@@ -20,6 +20,7 @@ pub struct Projects<'a> {
     pub then: &'a Project,
     pub now: &'a Project,
     pub files: &'a dyn Files,
+    pub respelling: &'a super::spelling::Respelling<'a>,
 }
 
 /// One version of a function, a lemma, a machine, a trait's member or an effect.
@@ -129,6 +130,7 @@ impl Projects<'_> {
                 (Some(_), None, _) => Some("its earlier version has a source error"),
                 (Some(then), Some(before), Some(after)) => {
                     item.effects = trust::wider_effects(before, after);
+                    self.respelling.note(&mut item, before, after);
                     let has_other_states = then.protocol() != now.protocol();
                     if !has_other_states && !comparer.versions.is_untouched(before, after) {
                         pending.push((items.len(), then, *now, (before, after)));
@@ -181,6 +183,7 @@ impl Projects<'_> {
             }
             is_same
         });
+        items.extend(super::definitions::compare(self.then, self.now, &lineage, comparer));
         let mut removed = Vec::from_iter(old.iter().filter(|(name, _)| !matched.contains(*name)));
         removed.sort_by_key(|(_, it)| (it.name_span.file, it.name_span.start));
         let removed =

@@ -1,4 +1,4 @@
-//! The ways to pass with less that leave a contract as it is: trust, acceptances, effects and options.
+//! The ways to pass with less that leave a contract as it is: trust, acceptances and effects.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,13 +6,21 @@ use super::items::Version;
 use super::lineage::Lineage;
 use crate::compare::{Drift, Versions};
 use crate::diagnostic::Span;
-use crate::ir::{Body, Effect, Function, Intrinsic, Name, Origin, PRELUDE, Program};
+use crate::ir::{Body, Call, Effect, Function, Name, Origin, PRELUDE, Program};
 use crate::ladder::is_trusted;
-use crate::session::report::{Acceptance, Compared, Level};
-use crate::session::{BatteryMode, Overflow, Settings};
+use crate::session::report::{Acceptance, Compared};
 
-/// For each function, the trusted ones that it has come to rest on, of those that are not themselves new.
-pub struct Reliance(FxHashMap<Name, Vec<Name>>);
+pub struct Reliance {
+    /// For each function, the trusted ones that it has come to rest on, of those that are not themselves new.
+    supports: FxHashMap<Name, Vec<Name>>,
+    /// The doors, and the functions that rest on one.
+    openers: FxHashSet<Name>,
+}
+
+/// Whether it is a boundary of the prelude that takes a mark off or grants one.
+fn is_door(function: &Function) -> bool {
+    function.name.module == PRELUDE && is_trusted(function) && !function.acts()
+}
 
 impl Reliance {
     pub fn between(then: &Program, now: &Program, lineage: &Lineage) -> Reliance {
@@ -27,14 +35,27 @@ impl Reliance {
         for trusted in now.functions().filter(|it| is_trusted(it) && counts(it)).map(|it| it.name) {
             let before: FxHashSet<Name> = then.resting_on(earlier(trusted)).collect();
             // A new function may call what is there, but a door of the prelude takes a mark off.
-            let is_door = trusted.module == PRELUDE && Intrinsic::of(trusted).is_none();
+            let is_door = is_door(now.function(trusted));
             let is_new = |user: &Name| match &earlier(*user)[..] {
                 [] => is_door && *user != trusted,
                 versions => !versions.iter().all(|old| before.contains(old)),
             };
             now.resting_on([trusted]).filter(is_new).for_each(|user| found.entry(user).or_default().push(trusted));
         }
-        Reliance(found)
+        let doors = now.functions().filter(|it| is_door(it)).map(|it| it.name);
+        Reliance { supports: found, openers: now.resting_on(doors).collect() }
+    }
+
+    /// Whether the call is of a door, or hands a marked value to a function that may take the mark off.
+    fn opens_a_door(&self, program: &Program, call: &Call) -> bool {
+        let Some(callee) = program.get(call.callee).filter(|it| self.openers.contains(&it.name)) else { return false };
+        let mut types = Default::default();
+        for param in &callee.params {
+            program.collect_types(&callee.local(param.local).ty, &mut types);
+        }
+        // An earlier call may be at a type that is gone.
+        let is_marked = |ty: &crate::ir::Type| !crate::ir::Marks::on(ty).is_empty();
+        is_door(callee) || types.iter().any(|name| name.is_mark()) || call.type_args.iter().any(is_marked)
     }
 }
 
@@ -76,10 +97,20 @@ pub fn note(item: &mut Compared, then: Option<&Version>, now: &Version, reliance
     let accepted_before = then.map(accepted).unwrap_or_default();
     let accepted = accepted(now).iter().filter(|new| accepted_before.iter().all(|old| old.what != new.what));
     let accepted: Vec<String> = accepted.map(|it| format!("it accepts `{}` ({})", it.what, it.reason)).collect();
+    // A function that has only now come to rest on a door is reported for that.
+    let opened = earlier
+        .filter(|_| reliance.openers.contains(&function.name) && !reliance.supports.contains_key(&function.name));
+    let opened = opened
+        .into_iter()
+        .flat_map(|earlier| versions.new_openings(earlier, function, |call| reliance.opens_a_door(versions.now, call)));
+    let opened = opened.map(|(call, drift)| match drift {
+        Drift::OwnCode => format!("`{}` is new, or may be given something else", now.clause(call)),
+        Drift::Through(name) => format!("`{}` depends on `{name}`, which has changed", now.clause(call)),
+    });
     let supports =
-        reliance.0.get(&function.name).into_iter().flatten().map(|it| format!("it rests on the trusted `{it}`"));
+        reliance.supports.get(&function.name).into_iter().flatten().map(|it| format!("it rests on the trusted `{it}`"));
     item.acceptances = accepted.len();
-    item.trust = own.into_iter().chain(assumed).chain(accepted).chain(supports).collect();
+    item.trust = own.into_iter().chain(assumed).chain(opened).chain(accepted).chain(supports).collect();
 }
 
 fn accepted<'a>(version: &Version<'a>) -> &'a [Acceptance] {
@@ -95,20 +126,4 @@ pub fn wider_effects(then: &Function, now: &Function) -> Vec<String> {
     let undenied = names(&then.summary.denied).into_iter().filter(|it| !denied.contains(it) && !wider.contains(it));
     let undenied: Vec<String> = undenied.map(|effect| format!("{effect} (no longer denied)")).collect();
     [wider, undenied].concat()
-}
-
-/// The options that let pass what the earlier ones would have failed.
-pub fn in_options(then: &Settings, now: &Settings) -> Vec<String> {
-    // By default the battery gates some items and only warns of others.
-    let laxity =
-        |mode| [Some(BatteryMode::Gate), None, Some(BatteryMode::Warn)].iter().take_while(|it| **it != mode).count();
-    let [required, requires] = [then, now].map(|it| it.require.unwrap_or(Level::L3));
-    let battery = now.battery.map_or("default", BatteryMode::as_str);
-    let each = [
-        (laxity(now.battery) > laxity(then.battery)).then(|| format!("`battery` is {battery}")),
-        (requires < required).then(|| format!("`require` is {requires}")),
-        (now.overflow == Overflow::Trap && then.overflow != Overflow::Trap).then(|| "`overflow` is trap".into()),
-        (requires < Level::L3 && now.bound < then.bound).then(|| format!("`bound` is {}", now.bound)),
-    ];
-    each.into_iter().flatten().collect()
 }

@@ -2,10 +2,29 @@
 
 use super::address::sound;
 use crate::inquiry::Line;
-use crate::ir::{Function, Obligation};
+use crate::ir::{BinaryOp, ExprKind, Function, GoalKind, Obligation, Program};
 use crate::report::wording::Wording;
-use crate::session::report::{Goal, GoalStatus, Ground, Item, Report, State, StateGoal, Status};
+use crate::session::report::{Goal, GoalStatus, Ground, Item, Level, Report, State, StateGoal, Status};
 use crate::session::{Cancel, Snapshot, faults, places};
+
+/// A goal names no more of what it leans on.
+const MOST_GIVEN: usize = 3;
+
+/// Whether the goal says nothing of any variable, as `400 is not zero` and `f(x) needs true` do.
+fn is_trivial(program: &Program, function: &Function, goal: Obligation) -> bool {
+    match goal.kind {
+        GoalKind::Precondition { callee, clause } => {
+            let demand = program.get(callee).and_then(|callee| callee.requires.get(usize::from(clause)));
+            demand.is_some_and(|demand| demand.expr.kind == ExprKind::Bool(true))
+        }
+        GoalKind::Division | GoalKind::Shift | GoalKind::Overflow => matches!(
+        function.find(goal.site).map(|node| &node.kind),
+        Some(ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shl | BinaryOp::Shr, _, by))
+            if matches!(by.kind, ExprKind::Int(_))
+        ),
+        _ => false,
+    }
+}
 
 /// A line of a function that has a verdict.
 struct Cursor<'a> {
@@ -68,11 +87,20 @@ impl Snapshot {
         let mut goals: Vec<&Goal> =
             item.goals.iter().filter(|goal| is_here(goal) || line.leads_to(goal.obligation)).collect();
         goals.sort_by_key(|goal| (!is_here(goal), goal.kind == "postcondition", goal.place.line < number));
+        goals.retain(|goal| {
+            goal.status != GoalStatus::Proved || !is_trivial(&project.checked.program, function, goal.obligation)
+        });
+        let refuted = item.goals.iter().filter(|goal| goal.status == GoalStatus::Refuted).map(|goal| &goal.address);
+        let unproved = item.rests_on.iter().filter(|name| {
+            report.item(name).is_some_and(|it| it.status != Status::Trusted && it.level != Some(Level::L3))
+        });
+        let given: Vec<String> = refuted.chain(unproved).take(MOST_GIVEN).cloned().collect();
         let shown = |goal: &&Goal| StateGoal {
             address: goal.address.clone(),
             line: goal.place.line,
             text: goal.text.clone(),
             status: goal.status,
+            given: if goal.status == GoalStatus::Proved { given.clone() } else { Vec::new() },
             here: is_here(goal),
             used: None,
         };

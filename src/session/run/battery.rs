@@ -14,7 +14,7 @@ use crate::session::project::Project;
 use crate::session::report::{self, BatteryState, Status};
 use crate::session::{BatteryMode, Phase, Settings};
 
-const PURPOSE: &str = "battery";
+pub(super) const PURPOSE: &str = "battery";
 
 #[derive(Clone)]
 pub enum Stage {

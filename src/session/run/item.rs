@@ -119,6 +119,7 @@ impl Run<'_> {
         let (sources, verdict) = (&self.project.sources, &climbed.verdict);
         let (mut battery, fault) = match subject.battery.describe(self.project, function) {
             (_, Some(Status::Weak)) if rests_on_a_failure => Default::default(),
+            (found, None) if rests_on_a_failure && found.killed < found.scored() => Default::default(),
             found => found,
         };
         let fault = acceptance::complaint(&unverified.accepted, &mut battery, fault);

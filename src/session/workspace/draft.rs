@@ -33,7 +33,7 @@ impl Draft {
         }
         let mut merge = similar::TextMerge::from_lines(&*self.base, &*self.text, &**present);
         merge.labels("", TYPED, ELSEWHERE);
-        merge.to_string().into()
+        if merge.is_conflicted() { unnested(&merge.to_string()) } else { merge.to_string() }.into()
     }
 
     pub fn to_entry(&self) -> String {
@@ -43,6 +43,18 @@ impl Draft {
     pub fn from_entry(entry: &str) -> Option<Draft> {
         serde_json::from_str(entry.strip_prefix(ENTRY)?).ok()
     }
+}
+
+/// Where one version has markers itself, its versions join the others between one pair.
+fn unnested(merged: &str) -> String {
+    let (opening, closing, mut depth) = (format!("<<<<<<< {TYPED}"), format!(">>>>>>> {ELSEWHERE}"), 0_usize);
+    let is_kept = |line: &&str| {
+        let before = depth;
+        depth =
+            (depth + usize::from(line.trim_end() == opening)).saturating_sub(usize::from(line.trim_end() == closing));
+        before == depth || before.min(depth) == 0
+    };
+    merged.split_inclusive('\n').filter(is_kept).collect()
 }
 
 /// The prompt's document as it was typed in place, and the items that it had then.
@@ -115,9 +127,8 @@ impl Workspace {
         self.state.drafts.get(&file.identity)?;
         let marker = format!("<<<<<<< {TYPED}");
         let line = file.text.lines().position(|line| line == marker)? as u32 + 1;
-        let message =
-            format!("these lines of `{}` have two versions: one {TYPED}, and one {ELSEWHERE}", name(&file.path));
-        let said = about(&file.path, message).with_help("keep what you want of each, and delete the three markers");
+        let message = format!("these lines of `{}` have several versions: {TYPED}, and {ELSEWHERE}", name(&file.path));
+        let said = about(&file.path, message).with_help("keep what you want of each, and delete the markers");
         let place = Place { line, column: 1, end_line: line, end_column: marker.len() as u32 + 1 };
         Some(Diagnostic { severity: Severity::Warning, place, ..said })
     }

@@ -20,6 +20,7 @@ pub use draft::Draft;
 use indexmap::IndexMap;
 use outline::{Edit, Outline, heading, name_of};
 pub use patch::Patched;
+pub use save::NOTHING_SAVED;
 pub use unsaved::Unsaved;
 
 use rustc_hash::FxHashMap;
@@ -179,8 +180,9 @@ impl Workspace {
         for file in files.iter().filter(|file| file.text == file.on_disk && !file.is_lost) {
             self.state.drafts.remove(&file.identity);
         }
-        let same =
-            problems == self.problems && files.iter().map(File::document).eq(self.files.iter().map(File::document));
+        let same = problems == self.problems
+            && files.iter().map(|file| file.is_lost).eq(self.files.iter().map(|file| file.is_lost))
+            && files.iter().map(File::document).eq(self.files.iter().map(File::document));
         (self.files, self.problems) = (files, problems);
         !same
     }
@@ -307,10 +309,14 @@ impl Workspace {
         Some(written.map(|()| deed))
     }
 
-    /// Warnings of the items that changed both on disk and at the prompt.
+    /// Warnings of the items that changed both on disk and at the prompt, and of changed files that are gone.
     pub fn conflicts(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
         for file in &self.files {
+            if file.is_lost && self.problems.iter().all(|said| said.file != name(&file.path)) {
+                let said = about(&file.path, format!("`{}` is gone from the disk", name(&file.path)));
+                found.push(Diagnostic { severity: Severity::Warning, ..said.with_help("`:save!` writes it anew") });
+            }
             found.extend(self.unmerged(file));
             let Some((path, edits)) = self.state.edits.get(&file.identity) else { continue };
             let outline = Outline::of(&file.on_disk);

@@ -12,6 +12,9 @@ use crate::session::report::{Diagnostic, Severity};
 
 type Failure = Box<Diagnostic>;
 
+/// Starts the refusal of a save whose cause the report has too, for as long as that lasts.
+pub const NOTHING_SAVED: &str = "nothing was saved";
+
 impl Workspace {
     /// Gives the files that it wrote. The caller has just refreshed, so changes on disk are merged already.
     pub fn save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<Vec<PathBuf>, Failure> {
@@ -149,7 +152,7 @@ impl Workspace {
         });
         match lost.chain(self.conflicts().into_iter().filter(|_| !overwrite)).next() {
             Some(cause) => {
-                let message = format!("nothing was saved: {}", cause.message);
+                let message = format!("{NOTHING_SAVED}: {}", cause.message);
                 Err(Diagnostic { severity: Severity::Error, message, ..cause }.into())
             }
             None => Ok(()),

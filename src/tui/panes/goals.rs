@@ -30,7 +30,7 @@ pub fn entries(
     for message in report.diagnostics.iter().chain(weakened) {
         match message.item.as_deref().map(|name| (&*message.file, name)).filter(|owner| names.contains(owner)) {
             Some(owner) => messages.entry(owner).or_default().push(message),
-            None => loose.push(loose_entry(message, loose.len())),
+            None => loose.push((message, loose_entry(message, loose.len()))),
         }
     }
     let mut items: Vec<&Arc<Item>> = report.items.iter().collect();
@@ -40,7 +40,8 @@ pub fn entries(
     let fits = |length: &usize| length + BESIDE_A_NAME <= width && *length <= LONGEST_ALIGNED_NAME;
     let name_width = items.iter().map(|item| item.name.len()).filter(fits).max().unwrap_or(0);
 
-    let (mut entries, warnings): (Vec<_>, Vec<_>) = loose.into_iter().map(Arc::new).partition(|entry| entry.failure);
+    let urgent = loose.extract_if(.., |(message, entry)| entry.failure || message.code == Diagnostic::WEAKENED);
+    let mut entries = Vec::from_iter(urgent.map(|(_, entry)| Arc::new(entry)));
     for item in items {
         let messages = messages.remove(&(&*item.file, &*item.name)).unwrap_or_default();
         let details = details(item, &messages, unfolded.contains(&item.name), kept);
@@ -49,7 +50,7 @@ pub fn entries(
         entries.push(worded.entry(item, (name_width, failure), heading));
         entries.extend(details.into_iter().map(Arc::new));
     }
-    entries.extend(warnings);
+    entries.extend(loose.into_iter().map(|(_, entry)| Arc::new(entry)));
     entries
 }
 

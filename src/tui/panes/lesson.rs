@@ -18,12 +18,14 @@ pub struct Lesson {
     task: Vec<Row>,
     /// Where it shares its place with the lists, it is the one that is shown.
     pub in_front: bool,
+    /// Its file has yet to come into view.
+    pub is_opening: bool,
 }
 
 impl Lesson {
     pub fn turn_to(&mut self, mut page: Page) {
         if page.source.is_some() {
-            self.text = Output::default();
+            (self.text, self.is_opening) = (Output::default(), true);
             self.task = page.rows.drain(page.task).filter(|row| row.width() > 0).skip(1).collect();
             if let Some(first) = self.task.first_mut() {
                 *first = Row::new(Role::Focus, "Task: ").then(std::mem::take(first)).flush();

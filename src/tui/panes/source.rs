@@ -163,7 +163,7 @@ impl Source {
         }
     }
 
-    fn go_to(&mut self, file: &str, point: Point) {
+    pub fn go_to(&mut self, file: &str, point: Point) {
         if self.open(file) {
             self.buffer_mut().into_iter().for_each(|buffer| buffer.go_to(point, false));
             self.seek_cursor();

@@ -14,9 +14,15 @@ pub fn rows(item: &Item, state: &State) -> Vec<Row> {
     let is_pressing = |goal: &&StateGoal| goal.here || goal.status != GoalStatus::Proved;
     let (mut pressing, proved): (Vec<&StateGoal>, Vec<&StateGoal>) = state.goals.iter().partition(is_pressing);
     pressing.sort_by_key(|goal| goal.status == GoalStatus::Proved);
+    let plain = Vec::from_iter(pressing.extract_if(.., |goal| goal.used.as_ref().is_some_and(Vec::is_empty)));
     let goals = |goals: Vec<&StateGoal>| Vec::from_iter(goals.into_iter().flat_map(|one| goal(item, one)));
     let known = state.known.iter().map(|fact| ground(Row::new(Role::Text, "  "), fact)).collect();
-    let sections = [("to show", goals(pressing)), ("known", known), ("proved further on", goals(proved))];
+    let sections = [
+        ("to show", goals(pressing)),
+        ("known", known),
+        ("proved by the code alone", goals(plain)),
+        ("proved further on", goals(proved)),
+    ];
     let filled = sections.into_iter().filter(|(_, rows)| !rows.is_empty());
     filled.flat_map(|(heading, rows)| [Row::new(Role::Contract, heading)].into_iter().chain(rows)).collect()
 }
@@ -29,10 +35,7 @@ fn goal(item: &Item, goal: &StateGoal) -> Vec<Row> {
     };
     let place = if goal.here { String::new() } else { format!("  line {}", goal.line) };
     let mut rows = vec![mark.row().and(Role::Code, one_line(&goal.text)).and(Role::Faint, place)];
-    match goal.used.as_deref() {
-        Some([]) => rows.push(Row::new(Role::Faint, "  by the code alone")),
-        used => rows.extend(used.into_iter().flatten().map(|fact| ground(Row::new(Role::Faint, "  by "), fact))),
-    }
+    rows.extend(goal.used.iter().flatten().map(|fact| ground(Row::new(Role::Faint, "  by "), fact)));
     rows
 }
 
