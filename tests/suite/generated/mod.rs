@@ -6,6 +6,7 @@ pub mod composed;
 mod contracts;
 mod declarations;
 mod expressions;
+mod forms;
 mod functions;
 mod learning;
 mod operations;

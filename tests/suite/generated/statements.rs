@@ -11,7 +11,7 @@ impl Writer {
         (0..count).map(|_| self.statement(nesting)).collect()
     }
 
-    fn block(&mut self, nesting: usize) -> String {
+    pub fn block(&mut self, nesting: usize) -> String {
         let count = self.random.usize(1..3);
         self.scoped(|writer| format!("{{\n{}}}", writer.statements(count, nesting - 1)))
     }
@@ -47,6 +47,7 @@ impl Writer {
             }),
             8 | 9 => self.random.choice(self.callees.clone()).and_then(|callee| self.calling(&callee, depth - 1)),
             10..=16 => self.change(nesting.min(depth)),
+            18 if nesting > 0 && !self.body.is_atom => self.rewritten_form(nesting),
             _ if self.learns() && nesting == 0 => self.change(0),
             _ => None,
         };
