@@ -92,9 +92,7 @@ fn advice(found: Token, written: &str, expected: &[Expected]) -> Option<String> 
     Some(match (found.kind, written) {
         (kind, _) if kind.is_reserved() && wanted_name => format!("`{written}` is a keyword; choose another name"),
         (Kind::FatArrow, _) => "outside an `atom`, implication is written `==>`".to_owned(),
-        (Kind::Semicolon, _) if expected.contains(&Expected::Token(Kind::Eq)) => {
-            "give the variable its first value here".to_owned()
-        }
+        (Kind::Semicolon, _) if expected.contains(&Expected::Token(Kind::Eq)) => "give it its value here".to_owned(),
         (Kind::CloseBrace, _) if expected.is_empty() => "this `}` closes nothing; look for a missing `{`".to_owned(),
         (kind, _) if kind.is_contract_word() && expected.is_empty() => "clauses go before the body".to_owned(),
         (Kind::Name, "and") => "write `&&`".to_owned(),

@@ -149,7 +149,7 @@ impl Lowerer<'_> {
     fn shown(&mut self, written: &ast::Expr, debug: Option<Span>, marks: &mut Marks) -> Outcome<Expr> {
         let (value, span) = (self.content(written, marks)?, written.span);
         let ty = self.needed_type(&value)?;
-        let is_number = ty.is_integer() || self.types.is_unknown(&ty);
+        let is_number = ty.is_integer() && ty != Type::CHAR || self.types.is_unknown(&ty);
         match (&ty, debug) {
             (Type::Bool, _) => {
                 let (yes, no) = (self.text(b"true", span), self.text(b"false", span));

@@ -30,7 +30,10 @@ impl Lowerer<'_> {
             return self.stored_iterator(span);
         }
         if name.ends_with("_mut") && kind != Receiver::Other {
-            let help = "bind what it gives with `let`, `if let` or `for`, and change that; or change the place itself";
+            let help = match name.as_str() {
+                "iter_mut" => "only a `for` takes it, alone or with `.enumerate()`; else loop over the indexes",
+                _ => "bind what it gives with `let`, `if let` or `for`, and change that; or change the place itself",
+            };
             return self.lacks(method.span, format!("`{name}` here"), help);
         }
         self.refuse_unicode(ty, method)?;

@@ -52,7 +52,9 @@ impl Writer {
         let (test, jump) = (self.expression(&Type::Bool, 1), self.pick(&["break", "continue"]));
         let (inner, after) = (self.block(nesting), self.scoped(|writer| writer.statement(0)));
         self.body.in_loop = outer;
-        format!("'{label}: for _ in 0..2 {{\nfor _ in 0..2 {{ {inner}; if {test} {{ {jump} '{label}; }}; }};\n{after}}};")
+        format!(
+            "'{label}: for _ in 0..2 {{\nfor _ in 0..2 {{ {inner}; if {test} {{ {jump} '{label}; }}; }};\n{after}}};"
+        )
     }
 
     fn labelled_block(&mut self, nesting: usize) -> String {
