@@ -7,6 +7,16 @@ use crate::diagnostic::Span;
 use crate::ir::{Expr, ExprKind, Name, Prim, Type};
 use crate::syntax::ast;
 
+/// Whether `owner::default()` can mean the default of `ty`, where `owner` is no whole type.
+fn is_named(ty: &Type, owner: &str) -> bool {
+    match ty {
+        _ if owner == "Default" => true,
+        Type::Data(name, _) => name.item == owner,
+        Type::Seq(_) => owner == "Vec",
+        _ => false,
+    }
+}
+
 impl Lowerer<'_> {
     /// `Type::default()` or `Default::default()`, unless the program itself says what that means.
     pub(super) fn default_call(&mut self, path: &ast::Path, want: Option<&Type>, span: Span) -> Outcome<Option<Expr>> {
@@ -17,7 +27,7 @@ impl Lowerer<'_> {
         let owner = ast::Path { segments: owner.to_vec(), ..path.clone() };
         let ty = match self.read_type(&ast::Type { kind: ast::TypeKind::Named(owner), span: last.span }) {
             Ok(ty) => Some(ty),
-            Err(_) => want.cloned(),
+            Err(_) => want.filter(|want| is_named(want, &last.name)).cloned(),
         };
         match ty {
             Some(ty) if self.own_default(&ty, span)?.is_none() => self.default_of(&ty, span),

@@ -23,7 +23,9 @@ pub fn derived(attributes: &[ast::Attribute], is_rust: bool) -> Outcome<Derived>
         };
     }
     let has = |wanted: &str| named(attributes).any(|it| it.name == wanted);
-    Ok(Derived { order: has("PartialOrd") || has("Ord"), default: has("Default") })
+    // In Rust, the one of the two that is not derived may be written, and say something else.
+    let order = if is_rust { has("PartialOrd") && has("Ord") } else { has("PartialOrd") || has("Ord") };
+    Ok(Derived { order, default: has("Default") })
 }
 
 /// The file with an `impl Ord` after each type that derives it.
