@@ -100,6 +100,9 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn construct(&mut self, expr: &Expr, variant: u32, fields: &[Expr], frame: &Frame) -> Flow<Value> {
+        if expr.makes_ghost() && !frame.spec_mode {
+            return self.make_ghost(expr, &fields[0], frame);
+        }
         let value = Value::data(variant, self.each(fields, frame)?);
         self.check_invariants(&value, &expr.ty, expr.site, frame)?;
         Ok(value)
@@ -191,8 +194,24 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn runs_ghosts(&self, frame: &Frame) -> bool {
-        frame.annotated || frame.spec_mode || self.subject_assumes && self.is_subject(frame.function)
+    fn runs_ghosts(&mut self, frame: &Frame) -> bool {
+        let function = frame.function;
+        frame.annotated
+            || frame.spec_mode
+            || self.subject_assumes && self.is_subject(function)
+            || *self.makes_ghosts.entry(function.name).or_insert_with(|| function.makes_ghosts())
+    }
+
+    #[inline(never)]
+    fn make_ghost(&mut self, expr: &Expr, content: &Expr, frame: &Frame) -> Flow<Value> {
+        let (value, ty) = (self.eval(content, &frame.in_spec_mode())?, expr.ty.arguments()[0].substitute(frame.types));
+        if frame.annotated && !frame.function.is_rust() {
+            let truth = self.decide(|machine| machine.is_valid(&value, &ty))?;
+            if self.refutes(truth) {
+                return Err(self.raise(GoalKind::Conforms, expr.site, Evidence::Invalid(value, ty), Some(content), frame));
+            }
+        }
+        Ok(Value::data(0, vec![value]))
     }
 
     #[inline(never)]
@@ -208,7 +227,7 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn ghost(&mut self, statement: &Expr, frame: &Frame) -> Flow<Value> {
-        if self.runs_ghosts(frame) && !frame.function.is_spec() {
+        if self.runs_ghosts(frame) && (!frame.function.is_spec() || self.is_subject(frame.function)) {
             self.eval(statement, &frame.in_spec_mode())?;
         }
         Ok(Value::UNIT)

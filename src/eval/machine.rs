@@ -73,6 +73,8 @@ pub(crate) struct Machine<'a> {
     pub subject: &'a Function,
     /// It has an `assume`, which runs, with the ghost code that it may read, even when annotations do not.
     pub subject_assumes: bool,
+    /// By function, whether its ghost statements must run for the sake of the `Ghost`s that it makes.
+    pub makes_ghosts: rustc_hash::FxHashMap<crate::ir::Name, bool>,
     pub settings: Settings,
     pub stack: Vec<Value>,
     pub returned: Value,
@@ -136,6 +138,7 @@ impl<'a> Machine<'a> {
             program,
             subject,
             subject_assumes: false,
+            makes_ghosts: Default::default(),
             settings,
             stack: Vec::with_capacity(40),
             returned: Value::UNIT,

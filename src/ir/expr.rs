@@ -1,6 +1,6 @@
 //! Expressions. Operands are evaluated left to right unless a node says otherwise.
 //!
-//! An expression is in *spec mode* inside a clause, a measure, `Ghost`, `Assert`, `Assume`, `Quantify`, `Count`,
+//! An expression is in *spec mode* inside a clause, a measure, `Ghost`, `Assert`, `Assume`, `Quantify`, `Count`, a `Ghost(…)` value,
 //! and the body of a spec function or a lemma. There, building or changing a struct raises no invariant goal.
 //! In a spec function's body nothing raises a goal: a fault makes the whole call undefined, and it runs as zero.
 

@@ -8,6 +8,7 @@ mod effects;
 mod expr;
 mod float;
 mod function;
+mod ghost;
 mod graph;
 mod hint;
 mod instance;

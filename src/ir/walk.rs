@@ -136,6 +136,7 @@ impl Expr {
             | ExprKind::Ghost(_)
             | ExprKind::Quantify { .. }
             | ExprKind::Count { .. } => false,
+            ExprKind::Construct(..) => !self.makes_ghost(),
             ExprKind::Loop(looped) => std::ptr::eq(child, &looped.condition) || std::ptr::eq(child, &looped.body),
             _ => true,
         }

@@ -15,7 +15,7 @@ pub struct Contents<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Channels {
     Entered,
-    /// A channel copies whatever it carries, since each element leaves it only once.
+    /// A channel copies whatever it carries, since each element leaves it only once. So does a `Ghost`.
     Skipped,
 }
 
@@ -29,7 +29,7 @@ pub fn contents<'a>(items: &'a dyn Items, ty: &Type, channels: Channels) -> Cont
     while let Some((ty, is_field)) = pending.pop() {
         match ty {
             Type::Param(position) if !is_field => found.params.push(*position),
-            Type::Data(name, _) if channels == Channels::Skipped && *name == Name::prelude("chan") => continue,
+            Type::Data(name, _) if channels == Channels::Skipped && (*name == Name::prelude("chan") || name.is_ghost()) => continue,
             // Its other arguments are those of the function that made it.
             Type::Data(name, arguments) if name.is_function_value() => {
                 pending.push((&arguments[0], is_field));

@@ -37,7 +37,7 @@ fn held_for<'a>(items: &'a dyn Items, ty: &Type, marker: Marker) -> Contents<'a>
 fn first_without(held: &Contents, marker: Marker) -> Option<Name> {
     let lacking = held.data.iter().find(|data| match marker {
         Marker::Copy => data.unique,
-        Marker::Inspect => data.name.is_mark(),
+        Marker::Inspect => data.name.is_mark() || data.name.is_ghost(),
         Marker::TokenFree => data.token.is_some(),
     });
     lacking.map(|data| data.name)

@@ -42,6 +42,7 @@ impl<'a> Flow<'a> {
         with_stack(|| match &node.kind {
             ExprKind::Local(local) => Ok(self.locals.get(local).copied().unwrap_or_default()),
             ExprKind::Field { of, .. } => Ok(self.taint(of)? | Marks::on(&of.ty)),
+            ExprKind::Construct(..) if node.makes_ghost() => Ok(Marks::default()),
             ExprKind::Construct(..) => Ok(self.operands(node)? - Marks::on(&node.ty)),
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Implies, left, right) => {
                 self.decided(node, left, &[right])

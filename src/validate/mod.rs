@@ -3,6 +3,7 @@
 
 mod contents;
 mod effects;
+mod ghosts;
 mod markers;
 mod marks;
 mod moves;

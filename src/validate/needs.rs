@@ -83,6 +83,7 @@ pub fn needs(items: &dyn Items, function: &Function) -> Checked<Needs> {
     }
     let mut wanted = markers::Wanted::default();
     tokens::check(subject, &mut wanted)?;
+    super::ghosts::check(subject)?;
     marks::check(subject, &mut wanted)?;
     needs.resources = resources::check(subject)?;
     needs.consumed = moves::check(subject, &mut wanted)?;

@@ -195,6 +195,23 @@ fn a_library_serves_an_ordinary_crate() {
 }
 
 #[test]
+fn ghosts_are_left_out_unless_a_check_reads_one() {
+    let text = "struct Log { sum: u64, ghost history: Seq<u8> }
+        fn note(log: &mut Log, x: u8) req log.sum < 9 ens log.history == old(log).history.push(x) fx pure
+        { log.history.push(x); log.sum += x as u64; }
+        fn once(x: u8) -> u64 req true ens true fx pure
+        { let mut log = Log { sum: 1, history: [] }; note(&mut log, x); log.sum }
+        fn whole(x: u8) -> Log req true ens true fx pure
+        { let mut log = Log { sum: 1, history: [7] }; note(&mut log, x); log }";
+    let sandbox = Sandbox::with(&[("a.th", text)]);
+    assert!(emitted(&sandbox, "a.th --entry once --battery off --checks boundary").contains("history: ()"));
+    for (entry, result) in [("once", "3\n"), ("whole", "Log { sum: 3, history: Ghost([7, 2]) }\n")] {
+        sandbox.build(&format!("a.th --entry {entry} --battery off"));
+        assert_eq!(sandbox.execute(entry, &["2"]).stdout, result);
+    }
+}
+
+#[test]
 fn llvm_ir_and_other_targets() {
     let everything = "fn main() req true ens true fx read(a), write(b), net(c), time, rand, term { }";
     let sandbox = Sandbox::with(&[("a.th", CHAIN), ("everything.th", everything)]);

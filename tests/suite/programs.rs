@@ -106,6 +106,7 @@ floats: "floats.mm",
     generic_traits: "generic_traits.th",
     ghost_values: "ghost_values.th",
     ghost_values_in_rust: "ghost_values.rs",
+    ghosts: "ghosts.th",
     integers: "integers.th",
     lapses: "lapses.th",
     machines: "machines.th",
@@ -125,6 +126,7 @@ strings: "strings.rs",
 trapping: "trapping.th",
 traps: "traps.th",
     verus: "verus.rs",
+    verus_ghosts: "ghosts.rs",
     widths: "widths.th",
 }
 
@@ -143,8 +145,9 @@ fn the_examples_and_the_library_are_proved_and_the_fast_engine_closes_most_goals
 #[test]
 fn the_library_is_proved_for_each_row_of_its_templates() {
     for part in forge::check::parts::PARTS.iter().filter(|part| part.is_template) {
-        let sandbox = Sandbox::with(&[("part.th", &part.text)]);
-        let report = check(&sandbox.path("part.th"), "--battery off");
+        let file = part.path().replace('/', "_");
+        let sandbox = Sandbox::with(&[(&file, &part.text)]);
+        let report = check(&sandbox.path(&file), "--battery off");
         assert_eq!(errors(&report), [&Value::Null; 0]);
         assert_eq!(names(&report, |item| item["status"] != "proved"), [""; 0]);
     }
@@ -152,7 +155,7 @@ fn the_library_is_proved_for_each_row_of_its_templates() {
 
 #[test]
 fn the_programs_in_the_language_manual_hold() {
-    let manual = ["docs/language.md", "docs/specs.md", "docs/effects.md", "docs/types.md"]
+    let manual = ["docs/language.md", "docs/specs.md", "docs/proofs.md", "docs/effects.md", "docs/types.md"]
         .map(|page| fs::read_to_string(project(page)).unwrap())
         .concat();
     let blocks: Vec<&str> = manual.split("```").skip(1).step_by(2).collect();

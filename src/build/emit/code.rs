@@ -31,6 +31,11 @@ impl Frame<'_, '_> {
                 format!("{left} {} {right}", op.symbol())
             }
             ExprKind::Prim(prim, operands) => self.prim(expr, *prim, operands),
+            ExprKind::Construct(..) if self.emitter.erases(&expr.ty) => "()".into(),
+            ExprKind::Construct(..) if expr.makes_ghost() => {
+                let value = self.in_contract(|frame| frame.conformed(expr, &expr.ty, expr.site));
+                self.native(value, &expr.ty)
+            }
             ExprKind::Construct(variant, fields) => {
                 let fields = fields.iter().map(|field| self.operand(field)).collect();
                 let (value, mut lets) = (self.emitter.construct(&expr.ty, *variant, fields), String::new());

@@ -21,17 +21,23 @@ impl Emitter<'_> {
         self.name(&super::Instance::new(name, &[]), Form { guard: Guard::Reject, ensures, is_measured: false })
     }
 
-    pub fn library(mut self) -> Result<String, Refusal> {
-        self.is_library = true;
-        self.order.entries.iter().for_each(|name| _ = self.entry(*name));
-        self.finish("pub use rt::Rejected;\n\n".into())
+    pub fn library(self) -> Result<String, Refusal> {
+        self.finish(|this| {
+            this.is_library = true;
+            this.order.entries.iter().for_each(|name| _ = this.entry(*name));
+            "pub use rt::Rejected;\n\n".into()
+        })
     }
 
     /// Each filter is a list of BPF instructions.
-    pub fn program(mut self, entry: Name, sandbox: &Sandbox, filters: &[Vec<u64>]) -> Result<String, Refusal> {
+    pub fn program(self, entry: Name, sandbox: &Sandbox, filters: &[Vec<u64>]) -> Result<String, Refusal> {
+        self.finish(|this| this.start(entry, sandbox, filters))
+    }
+
+    fn start(&mut self, entry: Name, sandbox: &Sandbox, filters: &[Vec<u64>]) -> String {
         let (called, function) = (self.entry(entry), self.instance(&super::Instance::new(entry, &[])));
         let filters_name = self.names.item("FILTERS");
-        let main = Frame::new(&mut self, &function).main(&called, sandbox, &filters_name);
+        let main = Frame::new(self, &function).main(&called, sandbox, &filters_name);
         let rows = |filter: &Vec<u64>| -> String {
             filter
                 .chunks(5)
@@ -45,7 +51,7 @@ impl Emitter<'_> {
             &text::comment(&format!("The seccomp filters, which allow {}.", sandbox.system_calls().join(", ")));
         self.tables += &format!("static {filters_name}: &[&[u64]] = &[{}];\n\n", filters.join(", "));
         self.tables += runtime::OVERRIDES;
-        self.finish(main)
+        main
     }
 }
 

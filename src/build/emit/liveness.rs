@@ -58,6 +58,9 @@ impl Emitter<'_> {
 impl Walk<'_, '_> {
     /// Turns what is live after the expression into what is live before it.
     fn expr(&mut self, expr: &Expr, live: &mut Live) {
+        if expr.makes_ghost() {
+            return self.hold(expr, live);
+        }
         if let Some(path) = path_of(expr) {
             return self.read(expr, path, live);
         }

@@ -43,6 +43,15 @@ pub use self::text::identifier;
 /// Only a recursion on ever larger types has so many.
 const MAX_INSTANCES: usize = 200;
 
+/// What becomes of the content of each `Ghost`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ghosts {
+    Erased,
+    /// They were being erased, but a check needs one.
+    Missed,
+    Kept,
+}
+
 pub struct Emitter<'a> {
     program: &'a Program,
     sources: &'a Sources,
@@ -52,6 +61,7 @@ pub struct Emitter<'a> {
     /// The program has a `Secret`.
     hides_values: bool,
     is_library: bool,
+    ghosts: Ghosts,
     run_by_tasks: FxHashSet<Name>,
     names: Names,
     instances: FxHashMap<Name, FxHashMap<Instance, Rc<Function>>>,
@@ -99,6 +109,11 @@ impl<'a> Emitter<'a> {
                 .iter()
                 .any(|name| program.types_of(program.function(*name)).into_iter().any(Name::is_secret)),
             is_library: false,
+            ghosts: if reached.iter().any(|name| program.types_of(program.function(*name)).into_iter().any(Name::is_ghost)) {
+                Ghosts::Erased
+            } else {
+                Ghosts::Kept
+            },
             run_by_tasks: tasks::run_by_tasks(program, &reached),
             names: Names::new(order.bindings.crates.keys().chain(order.bindings.modules.keys())),
             instances: Default::default(),
@@ -116,14 +131,18 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// All that `front`, the entries' own text, needs.
-    fn finish(mut self, front: String) -> Result<String, Refusal> {
+    /// The entries' own text, and all that it needs.
+    fn finish(mut self, write_front: impl Fn(&mut Self) -> String) -> Result<String, Refusal> {
+        let front = write_front(&mut self);
         self.declare_types_of_modules();
         let mut functions = String::new();
         while let Some((instance, form)) = self.pending.pop_front().filter(|_| self.refusal.is_none()) {
             functions += &self.function(&instance, form);
         }
         functions += &self.closure_dispatcher();
+        if self.ghosts == Ghosts::Missed {
+            return Emitter { ghosts: Ghosts::Kept, ..Emitter::new(self.program, self.sources, self.order) }.finish(write_front);
+        }
         if let Some(refusal) = self.refusal {
             return Err(refusal);
         }
@@ -150,6 +169,17 @@ impl<'a> Emitter<'a> {
             if names.iter().any(|name| modules.iter().any(|(_, text)| text.contains(name.item.as_str()))) {
                 self.rust_type(ty);
             }
+        }
+    }
+
+    fn erases(&self, ty: &Type) -> bool {
+        self.ghosts != Ghosts::Kept && ty.ghost_content().is_some()
+    }
+
+    /// Notes that a check reads or shows a value of this type.
+    fn inspect(&mut self, ty: &Type) {
+        if self.ghosts == Ghosts::Erased && self.program.holds_ghost(ty) {
+            self.ghosts = Ghosts::Missed;
         }
     }
 
@@ -182,6 +212,8 @@ impl<'a> Emitter<'a> {
 
     /// Whether its `inv`, `dec`, `assert` and ghost code run, and the invariants of what it builds are checked.
     fn is_annotated(&self, function: &Function) -> bool {
-        !self.is_proved(function) || self.order.checks == Checks::All && function.origin == Origin::User
+        !self.is_proved(function)
+            || self.order.checks == Checks::All && function.origin == Origin::User
+            || self.ghosts == Ghosts::Kept && function.makes_ghosts()
     }
 }

@@ -72,6 +72,7 @@ pub fn bound_within(expr: &Expr) -> Vec<Local> {
 
 impl Frame<'_, '_> {
     pub fn spec(&mut self, expr: &Expr) -> String {
+        self.emitter.inspect(&expr.ty);
         let address = std::ptr::from_ref(expr);
         if let Some(name) = self.stand_ins.get(&address) {
             return if expr.ty == Type::Bool { name.clone() } else { format!("{name}.clone()") };
@@ -165,6 +166,7 @@ impl Frame<'_, '_> {
 
     /// What a method can be called on, or a comparison made with, without a copy.
     fn receiver(&mut self, expr: &Expr) -> String {
+        self.emitter.inspect(&expr.ty);
         match expr.as_local().map(|local| &self.variables[&local]) {
             Some((name, Held::Spec)) => name.clone(),
             _ => self.tight(expr),

@@ -34,6 +34,9 @@ pub fn mangled(ty: &Type) -> String {
 
 impl Emitter<'_> {
     pub(super) fn rust_type(&mut self, ty: &Type) -> String {
+        if self.erases(ty) {
+            return "()".into();
+        }
         let mut arguments = || ty.arguments().into_iter().map(|each| self.rust_type(each)).collect::<Vec<_>>();
         match ty {
             Type::Bool => "bool".into(),
@@ -56,6 +59,7 @@ impl Emitter<'_> {
                 self.refusal.get_or_insert(Refusal { span: None, message, help: "keep it in a ghost".into() });
                 "()".into()
             }
+            
             Type::Data(name, _) if is_standard(*name) => format!("{name}<{}>", arguments().join(", ")),
             Type::Data(name, _) => self.type_names.get(ty).cloned().unwrap_or_else(|| self.declare(*name, ty)),
         }
@@ -80,6 +84,7 @@ impl Emitter<'_> {
 
     pub(super) fn is_copy(&mut self, ty: &Type) -> bool {
         match ty {
+            _ if self.erases(ty) => true,
             Type::Bool | Type::Int(_) | Type::Float => true,
             Type::Exact
             | Type::Natural
@@ -163,6 +168,9 @@ impl Emitter<'_> {
 
     /// Spelled out in full, so that it is finite.
     fn blank(&mut self, ty: &Type, zero: &Value) -> String {
+        if self.erases(ty) {
+            return "()".into();
+        }
         let Value::Data(variant, fields) = zero else { return "rt::Native::blank()".into() };
         let types = self.program.variants(ty).swap_remove(*variant as usize);
         let fields = types.iter().zip(fields.iter()).map(|(ty, zero)| self.blank(ty, zero)).collect();
@@ -232,6 +240,7 @@ impl Emitter<'_> {
 
     /// A `&'static rt::Type`.
     pub(super) fn descriptor(&mut self, ty: &Type) -> String {
+        self.inspect(ty);
         if let Some(known) = self.descriptors.get(ty) {
             return format!("&{known}");
         }

@@ -68,6 +68,7 @@ impl<'a> Lowerer<'a> {
             Some(Meaning::Item(name, Definition::Data { .. })) if name.is_mark() => {
                 self.marking(name, args, want, span)
             }
+            Some(Meaning::Item(name, _)) if name.is_ghost() => self.ghost_call((name, path), args, want, span),
             Some(Meaning::Item(name, _)) if name == Name::prelude("chan") => self.channel(path, args, span),
             Some(Meaning::Item(name, Definition::Data { .. })) if self.is_tuple_struct(name) => {
                 self.variant((name, 0), path, Some(args), want, span)
@@ -221,7 +222,7 @@ impl<'a> Lowerer<'a> {
     fn argument(&mut self, written: &ast::Expr, ty: &Type) -> Outcome<Expr> {
         match &written.kind {
             ast::ExprKind::Unary { op: ast::UnaryOp::RefMut, operand } => self.expect(operand, ty),
-            _ => self.expect(written, ty),
+            _ => self.given(written, ty),
         }
     }
 
@@ -295,7 +296,7 @@ impl<'a> Lowerer<'a> {
                     || self.ties.parameters.contains(&call.callee))
             }
             ExprKind::Local(local) | ExprKind::Old(local) => fits && !self.locals[local.index()].ghost,
-            ExprKind::Field { of, .. } => fits && self.is_valid(of, &of.ty),
+            ExprKind::Field { of, .. } => fits && !value.opens_ghost() && self.is_valid(of, &of.ty),
             ExprKind::Prim(Prim::Index | Prim::Element | Prim::Slice | Prim::Window | Prim::Len, operands) => {
                 fits && self.is_valid(&operands[0], &operands[0].ty)
             }

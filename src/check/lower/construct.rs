@@ -303,7 +303,7 @@ impl Lowerer<'_> {
         let (types, mut given, mut lets) = (self.environment.fields(&ty, variant), Vec::new(), Vec::new());
         for field in written {
             let position = self.field_named((name, variant), field.name)?;
-            given.push((position, self.expect(&field.value, &types[position])?));
+            given.push((position, self.given(&field.value, &types[position])?));
         }
         let mut base = match base {
             Some(base) if !data.is_struct => {
@@ -364,6 +364,7 @@ impl Lowerer<'_> {
         }
         let position = self.require_field(&content, name)?;
         let part = as_written(self.field(whole, 0, position, span));
+        let part = self.seen_through_ghost(part);
         Ok(self.remark(part, marks))
     }
 

@@ -283,7 +283,8 @@ impl Lowerer<'_> {
                 && let Some(field) = self.field_position(&self.locals[subject.index()].ty, ident.name)
             {
                 let whole = self.read(subject, span);
-                return Ok(as_written(self.field(whole, 0, field, span)));
+                let part = as_written(self.field(whole, 0, field, span));
+                return Ok(self.seen_through_ghost(part));
             }
         }
         let path = &*self.environment.plain_path(self.module, path, false)?;
@@ -383,7 +384,7 @@ impl Lowerer<'_> {
         } else if self.in_old && local.index() == self.parameters {
             return fail(Code::Contract, ident.span, "`result` has no value on entry");
         }
-        Ok(read)
+        Ok(self.seen_through_ghost(read))
     }
 
     fn old(&mut self, inner: &ast::Expr, want: Option<&Type>, span: Span) -> Outcome<Expr> {

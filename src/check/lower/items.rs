@@ -215,6 +215,8 @@ impl<'a> Lowerer<'a> {
         let mut lowerer = Lowerer::new(environment, module, written.name.span);
         (lowerer.name, lowerer.owner) = (signature.name, signature.owner.clone());
         lowerer.declare_callables(signature, written);
+        let patterns = (0..).zip(&written.params).filter(|(_, param)| param.mode == ast::ParamMode::Ghost);
+        lowerer.ghost_patterns = patterns.map(|(position, _)| Local(position)).collect();
         lowerer.note_breadths(signature, written);
         (lowerer.spelling, lowerer.parameters) = (signature.spelling, signature.params.len());
         lowerer.type_params.clone_from(&signature.type_params);

@@ -103,6 +103,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn type_of_place(&self, written: &ast::Expr) -> Option<Type> {
+        let ty = self.written_type_of_place(written)?;
+        Some(ty.ghost_content().filter(|_| !self.in_rust()).unwrap_or(&ty).clone())
+    }
+
+    /// Where the place is a ghost field, this is its `Ghost` type.
+    pub(super) fn written_type_of_place(&self, written: &ast::Expr) -> Option<Type> {
         let field = |base: &ast::Expr, name| {
             let whole = self.type_of_place(base)?;
             let position = self.field_position(&whole, name)?;

@@ -169,7 +169,7 @@ impl Lowerer<'_> {
             return self.borrowed(name, value, loan);
         }
         let access = if mutable || self.in_atom() { Access::Assignable } else { Access::Fixed };
-        self.bind(Some(name.name), value, access, name.span).1
+        self.bind_part(name, value, access)
     }
 
     fn with_bindings(

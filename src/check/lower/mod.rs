@@ -24,6 +24,7 @@ mod fold;
 mod formatting;
 mod function_params;
 mod function_values;
+mod ghosts;
 mod in_place;
 
 mod inlining;
@@ -187,6 +188,8 @@ struct Lowerer<'a> {
     assert_count: u16,
     /// The block of the `assert forall … by` whose claim is being lowered: the one proof that a clause may hold.
     steps_in_claim: Option<Span>,
+    /// The parameters that are written `Ghost(name)`.
+    ghost_patterns: Vec<Local>,
     stored: Vec<Local>,
     /// The local that holds the state of each effect that has states.
     states: Vec<(Name, Local)>,
@@ -236,6 +239,7 @@ impl<'a> Lowerer<'a> {
             loop_count: 0,
             assert_count: 0,
             steps_in_claim: None,
+            ghost_patterns: Vec::new(),
             stored: Vec::new(),
             states: Vec::new(),
             holding: None,

@@ -3,7 +3,7 @@
 use super::expression::is_plain_number;
 use super::marks::marked;
 use super::nodes::{as_written, changes_a_variable};
-use super::{Access, Lowerer, Mode};
+use super::{Access, Lowerer};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, Local, Marks, Place, Prim, Step, Type};
@@ -131,7 +131,7 @@ impl Lowerer<'_> {
                 | Written::TupleField { base, .. }
                 | Written::Index { base, .. }
                 | Written::Slice { base, .. } => base,
-                _ => return None,
+                _ => super::ghosts::viewed(written).filter(|_| self.in_verus_spec())?,
             };
         }
     }
@@ -185,6 +185,18 @@ impl Lowerer<'_> {
     }
 
     fn walk(&mut self, written: &ast::Expr, root: Local) -> Outcome<Target> {
+        if let Some(ghost) = super::ghosts::viewed(written) {
+            let target = self.walk(ghost, root)?;
+            return match target.ty.ghost_content() {
+                Some(_) => Ok(self.enter_ghost(target)),
+                None => fail(Code::Contract, written.span, "only the view of a `Ghost` can be changed"),
+            };
+        }
+        let target = self.step_into(written, root)?;
+        Ok(if self.in_rust() { target } else { self.enter_ghost(target) })
+    }
+
+    fn step_into(&mut self, written: &ast::Expr, root: Local) -> Outcome<Target> {
         let span = written.span;
         let (base, field) = match &written.kind {
             Written::Unary { operand, .. } => return self.walk(operand, root),
@@ -279,18 +291,7 @@ impl Lowerer<'_> {
         change: impl Fn(&mut Self) -> Outcome<Expr>,
     ) -> Outcome<Expr> {
         self.require_statements(span, "a change to a variable")?;
-        let Some(ghost) = self.root_of(place).filter(|root| self.in_code() && self.locals[root.index()].ghost) else {
-            return change(self);
-        };
-        let statement = self.erased(Mode::Proof, span, |this| {
-            this.first_assignable = ghost.index();
-            change(this)
-        })?;
-        let Some(statement) = statement else { return Ok(self.unit(span)) };
-        if statement.descendants().flat_map(Expr::places).any(|place| !self.locals[place.root.index()].ghost) {
-            return fail(Code::Contract, span, "a ghost statement can change only ghosts");
-        }
-        Ok(self.node(ExprKind::Ghost(statement.into()), Type::unit(), span))
+        if self.in_code() && self.is_ghost_place(place) { self.ghost_statements(span, change) } else { change(self) }
     }
 
     pub(super) fn assignment(

@@ -178,21 +178,10 @@ impl Lowerer<'_> {
         match self.mode {
             Mode::Proof => return self.block(block, Wanted::Dropped),
             Mode::Clause if self.steps_in_claim != Some(block.span) => self.require_statements(span, "a proof")?,
-            Mode::Code | Mode::Definition | Mode::Clause => {}
+            Mode::Code => return self.ghost_statements(span, |this| this.block(block, Wanted::Dropped)),
+            Mode::Definition | Mode::Clause => {}
         }
-        let first_assignable = if self.in_code() { self.first_assignable } else { self.locals.len() };
-        let steps = self.erased(Mode::Proof, span, |this| {
-            this.first_assignable = first_assignable;
-            this.block(block, Wanted::Dropped)
-        })?;
-        let Some(steps) = steps else { return Ok(self.unit(span)) };
-        for node in steps.descendants() {
-            if let Some(real) = node.places().iter().map(|place| &self.locals[place.root.index()]).find(|it| !it.ghost)
-            {
-                let message = format!("a proof cannot change `{}`, which is no ghost", real.name.unwrap_or_default());
-                return advise(Code::Contract, self.span(node), message, "a proof is erased; change it in code");
-            }
-        }
+        let steps = self.enclosed(Mode::Proof, |this| this.block(block, Wanted::Dropped))?;
         Ok(self.node(ExprKind::Ghost(steps.into()), Type::unit(), span))
     }
 

@@ -103,6 +103,9 @@ impl Lowerer<'_> {
                 from.is_integer().then(|| "convert it with `char::from_u32(…)`".into())
             }
             (Type::Int(to), Type::Int(_) | Type::Float) => Some(format!("convert it with `as {to}`")),
+            (_, found) if found.ghost_content().is_some() && self.in_code() => {
+                Some("code cannot read a ghost; use it in a contract or a proof".into())
+            }
             (Type::Float, found) if found.is_integer() => Some("convert it with `as f64`".into()),
             (Type::Bool, found) if found.is_integer() => Some("compare it, as in `… != 0`".into()),
             (Type::Data(name, _), _) if let Some(Token::Door(door)) = token(*name) => {

@@ -37,6 +37,7 @@ impl Lowerer<'_> {
         let found = match (name, &ty) {
             ("view" | "deep_view", _) if self.is_text(&ty) => Some(as_written(self.field(value, 0, 0, span))),
             ("view", Type::Seq(_) | Type::Array(..) | Type::Map(..)) => Some(self.as_slice(value)),
+            ("view", Type::Data(data, _)) if data.is_ghost() => Some(self.field(value, 0, 0, span)),
             ("view", Type::Data(data, _)) if is_option(*data) => Some(value),
             ("view" | "deep_view", _) => Some(value).filter(|_| !is_written_with(&ty, &has_own_view)),
             ("unwrap", Type::Data(data, _)) if is_option(*data) => {

@@ -198,7 +198,7 @@ impl Search<'_> {
             if let Some(root) = self.positions.get(&Ustr::from(&part.id)) {
                 self.loaded.parts.push(*root);
             } else if !pieces.is_empty() {
-                let path = format!("{}.th", part.id);
+                let path = part.path();
                 let is_it = |file: &FileId| self.sources.path(*file) == path && *self.sources.text(*file) == *part.text;
                 let known = self.sources.files().find(is_it);
                 let file = known.unwrap_or_else(|| self.sources.add(path, part.text.clone()));

@@ -165,8 +165,12 @@ impl Environment {
     /// A later part hides an earlier one.
     pub(super) fn in_parts(&self, module: Ustr, ident: Ident, namespace: Namespace) -> Outcome<Option<Meaning>> {
         let is_seen = |id: &&Ustr| self.module(**id).is_some_and(|part| part.sees_as_part(self.module(module)));
-        let mut parts = self.given.iter().filter(is_seen);
-        parts.find_map(|part| self.among(&[*part], ident, namespace).transpose()).transpose()
+        let parts = self.given.iter().filter(is_seen);
+        let found: Vec<Meaning> =
+            parts.filter_map(|part| self.among(&[*part], ident, namespace).transpose()).collect::<Outcome<_>>()?;
+        // Code and contracts each have a `min`.
+        let is_spec = |meaning: &Meaning| self.get_signature(meaning.item()).is_some_and(|it| it.is_spec());
+        Ok(found.iter().find(|meaning| is_spec(meaning) != (namespace == Namespace::Code)).or(found.first()).copied())
     }
 
     /// Whether the language has a meaning for `name` here. What it has only for contracts is free in code.

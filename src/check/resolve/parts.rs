@@ -17,6 +17,8 @@ macro_rules! files {
 
 /// A part sees those before it. One under `rust/` is for Rust files alone.
 const FILES: &[(&str, &str)] = files!(
+    "ghost.th"
+
     "seq.th"
     "set.th"
     "multiset.th"
@@ -33,12 +35,17 @@ const FILES: &[(&str, &str)] = files!(
     "strings.th"
     "parsing.template"
 
+    "rust/math.rs" "rust/products.rs" "rust/quotients.rs" "rust/powers.rs" "rust/bits.template"
+
     "rust/slices.th"
     "rust/strings.th"
 );
 
 /// `//! for T U = u8 u16, i8 i16` repeats the text up to the next such line, with each row put for the names.
 const TEMPLATE_HEAD: &str = "//! for ";
+
+/// The lines around the items of a part in Verus's spelling.
+const VERUS_BLOCK: [&str; 2] = ["verus! {\n", "} // verus!\n"];
 
 /// Above an item: the words of a program for which the checker itself calls it.
 const REACHED_BY: &str = "// reached by: ";
@@ -51,6 +58,13 @@ pub struct Part {
     pub text: Arc<str>,
     pub is_template: bool,
     pub is_for_rust: bool,
+}
+
+impl Part {
+    /// Its ending tells its spelling.
+    pub fn path(&self) -> String {
+        format!("{}.{}", self.id, if self.text.ends_with(VERUS_BLOCK[1]) { "rs" } else { "th" })
+    }
 }
 
 pub static PARTS: LazyLock<Vec<Part>> = LazyLock::new(|| {
@@ -152,8 +166,8 @@ fn first_word(text: &str) -> &str {
 fn opening(line: &str) -> Option<(&str, &str)> {
     let word = first_word(line);
     match word {
-        "pub" | "spec" | "proof" | "broadcast" => opening(line[word.len()..].trim_start()),
-        "fn" | "struct" | "enum" | "type" | "const" | "trait" | "impl" => Some((word, line[word.len()..].trim_start())),
+        "pub" | "open" | "spec" | "proof" | "broadcast" => opening(line[word.len()..].trim_start()),
+        "fn" | "struct" | "enum" | "type" | "const" | "trait" | "impl" | "group" => Some((word, line[word.len()..].trim_start())),
         _ => None,
     }
 }
@@ -192,6 +206,7 @@ impl Index {
 
     fn read(&mut self, part: usize, text: &'static str, types: &mut Vec<&'static str>) {
         let (mut end, mut preamble, mut open, mut triggers) = (0, None, None::<usize>, "");
+        let mut block = None;
         for line in text.split_inclusive('\n') {
             let (here, code) = (end, line.trim_start_matches(' '));
             end += line.len();
@@ -218,9 +233,16 @@ impl Index {
                     }
                 },
                 (0, Some((keyword, rest)), _) => {
-                    self.start(part, start, (first_word(rest), ""), None);
+                    self.start(part, start, (first_word(rest), ""), block);
                     self.declare(first_word(rest), false);
                     types.extend(matches!(keyword, "struct" | "enum").then(|| first_word(rest)));
+                }
+                (0, None, None) if VERUS_BLOCK.contains(&code) => {
+                    self.start(part, here, ("", ""), None);
+                    let own = self.pieces.len() - 1;
+                    if let Some(head) = block.replace(own) {
+                        self.pieces[head].needs = Some(own);
+                    }
                 }
                 (0, None, Some(head)) if code.starts_with('}') => {
                     self.start(part, here, ("", ""), None);

@@ -90,6 +90,7 @@ impl Writer<'_, '_> {
             },
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, ty)?,
             ExprKind::Prim(prim, operands) => self.collection(expr, *prim, operands)?,
+            ExprKind::Construct(..) if expr.makes_ghost() => return Err("a ghost field or argument".into()),
             ExprKind::Construct(variant, fields) => {
                 let types = self.whole.program.variants(ty).swap_remove(*variant as usize);
                 let values: Written<Vec<String>> =

@@ -48,6 +48,9 @@ pub fn decide(problem: &Problem, rlimit: u32) -> Outcome {
     let mut params = Params::new();
     // To Z3, zero means no limit.
     params.set_u32("rlimit", rlimit.max(1));
+    if problem.theory == Theory::Linear {
+        params.set_bool("arith.nl", false);
+    }
     solver.set_params(&params);
     if let Err(message) = load(&solver, &problem.script) {
         return (Answer::Failed(message), 0);
@@ -77,7 +80,7 @@ fn tactic(theory: Theory) -> Tactic {
     let core = Tactic::new("smt");
     let chain = |names: &[&str], last: Tactic| names.iter().rfold(last, |rest, name| Tactic::new(name).and_then(&rest));
     match theory {
-        Theory::Integers => core,
+        Theory::Integers | Theory::Linear => core,
         Theory::Floats => Tactic::cond(&Probe::new("is-qffp"), &Tactic::new("qffp"), &core),
         // It decides or fails by itself, but alone it would refuse the parameters that only `smt` declares.
         Theory::Horn(_) => chain(&["horn"], core),

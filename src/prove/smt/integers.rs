@@ -20,6 +20,8 @@ const MOST_QUOTIENTS: usize = 8;
 pub struct Encoded {
     pub problem: Problem,
     pub has_bit_operators: bool,
+    /// It has quantifiers, and multiplies or divides unknowns.
+    pub is_mixed: bool,
     /// It has an operation on floats that `Rounding::ByLemmas` leaves unknown.
     pub rounds: bool,
 }
@@ -40,6 +42,7 @@ pub fn encode_with(query: Query, observe: &[Term], rounding: Rounding) -> Encode
         shifts: false,
         divisions: IndexSet::new(),
         products: Vec::new(),
+        is_nonlinear: false,
     };
     printer.script.rounding = rounding;
     for fact in query.axioms().iter().chain(query.hypotheses) {
@@ -53,7 +56,8 @@ pub fn encode_with(query: Query, observe: &[Term], rounding: Rounding) -> Encode
     let (rounds, theory) =
         (printer.script.rounds, if printer.script.has_floats { Theory::Floats } else { Theory::Integers });
     let observed: Vec<_> = observe.iter().map(|term| (*term, printer.term(*term))).collect();
-    Encoded { problem: printer.script.finish(theory, script, &observed), has_bit_operators, rounds }
+    let is_mixed = printer.is_nonlinear && !printer.variables.is_empty() && theory == Theory::Integers;
+    Encoded { problem: printer.script.finish(theory, script, &observed), has_bit_operators, is_mixed, rounds }
 }
 
 fn numeral(value: &IBig) -> String {
@@ -75,6 +79,7 @@ struct Printer<'a> {
     /// The closed operands of each `Div` or `Mod`, and both ways round of each `Mul`, unless the second is a constant.
     divisions: IndexSet<(Term, Term)>,
     products: Vec<(Term, Term)>,
+    is_nonlinear: bool,
 }
 
 impl Printer<'_> {
@@ -99,6 +104,8 @@ impl Printer<'_> {
     fn note_nonlinear(&mut self, term: Term) {
         let node = self.terms.node(term);
         let &[left, right] = &node.args[..] else { return };
+        let factor = if node.op == Op::Mul { left } else { right };
+        self.is_nonlinear |= matches!(node.op, Op::Mul | Op::Div | Op::Mod) && self.terms.as_int(factor).is_none();
         if !self.terms.is_ground(term) || self.terms.as_int(right).is_some() {
             return;
         }

@@ -84,7 +84,16 @@ impl Solvers {
 
     pub fn solve(&self, query: Query, request: &Request, cancel: &Cancel) -> Reply {
         self.queries.fetch_add(1, Ordering::Relaxed);
-        let (encoded, mut effort) = (integers::encode(query, request.observe), 0);
+        let (mut encoded, mut effort) = (integers::encode(query, request.observe), 0);
+        // Most goals only mention their products, and reasoning about those starves the quantifiers.
+        if encoded.is_mixed {
+            encoded.problem.theory = protocol::Theory::Linear;
+            let reply = self.run(&encoded.problem, request.rlimit / 2, cancel);
+            if !matches!(reply.answer, Answer::Unproved(_) | Answer::Spent) {
+                return reply;
+            }
+            (encoded.problem.theory, effort) = (protocol::Theory::Integers, reply.effort.min(request.rlimit / 2));
+        }
         if encoded.rounds {
             let by_lemmas = integers::encode_with(query, &[], floats::Rounding::ByLemmas);
             let reply = self.run(&by_lemmas.problem, request.rlimit, cancel);

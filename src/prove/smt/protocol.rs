@@ -15,6 +15,8 @@ const LARGEST_MESSAGE: u64 = 1 << 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Theory {
     Integers,
+    /// Integers, with a product or a quotient of unknowns as only some function of them.
+    Linear,
     /// Integers, and floats with their exact operations.
     Floats,
     BitVectors,

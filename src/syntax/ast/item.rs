@@ -195,6 +195,8 @@ pub enum ParamMode {
     Ref,
     RefMut,
     Consume,
+    /// Verus's `Ghost(name): Ghost<T>`, where the name is the content.
+    Ghost,
 }
 
 /// The clauses as written, each list in source order. Missing and repeated ones are the checker's to judge.

@@ -83,7 +83,11 @@ fn field_visibility<'t>() -> impl Rule<'t, ()> {
 }
 
 fn fields<'t>() -> impl Rule<'t, Vec<Field>> {
-    let field = name().then_ignore(token(Kind::Colon)).then(constrained_type());
+    let field = rule(|input| {
+        let ghost = super::proof::ghost(input);
+        let (name, ty) = input.parse(name().then_ignore(token(Kind::Colon)).then(constrained_type()))?;
+        Ok((name, super::proof::ghostly(ghost, ty)))
+    });
     braced(visibility().ignore_then(field.map_with(|(name, ty), e| Field { name, ty, span: matched(e) })))
 }
 
@@ -194,9 +198,10 @@ pub fn param<'t>() -> impl Rule<'t, Param> {
             (true, false) => ParamMode::Ref,
             (true, true) => ParamMode::RefMut,
         };
-        let name = input.parse(name())?;
+        let (ghost, name) = (super::proof::ghost(input), input.parse(name())?);
         let annotation = token(Kind::Colon).ignore_then(constrained_type());
-        let ty = if input.in_atom() { input.parse(annotation.or_not())? } else { Some(input.parse(annotation)?) };
+        let ty = if input.in_atom() && ghost.is_none() { input.parse(annotation.or_not())? } else { Some(input.parse(annotation)?) };
+        let ty = ty.map(|ty| super::proof::ghostly(ghost, ty));
         Ok(Param { mode, name, ty, span: input.since(start) })
     })
 }

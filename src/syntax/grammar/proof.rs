@@ -7,11 +7,24 @@ use super::input::{Input, Look, Parsed};
 use super::operator::{Place, expression, relation};
 use super::terminal::{mistake, name, token};
 use super::types::path;
+use crate::diagnostic::Span;
 use crate::syntax::ast::{self, Block, CalcStep, Expr, ExprKind, Ident, ProofStep, StatementKind};
 use crate::syntax::token::Kind;
 
 pub fn steps(input: &mut Input) -> Parsed<Block> {
     input.nested(|input| input.parse(block()))
+}
+
+/// The word `ghost` before the name of a field or a parameter, if it is next.
+pub fn ghost(input: &mut Input) -> Option<Span> {
+    (input.kind() == Kind::Ghost && input.ahead(1).is_name()).then(|| input.take().span)
+}
+
+/// The library's `Ghost<content>`, if that word was written.
+pub fn ghostly(word: Option<Span>, content: ast::Type) -> ast::Type {
+    let Some(span) = word else { return content };
+    let (segments, whole) = (["std", "Ghost"].map(|name| Ident { name: name.into(), span }).into(), content.span);
+    ast::Type { kind: ast::TypeKind::Named(ast::Path { segments, args: vec![content], span: whole }), span: whole }
 }
 
 /// From `assert` on.

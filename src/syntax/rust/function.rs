@@ -145,6 +145,12 @@ impl Reader<'_> {
             FnArgKind::Typed(own) => match self.pattern(&own.pat)?.kind {
                 PatternKind::Binding { name, mutable, pattern: None } => (name, mutable, self.ty(&own.ty)?),
                 PatternKind::Wildcard => (Ident { name: "_".into(), span }, false, self.ty(&own.ty)?),
+                PatternKind::Variant { path, fields }
+                    if path.last().name == "Ghost"
+                        && let [Pattern { kind: PatternKind::Binding { name, mutable: false, .. }, .. }] = fields[..] =>
+                {
+                    return Ok(Param { mode: ParamMode::Ghost, name, ty: Some(self.ty(&own.ty)?), span });
+                }
                 _ => return self.unsupported(&own.pat, "a pattern as a parameter"),
             },
         };

@@ -59,9 +59,11 @@ fn term(input: ParseStream) -> syn::Result<syn::Expr> {
 
 impl Reader<'_> {
     pub(super) fn unfolding(&mut self, written: &syn::RevealHide) -> Read<StatementKind> {
-        let function = self.path(&written.path.path)?;
+        let ExprKind::Path(function) = self.expr(&syn::Expr::Path((*written.path).clone()))?.kind else {
+            return self.unsupported(&written.path, "this path");
+        };
         Ok(match written.fuel.as_ref().map(|(_, fuel)| &**fuel) {
-            _ if written.path.qself.is_some() => return self.unsupported(&written.path, "a qualified path"),
+            
             Some(syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(fuel), .. })) => match fuel.base10_parse() {
                 Ok(0) => ProofStep::Hide(function).into(),
                 fuel => ProofStep::Fuel { function, fuel: fuel.unwrap_or(u32::MAX) }.into(),

@@ -312,8 +312,9 @@ impl Reader<'_> {
     fn fields(&mut self, written: &syn::Fields) -> Read<Vec<ast::Field>> {
         let each = written.iter().enumerate().map(|(position, field)| {
             self.require_idle(&field.attrs)?;
-            if let syn::DataMode::Ghost(_) | syn::DataMode::Tracked(_) = field.mode {
-                return self.unsupported(field, "a field with a mode");
+            // Verus lets no code make or read a `ghost` field, so it is like any other.
+            if let syn::DataMode::Tracked(_) = field.mode {
+                return self.unsupported(field, "a `tracked` field");
             }
             let span = self.span(field);
             let name =

@@ -70,6 +70,7 @@ impl Flow<'_> {
             ExprKind::Local(_) | ExprKind::Field { .. } => self.read(expr, target),
             ExprKind::Prim(prim, _) if gives_a_part(*prim) && self.moves(&expr.ty) => self.read(expr, target),
             ExprKind::Prim(_, operands) if self.moves(&expr.ty) => operands.iter().try_for_each(|each| self.give(each)),
+            ExprKind::Construct(..) if expr.makes_ghost() => Ok(()),
             ExprKind::Construct(variant, fields) => self.construct(*variant, fields, target),
             ExprKind::Conform(operand) => self.value(operand, target),
             ExprKind::If(condition, then, otherwise) => {

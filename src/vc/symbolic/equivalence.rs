@@ -45,7 +45,8 @@ pub struct Lockstep {
 }
 
 pub fn equivalence(mut theory: Theory, mutant: &Function) -> Option<Goals> {
-    let original = theory.subject;
+    // The mutant is run without the ghost statements that its ghost values may come from.
+    let original = Some(theory.subject).filter(|original| !original.makes_ghosts())?;
     let history = original.locals.len().max(mutant.locals.len()) as u32;
     let inputs = fresh_inputs(&mut theory, original);
     let mut lockstep = run(&mut theory, original, &inputs, Lockstep { history, ..Lockstep::default() });

@@ -85,6 +85,17 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         Some(self.theory.unit())
     }
 
+    /// `Ghost(content)` in code. In Rust the content's type says that it is valid.
+    pub(super) fn make_ghost(&mut self, expr: &Expr, content: &Expr) -> Flow {
+        let (content, ty) = (self.spec_value(content)?, self.instantiate(&expr.ty));
+        let ghost = self.construct(&ty, 0, &[content], expr.site);
+        if !self.frame.function.is_rust() {
+            let valid = self.theory.valid(ghost, &ty);
+            self.check(GoalKind::Conforms, expr.site, valid);
+        }
+        Some(ghost)
+    }
+
     pub(super) fn hint(&mut self, hint: Hint, site: Site) -> Term {
         match hint {
             _ if !matches!(self.checks, Checks::Proved) => {}

@@ -93,6 +93,8 @@ pub struct Theory<'a> {
     expansions: FxHashMap<(Instance, Vec<Term>), Term>,
     /// How many more recursive calls on constants may be computed.
     computations: u32,
+    /// A call on constants is being computed.
+    is_computing: bool,
     /// The symbols that convert between floats and integers, and the whole constants that they are told of.
     conversions: Vec<Symbol>,
     anchors: Vec<crate::ir::Float>,
@@ -120,6 +122,7 @@ impl<'a> Theory<'a> {
             lengths: FxHashMap::default(),
             expansions: FxHashMap::default(),
             computations: specs::computations(view.subject),
+            is_computing: false,
             conversions: Vec::new(),
             anchors: Vec::new(),
             quantifier_depth: 0,

@@ -28,6 +28,8 @@ pub struct Hints {
     /// Each with the fuel that is asked for.
     revealed: FxHashMap<Name, u32>,
     hidden: FxHashSet<Name>,
+    /// It has a `by (compute)`, which sees through what is opaque.
+    computes: bool,
 }
 
 impl Hints {
@@ -41,7 +43,8 @@ impl Hints {
                     *most = fuel.min(MAX_FUEL).max(*most);
                 }
                 Hint::Hide(name) => _ = hints.hidden.insert(name),
-                Hint::Broadcast(_) | Hint::Prover(_) => {}
+                Hint::Prover(prover) => hints.computes |= prover == Prover::Compute,
+                Hint::Broadcast(_) => {}
             }
         }
         hints
@@ -65,9 +68,15 @@ impl Theory<'_> {
     }
 
     fn is_defined(&self, instance: &Instance) -> bool {
+        let FunctionKind::Spec { opaque } = self.function(instance.name).kind else { return false };
+        let is_hidden = opaque || self.hints.hidden.contains(&instance.name);
+        (!is_hidden || self.hints.revealed.contains_key(&instance.name)) && self.has_definition(instance)
+    }
+
+    /// Whether it is a spec function with a body that is known to end.
+    fn has_definition(&self, instance: &Instance) -> bool {
         let function = self.function(instance.name);
-        let FunctionKind::Spec { opaque } = function.kind else { return false };
-        (!opaque && !self.hints.hidden.contains(&function.name) || self.hints.revealed.contains_key(&function.name))
+        function.is_spec()
             && function.code().is_some()
             && (self.view.cycle(function.name).is_empty()
                 || self.knowledge.ending.contains(&function.name) && self.keeps_contracts(instance))
@@ -102,7 +111,9 @@ impl Theory<'_> {
         if let Some(forward) = &function.ties.forward {
             return self.apply_value(function, instance, &args[..=forward.arity], forward.slot);
         }
-        if !self.is_defined(instance) {
+        let computes = self.computations > 0 && args.iter().all(|arg| self.is_constant(*arg));
+        let (is_defined, is_forced) = (self.is_defined(instance), computes && self.hints.computes && !quantifies(function));
+        if !is_defined && !(is_forced && self.has_definition(instance)) {
             let as_stated = |arg: &Term| if instance.name.is_parametric() { self.as_pushes(*arg) } else { *arg };
             let args: Vec<Term> = args.iter().map(as_stated).collect();
             return self.apply_symbol(instance, &args, 0);
@@ -112,13 +123,14 @@ impl Theory<'_> {
             return *known;
         }
         let is_recursive = !self.view.cycle(instance.name).is_empty();
-        let computes = self.computations > 0 && args.iter().all(|arg| self.is_constant(*arg));
         // A quantifier stays behind its function's name, which then serves as a trigger.
         if quantifies(function) || (is_recursive && !computes) {
             return self.apply_symbol(instance, args, if is_recursive { fuel } else { 1 });
         }
         self.computations -= u32::from(is_recursive);
+        let is_outermost = (is_recursive || !is_defined) && !std::mem::replace(&mut self.is_computing, true);
         let Unfolding { defined, value, .. } = self.unfold(instance, args, fuel);
+        self.is_computing &= !is_outermost;
         let result = if self.terms.as_bool(defined) == Some(true) {
             value
         } else {
@@ -126,7 +138,21 @@ impl Theory<'_> {
             self.terms.ite(defined, value, unknown)
         };
         self.expansions.insert(key, result);
+        if is_outermost && (self.hints.computes || self.subject.is_rust()) {
+            self.record_value(instance, args, result);
+        }
         result
+    }
+
+    /// Keeps what a call on constants came to, for the calls on unknowns that turn out to equal those.
+    fn record_value(&mut self, instance: &Instance, args: &[Term], value: Term) {
+        let call = self.apply_symbol(instance, args, 0);
+        if let Op::Apply(symbol) = self.terms.node(call).op
+            && self.terms.is_ground(value)
+        {
+            let fact = self.terms.eq(call, value);
+            self.terms.add_axiom(symbol, fact);
+        }
     }
 
     /// `value as nat` in a Verus spec.
@@ -228,7 +254,9 @@ impl Theory<'_> {
         let (call, mut rows) = (self.terms.apply(symbol, args), Vec::new());
         for row in 0..MAX_TABLE_ROWS {
             let row = self.terms.int(row);
+            let was_computing = std::mem::replace(&mut self.is_computing, true);
             let value = self.apply_spec(instance, &[row], 0);
+            self.is_computing = was_computing;
             let Some(is_last) = self.terms.as_int(value).map(|value| value.bit_len() > 64) else { return };
             let (is_row, has_value) = (self.terms.eq(*index, row), self.terms.eq(call, value));
             rows.push(self.terms.implies(is_row, has_value));

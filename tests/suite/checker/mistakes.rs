@@ -130,7 +130,7 @@ fn proofs_and_code_stay_apart() {
         ("assert true by { return; }", "nothing to return from"),
         ("loop { assert true by { break; } }", "must be in a loop"),
         ("assert true by { take(n); }", "is code"),
-        ("ghost let mut g = 0; let mut m = n; g = { m = 1; 2 };", "only ghosts"),
+        ("ghost let mut g = 0; let mut m = n; g = { m = 1; 2 };", "a proof cannot change"),
         ("assert { lemma(n); true };", "cannot be in a contract"),
         ("let all = forall(i, 0, n, i < n);", "for contracts"),
         ("let mut m = n; assert old(m) == n;", "only a parameter"),

@@ -1,6 +1,7 @@
 //! The checker and the validator, through the library's interface.
 
 mod again;
+mod ghosts;
 mod mistakes;
 mod modules;
 mod ownership;

@@ -35,7 +35,14 @@ impl Kind {
             (Kind::Ensures, true) => format!("  ensures: {claim};\n"),
             (Kind::Invariant, false) => format!("  inv {claim}\n"),
             (Kind::Invariant, true) => format!("  invariant: {claim}\n"),
-            (Kind::Assertion, _) => format!("assert {claim};"),
+            // Each form says the same, so the claim's length may as well choose.
+            (Kind::Assertion, _) => match claim.len() % 8 {
+                0 => format!("assert {claim} by (nonlinear_arith);"),
+                1 => format!("assert {claim} by (bit_vector) req true {{}};"),
+                2 => format!("assert forall(once, 0, 2, once > 0 ==> ({claim})) by {{ assert 0 < once < 2; }};"),
+                3 => format!("proof {{ assert ({claim}) <==> true; }};"),
+                _ => format!("assert {claim};"),
+            },
         }
     }
 }

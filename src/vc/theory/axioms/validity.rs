@@ -27,6 +27,9 @@ impl Theory<'_> {
             Type::Param(_) | Type::Tuple(_) | Type::Data(..) if inner != breadth && !ty.is_set() => {
                 self.valid(value, ty)
             }
+            _ if breadth == Breadth::Held && ty.ghost_content().is_some() && self.view.may_hold_collections(ty) => {
+                self.valid_as(value, ty, Breadth::AnyLength)
+            }
             Type::Bool | Type::Exact | Type::Float => self.terms.bool(true),
             // In Rust every term is of its type, so the sort holds nothing else.
             Type::Param(_) if self.subject.is_rust() => self.terms.bool(true),
