@@ -208,7 +208,13 @@ impl Machine<'_> {
         if frame.annotated && !frame.function.is_rust() {
             let truth = self.decide(|machine| machine.is_valid(&value, &ty))?;
             if self.refutes(truth) {
-                return Err(self.raise(GoalKind::Conforms, expr.site, Evidence::Invalid(value, ty), Some(content), frame));
+                return Err(self.raise(
+                    GoalKind::Conforms,
+                    expr.site,
+                    Evidence::Invalid(value, ty),
+                    Some(content),
+                    frame,
+                ));
             }
         }
         Ok(Value::data(0, vec![value]))

@@ -29,7 +29,11 @@ pub fn contents<'a>(items: &'a dyn Items, ty: &Type, channels: Channels) -> Cont
     while let Some((ty, is_field)) = pending.pop() {
         match ty {
             Type::Param(position) if !is_field => found.params.push(*position),
-            Type::Data(name, _) if channels == Channels::Skipped && (*name == Name::prelude("chan") || name.is_ghost()) => continue,
+            Type::Data(name, _)
+                if channels == Channels::Skipped && (*name == Name::prelude("chan") || name.is_ghost()) =>
+            {
+                continue;
+            }
             // Its other arguments are those of the function that made it.
             Type::Data(name, arguments) if name.is_function_value() => {
                 pending.push((&arguments[0], is_field));

@@ -13,7 +13,9 @@ pub fn check(Subject { items, function, code, .. }: &Subject) -> Checked {
         let compared = match &node.kind {
             ExprKind::Binary(BinaryOp::Eq | BinaryOp::Ne, left, _) => Some(left.as_ref()),
             ExprKind::Prim(Prim::Contains | Prim::Permutation | Prim::Size, operands) => operands.first(),
-            ExprKind::Prim(Prim::HasKey | Prim::Lookup | Prim::InsertKey | Prim::RemoveKey, operands) => operands.get(1),
+            ExprKind::Prim(Prim::HasKey | Prim::Lookup | Prim::InsertKey | Prim::RemoveKey, operands) => {
+                operands.get(1)
+            }
             ExprKind::Mutate(_, Prim::InsertKey | Prim::RemoveKey, operands) => operands.first(),
             _ => None,
         };
@@ -26,7 +28,8 @@ pub fn check(Subject { items, function, code, .. }: &Subject) -> Checked {
             return refuse(Code::Contract, function, node.site, "code cannot read a ghost", FOR_PROOFS);
         }
         // A contract sees through marks, and a run may show the ghosts in its result.
-        let marks = || function.locals.iter().find_map(|local| find_data(*items, &local.ty, |data| data.name.is_mark()));
+        let marks =
+            || function.locals.iter().find_map(|local| find_data(*items, &local.ty, |data| data.name.is_mark()));
         if let Some(mark) = node.makes_ghost().then(marks).flatten() {
             let message = format!("a function that holds a `{mark}` value cannot make a ghost field or argument");
             return refuse(Code::Type, function, node.site, message, "make it in a function that has no marked data");

@@ -52,6 +52,26 @@ proof fn computed(n: nat)
     assert(pow2(n) == 4096);
 }
 
+#[verifier::opaque]
+spec fn lower(n: int) -> int { n - 1 }
+
+spec fn depth(n: int) -> nat
+    decreases n when n >= 0 via depth_ends
+{ if n == 0 { 0 } else { 1 + depth(lower(n)) } }
+
+#[via_fn]
+proof fn depth_ends(n: int) {
+    reveal(lower);
+    assert(n >= 0);
+}
+
+spec fn endless(n: int) -> int
+    decreases n via shows_nothing
+{ endless(n) + 1 } //~ refuted termination
+
+#[via_fn]
+proof fn shows_nothing(n: int) {}
+
 proof fn shadows(i: int, s: Seq<u8>)
     requires i < 0,
 {

@@ -109,7 +109,10 @@ impl<'a> Emitter<'a> {
                 .iter()
                 .any(|name| program.types_of(program.function(*name)).into_iter().any(Name::is_secret)),
             is_library: false,
-            ghosts: if reached.iter().any(|name| program.types_of(program.function(*name)).into_iter().any(Name::is_ghost)) {
+            ghosts: if reached
+                .iter()
+                .any(|name| program.types_of(program.function(*name)).into_iter().any(Name::is_ghost))
+            {
                 Ghosts::Erased
             } else {
                 Ghosts::Kept
@@ -141,7 +144,8 @@ impl<'a> Emitter<'a> {
         }
         functions += &self.closure_dispatcher();
         if self.ghosts == Ghosts::Missed {
-            return Emitter { ghosts: Ghosts::Kept, ..Emitter::new(self.program, self.sources, self.order) }.finish(write_front);
+            return Emitter { ghosts: Ghosts::Kept, ..Emitter::new(self.program, self.sources, self.order) }
+                .finish(write_front);
         }
         if let Some(refusal) = self.refusal {
             return Err(refusal);

@@ -59,7 +59,7 @@ impl Emitter<'_> {
                 self.refusal.get_or_insert(Refusal { span: None, message, help: "keep it in a ghost".into() });
                 "()".into()
             }
-            
+
             Type::Data(name, _) if is_standard(*name) => format!("{name}<{}>", arguments().join(", ")),
             Type::Data(name, _) => self.type_names.get(ty).cloned().unwrap_or_else(|| self.declare(*name, ty)),
         }

@@ -62,7 +62,8 @@ impl Lowerer<'_> {
 
     /// A variable or a field, as it reads here.
     pub(super) fn seen_through_ghost(&mut self, value: Expr) -> Expr {
-        let is_pattern = matches!(value.kind, ExprKind::Local(it) | ExprKind::Old(it) if self.ghost_patterns.contains(&it));
+        let is_pattern =
+            matches!(value.kind, ExprKind::Local(it) | ExprKind::Old(it) if self.ghost_patterns.contains(&it));
         if self.in_code() || self.in_rust() && !is_pattern || self.types.known(&value.ty).ghost_content().is_none() {
             return value;
         }
@@ -86,7 +87,9 @@ impl Lowerer<'_> {
         }
         loop {
             written = match &written.kind {
-                _ if !self.in_rust() && self.written_type_of_place(written).is_some_and(|ty| ty.ghost_content().is_some()) => {
+                _ if !self.in_rust()
+                    && self.written_type_of_place(written).is_some_and(|ty| ty.ghost_content().is_some()) =>
+                {
                     return true;
                 }
                 Written::Unary { operand: base, .. }
@@ -114,7 +117,12 @@ impl Lowerer<'_> {
                 let Some(part) = self.ghost_part(place) else {
                     let name = self.locals[place.root.index()].name.unwrap_or_default();
                     let help = "a proof is erased, so it changes only a ghost variable or a ghost field of one";
-                    return advise(Code::Contract, self.span(node), format!("a proof cannot change this part of `{name}`"), help);
+                    return advise(
+                        Code::Contract,
+                        self.span(node),
+                        format!("a proof cannot change this part of `{name}`"),
+                        help,
+                    );
                 };
                 changed.extend((!changed.contains(&part)).then_some(part));
             }
@@ -130,7 +138,9 @@ impl Lowerer<'_> {
         }
         let copy_of = |local: Local| copies.iter().find(|(root, _)| *root == local).map_or(local, |(_, copy)| *copy);
         steps.rewrite(&mut |node| match &mut node.kind {
-            ExprKind::Local(root) | ExprKind::Assign(Place { root, .. }, _) | ExprKind::Mutate(Place { root, .. }, ..) => {
+            ExprKind::Local(root)
+            | ExprKind::Assign(Place { root, .. }, _)
+            | ExprKind::Mutate(Place { root, .. }, ..) => {
                 *root = copy_of(*root);
             }
             _ => {}

@@ -167,7 +167,9 @@ fn opening(line: &str) -> Option<(&str, &str)> {
     let word = first_word(line);
     match word {
         "pub" | "open" | "spec" | "proof" | "broadcast" => opening(line[word.len()..].trim_start()),
-        "fn" | "struct" | "enum" | "type" | "const" | "trait" | "impl" | "group" => Some((word, line[word.len()..].trim_start())),
+        "fn" | "struct" | "enum" | "type" | "const" | "trait" | "impl" | "group" => {
+            Some((word, line[word.len()..].trim_start()))
+        }
         _ => None,
     }
 }

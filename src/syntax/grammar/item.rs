@@ -200,7 +200,11 @@ pub fn param<'t>() -> impl Rule<'t, Param> {
         };
         let (ghost, name) = (super::proof::ghost(input), input.parse(name())?);
         let annotation = token(Kind::Colon).ignore_then(constrained_type());
-        let ty = if input.in_atom() && ghost.is_none() { input.parse(annotation.or_not())? } else { Some(input.parse(annotation)?) };
+        let ty = if input.in_atom() && ghost.is_none() {
+            input.parse(annotation.or_not())?
+        } else {
+            Some(input.parse(annotation)?)
+        };
         let ty = ty.map(|ty| super::proof::ghostly(ghost, ty));
         Ok(Param { mode, name, ty, span: input.since(start) })
     })

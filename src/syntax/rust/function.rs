@@ -44,6 +44,9 @@ impl Reader<'_> {
                 }
             };
         }
+        if function.kind == FunctionKind::Spec {
+            self.termination(&signature.spec, &mut function);
+        }
         if let Some(prover) = signature.spec.prover.as_ref().filter(|_| function.kind == FunctionKind::Proof) {
             super::hints::begin_with(&mut function, |_| ast::ProofStep::Prover(self.ident(&prover.id)));
         }
@@ -147,7 +150,8 @@ impl Reader<'_> {
                 PatternKind::Wildcard => (Ident { name: "_".into(), span }, false, self.ty(&own.ty)?),
                 PatternKind::Variant { path, fields }
                     if path.last().name == "Ghost"
-                        && let [Pattern { kind: PatternKind::Binding { name, mutable: false, .. }, .. }] = fields[..] =>
+                        && let [Pattern { kind: PatternKind::Binding { name, mutable: false, .. }, .. }] =
+                            fields[..] =>
                 {
                     return Ok(Param { mode: ParamMode::Ghost, name, ty: Some(self.ty(&own.ty)?), span });
                 }

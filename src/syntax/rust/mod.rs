@@ -102,6 +102,7 @@ fn parse_at(file: FileId, text: &str, place: item::Place) -> (File, Vec<Diagnost
     let mut reader = Reader { file, text, macros, ..Reader::default() };
     let mut items = reader.items(&outline::outline(text, &tokens), place);
     hints::broadcast_in(&mut items, &reader.broadcasts);
+    hints::inline_termination_proofs(&mut items, &reader.vias);
     // Its table of texts would otherwise grow with each save.
     proc_macro2::extra::invalidate_current_thread_spans();
     match reader.diagnostics.iter().filter(|said| said.code != Code::Unsupported).nth(MAX_ERRORS) {
@@ -131,6 +132,8 @@ struct Reader<'t> {
     titles: rustc_hash::FxHashMap<String, u32>,
     /// What the module's `broadcast use` items name.
     broadcasts: Vec<super::ast::Path>,
+    /// By the place of a spec function's name, the lemma that shows that it ends.
+    vias: rustc_hash::FxHashMap<Span, Ustr>,
     diagnostics: Vec<Diagnostic>,
 }
 

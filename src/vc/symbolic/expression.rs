@@ -55,7 +55,9 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                 let operands = self.values(operands)?;
                 self.prim(*prim, &operands, &self.instantiate(&expr.ty), site)
             }
-            ExprKind::Construct(_, content) if expr.makes_ghost() && !self.in_spec => self.make_ghost(expr, &content[0])?,
+            ExprKind::Construct(_, content) if expr.makes_ghost() && !self.in_spec => {
+                self.make_ghost(expr, &content[0])?
+            }
             ExprKind::Construct(variant, fields) => {
                 let (fields, ty) = (self.values(fields)?, self.instantiate(&expr.ty));
                 self.construct(&ty, *variant, &fields, site)

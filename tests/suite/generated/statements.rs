@@ -37,13 +37,20 @@ impl Writer {
             17 if self.learns() && nesting > 0 => self.place(|_| true).map(|place| {
                 let ghost = self.scoped(|writer| writer.declare(&place.ty, false));
                 let (between, text) = (self.statement(0), place.text);
-                let help = self.pick(&["", " by { assert 1 + 1 == 2; }", " by { reveal(hidden); }", " by (compute)", " by { hide(hidden); }"]);
+                let help = self.pick(&[
+                    "",
+                    " by { assert 1 + 1 == 2; }",
+                    " by { reveal(hidden); }",
+                    " by (compute)",
+                    " by { hide(hidden); }",
+                ]);
                 format!("ghost let {ghost} = {text};\n{between}assert {ghost} == {text}{help};")
             }),
             17 if nesting > 0 && self.body.is_annotated => self.place(|_| true).map(|place| {
                 let ghost = self.scoped(|writer| writer.declare(&place.ty, false));
                 let (between, text) = (self.statement(0), place.text);
-                let (update, fact) = (format!("ghost if {ghost} != {text} {{ {ghost} = {text}; }};"), self.likely_fact());
+                let (update, fact) =
+                    (format!("ghost if {ghost} != {text} {{ {ghost} = {text}; }};"), self.likely_fact());
                 let update = if fact.len() % 2 == 0 { &update } else { "" };
                 format!("ghost let mut {ghost} = {text};\n{between}{update}assert {ghost} == {text} || ({fact});")
             }),
