@@ -26,18 +26,19 @@ const SMALL: std::ops::Range<i32> = -2..10;
 const FLOATS: [f64; 12] =
     [0.0, -0.0, 0.5, -0.5, 1.0, -1.5, 7.0, 9007199254740994.0, 1e30, -1e30, f64::INFINITY, f64::NAN];
 
-/// `uses` brings in the symbols that a contract can name; the test adds the rest.
+/// `uses` brings in the symbols that a contract can name; the test adds the rest. `picked` has one witness,
+/// since the interpreter and the model need not choose alike.
 const SOURCE: &str = r#"
 enum Tree { Leaf, Node(Box<Tree>, u8, Vec<u8>) }
 struct Bag { items: Vec<u8>, n: u8 }
 spec fn total(s: Vec<i64>) -> i64 dec s.len() { if s.len() == 0 { 0 } else { s[0] + total(s[1..]) } }
-spec fn picked(k: int) -> int { choose(i: int, i < k) }
-    proof fn summed(s: Vec<i64>) ens total(s) == total(s) {}
+spec fn picked(k: int) -> int { choose(i: int, k <= i && i <= k) }
+proof fn summed(s: Vec<i64>) ens total(s) == total(s) {}
 proof fn uses(s: Vec<i64>, t: Vec<i64>, m: Map<i64, i64>, w: Map<String, i64>, b: Bag, tree: Tree, x: f64, k: i64)
   ens permutation_of(s, t) && count_where(s, |e| e > k) == total(s) && s != [1, 2] && w.contains_key("a")
   ens (x as i64) as f64 < 7.0 && (k as f64) < x
-      ens s.to_multiset().to_seq() == m.keys() && s.to_multiset() == t.to_multiset()
-      ens choose(i: int, i > k) == choose(i: int, i >= k) && picked(k) == 0
+  ens s.to_multiset().to_seq() == m.keys() && s.to_multiset() == t.to_multiset()
+  ens choose(i: int, i > k) == choose(i: int, i >= k) && picked(k) == 0
 {}
 "#;
 
