@@ -67,7 +67,7 @@ pub fn content(function: &Function, tree: &Expr) -> Digest {
         for place in places {
             renumber(&mut place.root);
             for step in &mut place.steps {
-                if let Step::Index(site, _) | Step::Range(site, ..) = step {
+                if let Step::Index(site, _) | Step::Range(site, ..) | Step::Key(site, _) = step {
                     nowhere(site);
                 }
             }

@@ -1,6 +1,7 @@
 //! Changing a variable or a part of one, in place.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Value;
 use super::collections::{COPIES_PER_FUEL, position_below, range_within};
@@ -11,11 +12,26 @@ use crate::ir::{Expr, ExprKind, Place, Prim, Site, Step, Type};
 /// A place whose indexes are known and in bounds.
 pub(super) struct Path {
     root: usize,
-    positions: Vec<usize>,
+    positions: Vec<Position>,
     /// When the place is only a part of the sequence that `positions` lead to.
     range: Option<Range<usize>>,
     /// The structs on the way that have invariants, outermost first, each with the number of positions before it.
     guarded: Vec<(usize, Type)>,
+}
+
+enum Position {
+    At(usize),
+    Key(Value),
+}
+
+impl Position {
+    fn part_of<'v>(&self, whole: &'v Value) -> Option<&'v Value> {
+        match (self, whole) {
+            (Position::At(at), _) => whole.parts().get(*at),
+            (Position::Key(key), Value::Map(entries)) => entries.get(key),
+            (Position::Key(_), _) => None,
+        }
+    }
 }
 
 impl Machine<'_> {
@@ -63,7 +79,7 @@ impl Machine<'_> {
         for step in &place.steps {
             match step {
                 Step::Field(_) | Step::Payload(..) => {}
-                Step::Index(_, index) => indexes.push(self.eval(index, frame)?),
+                Step::Index(_, index) | Step::Key(_, index) => indexes.push(self.eval(index, frame)?),
                 Step::Range(_, lo, hi) => indexes.extend([self.eval(lo, frame)?, self.eval(hi, frame)?]),
             }
         }
@@ -86,7 +102,7 @@ impl Machine<'_> {
                         path.guarded.push((path.positions.len(), ty.clone()));
                     }
                     (
-                        *field as usize,
+                        Position::At(*field as usize),
                         field_type(self.program, &ty, step.field().map_or(0, |(variant, _)| variant), *field as usize),
                     )
                 }
@@ -95,7 +111,11 @@ impl Machine<'_> {
                     next += 1;
                     let at = position_below(index, window.len())
                         .ok_or_else(|| self.out_of_bounds(*site, window.len(), &[index], Some(written), frame))?;
-                    (window.start + at, ty.element().cloned())
+                    (Position::At(window.start + at), ty.element().cloned())
+                }
+                Step::Key(..) => {
+                    next += 1;
+                    (Position::Key(indexes[next - 1].clone()), ty.arguments().get(1).map(|value| Type::clone(value)))
                 }
                 Step::Range(site, ..) => {
                     let (lo, hi) = (&indexes[next], &indexes[next + 1]);
@@ -106,7 +126,7 @@ impl Machine<'_> {
                     continue;
                 }
             };
-            (value, ty) = value.parts().get(position).zip(inner).ok_or_else(|| self.ill_typed())?;
+            (value, ty) = position.part_of(value).zip(inner).ok_or_else(|| self.ill_typed())?;
             path.positions.push(position);
         }
         Ok(path)
@@ -117,9 +137,16 @@ impl Machine<'_> {
         let cost = |value: &Value| if let Value::Seq(elements) = value { elements.cost_of_change() } else { 0 };
         let mut copied = 0;
         let mut value = &mut self.stack[path.root];
-        for &position in &path.positions {
+        for position in &path.positions {
             copied += cost(value);
-            value = &mut value.parts_mut()[position];
+            value = match (position, value) {
+                (Position::At(at), whole) => &mut whole.parts_mut()[*at],
+                (Position::Key(key), Value::Map(entries)) => {
+                    copied += if Arc::strong_count(entries) > 1 { entries.len() } else { 0 };
+                    Arc::make_mut(entries).get_mut(key).expect("the path was walked")
+                }
+                (Position::Key(_), _) => unreachable!("the path was walked"),
+            };
         }
         copied += path.range.as_ref().map_or(0, |range| cost(value) + range.len());
         let result = change(value);
@@ -144,8 +171,10 @@ impl Machine<'_> {
             None => *value = new,
         })?;
         for (depth, ty) in path.guarded.iter().rev().filter(|_| !frame.function.ties.lapses.contains(&site)) {
-            let around = path.positions[..*depth].iter().fold(&self.stack[path.root], |value, at| &value.parts()[*at]);
-            self.check_invariants(&around.clone(), ty, site, frame)?;
+            let around =
+                path.positions[..*depth].iter().try_fold(&self.stack[path.root], |value, at| at.part_of(value));
+            let around = around.cloned().ok_or_else(|| self.ill_typed())?;
+            self.check_invariants(&around, ty, site, frame)?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ pub enum Projection {
     Field(u32, u32),
     Index(Site, Expr),
     Range(Site, Expr, Expr),
+    Key(Site, Expr),
 }
 
 pub struct ResolvedPlace {
@@ -26,6 +27,7 @@ impl Path<'_, '_> {
             Ok(match step {
                 Step::Field(field) => Projection::Field(0, *field),
                 Step::Payload(variant, field) => Projection::Field(*variant, *field),
+                Step::Key(site, key) => Projection::Key(*site, self.value(key)?),
                 Step::Index(site, index) => Projection::Index(*site, self.value(index)?),
                 Step::Range(site, lo, hi) => Projection::Range(*site, self.value(lo)?, self.value(hi)?),
             })
@@ -43,6 +45,10 @@ impl Path<'_, '_> {
                 Projection::Index(site, index) => {
                     let element = whole.ty.element().unwrap_or(&whole.ty).clone();
                     self.prim(Prim::Index, vec![whole.clone(), index.clone()], element, *site)?
+                }
+                Projection::Key(site, key) => {
+                    let value = whole.ty.arguments()[1].clone();
+                    self.prim(Prim::Lookup, vec![whole.clone(), key.clone()], value, *site)?
                 }
                 Projection::Range(site, lo, hi) => {
                     self.prim(Prim::Slice, vec![whole.clone(), lo.clone(), hi.clone()], whole.ty.clone(), *site)?
@@ -65,6 +71,9 @@ impl Path<'_, '_> {
                     }
                 }
                 Projection::Index(_, index) => self.unknowns.stored(&whole, &index, &part),
+                Projection::Key(site, key) => {
+                    self.prim(Prim::InsertKey, vec![whole.clone(), key, part], whole.ty, site)?
+                }
                 Projection::Range(_, lo, hi) => self.unknowns.spliced(&whole, &lo, &hi, &part),
             };
         }

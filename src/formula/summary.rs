@@ -222,7 +222,7 @@ fn read_place(reader: Reader, path: &Path, place: &Place) -> Expr {
         Step::Field(field) => {
             formula::fields(reader.program, &whole).get(*field as usize).cloned().unwrap_or(unknown(&whole.ty))
         }
-        Step::Range(..) | Step::Payload(..) => unknown(&whole.ty),
+        Step::Range(..) | Step::Payload(..) | Step::Key(..) => unknown(&whole.ty),
     })
 }
 

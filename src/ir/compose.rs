@@ -103,7 +103,7 @@ impl super::Step {
         match self {
             super::Step::Field(field) => Some((0, *field)),
             super::Step::Payload(variant, field) => Some((*variant, *field)),
-            super::Step::Index(..) | super::Step::Range(..) => None,
+            super::Step::Index(..) | super::Step::Range(..) | super::Step::Key(..) => None,
         }
     }
 }

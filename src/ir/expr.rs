@@ -245,6 +245,8 @@ pub enum Step {
     Range(Site, Expr, Expr),
     /// A variant of an enum, and a field of it. The checker guarantees the variant.
     Payload(u32, u32),
+    /// The value of a map's key. The checker guarantees the key.
+    Key(Site, Expr),
 }
 
 /// Values and the places' indexes are evaluated in order; then the places are walked, and after the call written

@@ -9,7 +9,7 @@ macro_rules! children {
                 for step in & $($mutable)? self.steps {
                     match step {
                         Step::Field(_) | Step::Payload(..) => {}
-                        Step::Index(_, index) => visit(index),
+                        Step::Index(_, index) | Step::Key(_, index) => visit(index),
                         Step::Range(_, lo, hi) => {
                             visit(lo);
                             visit(hi);

@@ -80,6 +80,7 @@ pub fn enclosing_types(items: &dyn Items, function: &crate::ir::Function, place:
             crate::ir::Step::Payload(variant, field) => field_type(items, &ty, (*variant, *field)),
             crate::ir::Step::Index(..) => ty.element().unwrap_or(&ty).clone(),
             crate::ir::Step::Range(..) => ty.clone(),
+            crate::ir::Step::Key(..) => ty.arguments()[1].clone(),
         };
         std::mem::replace(&mut ty, inner)
     });

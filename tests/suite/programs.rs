@@ -121,12 +121,14 @@ strings: "strings.rs",
     tasks: "tasks.mm",
     sums: "sums.th",
     chains: "chains.th",
+    keyed: "keyed.th",
     library: "library.th",
     traits: "traits.mm",
 trapping: "trapping.th",
 traps: "traps.th",
     verus: "verus.rs",
     verus_ghosts: "ghosts.rs",
+    verus_library: "verus_library.rs",
     widths: "widths.th",
 }
 
@@ -155,9 +157,10 @@ fn the_library_is_proved_for_each_row_of_its_templates() {
 
 #[test]
 fn the_programs_in_the_language_manual_hold() {
-    let manual = ["docs/language.md", "docs/specs.md", "docs/proofs.md", "docs/effects.md", "docs/types.md"]
-        .map(|page| fs::read_to_string(project(page)).unwrap())
-        .concat();
+    let manual =
+        ["docs/language.md", "docs/specs.md", "docs/proofs.md", "docs/library.md", "docs/effects.md", "docs/types.md"]
+            .map(|page| fs::read_to_string(project(page)).unwrap())
+            .concat();
     let blocks: Vec<&str> = manual.split("```").skip(1).step_by(2).collect();
     assert!(!blocks.is_empty());
     for (_, program) in blocks.iter().filter_map(|block| block.split_once('\n')).filter(|(kind, _)| *kind != "toml") {

@@ -59,7 +59,7 @@ impl Frame<'_, '_> {
     }
 
     /// A map looks for a `Vec` by its slice.
-    fn key(&mut self, key: &Expr, whole: &Expr) -> String {
+    pub fn key(&mut self, key: &Expr, whole: &Expr) -> String {
         let place = self.place_among(key, whole);
         if key.ty.element().is_some() { format!("&{}[..]", dot(place)) } else { borrow("&", place) }
     }

@@ -39,6 +39,11 @@ impl Frame<'_, '_> {
                     ty = self.emitter.program.variants(&ty).swap_remove(variant as usize).swap_remove(*field as usize);
                     continue;
                 }
+                Step::Key(_, key) => {
+                    target.text = format!("(*{}.get_mut({}).unwrap())", dot(target.text), self.key(key, key));
+                    ty = ty.arguments()[1].clone();
+                    continue;
+                }
                 Step::Index(site, index) => (site, vec![index]),
                 Step::Range(site, lo, hi) => (site, vec![lo, hi]),
             };
@@ -60,7 +65,7 @@ impl Frame<'_, '_> {
         let (mut new, mut lets, mut indexes) = (self.operand(value), String::new(), String::new());
         let target = self.target(place, expr, &mut indexes);
         // Rust too evaluates the value before the place.
-        if target.is_slice || !indexes.is_empty() {
+        if target.is_slice || !indexes.is_empty() || place.steps.iter().any(|step| matches!(step, Step::Key(..))) {
             new = self.bind("new", new, &mut lets);
         }
         let store = match target.is_slice {

@@ -268,6 +268,7 @@ impl Frame<'_, '_> {
                     let at = self.defined(at, GoalKind::Bounds, *site);
                     self.bind("index", at, &mut lets)
                 }
+                Step::Key(..) => return self.refuse(expr, "a change inside a ghost map", "use `insert`"),
                 Step::Range(..) => return self.refuse(expr, "a change to a range of a ghost", "change its elements"),
             };
             part = format!("{whole}.part({at})");

@@ -103,6 +103,7 @@ impl Lowerer<'_> {
     pub(super) fn dropped(&mut self, written: &ast::Expr) -> Outcome<Expr> {
         let span = written.span;
         let value = with_stack(|| match &written.kind {
+            _ if let Some(lowered) = self.through_reference(written, Wanted::Dropped) => lowered,
             Written::Block(block) => self.block(block, Wanted::Dropped),
             Written::If { condition, then, otherwise } => {
                 self.conditional(condition, then, otherwise.as_deref(), Wanted::Dropped, span)
@@ -269,7 +270,8 @@ impl Lowerer<'_> {
                 _ => {}
             }
         }
-        let mut value = self.expr(value, declared.as_ref())?;
+        let stored = if declared.is_none() { self.stored(pattern, value)? } else { None };
+        let mut value = stored.map_or_else(|| self.expr(value, declared.as_ref()), Ok)?;
         self.require_small(&value)?;
         if ty.is_none_or(|ty| !matches!(ty.kind, ast::TypeKind::Ref { .. })) {
             self.refuse_references_in(&value)?;

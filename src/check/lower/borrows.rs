@@ -130,6 +130,7 @@ impl Lowerer<'_> {
                 Step::Payload(variant, field) => self.environment.fields(whole, *variant).swap_remove(*field as usize),
                 Step::Index(..) => whole.element().unwrap_or(whole).clone(),
                 Step::Range(..) => whole.without_length(),
+                Step::Key(..) => whole.arguments()[1].clone(),
             };
             types.push(self.types.known(&part));
         }

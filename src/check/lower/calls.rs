@@ -248,6 +248,7 @@ impl<'a> Lowerer<'a> {
         let mut type_args: Vec<Type> = type_args.iter().map(|ty| self.types.known(ty)).collect();
         self.fit_bounds(signature, &mut type_args, &args);
         self.give_associated_types(signature, &mut type_args);
+        self.require_plain_elements(signature.name, &type_args, span)?;
 
         let passed = signature.params.iter().zip(args).map(|(param, arg)| match arg {
             Arg::Value(value) if !signature.is_spec() => {

@@ -93,6 +93,7 @@ impl Lowerer<'_> {
             None if !self.environment.is_alias(self.module, owner.name) => {}
             _ => return Ok(None),
         }
+        let owner = ast::Ident { name: crate::check::resolve::built_in::own_name(&owner.name).into(), ..owner };
         let name = format!("{}::{}", owner.name, function.name);
         let takes = |count| require_arguments(&name, args, count, span);
         let made = match name.as_str() {

@@ -35,6 +35,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What `or_default` and its kin give.
+    pub(super) fn default_value(&mut self, ty: &Type, span: Span) -> Outcome<Expr> {
+        let ty = self.types.known(ty);
+        if self.types.is_unknown(&ty) {
+            // The type is learned later, and the body is lowered again then.
+            return Ok(self.node(ExprKind::Arbitrary, ty, span));
+        }
+        match self.default_of(&ty, span)? {
+            Some(value) => Ok(value),
+            None => self.lacks(span, format!("a default for {}", self.describe(&ty)), "give the value"),
+        }
+    }
+
     fn own_default(&self, ty: &Type, span: Span) -> Outcome<Option<Name>> {
         self.context().method_of(Receiving::Known(ty), ast::Ident { name: "default".into(), span }, false)
     }
@@ -71,6 +84,7 @@ impl Lowerer<'_> {
                 self.environment.fields(ty, 0)
             }
             Type::Tuple(parts) => parts.to_vec(),
+            _ if ty.is_set() => self.environment.fields(ty, 0),
             _ => return Ok(None),
         };
         let fields: Outcome<Option<Vec<Expr>>> = parts.iter().map(|part| self.default_of(part, span)).collect();

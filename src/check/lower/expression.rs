@@ -41,12 +41,16 @@ impl Lowerer<'_> {
         }
         expr.ty = self.types.known(&expr.ty);
         self.note_reference(written, &expr);
+        self.require_plain_keys(&expr.ty, written.span)?;
         self.refuse_exact_in_code(&expr).map(|()| expr)
     }
 
     /// Here `want` only guides.
     fn unchecked(&mut self, written: &ast::Expr, want: Option<&Type>) -> Outcome<Expr> {
         let span = written.span;
+        if let Some(lowered) = self.through_reference(written, super::blocks::Wanted::Value(want)) {
+            return lowered;
+        }
         match &written.kind {
             Written::Literal(literal) => self.literal(literal, want, span),
             Written::Path(path) => self.path(path, want),

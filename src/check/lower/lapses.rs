@@ -245,7 +245,7 @@ impl Pass<'_, '_> {
                 index.as_int().is_some()
                     || index.as_local().is_some_and(|local| places.iter().all(|place| place.root != local))
             }
-            Step::Range(..) => false,
+            Step::Range(..) | Step::Key(..) => false,
         };
         let can_be_named = own.iter().all(|lapse| lapse.place.steps.iter().all(is_plain));
         let is_followed = self.is_trial || self.followed.contains(&change);

@@ -58,6 +58,10 @@ impl Lowerer<'_> {
         let ranked = found.filter(|(target, _)| target.has_head_of(ty)).filter_map(|(target, function)| {
             let is_code =
                 matches!(environment.get_signature(*function)?.kind, FunctionKind::Code | FunctionKind::Mathematical);
+            // What a Verus spec names so is some function of `vstd`'s that forge lacks.
+            if is_rust && !self.in_code() && environment.get_signature(*function)?.kind == FunctionKind::Code {
+                return None;
+            }
             let is_rusts = is_rust && parts::rank(&function.module).is_some_and(|rank| PARTS[rank].is_for_rust);
             let suits_mode = is_code == self.in_code();
             let replaces = suits_mode && (is_rusts || !is_code && changes_its_receiver(name));

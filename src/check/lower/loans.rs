@@ -99,6 +99,7 @@ impl Lowerer<'_> {
             Written::MethodCall { method, .. } if self.environment.has_own_member(self.name.module, method.name) => {
                 false
             }
+            _ if let Some((entry, _)) = super::entries::entry_of(written) => self.can_lend(entry.receiver),
             Written::MethodCall { receiver, method, args } => match (method.name.as_str(), args.len()) {
                 ("as_mut" | "as_deref_mut" | "as_mut_slice" | "first_mut" | "last_mut", 0)
                 | ("get_mut" | "split_at_mut", 1) => self.can_lend(receiver),
@@ -129,9 +130,13 @@ impl Lowerer<'_> {
                 lets.push(self.asserting("asserted", Vec::new(), vec![is_present], span)?);
                 Ok(projected(self.field(optional, SOME, 0, span)))
             }
+            _ if super::entries::entry_of(written).is_some() => self.lent_entry(written, lets),
             Written::MethodCall { receiver, method, args } => {
                 let whole = self.lent_place(receiver, lets)?;
                 match method.name.as_str() {
+                    "get_mut" if matches!(self.types.known(&whole.ty), Type::Map(..)) => {
+                        self.lent_value(whole, &args[0], lets, span)
+                    }
                     "as_mut" | "as_deref_mut" => self.require_optional_place(&whole, *method).map(|()| whole),
                     _ => self.lent_elements(whole, *method, args.first(), lets, span),
                 }
@@ -167,7 +172,7 @@ impl Lowerer<'_> {
     ) -> Outcome<Expr> {
         let (ty, size) = (self.needed_type(&whole)?, self.size_type());
         let Some(element) = ty.element().cloned() else {
-            let help = "take the value with `get`, change that, and store it with `insert`";
+            let help = "use it on a slice or a `Vec`";
             return self.lacks(method.span, format!("`{}` on {}", method.name, self.describe(&ty)), help);
         };
         let mut at = match index {
@@ -217,7 +222,7 @@ impl Lowerer<'_> {
         again
     }
 
-    fn lent_place(&mut self, written: &ast::Expr, lets: &mut Vec<Expr>) -> Outcome<Expr> {
+    pub(super) fn lent_place(&mut self, written: &ast::Expr, lets: &mut Vec<Expr>) -> Outcome<Expr> {
         if !self.can_lend(written) {
             let value = self.expr(written, None)?;
             let (root, bound) = self.bind(None, value, Access::Assignable, written.span);

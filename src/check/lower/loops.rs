@@ -176,7 +176,7 @@ impl Lowerer<'_> {
     ) -> Outcome<Loop> {
         let (chain, whole_pattern) = (sequence, pattern);
         let ((sequence, is_numbered), span) = (walked(sequence), written.head);
-        if self.is_chain(sequence) {
+        if self.is_chain(sequence) || written.progress.is_some() {
             return self.chained_loop((written, number), pattern, chain, lets);
         }
         let (index, pattern) = match &pattern.kind {

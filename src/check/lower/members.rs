@@ -74,7 +74,9 @@ impl Lowerer<'_> {
             Type::Data(data, _) => {
                 data.is_mark() && name.name == "new" || environment.variant(self.module, data, name).is_ok()
             }
-            _ => super::construct::ASSOCIATED.contains(&format!("{}::{}", owner.last().name, name.name).as_str()),
+            _ => super::construct::ASSOCIATED.contains(
+                &format!("{}::{}", crate::check::resolve::built_in::own_name(&owner.last().name), name.name).as_str(),
+            ),
         };
         let Some(function) = self.method_named((self.receiving(&ty), None), name, is_built_in)? else {
             return match path.qualifier() {

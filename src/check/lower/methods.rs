@@ -69,6 +69,12 @@ impl Lowerer<'_> {
         if let ([index, value], true) = (args, self.sets_an_element(receiver, method)) {
             return self.set_element(receiver, index, value, span);
         }
+        let can_retain = |ty: Type| matches!(ty, Type::Seq(_)) || super::chains::is_keyed(&ty);
+        if let ([test], true) =
+            (args, method.name == "retain" && self.in_code() && self.type_of_place(receiver).is_some_and(can_retain))
+        {
+            return self.retained(receiver, test, span);
+        }
         let mut marks = Marks::default();
         let of = self.expr(receiver, None).map(|of| self.unmark(of, &mut marks))?;
         let of = if method.name == "clone" { of } else { self.as_slice(of) };
@@ -144,6 +150,7 @@ impl Lowerer<'_> {
             _ => {
                 let sought = self.operand(&args[0], &element, marks)?;
                 self.compares(&element, marks);
+                self.require_plain_data(&element, "`contains`, which uses `==`,", span)?;
                 (Prim::Contains, vec![of, sought], Type::Bool)
             }
         };

@@ -15,7 +15,9 @@ mod conversions;
 mod coverage;
 mod defaults;
 mod deferred;
+mod derived;
 mod dispatch;
+mod entries;
 mod exact;
 mod expression;
 mod floats;
@@ -69,6 +71,7 @@ use std::sync::Arc;
 
 pub use aside::aside;
 pub use clauses::measure_prim;
+pub use derived::underived;
 
 pub use items::{Lowered, constant, draft, function, invariants, prompt};
 pub use laws::law;

@@ -15,12 +15,12 @@ pub fn payload_methods(kind: Receiver) -> &'static [(&'static str, usize)] {
     match kind {
         Receiver::Optional => &[
             ("map", 1), ("and_then", 1), ("map_or", 2), ("map_or_else", 2), ("unwrap_or_else", 1), ("or_else", 1),
-            ("filter", 1), ("is_some_and", 1), ("is_none_or", 1), ("ok_or_else", 1),
+            ("filter", 1), ("is_some_and", 1), ("is_none_or", 1), ("ok_or_else", 1), ("unwrap_or_default", 0),
             ("as_ref", 0), ("as_deref", 0), ("copied", 0), ("cloned", 0),
         ],
         Receiver::Outcome => &[
             ("map", 1), ("and_then", 1), ("map_or", 2), ("map_or_else", 2), ("unwrap_or_else", 1), ("or_else", 1),
-            ("map_err", 1), ("is_ok_and", 1), ("is_err_and", 1),
+            ("map_err", 1), ("is_ok_and", 1), ("is_err_and", 1), ("unwrap_or_default", 0),
             ("as_ref", 0), ("as_deref", 0), ("copied", 0), ("cloned", 0),
         ],
         _ => &[],
@@ -44,7 +44,12 @@ impl Lowerer<'_> {
         let takes =
             payload_methods(Receiver::of(&ty)).iter().find(|(known, _)| *known == name).map_or(1, |found| found.1);
         require_arguments(name, args, takes, span)?;
-        let Some(function) = args.last() else { return Ok(of) };
+        let function = match (name, args.last()) {
+            (_, Some(function)) => function,
+            ("unwrap_or_default", _) => return self.or_default(of, span),
+            ("cloned", _) => return self.require_derived(&ty, &["Clone"], span).map(|()| of),
+            _ => return Ok(of),
+        };
         if ty == Type::Bool {
             let value = self.inlined(function, Vec::new(), None)?;
             return Ok(self.optional(of, value, span));
@@ -105,6 +110,18 @@ impl Lowerer<'_> {
             _ => (self.inlined_test(function, vec![content])?, self.truth(name == "is_none_or", span)),
         };
         let chosen = self.choice(succeeded, then, otherwise, span);
+        Ok(self.after(lets, chosen, span))
+    }
+
+    fn or_default(&mut self, of: Expr, span: Span) -> Outcome<Expr> {
+        let success = if Receiver::of(&self.types.known(&of.ty)) == Receiver::Optional { SOME } else { 0 };
+        let mut lets = Vec::new();
+        let tested = self.hold(of, &mut lets);
+        let held = self.again(&tested);
+        let (content, succeeded) =
+            (self.field(held, success, 0, span), self.node(ExprKind::Is(tested.into(), success), Type::Bool, span));
+        let default = self.default_value(&content.ty, span)?;
+        let chosen = self.choice(succeeded, content, default, span);
         Ok(self.after(lets, chosen, span))
     }
 

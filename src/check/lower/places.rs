@@ -51,7 +51,9 @@ impl Lowerer<'_> {
         let message = || format!("{} cannot be indexed", self.describe(ty));
         match (ty.element(), ty) {
             (Some(element), _) => Ok(element.clone()),
-            (None, Type::Map(..)) => advise(Code::Type, span, message(), "write `.get(key)`, which gives an `Option`"),
+            (None, Type::Map(..)) => {
+                advise(Code::Type, span, message(), "use `insert`, `get_mut` or `entry` to change a value")
+            }
             (None, Type::Tuple(_)) => advise(Code::Type, span, message(), "write `.0`, `.1` and so on"),
             (None, _) => fail(Code::Type, span, message()),
         }
@@ -62,6 +64,9 @@ impl Lowerer<'_> {
         let whole = self.content(base, &mut marks)?;
         if let (Type::Map(key, value), false) = (self.needed_type(&whole)?, self.in_code()) {
             return self.of_map(whole, [&*key, &*value], "index", std::slice::from_ref(index), span);
+        }
+        if matches!(self.needed_type(&whole)?, Type::Map(..)) {
+            return self.value_at(whole, index, span).map(|value| self.remark(value, marks));
         }
         let element = self.element_type(&self.needed_type(&whole)?, base.span)?;
         let index = self.position(index)?;
@@ -145,6 +150,7 @@ impl Lowerer<'_> {
         self.recovery.require_known(root)?;
         self.require_changeable(root, written)?;
         let target = self.walk(written, root)?;
+        self.require_plain_keys(&target.ty, written.span)?;
         let access = self.usages[root.index()].access;
         let is_slice = match target.place.steps.last() {
             Some(step) => matches!(step, Step::Range(..)),
@@ -260,6 +266,10 @@ impl Lowerer<'_> {
             value = match step {
                 Step::Field(field) => self.field(value, 0, *field, span),
                 Step::Payload(variant, field) => self.field(value, *variant, *field, span),
+                Step::Key(_, key) => {
+                    let operands = vec![value, self.again(key)];
+                    self.prim(Prim::Lookup, operands, ty.arguments()[1].clone(), span)
+                }
                 Step::Index(site, index) => {
                     let (index, element) = (self.again(index), ty.element().expect("it was indexed").clone());
                     self.prim(Prim::Index, vec![value, index], element, self.spans[site.0 as usize])

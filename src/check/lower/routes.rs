@@ -30,7 +30,9 @@ impl Turn {
 pub fn whole_of(read: &Expr) -> Option<&Expr> {
     match &read.kind {
         ExprKind::Field { of, .. } => Some(of),
-        ExprKind::Prim(Prim::Index | Prim::Element | Prim::Slice | Prim::Window, operands) => operands.first(),
+        ExprKind::Prim(Prim::Index | Prim::Element | Prim::Slice | Prim::Window | Prim::Lookup, operands) => {
+            operands.first()
+        }
         _ => None,
     }
 }
@@ -41,7 +43,7 @@ impl Route {
         let turn = |step: &Step| match step {
             Step::Field(field) => Some(Turn::Field(*field)),
             Step::Payload(variant, field) => Some(Turn::Payload(*variant, *field)),
-            Step::Index(..) => Some(Turn::Element),
+            Step::Index(..) | Step::Key(..) => Some(Turn::Element),
             Step::Range(..) => None,
         };
         Route { root: place.root, turns: place.steps.iter().filter_map(turn).collect() }
@@ -82,6 +84,7 @@ impl Lowerer<'_> {
                 ExprKind::Prim(_, operands) if let [_, lo, hi] = &operands[..] => {
                     Step::Range(part.site, lo.clone(), hi.clone())
                 }
+                ExprKind::Prim(Prim::Lookup, operands) => Step::Key(part.site, operands[1].clone()),
                 ExprKind::Prim(_, operands) => Step::Index(part.site, operands[1].clone()),
                 _ => return None,
             });

@@ -38,7 +38,13 @@ impl Lowerer<'_> {
             ("view" | "deep_view", _) if self.is_text(&ty) => Some(as_written(self.field(value, 0, 0, span))),
             ("view", Type::Seq(_) | Type::Array(..) | Type::Map(..)) => Some(self.as_slice(value)),
             ("view", Type::Data(data, _)) if data.is_ghost() => Some(self.field(value, 0, 0, span)),
-            ("view", Type::Data(data, _)) if is_option(*data) => Some(value),
+            ("view", Type::Data(data, _)) if is_option(*data) || data.is_set() => Some(value),
+            ("view", Type::Data(data, _)) if data.module == "std/rust/progress" => Some(self.call_library(
+                ("rust/progress", "Progress::history"),
+                vec![ty.arguments()[0].clone()],
+                vec![value],
+                span,
+            )?),
             ("view" | "deep_view", _) => Some(value).filter(|_| !is_written_with(&ty, &has_own_view)),
             ("unwrap", Type::Data(data, _)) if is_option(*data) => {
                 self.of_variant(value, *data, if data.item == "Option" { "arrow_Some_0" } else { "arrow_Ok_0" }, span)
@@ -69,7 +75,7 @@ impl Lowerer<'_> {
         {
             return unsupported(span, format!("{operation} on {}", self.describe(ty)));
         }
-        Ok(())
+        self.require_derived(ty, if operation.contains('=') { &["PartialEq"] } else { &["Clone"] }, span)
     }
 
     fn of_variant(&mut self, value: Expr, data: Name, name: &str, span: Span) -> Option<Expr> {

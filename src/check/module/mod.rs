@@ -77,6 +77,7 @@ impl<'a> Checker<'a> {
             is_embedded: modules::is_embedded(&source.id, input.sources.text(source.file)),
             part: super::resolve::parts::rank(&source.id),
             is_rust: input.module.syntax.is_rust,
+            underived: super::lower::underived(&input.module.syntax, input.sources.text(source.file)),
             visible: input.links.visible.iter().copied().collect(),
             ..Declarations::default()
         };

@@ -2,6 +2,15 @@
 
 use crate::ir::{IntType, Marker, Name, Naming, Type};
 
+/// What the language calls a type that Rust has under another name.
+pub fn own_name(name: &str) -> &str {
+    match name {
+        "HashMap" | "BTreeMap" => "Map",
+        "VecDeque" => "Vec",
+        _ => name,
+    }
+}
+
 pub const TYPES: &[&str] = &[
     "bool", "char", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f64",
     "String", "Vec", "Map", "Box",

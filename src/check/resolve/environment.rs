@@ -31,6 +31,8 @@ pub struct Declarations {
     /// Its position among the library's parts, if it is one.
     pub part: Option<usize>,
     pub is_rust: bool,
+    /// In a Rust file, the types that may have an `impl` of their own for a trait that forge takes to go by content.
+    pub underived: Vec<(Ustr, &'static str)>,
     pub scope: Scope,
     /// All that it imports, at any remove. Their impls, methods and effects apply to it.
     pub visible: Vec<Ustr>,

@@ -36,9 +36,13 @@ const FILES: &[(&str, &str)] = files!(
     "parsing.template"
 
     "rust/math.rs" "rust/products.rs" "rust/quotients.rs" "rust/powers.rs" "rust/bits.template"
+    "collections.th"
+    "iterators.th"
 
     "rust/slices.th"
     "rust/strings.th"
+    "rust/maps.th"
+    "rust/progress.th"
 );
 
 /// `//! for T U = u8 u16, i8 i16` repeats the text up to the next such line, with each row put for the names.

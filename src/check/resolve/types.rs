@@ -159,7 +159,7 @@ impl TypeReader<'_> {
             _ => return fail(Code::Type, path.span, format!("`{}` is not a type", path.last().name)),
         }
         let instead = |help: &str| advise(Code::Type, path.span, format!("the language has no `{}`", first.name), help);
-        match (first.name.as_str(), &self.owner.own) {
+        match (super::built_in::own_name(first.name.as_str()), &self.owner.own) {
             (name, _) if let Some(int) = integer_as_written(name, self.environment.is_rust(self.module)) => {
                 takes(0).map(|()| Type::Int(int))
             }
@@ -178,7 +178,6 @@ impl TypeReader<'_> {
             ("int", _) => takes(0).map(|()| Type::Exact),
             ("nat", _) => takes(0).map(|()| Type::Natural),
 
-            ("HashMap" | "BTreeMap", _) => instead("write `Map<K, V>`"),
             _ => Err(self.environment.undefined(self.module, first, "type", TYPES)),
         }
     }

@@ -220,6 +220,7 @@ impl Writer<'_, '_> {
                 self.whole.program.variants(&ty)[*variant as usize][*field as usize].clone()
             }
             Step::Index(..) => ty.element().unwrap_or(&ty).clone(),
+            Step::Key(..) => ty.arguments()[1].clone(),
             Step::Range(..) => ty,
         }
     }
@@ -234,6 +235,7 @@ impl Writer<'_, '_> {
                     format!("{}[{}]", tight(&text), self.held(index, first))
                 }
                 Step::Payload(..) => return Err("a change inside a variant".into()),
+                Step::Key(..) => return Err("a change inside a map's value".into()),
                 Step::Range(..) => return Err("a `&mut` part of a sequence".into()),
             };
             ty = self.type_after(ty, step);

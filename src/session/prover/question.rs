@@ -78,8 +78,11 @@ impl<'a> Question<'a> {
         parse_expression(self.sources.add(name, text), text).map_err(|said| self.describe(&said))
     }
 
-    pub fn check(self) -> Answer<Checked> {
-        let checked = self.project.checked.lemma(self.module, &self.lemma).map_err(|said| self.describe(&said))?;
+    pub fn check(mut self) -> Answer<Checked> {
+        let asked = self.sources.files().skip(self.project.sources.files().count());
+        let words: String = asked.map(|file| format!("{}\n", self.sources.text(file))).collect();
+        let whole = self.project.checked_for(&mut self.sources, &words);
+        let checked = whole.lemma(self.module, &self.lemma).map_err(|said| self.describe(&said))?;
         Ok(Checked { program: checked.program, function: checked.function, sources: self.sources })
     }
 

@@ -251,6 +251,8 @@ pub struct Loop {
     /// `dec`, `measures`, `decreases`. The parser refuses a second one.
     pub measure: Option<Clause>,
     pub body: Block,
+    /// The `it` of Verus's `for x in it: xs`.
+    pub progress: Option<Ident>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

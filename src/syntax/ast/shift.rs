@@ -83,7 +83,7 @@ shifting! {
         Function { kind trusted name generics params result result_name signature contract body }
         Generic { name bounds }
         Ident { name span }
-        Loop { kind head invariants measure body }
+        Loop { kind head invariants measure body progress }
         Param { mode name ty span }
         ParamContract { param requires ensures span }
         Path { segments args span }

@@ -97,7 +97,7 @@ pub fn repetition(input: &mut Input) -> Parsed<ExprKind> {
     let words = if input.in_atom() { [Kind::Invariant, Kind::Decreases] } else { [Kind::Inv, Kind::Dec] };
     words.into_iter().for_each(|word| input.note(Expected::Token(word)));
     let body = input.parse(block())?;
-    Ok(ExprKind::Loop(Box::new(Loop { kind, head, invariants, measure: measured, body })))
+    Ok(ExprKind::Loop(Box::new(Loop { kind, head, invariants, measure: measured, body, progress: None })))
 }
 
 /// What follows `for`.

@@ -21,6 +21,7 @@ struct Annotations<'w> {
     invariant: Option<&'w syn::Invariant>,
     ensures: Option<&'w syn::Ensures>,
     decreases: Option<&'w syn::Decreases>,
+    progress: Option<Ident>,
 }
 
 macro_rules! annotations {
@@ -31,6 +32,7 @@ macro_rules! annotations {
             invariant: $looped.invariant.as_ref(),
             ensures: $looped.ensures.as_ref(),
             decreases: $looped.decreases.as_ref(),
+            progress: None,
         }
     };
 }
@@ -155,13 +157,9 @@ impl Reader<'_> {
             }
             Written::ForLoop(own) => {
                 self.require_idle(&own.attrs)?;
-                let kind = self.iteration(own)?;
-                return self.looped(
-                    kind,
-                    self.span(&own.for_token).to(self.span(&own.expr)),
-                    annotations!(own),
-                    &own.body,
-                );
+                let (head, progress) = (self.span(&own.for_token).to(self.span(&own.expr)), self.progress(own)?);
+                let kind = self.iteration(own, progress.is_some())?;
+                return self.looped(kind, head, Annotations { progress, ..annotations!(own) }, &own.body);
             }
             Written::Break(own) => {
                 let (label, value) = (own.label.as_ref().map(|label| self.label(label)), self.optional(&own.expr)?);
@@ -211,13 +209,24 @@ impl Reader<'_> {
         Ok(ast::Arm { span: pattern.span.to(body.span), pattern, guard, body })
     }
 
-    fn iteration(&mut self, written: &syn::ExprForLoop) -> Read<LoopKind> {
+    /// The `it` of `for x in it: xs`, if the loop uses it.
+    fn progress(&self, written: &syn::ExprForLoop) -> Read<Option<Ident>> {
+        let Some(name) = written.expr_name.as_ref().map(|named| self.ident(&named.0)) else { return Ok(None) };
+        let is_in = |span: Span| super::rust_words(&self.text[span.range()]).contains(&name.name.as_str());
+        if let Some(clause) = written.ensures.as_ref().filter(|clause| is_in(self.span(*clause))) {
+            return self.unsupported(clause, "an iterator's name in the `ensures` of its loop");
+        }
+        let rest = Span { start: self.span(&written.expr).end, ..self.at(written.body.brace_token.span.close()) };
+        Ok(is_in(rest).then_some(name))
+    }
+
+    fn iteration(&mut self, written: &syn::ExprForLoop, is_named: bool) -> Read<LoopKind> {
         let pattern = self.pattern(&written.pat)?;
         let mut source = &*written.expr;
         while let Written::Paren(inner) = source {
             source = &inner.expr;
         }
-        let Written::Range(range) = source else {
+        let (Written::Range(range @ syn::ExprRange { end: Some(_), .. }), false) = (source, is_named) else {
             return Ok(LoopKind::ForEach { pattern, sequence: self.expr(&written.expr)? });
         };
         let variable = match pattern.kind {
@@ -245,7 +254,8 @@ impl Reader<'_> {
         invariants.extend(lasting);
         let (measure, body) = (self.measure(written.decreases)?, self.block(body)?);
         let span = head.to(body.span);
-        let looped = Expr { kind: ExprKind::Loop(ast::Loop { kind, head, invariants, measure, body }.into()), span };
+        let looped = ast::Loop { kind, head, invariants, measure, body, progress: written.progress };
+        let looped = Expr { kind: ExprKind::Loop(looped.into()), span };
         let looped = self.labeled(written.label, looped);
         let checks = after.into_iter().map(|Clause { expr, .. }| super::proof::assertion(expr, None));
         Ok(if checks.len() == 0 {

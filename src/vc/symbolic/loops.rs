@@ -167,17 +167,20 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
         for node in &nodes {
             for (place, keeps_length) in node.places().into_iter().zip(self.keeps_lengths(node)) {
-                let mut path = Path::new();
-                for step in &place.steps {
+                // A change inside a map counts as one of the whole map.
+                let (mut path, is_keyed) = (Path::new(), |step: &Step| matches!(step, Step::Key(..)));
+                for step in place.steps.iter().take_while(|step| !is_keyed(step)) {
                     match step {
                         Step::Field(_) | Step::Payload(..) => {
                             path.extend(step.field().map(|(variant, field)| Part::Field(variant, field)))
                         }
                         Step::Index(..) => path.push(Part::Element),
-                        Step::Range(..) => {}
+                        Step::Range(..) | Step::Key(..) => {}
                     }
                 }
-                if keeps_length || matches!(place.steps.last(), Some(Step::Range(..))) {
+                if (keeps_length || matches!(place.steps.last(), Some(Step::Range(..))))
+                    && !place.steps.iter().any(is_keyed)
+                {
                     path.push(Part::Element);
                 }
                 changes.entry(place.root).or_default().push(path);

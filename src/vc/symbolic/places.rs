@@ -12,6 +12,7 @@ pub enum Turn {
     Field(u32, u32),
     Index(Site, Term),
     Range(Site, Term, Term),
+    Key(Site, Term),
 }
 
 /// A place that has been walked.
@@ -29,6 +30,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             Some(match step {
                 Step::Field(field) => Turn::Field(0, *field),
                 Step::Payload(variant, field) => Turn::Field(*variant, *field),
+                Step::Key(site, key) => Turn::Key(*site, self.value(key)?),
                 Step::Index(site, index) => Turn::Index(*site, self.value(index)?),
                 Step::Range(site, lo, hi) => Turn::Range(*site, self.value(lo)?, self.value(hi)?),
             })
@@ -54,6 +56,10 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                     reached.ty = whole_type.element().expect("only a sequence is indexed").clone();
                     reached.value = self.prim(Prim::Index, &[whole, index], &reached.ty, site);
                 }
+                Turn::Key(site, key) => {
+                    reached.ty = whole_type.arguments()[1].clone();
+                    reached.value = self.prim(Prim::Lookup, &[whole, key], &reached.ty, site);
+                }
                 Turn::Range(site, lo, hi) => {
                     reached.value = self.prim(Prim::Slice, &[whole, lo, hi], &whole_type, site)
                 }
@@ -78,6 +84,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
                     }
                 }
                 Turn::Index(_, index) => self.theory.update(*whole, index, part),
+                Turn::Key(_, key) => self.theory.insert_key(*whole, key, part),
                 Turn::Range(_, lo, hi) => {
                     let (zero, len) = (self.theory.terms.int(0), self.theory.len(*whole));
                     let (before, after) = (self.theory.slice(*whole, zero, lo), self.theory.slice(*whole, hi, len));

@@ -74,6 +74,7 @@ impl Writer {
         let source = self
             .place(|place| matches!(place.ty, Type::Int(_) | Type::Float | Type::Vec(_) | Type::Text | Type::Map(_)));
         let (is_daring, uses_bits, small) = (self.is_daring(), self.uses_bits, self.random.u8(1..9));
+        let is_atom = self.body.is_atom;
         let mut part = || self.expression(&ty, depth);
         match (choice, source) {
             (0..=4, _) if is_daring => format!("({} {sum} {})", part(), part()),
@@ -98,6 +99,12 @@ impl Writer {
                     format!("{text}.byte_at(1)"),
                 ];
                 format!("({} as {int})", self.pick(&read[..2 + usize::from(is_daring)]))
+            }
+            (18..=20, Some(source)) if source.ty == ty.clone().vec() && !is_atom => {
+                let adapter =
+                    self.pick(&["", ".rev()", ".skip(1)", ".step_by(2)", ".filter(|x| x % 2 == 0)", ".map(|x| x / 2)"]);
+                let consumer = self.pick(&["max()", "min()", "last()", "find(|x| x > 1)", "nth(1)"]);
+                format!("{}.iter(){adapter}.{consumer}.unwrap_or({small})", source.text)
             }
             (18.., Some(source)) => format!("({}.len() as {int})", self.expression(&source.ty, depth)),
             (15, _) if is_daring => format!("{}.rem_euclid({})", part(), part()),

@@ -124,6 +124,10 @@ impl Writer {
             (_, Some((vector, element))) => {
                 format!("let {element}_all = {vector};\nfor {element} in {element}_all\n{invariant}{{{body}}};")
             }
+            (2, _) if self.one_in(3) => {
+                let adapter = self.pick(&["rev()", "step_by(2)", "skip(1).rev()"]);
+                format!("for {counter} in (0..{end}).{adapter}\n{invariant}{{{body}}};")
+            }
             (0..=2, _) => {
                 format!("for {counter} in {}{end}\n{invariant}{{{body}}};", self.pick(&["0..", "0..", "2..", "1..="]))
             }
@@ -175,6 +179,23 @@ impl Writer {
             (Type::Range, 0..=3) => format!("{text}.hi = {text}.hi.max({});", self.expression(&Type::U8, depth)),
             (Type::Map(value), 0..=3) => {
                 format!("{text}.insert({}, {});", self.expression(&Type::U8, depth), self.expression(value, depth))
+            }
+            (Type::Map(value), 6) if !self.body.is_atom => {
+                let [key, first, last] = [&Type::U8, &**value, &**value].map(|ty| self.expression(ty, 0));
+                format!("*{text}.entry({key}).or_insert({first}) = {last};")
+            }
+            (Type::Vec(element), 7) if !self.body.is_atom && self.random.bool() => {
+                let (count, value) = (self.random.u8(..3), self.expression(element, 0));
+                let changes = [
+                    "reverse()".into(),
+                    format!("truncate({count})"),
+                    format!("resize({count}, {value})"),
+                    format!(
+                        "retain(|each| each != {})",
+                        self.scoped(|writer| writer.place_of(element)).unwrap_or("each".into())
+                    ),
+                ];
+                format!("{text}.{};", self.pick(&changes))
             }
             (Type::Map(_), 4 | 5) => format!("{text}.remove({});", self.expression(&Type::U8, depth)),
             _ => format!("{text} = {};", self.expression(&ty, depth.max(usize::from(self.learns())))),

@@ -5,14 +5,14 @@ use super::stages::{Stage, Turn};
 use super::{CONSUMERS, Link};
 use crate::check::failure::{Outcome, advise, fail};
 use crate::check::lower::nodes::{NONE, SOME, as_written, option_of};
+use crate::check::lower::places::Use;
 use crate::check::lower::{Access, Lowerer};
 use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Domain, Expr, ExprKind, Local, Name, Place, Prim, Quantifier, Type};
+use crate::syntax::ast;
 
-/// Whether it is the library's `Set`, whose one field maps each member to nothing.
-pub fn is_set(ty: &Type) -> bool {
-    matches!(ty, Type::Data(name, _) if name.item == "Set" && crate::check::parts::rank(&name.module).is_some())
-}
+/// The last variant of `Ordering`.
+const GREATER: u32 = 2;
 
 impl Lowerer<'_> {
     pub(in crate::check::lower) fn consumed(&mut self, link: Link, want: Option<&Type>) -> Outcome<Expr> {
@@ -20,6 +20,10 @@ impl Lowerer<'_> {
             return self.unfinished(link);
         }
         let (mut lets, name, span) = (Vec::new(), link.name(), link.span);
+        if self.is_stored(link.receiver) && super::stored::PARTIAL.contains(&name) {
+            let what = format!("`{name}` on an iterator in a variable");
+            return self.lacks(link.method.span, what, "call it on the chain itself, or loop with `next`");
+        }
         let mut stream = self.stream(link.receiver, &mut lets)?;
         if !self.in_code() {
             let claim = self.quantified(&stream, link)?;
@@ -46,7 +50,9 @@ impl Lowerer<'_> {
             }
             "rposition" => return self.lacks(span, "`rposition` after a filter", "`collect` the elements first"),
             "all" | "any" | "find" | "find_map" | "position" | "next" => self.searched(&stream, link, &mut lets)?,
-            "last" | "min" | "max" | "min_by_key" | "max_by_key" => self.selected(&stream, link, &mut lets)?,
+            "last" | "min" | "max" | "min_by_key" | "max_by_key" | "min_by" | "max_by" => {
+                self.selected(&stream, link, &mut lets)?
+            }
             "collect" => self.collected(&stream, want, span, &mut lets)?,
             _ => self.accumulated(&stream, link, want, &mut lets)?,
         };
@@ -140,10 +146,11 @@ impl Lowerer<'_> {
     /// Those that keep one element: the first of the least, or the last of the greatest or of all.
     fn selected(&mut self, stream: &Stream, link: Link, lets: &mut Vec<Expr>) -> Outcome<Expr> {
         let (name, span) = (link.name(), link.span);
+        let has_key = name.ends_with("_key");
         let best = self.drive(stream, span, lets, |this, turn, lets| {
             let [element, mut key] = [(); 2].map(|()| this.again(&turn.element));
             let kept = match link.args {
-                [function] => {
+                [function] if has_key => {
                     let computed = this.inlined(function, vec![key], None)?;
                     key = this.hold(computed, &mut turn.statements);
                     let again = this.again(&key);
@@ -158,11 +165,20 @@ impl Lowerer<'_> {
             if name != "last" {
                 let [tested, held] = [(); 2].map(|()| this.read(best, span));
                 let mut rival = this.field(held, SOME, 0, span);
-                if !link.args.is_empty() {
+                if has_key {
                     rival = this.field(rival, 0, 0, span);
                 }
-                let wins =
-                    this.apply(if name.starts_with("min") { BinaryOp::Lt } else { BinaryOp::Ge }, key, rival, span)?;
+                let wins = match (name.starts_with("min"), link.args) {
+                    (is_min, [compare]) if !has_key => {
+                        let order = this.inlined(compare, vec![rival, key], None)?;
+                        if !matches!(this.needed_type(&order)?, Type::Data(name, _) if name.item == "Ordering" && name.module.starts_with("std/")) {
+                            return fail(Code::Type, compare.span, "this must give an `Ordering`");
+                        }
+                        let is_less = this.node(ExprKind::Is(order.into(), GREATER), Type::Bool, span);
+                        if is_min { is_less } else { this.node(ExprKind::Not(is_less.into()), Type::Bool, span) }
+                    }
+                    (is_min, _) => this.apply(if is_min { BinaryOp::Lt } else { BinaryOp::Ge }, key, rival, span)?,
+                };
                 let is_first = this.node(ExprKind::Is(tested.into(), NONE), Type::Bool, span);
                 let (replaces, stays) =
                     (this.test(BinaryOp::Or, is_first, Expr { written: false, ..wins }, span), this.unit(span));
@@ -172,7 +188,7 @@ impl Lowerer<'_> {
             Ok(best)
         })?;
         let [best, again] = [(); 2].map(|()| self.read(best, span));
-        if link.args.is_empty() {
+        if !has_key {
             return Ok(best);
         }
         let (is_some, both) =
@@ -221,7 +237,13 @@ impl Lowerer<'_> {
     }
 
     /// Into the collection that is wanted, and else a `Vec`. An `Option` or a `Result` of one stops at the first failure.
-    fn collected(&mut self, stream: &Stream, want: Option<&Type>, span: Span, lets: &mut Vec<Expr>) -> Outcome<Expr> {
+    pub(super) fn collected(
+        &mut self,
+        stream: &Stream,
+        want: Option<&Type>,
+        span: Span,
+        lets: &mut Vec<Expr>,
+    ) -> Outcome<Expr> {
         let want = want.map(|want| self.types.known(want));
         let (success, inner) = match &want {
             Some(Type::Data(name, args)) if *name == Name::prelude("Option") => (Some(SOME), Some(&args[0])),
@@ -234,7 +256,7 @@ impl Lowerer<'_> {
             Ok((this.gathered(turn, inner, lets)?, failure))
         })?;
         let mut all = self.read(all, span);
-        if let Some(set) = inner.filter(|ty| is_set(ty)) {
+        if let Some(set) = inner.filter(|ty| ty.is_set()) {
             all = self.node(ExprKind::Construct(0, vec![all]), set.clone(), span);
         }
         let (Some(failure), Some(success), Some(want)) = (failure, success, &want) else { return Ok(all) };
@@ -244,6 +266,32 @@ impl Lowerer<'_> {
             (self.node(ExprKind::Is(tested.into(), SOME), Type::Bool, span), self.field(held, SOME, 0, span));
         let whole = self.node(ExprKind::Construct(success, vec![all]), want.clone(), span);
         Ok(self.choice(has_failed, failed, whole, span))
+    }
+
+    /// `receiver.retain(test)`, which collects what passes.
+    pub(in crate::check::lower) fn retained(
+        &mut self,
+        receiver: &ast::Expr,
+        test: &ast::Expr,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let (mut target, mut lets) = (self.place(receiver, Use::Replace)?, Vec::new());
+        target.indexes().into_iter().for_each(|index| self.fix(index, &mut lets));
+        let (ty, whole) = (self.types.known(&target.ty), self.read_place(&target.place, receiver.span));
+        let stream = self.walk_over(whole, None, &mut lets)?;
+        let kept = self.drive(&stream, span, &mut lets, |this, turn, lets| {
+            let element = this.again(&turn.element);
+            let arguments = if matches!(ty, Type::Map(..)) { this.halves(element).into() } else { vec![element] };
+            let passes = this.inlined_test(test, arguments)?;
+            this.unless(passes, ExprKind::Continue, turn);
+            this.gathered(turn, Some(&ty), lets)
+        })?;
+        let mut kept = self.read(kept, span);
+        if ty.is_set() {
+            kept = self.node(ExprKind::Construct(0, vec![kept]), ty, span);
+        }
+        let stored = self.written(ExprKind::Assign(target.place, kept.into()), Type::unit(), span);
+        Ok(self.after(lets, stored, span))
     }
 
     /// Leaves the content of a success as the element. Gives the variable that keeps the first failure as a `want`.
@@ -273,7 +321,7 @@ impl Lowerer<'_> {
     fn gathered(&mut self, turn: &mut Turn, want: Option<&Type>, lets: &mut Vec<Expr>) -> Outcome<Local> {
         let (span, element) = (turn.span, self.again(&turn.element));
         let (prim, operands, ty) = match want {
-            Some(set) if is_set(set) => {
+            Some(set) if set.is_set() => {
                 let (member, nothing) = (self.coerce(element, set.arguments()[0])?, self.unit(span));
                 (Prim::InsertKey, vec![member, nothing], self.environment.fields(set, 0).remove(0))
             }
@@ -285,6 +333,7 @@ impl Lowerer<'_> {
             Some(Type::Str) => {
                 let empty = self.node(ExprKind::Text([].into()), Type::Str, span);
                 let text = self.accumulator(empty, lets);
+
                 let (so_far, prim) =
                     (self.read(text, span), if element.ty == Type::U8 { Prim::Push } else { Prim::Concat });
                 let more = if prim == Prim::Push { element } else { self.spelled(element)? };
@@ -308,6 +357,6 @@ impl Lowerer<'_> {
     }
 }
 
-fn named(name: &str, link: Link) -> crate::syntax::ast::Ident {
-    crate::syntax::ast::Ident { name: name.into(), ..link.method }
+fn named(name: &str, link: Link) -> ast::Ident {
+    ast::Ident { name: name.into(), ..link.method }
 }

@@ -47,6 +47,7 @@ impl Lowerer<'_> {
         let locals: Vec<_> = self.enclosed(crate::check::lower::Mode::Clause, |this| {
             named.iter().map(|(name, _)| this.declare(Some(name.name), (Type::Exact, None), Access::Fixed)).collect()
         });
+        let progress = written.progress.map(|name| self.declare_progress(name, sequence, &stream)).transpose()?;
         let bounds = [self.again(&stream.start), self.again(&stream.end)];
         let (mut looped, counter) = self.counted((written, number), counter, bounds, lets)?;
         looped.scope.retain(|local| !locals.contains(local));
@@ -70,6 +71,7 @@ impl Lowerer<'_> {
         self.bind_parts(pattern, turn.element, &mut turn.statements)?;
         let body = self.body(&written.body)?;
         looped.body = self.after(turn.statements, body, written.body.span);
+        progress.iter().try_for_each(|progress| self.resolve_progress(progress, counter, &mut looped))?;
         Ok(looped)
     }
 }

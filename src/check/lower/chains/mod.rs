@@ -6,8 +6,10 @@
 
 mod consumers;
 mod loops;
+mod progress;
 mod sources;
 mod stages;
+mod stored;
 
 use super::Lowerer;
 use crate::check::failure::{Outcome, choices};
@@ -26,19 +28,24 @@ const WALKS: Methods = &[
 ];
 
 /// The library's methods that give a `Vec` where Rust's give an iterator.
-const LISTS: Methods = &[("chars", 0), ("char_indices", 0), ("lines", 0), ("split", 1), ("split_whitespace", 0)];
+#[rustfmt::skip]
+const LISTS: Methods = &[
+    ("chars", 0), ("char_indices", 0), ("lines", 0), ("split", 1), ("split_whitespace", 0), ("union", 1),
+    ("intersection", 1), ("difference", 1),
+];
 
 #[rustfmt::skip]
 pub const ADAPTERS: Methods = &[
     ("copied", 0), ("cloned", 0), ("rev", 0), ("enumerate", 0), ("zip", 1), ("chain", 1), ("skip", 1), ("take", 1),
     ("step_by", 1), ("map", 1), ("filter", 1), ("filter_map", 1), ("take_while", 1), ("skip_while", 1),
+    ("peekable", 0),
 ];
 
 #[rustfmt::skip]
 pub const CONSUMERS: Methods = &[
     ("all", 1), ("any", 1), ("find", 1), ("find_map", 1), ("position", 1), ("rposition", 1), ("next", 0), ("nth", 1),
     ("last", 0), ("count", 0), ("sum", 0), ("product", 0), ("fold", 2), ("for_each", 1), ("min", 0), ("max", 0),
-    ("min_by_key", 1), ("max_by_key", 1), ("collect", 0),
+    ("min_by_key", 1), ("max_by_key", 1), ("min_by", 1), ("max_by", 1), ("collect", 0),
 ];
 
 fn takes(methods: Methods, name: &str) -> Option<usize> {
@@ -47,7 +54,7 @@ fn takes(methods: Methods, name: &str) -> Option<usize> {
 
 /// Whether it is a map or a set.
 pub fn is_keyed(ty: &Type) -> bool {
-    matches!(ty, Type::Map(..)) || consumers::is_set(ty)
+    matches!(ty, Type::Map(..)) || ty.is_set()
 }
 
 /// `argument`, collected if it is an iterator.
@@ -88,12 +95,15 @@ impl Lowerer<'_> {
             Some(link) if matches!(link.name(), "keys" | "values") && !self.in_code() => false,
             Some(link) if link.is_among(WALKS) || link.is_among(LISTS) && self.in_code() => true,
             Some(link) => link.is_among(ADAPTERS) && crate::threads::with_stack(|| self.continues_chain(link)),
-            None => matches!(written.kind, Written::Range(_)),
+            None => matches!(written.kind, Written::Range(_)) || self.is_stored(written),
         }
     }
 
     /// Whether a call is one of an iterator's methods. What a function gives keeps the methods of its own type.
     pub(super) fn continues_chain(&self, link: Link) -> bool {
+        if self.is_stored(link.receiver) {
+            return !stored::OF_STORED.contains(&link.name()) && link.name() != "clone";
+        }
         let is_own = |method: ast::Ident| self.environment.has_own_member(self.name.module, method.name);
         let Some(source) = Link::of(link.receiver).filter(|source| source.is_among(LISTS) || is_own(source.method))
         else {
@@ -129,6 +139,6 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn stored_iterator<T>(&self, span: Span) -> Outcome<T> {
-        self.lacks(span, "an iterator as a value", "loop over it with `for`, or end it, as with `.collect()`")
+        self.lacks(span, "this iterator as a value", "loop over it with `for`, or end it, as with `.collect()`")
     }
 }

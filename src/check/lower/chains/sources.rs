@@ -86,6 +86,7 @@ impl Lowerer<'_> {
                 let listed = self.expr(written, None)?;
                 self.walk_over(listed, None, lets)
             }
+            _ if self.is_stored(written) => self.remaining(written, lets),
             _ => {
                 let whole = self.expr(written, None)?;
                 self.walk_over(whole, None, lets)
@@ -99,15 +100,20 @@ impl Lowerer<'_> {
         if is_fixed || value.as_int().is_some() { value } else { self.hold(value, lets) }
     }
 
-    fn counting<'w>(&mut self, length: Expr, item: Item<'w>, lets: &mut Vec<Expr>) -> Stream<'w> {
+    pub(super) fn counting<'w>(&mut self, length: Expr, item: Item<'w>, lets: &mut Vec<Expr>) -> Stream<'w> {
         let start = self.number(0, &length.ty, self.span(&length));
         Stream { start, end: self.steady(length, lets), item, stages: Vec::new(), acts: false, is_cut: false }
     }
 
-    fn walk_over<'w>(&mut self, whole: Expr, link: Option<Link>, lets: &mut Vec<Expr>) -> Outcome<Stream<'w>> {
+    pub(super) fn walk_over<'w>(
+        &mut self,
+        whole: Expr,
+        link: Option<Link>,
+        lets: &mut Vec<Expr>,
+    ) -> Outcome<Stream<'w>> {
         let (span, name) = (self.span(&whole), link.map_or("iter", Link::name));
         let mut whole = self.plain(whole, "looped over")?;
-        let is_set = super::consumers::is_set(&self.needed_type(&whole)?);
+        let is_set = self.needed_type(&whole)?.is_set();
         if is_set {
             whole = self.field(whole, 0, 0, span);
         }
@@ -119,7 +125,10 @@ impl Lowerer<'_> {
         match (&ty, link.and_then(|link| link.args.first())) {
             (Type::Map(key, value), None) if self.in_code() => {
                 let (map, types) = (self.again(&whole), vec![(**key).clone(), (**value).clone()]);
-                let keys = self.call_library(("collections", "listed_keys"), types, vec![map], span)?;
+                let keys = match self.in_rust() {
+                    true => self.call_library(("collections", "listed_keys"), types, vec![map], span)?,
+                    false => self.prim(Prim::Keys, vec![map], Type::Seq(key.clone()), span),
+                };
                 let keys = self.hold(keys, lets);
                 let item = match is_set || name.ends_with("keys") {
                     true => Item::Element(keys),
@@ -176,6 +185,11 @@ impl Lowerer<'_> {
         let end = if self.in_code() { self.coerce(end, &start.ty)? } else { end };
         self.require_integer(&end, "a range")?;
         let ty = self.computed(&self.types.known(&start.ty));
+        // Rust's ranges of `char`s leave the surrogates out.
+        let is_below_gap = end.as_int().is_some_and(|last| *last < 0xd800.into());
+        if self.in_code() && ty == Type::CHAR && !is_below_gap {
+            return self.lacks(span, "a range of `char`s without a plain end", "count in `u32`");
+        }
         let (start, end) = match range.inclusive {
             // One past the end may not fit the type.
             true => {
@@ -248,7 +262,7 @@ impl Lowerer<'_> {
     }
 
     /// `length - count`, or zero.
-    fn less_by(&mut self, length: &Expr, count: &Expr, lets: &mut Vec<Expr>) -> Expr {
+    pub(super) fn less_by(&mut self, length: &Expr, count: &Expr, lets: &mut Vec<Expr>) -> Expr {
         let gone = self.least(length, count, lets);
         self.on_counts(BinaryOp::Sub, length, &gone, lets)
     }
@@ -296,12 +310,13 @@ impl Lowerer<'_> {
         lets: &mut Vec<Expr>,
     ) -> Outcome<Stream<'w>> {
         let name = link.name();
-        let needs_index =
-            !["copied", "cloned", "map", "filter", "filter_map", "take_while", "skip_while"].contains(&name);
+        let needs_index = !["copied", "cloned", "peekable", "map", "filter", "filter_map", "take_while", "skip_while"]
+            .contains(&name);
         let stream = if needs_index { self.zero_based(stream, lets) } else { stream };
         let (is_indexed, length) = (stream.stages.is_empty(), stream.end.clone());
         Ok(match name {
-            "copied" | "cloned" => stream,
+            "copied" | "peekable" => stream,
+            "cloned" => self.require_plain_clones(&stream, link.method.span).map(|()| stream)?,
             "rev" => self.reversed(stream, link.method.span, lets)?,
             "map" if is_indexed => Stream { acts: true, ..stream.wrapped(|item| Item::Mapped(item, &link.args[0])) },
             "enumerate" if is_indexed => stream.wrapped(Item::Numbered),
@@ -321,6 +336,19 @@ impl Lowerer<'_> {
             "zip" | "chain" => self.combined(stream, link, lets)?,
             _ => self.staged(stream, link, lets)?,
         })
+    }
+
+    /// The elements' type is not at hand before the loop, but it is made of the types of the variables.
+    fn require_plain_clones(&self, stream: &Stream, span: Span) -> Outcome<()> {
+        match &stream.item {
+            Item::Element(all) if stream.stages.iter().all(|stage| !stage.changes_elements()) => {
+                self.require_derived(&self.types.known(&all.ty), &["Clone"], span)
+            }
+            _ => self
+                .locals
+                .iter()
+                .try_for_each(|local| self.require_derived(&self.types.known(&local.ty), &["Clone"], span)),
+        }
     }
 
     pub(super) fn reversed<'w>(&mut self, stream: Stream<'w>, span: Span, lets: &mut Vec<Expr>) -> Outcome<Stream<'w>> {
@@ -449,7 +477,7 @@ impl Lowerer<'_> {
         self.counted_as(sum, &ty)
     }
 
-    fn part_at(&mut self, prim: Prim, whole: &Expr, positions: &[&Expr]) -> Expr {
+    pub(super) fn part_at(&mut self, prim: Prim, whole: &Expr, positions: &[&Expr]) -> Expr {
         let (span, ty) = (self.span(whole), self.types.known(&whole.ty));
         let part = match (prim, &ty) {
             (Prim::Lookup, Type::Map(_, value)) => Type::clone(value),

@@ -152,7 +152,7 @@ impl Lowerer<'_> {
         self.inlined_test(predicate, vec![element])
     }
 
-    fn unless(&mut self, condition: Expr, jump: ExprKind, turn: &mut Turn) {
+    pub(super) fn unless(&mut self, condition: Expr, jump: ExprKind, turn: &mut Turn) {
         turn.position.take_if(|_| jump == ExprKind::Continue);
         let (go_on, jump) = (self.unit(turn.span), self.node(jump, Type::unit(), turn.span));
         turn.statements.push(self.choice(condition, go_on, jump, turn.span));
