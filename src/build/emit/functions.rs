@@ -309,6 +309,12 @@ impl Frame<'_, '_> {
         for clause in &function.requires {
             lines += &self.clause("req", clause, |frame| match guard {
                 Guard::None | Guard::Undefined => "return Err(rt::Undefined::because(\"a `req` is false\"));\n".into(),
+                // A macro's goal is an assertion of the caller's, with no `req` to point at.
+                Guard::Stop
+                    if function.name.is_internal() && matches!(&*function.name.item, "asserted" | "not_reached") =>
+                {
+                    format!("{call}.fail(&[]);\n")
+                }
                 Guard::Stop => {
                     format!("{}.fail_at({call}, {});\n", frame.quotation(clause.site), frame.shown(&clause.expr))
                 }
