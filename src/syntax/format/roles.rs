@@ -114,7 +114,8 @@ pub fn pieces<'a>(text: &'a str, tokens: &[Token], tree: &File) -> Vec<Piece<'a>
         let follows_operand = previous.is_some_and(|previous| previous.ends_operand());
         let is_free =
             follows_operand || previous.is_some_and(|it| matches!(it.kind, Kind::Semicolon | Kind::OpenBrace));
-        if at >= head_end && (pieces[at].starts_item || is_free && !outer.is_empty()) {
+        let is_broadcast = pieces[at].text == "use" && previous.is_some_and(|it| it.text == "broadcast");
+        if at >= head_end && !is_broadcast && (pieces[at].starts_item || is_free && !outer.is_empty()) {
             let found = head(text, &tokens[at..]);
             if let Some(head) = found {
                 pieces[at].starts_item = true;
