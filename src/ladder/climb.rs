@@ -64,7 +64,9 @@ pub(super) fn rungs(context: &Context, function: &Function, earlier_inputs: &[Ve
         climb.seek_shortest_runs(&machine, &proof);
     }
     if !proof.is_complete() {
+        let outer = climb.engines.allow(context.options.stage_steps());
         climb.seek_input(&mut proof);
+        climb.engines.allow(outer);
     }
     if !proof.unending.is_empty() {
         climb.run(Search::thorough);
@@ -213,7 +215,7 @@ impl<'f> Climb<'_, 'f> {
         }
         let options = self.engines.context.options;
         let goals = self.engines.goals(self.function, &proof.knowledge, Scope::UpTo(options.bound))?;
-        let mut allowance = options.full_steps();
+        let mut allowance = options.full_steps().min(options.stage_steps());
         for goal in &goals.goals {
             for case in if is_unsettled(proof, goal.obligation) { &goal.cases[..] } else { &[] } {
                 let finding =

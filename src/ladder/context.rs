@@ -37,6 +37,11 @@ impl Options {
         ((self.budget * STEPS_PER_SECOND) as u64).max(1)
     }
 
+    /// Even the least budget leaves a stage enough to tell a goal that is open from one that is hard.
+    pub(super) fn stage_steps(&self) -> u64 {
+        (self.full_steps() / 4).max(4 * BRIEF_STEPS)
+    }
+
     pub(super) fn brief_steps(&self) -> u64 {
         self.full_steps().min(BRIEF_STEPS)
     }

@@ -14,6 +14,8 @@ use crate::vc::{self, Case, Goal, Goals, Knowledge, Scope, Setting};
 pub enum Push {
     /// It is a guess, and likely false.
     Sift,
+    /// Briefly, but where the fast engine finds a state that the facts allow, that settles it: more facts may come.
+    First,
     /// With up to this many of Z3's steps.
     Steps(u64),
 }
@@ -48,11 +50,38 @@ pub struct Engines<'a> {
     pub disturbed: Option<String>,
     /// Something was inferred from a callee's body.
     pub has_read_callees: bool,
+    /// How many more of Z3's steps may go on queries that prove nothing. With none, only the fast engine is asked.
+    allowance: u64,
+    /// How many have gone that way.
+    pub wasted: u64,
 }
+
+/// What starting on a query costs Z3, in its steps. It does not count that itself.
+const QUERY_STEPS: u64 = 25_000;
 
 impl<'a> Engines<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        Engines { context, cost: Cost::default(), disturbed: None, has_read_callees: false }
+        Engines {
+            context,
+            cost: Cost::default(),
+            disturbed: None,
+            has_read_callees: false,
+            allowance: u64::MAX,
+            wasted: 0,
+        }
+    }
+
+    /// Starts a stage of an item's climb, which may waste this many steps. Gives what the stage before had left.
+    pub fn allow(&mut self, steps: u64) -> u64 {
+        std::mem::replace(&mut self.allowance, steps)
+    }
+
+    /// Does `work` as a stage of its own, with a quarter of the budget.
+    pub fn stage<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.allow(self.context.options.stage_steps());
+        let result = work(self);
+        self.allow(outer);
+        result
     }
 
     pub fn brief(&self) -> Push {
@@ -110,7 +139,7 @@ impl<'a> Engines<'a> {
     /// The engine that proves one of the case's small forms, if any does.
     fn settle_alone(&mut self, terms: &Terms, case: &Case, push: Push, finding: &mut Finding) -> Option<Engine> {
         let holds =
-            |range: &Term| fast::prove(vc::term::Query { claim: *range, ..case.query(terms) }, Effort::Glance).is_ok();
+            |range: &Term| fast::prove(vc::term::Query { claim: *range, ..case.query(terms) }, Effort::Full).is_ok();
         let ranges: Vec<Term> = case.isolated.first()?.ranges.iter().map(|(range, _)| *range).filter(holds).collect();
         case.isolated.iter().find_map(|alone| {
             let proved = alone.ranges.iter().filter(|(range, _)| ranges.contains(range)).map(|(_, fact)| *fact);
@@ -134,13 +163,23 @@ impl<'a> Engines<'a> {
         }
         if options.engine != EngineChoice::Z3 {
             let started = Instant::now();
-            let answer = fast::prove(case.query(terms), if push == Push::Sift { Effort::Glance } else { Effort::Full });
+            let effort = match push {
+                Push::Sift => Effort::Glance,
+                Push::Steps(steps) if steps > options.brief_steps() && self.allowance > 0 => Effort::Thorough,
+                Push::First | Push::Steps(_) => Effort::Full,
+            };
+            let answer = fast::prove(case.query(terms), effort);
             self.cost.fast += started.elapsed();
             let Err(reason) = answer else { return Status::Proved(Engine::Fast) };
             finding.fallback.get_or_insert(reason);
             let may_pass_on = options.engine == EngineChoice::Auto
                 && options.fallback_on.as_ref().is_none_or(|reasons| reasons.contains(&reason));
-            if !may_pass_on || (push == Push::Sift && reason == Fallback::Unproved) {
+            let is_hopeless = match push {
+                Push::Sift => reason == Fallback::Unproved,
+                Push::First => reason == Fallback::Unproved && terms.floats.is_empty(),
+                Push::Steps(_) => false,
+            };
+            if !may_pass_on || is_hopeless {
                 return Status::Unproved(0, Model::default());
             }
         }
@@ -150,8 +189,12 @@ impl<'a> Engines<'a> {
     }
 
     pub fn ask_solver(&mut self, terms: &Terms, case: &Case, push: Push) -> (Status, u64) {
+        if self.allowance == 0 && self.context.options.engine != EngineChoice::Z3 {
+            return (Status::Spent, 0);
+        }
         let (rlimit, observed) = match push {
             Push::Sift => (self.context.options.brief_steps().div_ceil(4), &[][..]),
+            Push::First => (self.context.options.brief_steps(), &case.observed[..]),
             Push::Steps(steps) => (steps, &case.observed[..]),
         };
         let observe: Vec<Term> = observed.iter().map(|observed| observed.term).collect();
@@ -160,6 +203,10 @@ impl<'a> Engines<'a> {
             self.context.solvers.solve(case.query(terms), &Request { rlimit, observe: &observe }, self.context.cancel);
         self.cost.solver += started.elapsed();
         self.cost.solver_queries += 1;
+        if reply.answer != Answer::Proved {
+            self.allowance = self.allowance.saturating_sub(reply.effort + QUERY_STEPS);
+            self.wasted += reply.effort + QUERY_STEPS;
+        }
         let status = match reply.answer {
             Answer::Proved => Status::Proved(Engine::Z3),
             Answer::Unproved(values) => Status::Unproved(0, model::read(self.context.program, observed, values)),

@@ -36,8 +36,10 @@ impl<T: Clone> Memo<T> {
     fn get(&self, engines: &mut Engines, question: Question, work: impl FnOnce(&mut Engines) -> T) -> T {
         let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(question).or_default().clone();
         let (answer, disturbed) = slot.get_or_init(|| {
-            let earlier = engines.disturbed.take();
-            let answer = work(engines);
+            // Whichever item asks first, the answer and that item's own budget are the same.
+            let (earlier, wasted) = (engines.disturbed.take(), std::mem::take(&mut engines.wasted));
+            let answer = engines.stage(work);
+            engines.wasted = wasted;
             (answer, std::mem::replace(&mut engines.disturbed, earlier))
         });
         engines.disturbed = engines.disturbed.take().or_else(|| disturbed.clone());

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::engines::{Engines, Finding, Push, Status};
 use super::{Inferred, infer, knowledge};
 use crate::ir::{Function, FunctionKind, GoalKind, Obligation, View};
-use crate::vc::{Goal, Goals, Knowledge, Scope};
+use crate::vc::{DEEP_FUEL, Goal, Goals, Knowledge, Scope};
 
 pub struct Proof<'f> {
     /// The function with the facts and measures that were inferred for it.
@@ -51,16 +51,20 @@ impl<'f> Proof<'f> {
             written: function,
         };
         if !proof.has_chains() {
-            proof.try_remaining(engines, engines.brief());
+            proof.try_remaining(engines, if proof.has_loops() { Push::First } else { engines.brief() });
         }
         if !proof.is_complete() {
-            proof.bring_in_help(engines);
+            engines.stage(|engines| proof.bring_in_help(engines));
         }
         proof.unending =
             proof.remaining().map(|goal| goal.obligation).filter(|goal| function.need_not_prove(*goal)).collect();
         proof.lost.extend(&proof.unending);
         proof.findings.retain(|goal, _| !proof.unending.contains(goal));
         proof
+    }
+
+    fn has_loops(&self) -> bool {
+        self.written.loops().next().is_some()
     }
 
     /// Their loops have no invariants but those that are guessed.
@@ -85,8 +89,10 @@ impl<'f> Proof<'f> {
     }
 
     fn try_remaining(&mut self, engines: &mut Engines, push: Push) {
-        let settle = |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, push));
-        let findings: Vec<(Obligation, Finding)> = self.remaining().map(settle).collect();
+        let findings: Vec<(Obligation, Finding)> = engines.stage(|engines| {
+            let settle = |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, push));
+            self.remaining().map(settle).collect()
+        });
         findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
     }
 
@@ -105,7 +111,7 @@ impl<'f> Proof<'f> {
         knowledge::add_lemmas(engines, &self.function, &mut self.knowledge, &mut self.inferred);
         infer::loop_facts(engines, &mut self.function, &self.knowledge, &mut self.inferred);
         infer::measures(engines, &mut self.function, &self.knowledge, &mut self.inferred);
-        if !self.inferred.is_empty() || self.has_chains() {
+        if !self.inferred.is_empty() || self.has_loops() {
             View::of(engines.context.program, self.written).require_no_more(&self.function);
             self.goals = engines.all_goals(&self.function, &self.knowledge);
             self.try_remaining(engines, engines.brief());
@@ -116,6 +122,31 @@ impl<'f> Proof<'f> {
         {
             self.try_induction(engines, &statement);
         }
+        if !self.is_complete() && self.lost.is_empty() && !self.knowledge.ending.is_empty() {
+            self.try_unfolding(engines);
+        }
+    }
+
+    /// Kept only if it proves all that is left, so it ends at the first goal that it does not.
+    fn try_unfolding(&mut self, engines: &mut Engines) {
+        let knowledge = Knowledge { unfolds_deeply: true, ..self.knowledge.clone() };
+        let goals = engines.all_goals(&self.function, &knowledge);
+        if let Some(findings) = self.prove_remaining_in(engines, &goals) {
+            findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
+            let text = format!("recursions unfolded {DEEP_FUEL} deep");
+            self.inferred.push(Inferred { site: Function::NAME_SITE, text });
+            (self.knowledge, self.goals) = (knowledge, goals);
+        }
+    }
+
+    /// None unless every goal that is left is proved in its form among `goals`.
+    fn prove_remaining_in(&self, engines: &mut Engines, goals: &Goals) -> Option<Vec<(Obligation, Finding)>> {
+        let wanted: Vec<Obligation> = self.remaining().map(|goal| goal.obligation).collect();
+        let settle = |goal: &Goal| {
+            let finding = engines.settle(&goals.terms, &goal.cases, engines.brief());
+            finding.is_proved().then_some((goal.obligation, finding))
+        };
+        goals.goals.iter().filter(|goal| wanted.contains(&goal.obligation)).map(settle).collect()
     }
 
     /// The lemma without the clauses that a run has broken, which as a hypothesis would prove anything.
@@ -131,12 +162,7 @@ impl<'f> Proof<'f> {
         for lemma in infer::with_each_measure(engines.context.program, statement) {
             let Some(mut goals) = engines.goals(&lemma, &self.knowledge, Scope::ByInduction) else { continue };
             let wanted: Vec<Obligation> = self.remaining().map(|goal| goal.obligation).collect();
-            let settle = |goal: &Goal| {
-                let finding = engines.settle(&goals.terms, &goal.cases, engines.brief());
-                finding.is_proved().then_some((goal.obligation, finding))
-            };
-            let findings = goals.goals.iter().filter(|goal| wanted.contains(&goal.obligation)).map(settle);
-            if let Some(findings) = findings.collect::<Option<Vec<_>>>() {
+            if let Some(findings) = self.prove_remaining_in(engines, &goals) {
                 findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
                 self.inferred.push(infer::induction(engines.context.program, &lemma));
                 goals.goals.retain(|goal| wanted.contains(&goal.obligation));
@@ -150,11 +176,15 @@ impl<'f> Proof<'f> {
     pub fn spend_budget(&mut self, engines: &mut Engines) {
         let is_spent = |goal: &&Goal| matches!(self.findings[&goal.obligation].status, Status::Spent);
         let hard: Vec<&Goal> = self.remaining().filter(is_spent).collect();
-        let steps = engines.context.options.full_steps() / hard.len().max(1) as u64;
-        if steps > engines.context.options.brief_steps() {
+        let options = engines.context.options;
+        let left = options.full_steps().saturating_sub(engines.wasted).max(options.full_steps() / 2);
+        let steps = (left / hard.len().max(1) as u64).max(options.brief_steps() + 1);
+        if left > options.brief_steps() {
+            let outer = engines.allow(left);
             let settle =
                 |goal: &Goal| (goal.obligation, engines.settle(&self.goals.terms, &goal.cases, Push::Steps(steps)));
             let findings: Vec<(Obligation, Finding)> = hard.into_iter().map(settle).collect();
+            engines.allow(outer);
             findings.into_iter().for_each(|(obligation, finding)| self.record(obligation, finding));
         }
     }

@@ -20,6 +20,8 @@ use theory::Theory;
 
 /// How deep recursive spec functions are unfolded in a proof for all inputs.
 const FUEL: u32 = 2;
+/// Enough for a short list whose length is known.
+pub const DEEP_FUEL: u32 = 6;
 
 /// What has been proved about spec functions, and so may be assumed.
 #[derive(Clone, Default)]
@@ -27,6 +29,8 @@ pub struct Knowledge {
     /// The recursive ones whose whole cycle is proved to end.
     pub ending: FxHashSet<Name>,
     pub lemmas: Vec<Arc<Lemma>>,
+    /// Recursions are unfolded further than usual.
+    pub unfolds_deeply: bool,
     /// The `proof fn`s that are proved for more values than code can hold.
     pub general: FxHashMap<Name, Breadth>,
     /// The subject's bounds may be met by impls that are not total: see `theory::instances`.
@@ -88,6 +92,7 @@ pub struct Setting<'a> {
 pub fn goals(setting: &Setting, scope: Scope) -> Option<Goals> {
     require_valid(setting, setting.view.subject);
     let fuel = if let Scope::UpTo(bound) = scope { bound.max(FUEL) } else { FUEL };
+    let fuel = if setting.knowledge.unfolds_deeply { fuel.max(DEEP_FUEL) } else { fuel };
     symbolic::goals(Theory::new(setting, fuel), scope)
 }
 

@@ -63,6 +63,13 @@ impl Linear {
         product
     }
 
+    /// None unless every part divides exactly.
+    pub fn divided_by(&self, divisor: &IBig) -> Option<Self> {
+        let exactly = |value: &IBig| (value % divisor).is_zero().then(|| value / divisor);
+        let multiples = self.multiples.iter().map(|(var, factor)| Some((*var, exactly(factor)?)));
+        Some(Self { multiples: multiples.collect::<Option<_>>()?, constant: exactly(&self.constant)? })
+    }
+
     pub fn offset(mut self, by: impl Into<IBig>) -> Self {
         self.constant += by.into();
         self

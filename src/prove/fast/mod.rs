@@ -21,6 +21,8 @@ pub enum Effort {
     /// A small step budget, to sift many candidate invariants.
     Glance,
     Full,
+    /// For a hard goal, which Z3 did not prove briefly.
+    Thorough,
 }
 
 impl Effort {
@@ -28,12 +30,38 @@ impl Effort {
         match self {
             Self::Glance => 40_000,
             Self::Full => 400_000,
+            Self::Thorough => 5_000_000,
         }
     }
 }
 
+/// Most goals of a long function follow from its preconditions and its latest facts. Reading all the rest for each
+/// would take time by the square of its length.
+fn follows_from_the_ends(query: Query) -> bool {
+    const ENDS: [usize; 2] = [12, 28];
+    const STEPS: u64 = 3000;
+    const MOST_PARTS: usize = 24;
+    let count = query.hypotheses.len();
+    if count < 2 * (ENDS[0] + ENDS[1]) {
+        return false;
+    }
+    let mut encoder = Encoder::new(query.terms);
+    for hypothesis in query.hypotheses[..ENDS[0]].iter().chain(&query.hypotheses[count - ENDS[1]..]) {
+        if query.terms.node(*hypothesis).args.len() <= MOST_PARTS {
+            encoder.assume(*hypothesis, true);
+        }
+    }
+    encoder.assume(query.claim, false);
+    encoder.solver.allow(STEPS);
+    encoder.tighten_all();
+    matches!(encoder.solver.search(), Outcome::Refuted)
+}
+
 pub fn prove(query: Query, effort: Effort) -> Result<(), Fallback> {
     if query.terms.as_bool(query.claim) == Some(true) || query.hypotheses.contains(&query.claim) {
+        return Ok(());
+    }
+    if follows_from_the_ends(query) {
         return Ok(());
     }
     let mut encoder = Encoder::new(query.terms);

@@ -51,6 +51,9 @@ pub fn decide(problem: &Problem, rlimit: u32) -> Outcome {
     if problem.theory == Theory::Linear {
         params.set_bool("arith.nl", false);
     }
+    if problem.theory == Theory::Witnesses {
+        params.set_bool("mbqi", true);
+    }
     solver.set_params(&params);
     if let Err(message) = load(&solver, &problem.script) {
         return (Answer::Failed(message), 0);
@@ -80,7 +83,7 @@ fn tactic(theory: Theory) -> Tactic {
     let core = Tactic::new("smt");
     let chain = |names: &[&str], last: Tactic| names.iter().rfold(last, |rest, name| Tactic::new(name).and_then(&rest));
     match theory {
-        Theory::Integers | Theory::Linear => core,
+        Theory::Integers | Theory::Linear | Theory::Witnesses => core,
         Theory::Floats => Tactic::cond(&Probe::new("is-qffp"), &Tactic::new("qffp"), &core),
         // It decides or fails by itself, but alone it would refuse the parameters that only `smt` declares.
         Theory::Horn(_) => chain(&["horn"], core),

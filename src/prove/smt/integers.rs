@@ -24,6 +24,8 @@ pub struct Encoded {
     pub is_mixed: bool,
     /// It has an operation on floats that `Rounding::ByLemmas` leaves unknown.
     pub rounds: bool,
+    /// It has a quantifier that no term can trigger.
+    pub needs_witnesses: bool,
 }
 
 pub fn encode(query: Query, observe: &[Term]) -> Encoded {
@@ -33,6 +35,7 @@ pub fn encode(query: Query, observe: &[Term]) -> Encoded {
 pub fn encode_with(query: Query, observe: &[Term], rounding: Rounding) -> Encoded {
     let mut printer = Printer {
         terms: query.terms,
+        claim: query.claim,
         script: Script::new(query.terms, "Int".to_owned()),
         printed: FxHashMap::default(),
         patterns: FxHashMap::default(),
@@ -43,6 +46,7 @@ pub fn encode_with(query: Query, observe: &[Term], rounding: Rounding) -> Encode
         divisions: IndexSet::new(),
         products: Vec::new(),
         is_nonlinear: false,
+        needs_witnesses: false,
     };
     printer.script.rounding = rounding;
     for fact in query.axioms().iter().chain(query.hypotheses) {
@@ -56,8 +60,15 @@ pub fn encode_with(query: Query, observe: &[Term], rounding: Rounding) -> Encode
     let (rounds, theory) =
         (printer.script.rounds, if printer.script.has_floats { Theory::Floats } else { Theory::Integers });
     let observed: Vec<_> = observe.iter().map(|term| (*term, printer.term(*term))).collect();
+    let needs_witnesses = printer.needs_witnesses && theory == Theory::Integers;
     let is_mixed = printer.is_nonlinear && !printer.variables.is_empty() && theory == Theory::Integers;
-    Encoded { problem: printer.script.finish(theory, script, &observed), has_bit_operators, is_mixed, rounds }
+    Encoded {
+        problem: printer.script.finish(theory, script, &observed),
+        has_bit_operators,
+        is_mixed,
+        rounds,
+        needs_witnesses,
+    }
 }
 
 fn numeral(value: &IBig) -> String {
@@ -66,6 +77,7 @@ fn numeral(value: &IBig) -> String {
 
 struct Printer<'a> {
     terms: &'a Terms,
+    claim: Term,
     script: Script<'a>,
     printed: FxHashMap<Term, String>,
     patterns: FxHashMap<Term, Option<String>>,
@@ -80,6 +92,7 @@ struct Printer<'a> {
     divisions: IndexSet<(Term, Term)>,
     products: Vec<(Term, Term)>,
     is_nonlinear: bool,
+    needs_witnesses: bool,
 }
 
 impl Printer<'_> {
@@ -193,16 +206,29 @@ impl Printer<'_> {
     }
 
     fn quantifier(&mut self, variables: &[Term], triggers: &[Box<[Term]>], body: Term) -> String {
+        self.needs_witnesses |= triggers.is_empty() && !self.is_denied(body);
         let params = binders(&self.params(variables));
         self.scope.extend(variables);
         let body = self.term(body);
-        let patterns: String = triggers.iter().filter_map(|trigger| self.trigger(trigger)).collect();
+        // Z3 matches arithmetic only as it is written, and then often without end.
+        let terms = self.terms;
+        let is_exact = |trigger: &[Term]| trigger.iter().all(|part| terms.is_pattern(*part, variables));
+        let has_exact = triggers.iter().any(|trigger| is_exact(trigger));
+
+        let usable = triggers.iter().filter(|trigger| is_exact(trigger) || !has_exact);
+        let patterns: String = usable.filter_map(|trigger| self.trigger(trigger)).collect();
         self.scope.truncate(self.scope.len() - variables.len());
         if patterns.is_empty() {
             format!("(forall ({params}) {body})")
         } else {
             format!("(forall ({params}) (! {body}{patterns}))")
         }
+    }
+
+    /// Whether it is the body of the claim, which gets one witness and needs no instance.
+    fn is_denied(&self, body: Term) -> bool {
+        let claim = self.terms.node(self.claim);
+        matches!(claim.op, Op::Forall { .. }) && claim.args[0] == body
     }
 
     fn trigger(&mut self, parts: &[Term]) -> Option<String> {

@@ -27,7 +27,7 @@ use super::{Answer, Cancel, Reply, Request};
 use crate::vc::term::{Query, Symbol};
 use dump::Dump;
 use pool::Pool;
-use protocol::Problem;
+use protocol::{Problem, Theory};
 
 pub use spacer::{Formula, Operator};
 pub use worker::worker_main;
@@ -37,6 +37,9 @@ pub const WORKER_ARGUMENT: &str = "__solver";
 
 /// Enough for a goal that has bit operators but does not turn on their details.
 const GLANCE: u64 = 30_000;
+
+/// For finding the witnesses of a quantifier with no trigger. A query with a smaller budget goes without.
+const WITNESS_STEPS: u64 = 200_000;
 
 /// Z3, shared by all threads. Its workers end when it is dropped.
 pub struct Solvers {
@@ -104,7 +107,17 @@ impl Solvers {
         }
         if !encoded.has_bit_operators {
             let reply = self.run(&encoded.problem, request.rlimit - effort, cancel);
-            return Reply { effort: effort + reply.effort, ..reply };
+            effort += reply.effort;
+            if encoded.needs_witnesses && matches!(reply.answer, Answer::Unproved(_)) && request.rlimit >= WITNESS_STEPS
+            {
+                let problem = Problem { theory: Theory::Witnesses, observed: Vec::new(), ..encoded.problem };
+                let again = self.run(&problem, WITNESS_STEPS, cancel);
+                effort += again.effort;
+                if matches!(again.answer, Answer::Proved | Answer::Cancelled) {
+                    return Reply { effort, ..again };
+                }
+            }
+            return Reply { effort, ..reply };
         }
         let answer = with_bit_operators(&encoded.problem, query, request, |problem, most| {
             let reply = self.run(problem, most.min(request.rlimit.saturating_sub(effort)), cancel);

@@ -86,7 +86,9 @@ impl<'a> Reader<'a> {
         }
         let read_element = |index: u64| {
             let index: Dynamic = match self.problem.theory {
-                Theory::Integers | Theory::Linear | Theory::Floats | Theory::Horn(_) => Int::from_u64(index).into(),
+                Theory::Integers | Theory::Linear | Theory::Witnesses | Theory::Floats | Theory::Horn(_) => {
+                    Int::from_u64(index).into()
+                }
                 Theory::BitVectors => BV::from_u64(index, code_width).into(),
             };
             self.value(self.call(at, &[sequence, &index]), element)

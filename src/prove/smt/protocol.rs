@@ -22,6 +22,8 @@ pub enum Theory {
     BitVectors,
     /// Horn clauses over this many relations.
     Horn(usize),
+    /// Integers, with quantifiers instantiated from candidate models as well as by their triggers.
+    Witnesses,
 }
 
 /// One encoding of one query.

@@ -11,6 +11,12 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
             self.check(GoalKind::Bounds, site, allowed);
         }
         let result = self.operate(prim, operands, ty);
+        if !self.in_spec
+            && prim == Prim::Index
+            && let Some(bounded) = self.theory.within_table(operands[0], operands[1])
+        {
+            self.assume(bounded);
+        }
         if !self.in_spec && prim.grows() && self.breadth() == Breadth::Held {
             // Running out of memory stops the program, which `Totality` records.
             let fits = self.theory.fits_in_memory(result);

@@ -39,6 +39,9 @@ use subsumption::Subsuming;
 /// Unrolling stops at this many terms.
 const MAX_UNROLLED_TERMS: usize = 60_000;
 
+/// With more ways out than this, and more postconditions, the ways are joined: a case for each pair is too many.
+const MAX_SEPARATE_RETURNS: usize = 8;
+
 /// An expression's value, or None when control does not come back from it.
 type Flow = Option<Term>;
 
@@ -183,10 +186,13 @@ impl<'t, 'a: 'f, 'f> Executor<'t, 'a, 'f> {
     /// Runs the body, and checks the postconditions on each way out of it.
     fn run_to_exits(&mut self) -> Vec<Case> {
         let function = self.frame.function;
-        let returns = match function.code() {
+        let mut returns = match function.code() {
             Some(body) => self.run_body(body),
             None => self.return_anything(),
         };
+        if returns.len() > MAX_SEPARATE_RETURNS && function.ensures.len() > MAX_SEPARATE_RETURNS {
+            returns = Vec::from_iter(State::join(returns, &mut self.theory.terms));
+        }
         let mut exits = Vec::new();
         for (state, result) in returns {
             self.state = state;

@@ -99,7 +99,15 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
 
     pub(super) fn assign(&mut self, place: &Place, value: &Expr, site: Site) -> Flow {
         let (value, turns) = (self.value(value)?, self.turns(place)?);
-        let reached = self.walk(place.root, &turns);
+        let Some((&Turn::Index(at, index), way)) = turns.split_last() else {
+            let reached = self.walk(place.root, &turns);
+            return Some(self.store(&reached, value, site));
+        };
+        // The element that is replaced is not read: a solver would trace it back through every earlier store.
+        let mut reached = self.walk(place.root, way);
+        let inside = self.theory.inside(reached.value, index);
+        self.check(crate::ir::GoalKind::Bounds, at, inside);
+        reached.around.push((reached.value, reached.ty.clone(), Turn::Index(at, index)));
         Some(self.store(&reached, value, site))
     }
 

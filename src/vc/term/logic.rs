@@ -66,6 +66,19 @@ impl Terms {
         if then == otherwise {
             return then;
         }
+        // Records that share a field keep it, so a run of conditional writes stays one record of small choices.
+        let is_built = |term: Term| matches!(self.node(term).op, Op::Construct(_));
+        if (is_built(then) || is_built(otherwise))
+            && let [fields] = self.variants(self.sort(then))
+        {
+            let count = fields.len() as u32;
+            let chosen = |field: u32| {
+                let [first, second] = [then, otherwise].map(|whole| self.field(whole, 0, field));
+                crate::threads::with_stack(|| self.ite(condition, first, second))
+            };
+            let fields: Vec<Term> = (0..count).map(chosen).collect();
+            return self.construct(self.sort(then), 0, &fields);
+        }
         match (self.as_bool(then), self.as_bool(otherwise)) {
             (Some(true), _) => self.or(&[condition, otherwise]),
             (_, Some(false)) => self.and(&[condition, then]),
@@ -105,11 +118,30 @@ impl Terms {
         if !variables.iter().any(|variable| mentions(body, variable)) {
             return body;
         }
+        let numbers: Vec<u32> = variables.iter().filter_map(|variable| self.bound_number(*variable)).collect();
         triggers.retain(|trigger| {
-            trigger.iter().all(|part| self.bound_number(*part).is_none() && self.is_pattern(*part, variables))
+            trigger.iter().all(|part| self.is_application(*part) && self.is_matchable(*part, &numbers))
                 && variables.iter().all(|variable| trigger.iter().any(|part| mentions(*part, variable)))
         });
         self.intern(Op::Forall { variables: variables.into(), triggers: triggers.into() }, &[body], Sort::Bool)
+    }
+
+    /// Whether it can be a part of a trigger: neither a variable nor a sum.
+    pub fn is_application(&self, term: Term) -> bool {
+        let node = self.node(term);
+        match node.op {
+            Op::Apply(_) | Op::Field { .. } | Op::Construct(_) | Op::Div | Op::Mod => true,
+            Op::Mul => self.as_int(node.args[0]).is_none(),
+            _ => false,
+        }
+    }
+
+    /// Like `is_pattern`, but the variables with these numbers may stand under arithmetic too.
+    pub fn is_matchable(&self, term: Term, numbers: &[u32]) -> bool {
+        let node = self.node(term);
+        !self.free_variables(term).iter().any(|free| numbers.contains(free))
+            || (self.is_application(term) || matches!(node.op, Op::Bound(_) | Op::Add | Op::Mul))
+                && node.args.iter().all(|arg| crate::threads::with_stack(|| self.is_matchable(*arg, numbers)))
     }
 
     /// Whether matching can find `variables` in `term`: they stand only under applications, fields and constructors.

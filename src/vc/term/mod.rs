@@ -90,7 +90,7 @@ pub enum Op {
     /// The variable of the nearest enclosing `Forall` that binds this number; inner ones may shadow it.
     Bound(u32),
     /// Its one argument is the body. `variables` are `Bound` terms. Each trigger is a set of applications, fields
-    /// or constructors that together mention every variable, with no logic or arithmetic on the variables in them.
+    /// or constructors that together mention every variable, with no logic on the variables in them.
     /// With no trigger, the engine picks its own.
     Forall {
         variables: Box<[Term]>,

@@ -81,6 +81,7 @@ pub struct Theory<'a> {
     /// Overflow stops a run, so a function may be proved and yet have no value.
     pub traps: bool,
     hints: specs::Hints,
+    triggering: FxHashSet<Name>,
     sorts: FxHashMap<Type, Sort>,
     hidden: FxHashMap<Sort, Hidden>,
     /// The closures from which a value of this type has been chosen.
@@ -112,6 +113,7 @@ impl<'a> Theory<'a> {
             fuel,
             traps: trap_overflow,
             hints: specs::Hints::of(view.subject),
+            triggering: specs::triggering(view),
             sorts: FxHashMap::default(),
             hidden: FxHashMap::default(),
             witnessed: FxHashSet::default(),

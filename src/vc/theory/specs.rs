@@ -5,7 +5,7 @@ use dashu_int::ops::BitTest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Role, Theory};
-use crate::ir::{Expr, ExprKind, Function, FunctionKind, Hint, Instance, Name, Prover, Type};
+use crate::ir::{Expr, ExprKind, Function, FunctionKind, Hint, Instance, Name, Origin, Prover, Type, View};
 use crate::vc::symbolic::{Reading, Unfolding};
 use crate::vc::term::{Op, Symbol, Term};
 use crate::vc::{Lemma, LemmaUse};
@@ -58,6 +58,25 @@ pub fn computations(function: &Function) -> u32 {
 
 fn quantifies(function: &Function) -> bool {
     function.expressions().flat_map(Expr::descendants).any(|expr| matches!(expr.kind, ExprKind::Quantify { .. }))
+}
+
+/// The spec functions that a Verus proof calls under a quantifier. Its author counts on each call as a trigger, so
+/// these keep their names and are not written out. So does any function that has a quantifier inside.
+pub fn triggering(view: &View) -> FxHashSet<Name> {
+    let others = view.assumed().filter(|function| function.is_rust() && function.name != view.subject.name);
+    let read = others.flat_map(|function| function.contract().chain(function.code().filter(|_| function.is_spec())));
+    let nodes = view.subject.expressions().chain(read).filter(|_| view.subject.is_rust()).flat_map(Expr::descendants);
+    let mut names = FxHashSet::default();
+    for node in nodes {
+        if let ExprKind::Quantify { variable, body, .. } = &node.kind {
+            let claim = body.without_steps();
+            let open = claim.descendants().filter(|inner| inner.as_call().is_some() && inner.mentions(*variable));
+            names.extend(open.filter_map(Expr::as_call).map(|call| call.callee));
+        }
+    }
+    let written: FxHashSet<Name> = view.assumed().filter(|it| it.origin != Origin::Library).map(|it| it.name).collect();
+    names.retain(|name| written.contains(name));
+    names
 }
 
 impl Theory<'_> {
@@ -124,12 +143,14 @@ impl Theory<'_> {
             return *known;
         }
         let is_recursive = !self.view.cycle(instance.name).is_empty();
+        let is_a_trigger = self.triggering.contains(&instance.name);
         // A quantifier stays behind its function's name, which then serves as a trigger.
-        if quantifies(function) || (is_recursive && !computes) {
-            return self.apply_symbol(instance, args, if is_recursive { fuel } else { 1 });
+        if quantifies(function) || (is_recursive || is_a_trigger) && !computes {
+            return self.apply_symbol(instance, args, if is_recursive { fuel } else { 0 });
         }
         self.computations -= u32::from(is_recursive);
-        let is_outermost = (is_recursive || !is_defined) && !std::mem::replace(&mut self.is_computing, true);
+        let is_outermost =
+            (is_recursive || is_a_trigger || !is_defined) && !std::mem::replace(&mut self.is_computing, true);
         let Unfolding { defined, value, .. } = self.unfold(instance, args, fuel);
         self.is_computing &= !is_outermost;
         let result = if self.terms.as_bool(defined) == Some(true) {
@@ -221,7 +242,13 @@ impl Theory<'_> {
             {
                 self.define_congruence(symbol, twin);
             }
-        } else if is_recursive {
+        } else if !is_recursive {
+            if quantifies(self.function(instance.name)) || self.triggering.contains(&instance.name) {
+                let Unfolding { defined, value, .. } = self.unfold(instance, args, 0);
+                let definition = self.terms.eq(call, value);
+                self.axiom(symbol, &[&[call]], &[defined], definition);
+            }
+        } else {
             let Unfolding { defined, value, .. } =
                 Reading::new(self.function(instance.name), instance, args).base_cases(self);
             let definition = self.terms.eq(call, value);

@@ -72,6 +72,31 @@ fn products() {
 }
 
 #[test]
+fn products_are_equal_when_their_factors_are() {
+    check(&["(<= x (+ a b))", "(<= (+ a b) x)"], "(= (* x c) (* c (+ a b)))", "(= (* x c) (* c (+ a c)))");
+}
+
+#[test]
+fn remainders() {
+    let positive = ["(< 0 n)", "(< 0 w)"];
+    check(&positive, "(= (% (* (% a n) (% b n)) n) (% (* a b) n))", "(= (% (* (% a w) (% b n)) n) (% (* a b) n))");
+    check(&[], "(= (% (* (% a 97) b) 97) (% (* a b) 97))", "(= (% (* (% a 96) b) 97) (% (* a b) 97))");
+    check(&positive, "(= (/ (+ (* a n) b) n) (+ a (/ b n)))", "(= (/ (+ (* a n) (% b n)) n) (+ a (/ b n)))");
+    check(&positive, "(= (/ x (* n w)) (/ (/ x n) w))", "(= (% x (* n w)) (% (% x n) w))");
+    check(&["(<= 0 n)"], "(or (= n 0) (= (% (+ a n) n) (% a n)))", "(= (% (* a n) n) 0)");
+}
+
+#[test]
+fn triggers_with_arithmetic() {
+    let grid = "(forall (i j) (at s (+ (* i w) j)) (=> (and (< -1 i n) (< -1 j w)) (= (at s (+ (* i w) j)) (f i j))))";
+    let inside = [grid, "(< -1 a (- n 1))", "(< -1 b w)"];
+    let below = "(at s (+ (* (+ a 1) w) b))";
+    check(&inside, &format!("(= {below} (f (+ a 1) b))"), &format!("(= {below} (f a b))"));
+    let odd = ["(forall (k) (at s (+ (* 2 k) 1)) (< 0 (at s (+ (* 2 k) 1))))"];
+    check(&odd, "(< 0 (at s (+ (* 2 x) 3)))", "(< 0 (at s (+ (* 2 x) 2)))");
+}
+
+#[test]
 fn bits() {
     let bytes = ["(<= 0 x 200)", "(<= 0 y 200)"];
     check(&bytes, "(<= 0 (& x y) x (| x y) 255)", "(<= (| x y) 254)");

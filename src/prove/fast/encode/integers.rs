@@ -14,7 +14,7 @@ const MAX_DEGREE: usize = 5;
 const MAX_FACTOR_BITS: usize = 256;
 
 impl Encoder<'_> {
-    fn form(&self, node: Node) -> Linear {
+    pub(super) fn form(&self, node: Node) -> Linear {
         Linear::clone(self.solver.form(node))
     }
 
@@ -64,7 +64,9 @@ impl Encoder<'_> {
         if !self.can_expand(left, right) {
             let (left, right) = (self.sum(left.clone()), self.sum(right.clone()));
             let product = self.product(left, right);
-            return self.form(product);
+            let result = self.form(product);
+            self.name_product([right, left], &result);
+            return result;
         }
         let mut result = right.times(&left.constant);
         for (first, scale) in &left.multiples {
@@ -77,10 +79,27 @@ impl Encoder<'_> {
             }
         }
         self.derive_product(Product { left: left.clone(), right: right.clone(), result: result.clone() });
+        // Congruence and triggers need the product as it was written, in either order.
+        let (left, right) = (self.sum(left.clone()), self.sum(right.clone()));
+        self.name_product([left, right], &result);
+        self.name_product([right, left], &result);
         result
     }
 
-    fn factors_of(&self, var: Var) -> Vec<Var> {
+    fn name_product(&mut self, factors: [Node; 2], result: &Linear) {
+        let written = self.solver.written_product(factors, result);
+        self.add_equation(&[], &self.form(written).minus(result));
+    }
+
+    /// Adds that `gap` is zero if none of `conditions` is negative.
+    pub(super) fn add_equation(&mut self, conditions: &[&Linear], gap: &Linear) {
+        if *gap != Linear::default() {
+            self.add_lemma(conditions, gap);
+            self.add_lemma(conditions, &gap.times(&IBig::NEG_ONE));
+        }
+    }
+
+    pub(super) fn factors_of(&self, var: Var) -> Vec<Var> {
         self.factors.get(&var).cloned().unwrap_or_else(|| vec![var])
     }
 
@@ -120,8 +139,8 @@ impl Encoder<'_> {
     /// A division, remainder, shift or bit operator.
     pub(super) fn operation(&mut self, op: &Op, left: Node, right: Node) -> Node {
         match op {
-            Op::Div => self.divide(left, right).0,
-            Op::Mod => self.divide(left, right).1,
+            Op::Div => self.divide_with_laws(left, right).0,
+            Op::Mod => self.divide_with_laws(left, right).1,
             Op::Shr => {
                 let power = self.power_of_two(right);
                 self.divide(left, power).0
@@ -139,7 +158,7 @@ impl Encoder<'_> {
     }
 
     /// The Euclidean quotient and remainder. Nothing is said of them when the divisor is zero.
-    fn divide(&mut self, dividend: Node, divisor: Node) -> (Node, Node) {
+    pub(super) fn divide(&mut self, dividend: Node, divisor: Node) -> (Node, Node) {
         let (quotient, is_new) = self.solver.node(Head::Quotient, &[dividend, divisor], Sort::Int);
         let (remainder, _) = self.solver.node(Head::Remainder, &[dividend, divisor], Sort::Int);
         if is_new {

@@ -4,6 +4,7 @@
 mod bounds;
 mod formulas;
 mod integers;
+mod remainders;
 
 use std::rc::Rc;
 
@@ -95,6 +96,11 @@ impl<'a> Encoder<'a> {
         let node = with_stack(|| self.new_node(term, scope));
         self.encoded(term, scope).nodes.insert(term, node);
         node
+    }
+
+    /// If it has been encoded.
+    pub fn closed_node(&self, term: Term) -> Option<Node> {
+        self.ground.nodes.get(&term).copied()
     }
 
     fn nodes(&mut self, terms: &[Term], scope: &mut Scope) -> Vec<Node> {

@@ -1,6 +1,8 @@
 //! Looks at a state that the solver accepts, and adds what it overlooks: axioms, instances of quantifiers, facts
 //! about products, and equalities between arguments. All that is added is valid, so no choice here can give a false proof.
 
+mod evaluate;
+mod matching;
 mod patterns;
 mod products;
 mod quantifiers;
@@ -17,12 +19,15 @@ use state::State;
 
 /// Linear facts can approach a product for ever, so they get this many turns.
 const PRODUCT_ROUNDS: u32 = 10;
+/// Most products are beside the point, so while there is more to do they get one round in this many.
+const PRODUCT_PERIOD: u32 = 4;
 
 pub struct Refiner<'a> {
     /// Until its axioms are added, which most goals never need.
     query: Option<Query<'a>>,
     quantifiers: Quantifiers,
     compared: FxHashSet<(Node, Node)>,
+    rounds: u32,
     product_rounds: u32,
 }
 
@@ -32,26 +37,38 @@ impl<'a> Refiner<'a> {
             query: Some(query),
             quantifiers: Quantifiers::default(),
             compared: FxHashSet::default(),
+            rounds: 0,
             product_rounds: 0,
         }
     }
 
     /// Restarts the solver with more to go on, or says why there is nothing more.
     pub fn refine(&mut self, encoder: &mut Encoder) -> Result<(), Fallback> {
-        let state = State::of(&mut encoder.solver);
-        let mut pairs = state.coinciding_arguments(&encoder.solver);
+        if let Some(query) = self.query.take() {
+            encoder.solver.restart();
+            self.quantifiers.axioms = query.axioms();
+            self.quantifiers.axioms.iter().for_each(|axiom| encoder.assume(*axiom, true));
+            self.quantifiers.add(encoder, Vec::new());
+            return Ok(());
+        }
+        let mut state = State::of(&mut encoder.solver);
+        let mut pairs = std::mem::take(&mut state.coinciding_arguments);
         pairs.retain(|pair| self.compared.insert(*pair));
-        let lemmas = if self.product_rounds < PRODUCT_ROUNDS { products::broken_lemmas(encoder) } else { Vec::new() };
-        self.product_rounds += u32::from(!lemmas.is_empty());
-        let is_settled = self.query.is_none() && pairs.is_empty() && lemmas.is_empty();
-        let instances = self.quantifiers.instances(encoder, &state, is_settled);
-        if is_settled && instances.is_empty() {
-            return Err(self.obstacle(encoder));
+        let mut instances = self.quantifiers.instances(encoder, &state);
+        self.rounds += 1;
+        let is_due = instances.is_empty() && pairs.is_empty() || self.rounds.is_multiple_of(PRODUCT_PERIOD);
+        let mut lemmas = Vec::new();
+        if is_due && self.product_rounds < PRODUCT_ROUNDS {
+            lemmas = products::broken_lemmas(encoder, &state);
+            self.product_rounds += u32::from(!lemmas.is_empty());
+        }
+        if instances.is_empty() && pairs.is_empty() && lemmas.is_empty() {
+            instances = self.quantifiers.last_resort(encoder, &state);
+            if instances.is_empty() {
+                return Err(self.obstacle(encoder));
+            }
         }
         encoder.solver.restart();
-        for axiom in self.query.take().iter().flat_map(Query::axioms) {
-            encoder.assume(axiom, true);
-        }
         for (left, right) in pairs {
             let equation = encoder.equal(left, right);
             encoder.solver.split(equation);

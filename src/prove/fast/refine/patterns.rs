@@ -1,28 +1,40 @@
-//! Triggers: reading or choosing them, and matching them against the current state up to equality.
+//! Triggers: reading them from a quantifier, or choosing them.
 
+use dashu_int::IBig;
 use rustc_hash::FxHashSet;
 
-use super::state::{State, Value};
 use crate::prove::fast::encode::{Encoder, Scope};
 use crate::prove::fast::linear::Linear;
 use crate::prove::fast::solver::{Head, Node};
 use crate::threads::with_stack;
-use crate::vc::term::{Op, Term, Terms};
+use crate::vc::term::{Op, SortInfo, Term, Terms};
 
 pub enum Pattern {
     /// By position among the quantifier's variables.
     Variable(usize),
-    /// A variable plus something known, as in `a[k + 1]`.
-    Shifted(usize, Linear),
     Known(Node),
     Application(Head, Vec<Pattern>),
+    /// As in `a[k + 1]` or `grid[row * width + column]`.
+    Sum(Sum),
 }
 
-/// Values for a quantifier's variables, and the latest generation among the nodes that gave them.
-#[derive(Clone)]
-pub struct Match {
-    pub values: Vec<Option<Node>>,
-    pub generation: u32,
+impl Pattern {
+    /// Whether it reads a sequence, at a variable or a fixed distance from one.
+    pub fn is_plain_read(&self, terms: &Terms) -> bool {
+        let Pattern::Application(Head::Apply(symbol), args) = self else { return false };
+        let sequence = terms.symbol(*symbol).params.first().and_then(|sort| terms.sort_info(*sort));
+        matches!(sequence, Some(SortInfo::Seq { at, .. }) if at == symbol)
+            && match &args[1] {
+                Pattern::Sum(sum) => matches!(&sum.parts[..], [(Pattern::Variable(_), factor)] if factor.is_one()),
+                _ => true,
+            }
+    }
+}
+
+pub struct Sum {
+    pub known: Linear,
+    /// Applications and then variables, each with its factor.
+    pub parts: Vec<(Pattern, IBig)>,
 }
 
 /// The `Bound` numbers of one quantifier.
@@ -41,40 +53,38 @@ impl Variables<'_> {
         self.numbers.iter().position(|own| *own == number)
     }
 
+    /// Arithmetic makes a trigger only where one is given.
     fn head(&self, term: Term) -> Option<Head> {
+        Head::of(self.terms, term).filter(|head| !matches!(head, Head::Product | Head::Quotient | Head::Remainder))
+    }
+
+    /// None if the term has logic or a bit operator on a variable.
+    pub fn compile(&self, term: Term, encoder: &mut Encoder, scope: &mut Scope) -> Option<Pattern> {
         let source = self.terms.node(term);
-        match source.op {
-            Op::Apply(symbol) => Some(Head::Apply(symbol)),
-            Op::Construct(variant) => Some(Head::Construct(source.sort, variant)),
-            Op::Field { variant, field } => Some(Head::Field(self.terms.sort(source.args[0]), variant, field)),
-            _ => None,
-        }
-    }
-
-    /// The position of the variable in a sum of one variable and known parts.
-    fn shifted(&self, term: Term) -> Option<usize> {
-        let source = self.terms.node(term);
-        let mut open = source.args.iter().filter(|arg| self.count_in(**arg) > 0);
-        self.position(*open.next()?).filter(|_| source.op == Op::Add && open.next().is_none())
-    }
-
-    fn is_matchable(&self, term: Term) -> bool {
-        let is_leaf = self.count_in(term) == 0 || self.position(term).or(self.shifted(term)).is_some();
-        is_leaf || self.head(term).is_some() && self.terms.node(term).args.iter().all(|arg| self.is_matchable(*arg))
-    }
-
-    /// The term must be matchable.
-    pub fn compile(&self, term: Term, encoder: &mut Encoder, scope: &mut Scope) -> Pattern {
-        let args = &self.terms.node(term).args;
-        if let Some(position) = self.position(term) {
-            Pattern::Variable(position)
-        } else if let Some(position) = self.shifted(term) {
-            let known = args.iter().filter(|arg| self.count_in(**arg) == 0);
-            Pattern::Shifted(position, known.fold(Linear::default(), |sum, arg| sum.plus(&encoder.linear(*arg, scope))))
-        } else if let Some(head) = self.head(term).filter(|_| self.count_in(term) > 0) {
-            Pattern::Application(head, args.iter().map(|arg| self.compile(*arg, encoder, scope)).collect())
+        if self.count_in(term) == 0 {
+            Some(Pattern::Known(encoder.node(term, scope)))
+        } else if let Some(position) = self.position(term) {
+            Some(Pattern::Variable(position))
+        } else if let Some(head) = Head::of(self.terms, term) {
+            let mut args = source.args.to_vec();
+            if head == Head::Product {
+                args.sort_by_key(|factor| self.count_in(*factor));
+            }
+            let args = args.into_iter().map(|arg| self.compile(arg, encoder, scope));
+            Some(Pattern::Application(head, args.collect::<Option<_>>()?))
+        } else if matches!(source.op, Op::Add | Op::Mul) {
+            let total = self.terms.linear(&[(term, IBig::ONE)]);
+            let mut sum = Sum { known: total.constant.into(), parts: Vec::new() };
+            for (part, factor) in total.atoms {
+                match self.compile(part, encoder, scope)? {
+                    Pattern::Known(node) => sum.known.add_scaled(encoder.solver.form(node), &factor),
+                    open => sum.parts.push((open, factor)),
+                }
+            }
+            sum.parts.sort_by_key(|(part, _)| matches!(part, Pattern::Variable(_)));
+            Some(Pattern::Sum(sum))
         } else {
-            Pattern::Known(encoder.node(term, scope))
+            None
         }
     }
 
@@ -114,72 +124,9 @@ impl Variables<'_> {
         if self.head(term).is_some()
             && !source.args.iter().any(adds_nothing)
             && !self.terms.free_variables(term).iter().any(|number| inner.contains(number))
-            && self.is_matchable(term)
+            && self.terms.is_matchable(term, self.numbers)
         {
             found.push(term);
         }
-    }
-}
-
-pub struct Matcher<'a, 'terms> {
-    pub encoder: &'a mut Encoder<'terms>,
-    pub state: &'a State,
-}
-
-impl Matcher<'_, '_> {
-    pub fn matches(&mut self, trigger: &[Pattern], start: Match) -> Vec<Match> {
-        trigger.iter().fold(vec![start], |partial, part| self.extend(partial, part, None))
-    }
-
-    /// The ways to go on from `partial` so that `pattern` is `target`, or with no target any node.
-    fn extend(&mut self, mut partial: Vec<Match>, pattern: &Pattern, target: Option<Node>) -> Vec<Match> {
-        self.encoder.solver.spend(partial.len());
-        match (pattern, target) {
-            _ if partial.is_empty() => {}
-            (Pattern::Application(head, args), _) => return self.extend_by_application(&partial, *head, args, target),
-            (_, None) => {}
-            (Pattern::Known(node), Some(target)) if self.agree(*node, target) => {}
-            (Pattern::Known(_), Some(_)) => partial.clear(),
-            (Pattern::Variable(position), Some(target)) => {
-                partial.retain_mut(|found| self.agree(*found.values[*position].get_or_insert(target), target))
-            }
-            (Pattern::Shifted(position, shift), Some(target)) => {
-                let value = self.encoder.sum(self.encoder.solver.form(target).minus(shift));
-                return self.extend(partial, &Pattern::Variable(*position), Some(value));
-            }
-        }
-        partial
-    }
-
-    fn extend_by_application(
-        &mut self,
-        partial: &[Match],
-        head: Head,
-        args: &[Pattern],
-        target: Option<Node>,
-    ) -> Vec<Match> {
-        let mut all = Vec::new();
-        for &node in self.state.applications_of(head) {
-            self.encoder.solver.spend(1);
-            let graph = &self.encoder.solver.graph;
-            if target.is_some_and(|target| graph.root(target) != graph.root(node))
-                || self.encoder.solver.steps_left() == 0
-            {
-                continue;
-            }
-            let generation = graph[node].generation;
-            let mut found = partial.to_vec();
-            found.iter_mut().for_each(|found| found.generation = found.generation.max(generation));
-            for (position, arg) in args.iter().enumerate() {
-                found = self.extend(found, arg, Some(self.encoder.solver.graph[node].args[position]));
-            }
-            all.append(&mut found);
-        }
-        all
-    }
-
-    /// Integers agree by value, since arithmetic does not tell congruence of every equality that it implies.
-    fn agree(&self, left: Node, right: Node) -> bool {
-        left == right || Value::of(&self.encoder.solver, left) == Value::of(&self.encoder.solver, right)
     }
 }

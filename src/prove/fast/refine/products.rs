@@ -3,6 +3,7 @@
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 
+use super::state::State;
 use crate::prove::fast::encode::{Derived, Encoder, Product};
 use crate::prove::fast::linear::Linear;
 use crate::prove::fast::solver::Solver;
@@ -32,9 +33,12 @@ pub fn any_wrong(encoder: &Encoder) -> bool {
     products(encoder).any(|product| is_wrong(&encoder.solver, product))
 }
 
-pub fn broken_lemmas(encoder: &mut Encoder) -> Vec<Lemma> {
+pub fn broken_lemmas(encoder: &mut Encoder, state: &State) -> Vec<Lemma> {
     let solver = &encoder.solver;
-    let all: Vec<&Product> = products(encoder).rev().take(MAX_PRODUCTS).collect();
+    let is_relevant = |product: &&Product| {
+        product.result.multiples.iter().all(|(var, _)| state.value_if_relevant(Some(solver.owner(*var))).is_some())
+    };
+    let all: Vec<&Product> = products(encoder).rev().filter(is_relevant).take(MAX_PRODUCTS).collect();
     let wrong: Vec<bool> = all.iter().map(|product| is_wrong(solver, product)).collect();
     let (mut lemmas, mut steps) = (Vec::new(), 0);
     for (position, first) in all.iter().enumerate().filter(|(position, _)| wrong[*position]) {

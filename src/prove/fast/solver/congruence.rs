@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clauses::{Cause, Conflict, Lit};
-use crate::vc::term::{Sort, Symbol};
+use crate::vc::term::{Op, Sort, Symbol, Term, Terms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(u32);
@@ -12,6 +12,10 @@ pub struct Node(u32);
 impl Node {
     pub const TRUE: Self = Self(0);
     pub const FALSE: Self = Self(1);
+
+    pub fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
 
     pub fn index(self) -> usize {
         self.0 as usize
@@ -40,6 +44,22 @@ pub enum Head {
     BitAnd,
     BitOr,
     BitXor,
+}
+
+impl Head {
+    /// That of the term's node, if the node's arguments are the term's.
+    pub fn of(terms: &Terms, term: Term) -> Option<Self> {
+        let source = terms.node(term);
+        match source.op {
+            Op::Apply(symbol) => Some(Self::Apply(symbol)),
+            Op::Construct(variant) => Some(Self::Construct(source.sort, variant)),
+            Op::Field { variant, field } => Some(Self::Field(terms.sort(source.args[0]), variant, field)),
+            Op::Mul if terms.as_int(source.args[0]).is_none() => Some(Self::Product),
+            Op::Div => Some(Self::Quotient),
+            Op::Mod => Some(Self::Remainder),
+            _ => None,
+        }
+    }
 }
 
 /// Why the two ends of an edge of the proof forest are equal.

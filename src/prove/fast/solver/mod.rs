@@ -43,6 +43,8 @@ pub struct Solver {
     owners: Vec<Option<Node>>,
     /// By unknown: its `AtMost` atoms.
     thresholds: Vec<Vec<Lit>>,
+    /// By the node of a monomial: the products, as they were written, that have it when multiplied out.
+    written_products: Vec<Vec<Node>>,
     progress: Progress,
     is_refuted: bool,
     step_limit: u64,
@@ -117,6 +119,24 @@ impl Solver {
         let (node, _) = self.graph.add(Head::Leaf, &[], Sort::Int);
         *slot(&mut self.forms, node.index()) = Some(form);
         node
+    }
+
+    /// A node for a product that was multiplied out to `form`. If there is one already, it may have another form.
+    pub fn written_product(&mut self, factors: [Node; 2], form: &Linear) -> Node {
+        let (node, is_new) = self.graph.add(Head::Product, &factors, Sort::Int);
+        self.spend(4);
+        if is_new {
+            *slot(&mut self.forms, node.index()) = Some(Rc::new(form.clone()));
+            for (var, _) in &form.multiples {
+                let monomial = self.owner(*var);
+                slot(&mut self.written_products, monomial.index()).push(node);
+            }
+        }
+        node
+    }
+
+    pub fn written_products(&self, monomial: Node) -> &[Node] {
+        self.written_products.get(monomial.index()).map_or(&[], Vec::as_slice)
     }
 
     pub fn form(&self, node: Node) -> &Rc<Linear> {

@@ -58,7 +58,6 @@ pub struct Simplex {
     unknowns: Vec<Unknown>,
     names: FxHashMap<Rc<Multiples>, Var>,
     replaced: Vec<(Var, Side, Option<Bound>)>,
-    needs_check: bool,
 }
 
 impl Simplex {
@@ -140,10 +139,9 @@ impl Simplex {
             self.tableau.add_row(var, definition);
         }
         if self.tableau.is_basic(var) {
-            self.needs_check = true;
+            self.tableau.suspects.push(var);
         } else if self.tableau.free_value(var).cmp(value) == side.outside() {
             self.tableau.move_free(var, value.clone());
-            self.needs_check = true;
         }
         Ok(true)
     }
@@ -161,14 +159,24 @@ impl Simplex {
     /// Moves to a state within all bounds. Returns false if `allowance` steps were not enough.
     pub fn check(&mut self, allowance: u64) -> Result<bool, Conflict> {
         let (start, mut pivots) = (self.tableau.steps, 0);
-        while self.needs_check {
-            self.tableau.steps += self.tableau.rows.len() as u64 / 2;
+        while !self.tableau.suspects.is_empty() {
             if self.tableau.steps - start > allowance {
                 return Ok(false);
             }
-            let rows = self.tableau.rows.iter().enumerate();
-            let broken = rows.filter_map(|(index, row)| Some((index, row, self.broken_bound(row)?)));
-            let Some((index, row, (side, bound))) = broken.min_by_key(|(_, row, _)| row.basic) else { break };
+            let mut suspects = std::mem::take(&mut self.tableau.suspects);
+            self.tableau.steps += 1 + suspects.len() as u64 / 2;
+            let broken = |var: Var| {
+                let index = self.tableau.row_of(var)?;
+                Some((index, self.broken_bound(&self.tableau.rows[index])?))
+            };
+            suspects.retain(|var| broken(*var).is_some());
+            suspects.sort_unstable();
+            suspects.dedup();
+            let first = suspects.first().and_then(|var| broken(*var)).map(|(index, (side, _))| (index, side));
+            self.tableau.suspects = suspects;
+            let Some((index, side)) = first else { break };
+            let row = &self.tableau.rows[index];
+            let bound = self.bound(row.basic, side).expect("the bound is broken");
             let (entering, target) = (self.entering(row, side, bound, pivots >= FREE_PIVOTS)?, bound.value.clone());
             self.tableau.pivot(index, entering, target, |basic| {
                 let unknown = &mut self.unknowns[basic.index()];
@@ -177,7 +185,7 @@ impl Simplex {
             });
             pivots += 1;
         }
-        self.needs_check = false;
+
         Ok(true)
     }
 

@@ -56,6 +56,8 @@ fn filter_bit(var: Var) -> u128 {
 pub struct Tableau {
     pub rows: Vec<Row>,
     pub steps: u64,
+    /// Every basic unknown that may be out of its bounds is among these, perhaps more than once.
+    pub suspects: Vec<Var>,
     /// By unknown; meaningful while it is free.
     values: Vec<IBig>,
     /// By unknown; present while it is basic.
@@ -71,6 +73,10 @@ impl Tableau {
 
     pub fn is_basic(&self, var: Var) -> bool {
         self.row_of[var.index()].is_some()
+    }
+
+    pub fn row_of(&self, var: Var) -> Option<usize> {
+        self.row_of[var.index()]
     }
 
     pub fn free_value(&self, var: Var) -> &IBig {
@@ -100,6 +106,7 @@ impl Tableau {
 
     fn push_row(&mut self, row: Row) {
         self.row_of[row.basic.index()] = Some(self.rows.len());
+        self.suspects.push(row.basic);
         self.rows.push(row);
     }
 
@@ -119,6 +126,7 @@ impl Tableau {
         for row in &mut self.rows {
             if let Some(step) = row.factor(var).map(|factor| factor * &change) {
                 row.total += step;
+                self.suspects.push(row.basic);
             }
         }
     }
@@ -146,6 +154,7 @@ impl Tableau {
                 row.eliminate(&solved);
                 row.normalise(&self.values);
                 self.steps += 2 + row.multiples.len() as u64;
+                self.suspects.push(row.basic);
             }
         }
         self.push_row(solved);

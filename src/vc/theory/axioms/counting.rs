@@ -43,6 +43,7 @@ impl Theory<'_> {
             laws.of_elements();
             laws.of_changes();
             laws.of_slices();
+            laws.of_a_changed_slice();
         })
     }
 
@@ -222,6 +223,24 @@ impl Laws<'_, '_> {
         let (len, one) = (self.theory.len(base), self.theory.terms.int(1));
         let (is_single, only) = (self.theory.terms.eq(len, one), self.weight_at(zero));
         self.balance(&[before], &[is_single], &[before], &[only]);
+    }
+
+    fn of_a_changed_slice(&mut self) {
+        let base = self.sequence;
+        let [lo, hi, index] = [(); 3].map(|()| self.theory.variable(Sort::Int));
+        let element = self.theory.variable(self.theory.terms.sort(self.template.placeholders[0]));
+        let changed = self.theory.update(base, index, element);
+        let [before, after] = [base, changed].map(|whole| {
+            let slice = self.theory.slice(whole, lo, hi);
+            self.count(slice)
+        });
+        let allowed = [self.theory.spans(base, lo, hi), self.theory.inside(base, index)];
+        let (gained, lost) = (self.weight(element), self.weight_at(index));
+        let terms = &mut self.theory.terms;
+        let within = [terms.le(lo, index), terms.lt(index, hi)];
+        let (is_within, change, zero) = (terms.and(&within), terms.sub(gained, lost), terms.int(0));
+        let change = terms.ite(is_within, change, zero);
+        self.balance(&[after], &allowed, &[after], &[before, change]);
     }
 
     /// Laws between slices that are both mentioned; one that brought in a shorter slice would never stop.

@@ -4,6 +4,8 @@
 use super::{Hidden, Role, Theory};
 use crate::vc::term::{Sort, SortInfo, Symbol, Term};
 
+const MAX_SPELLED_OUT: usize = 16;
+
 impl Theory<'_> {
     pub(in crate::vc::theory) fn holds_collections(&self, sort: Sort) -> bool {
         let is_collection = |sort| {
@@ -18,7 +20,28 @@ impl Theory<'_> {
             let either = [self.same(first, second), self.same_content(left, right)];
             return self.terms.or(&either);
         }
-        self.same_content(left, right)
+        let same = self.same_content(left, right);
+        self.with_known_elements(same, left, right)
+    }
+
+    /// `same`, with what it means for the elements where one side is a few numbers, as a keyword is.
+    fn with_known_elements(&mut self, same: Term, left: Term, right: Term) -> Term {
+        let (known, other) = match (self.elements.get(&left), self.elements.get(&right)) {
+            (Some(known), None) => (known.clone(), right),
+            (None, Some(known)) => (known.clone(), left),
+            _ => return same,
+        };
+        if known.len() > MAX_SPELLED_OUT || known.iter().any(|element| self.terms.as_int(*element).is_none()) {
+            return same;
+        }
+        let mut parts = vec![self.has_length(other, known.len() as u32)];
+        for (index, element) in known.iter().enumerate() {
+            let index = self.terms.int(index);
+            let own = self.at(other, index);
+            parts.push(self.terms.eq(own, *element));
+        }
+        parts.push(same);
+        self.terms.and(&parts)
     }
 
     fn same_content(&mut self, left: Term, right: Term) -> Term {

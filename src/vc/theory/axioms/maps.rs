@@ -12,7 +12,19 @@ impl Theory<'_> {
         }
     }
 
+    /// The map without its latest changes at other numbers than `key`.
+    fn before_other_keys(&self, mut map: Term, key: Term) -> Term {
+        while let Some((Role::Insert | Role::Remove, &[base, changed, ..])) = self.role(map)
+            && changed != key
+            && self.terms.as_int(key).and(self.terms.as_int(changed)).is_some()
+        {
+            map = base;
+        }
+        map
+    }
+
     pub fn has_key(&mut self, map: Term, key: Term) -> Term {
+        let map = self.before_other_keys(map, key);
         let (key_sort, has, _) = self.map_parts(map);
         if self.terms.symbol(has).axioms.is_empty() {
             let (any_map, any_key) = (self.variable(self.terms.sort(map)), self.variable(key_sort));
@@ -31,8 +43,27 @@ impl Theory<'_> {
         self.terms.apply(has, &[map, key])
     }
 
+    /// The length of a map that was last changed at a number, from that of the map before.
+    pub(super) fn len_after_change(&mut self, map: Term) -> Option<Term> {
+        let (base, key, growth) = match self.role(map)? {
+            (Role::Insert, &[base, key, _]) => (base, key, [0, 1]),
+            (Role::Remove, &[base, key]) => (base, key, [-1, 0]),
+            _ => return None,
+        };
+        self.terms.as_int(key)?;
+        let earlier = self.before_other_keys(base, key);
+        let is_empty = self.literals.get(&(self.terms.sort(map), Vec::new())) == Some(&earlier);
+        let was_present = if is_empty { self.terms.bool(false) } else { self.has_key(earlier, key) };
+        let [if_present, if_absent] = growth.map(|change| self.terms.int(change));
+        let (before, change) = (self.len(base), self.terms.ite(was_present, if_present, if_absent));
+        Some(self.terms.add(before, change))
+    }
+
     pub fn lookup(&mut self, map: Term, key: Term) -> Term {
-        self.terms.apply(self.map_parts(map).2, &[map, key])
+        match self.role(self.before_other_keys(map, key)) {
+            Some((Role::Insert, &[_, changed, value])) if changed == key && self.terms.as_int(key).is_some() => value,
+            _ => self.terms.apply(self.map_parts(map).2, &[map, key]),
+        }
     }
 
     pub fn empty_map(&mut self, sort: Sort) -> Term {

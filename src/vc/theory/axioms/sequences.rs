@@ -40,7 +40,8 @@ impl Theory<'_> {
             return self.terms.int(count);
         }
         if self.element_sort(self.terms.sort(collection)).is_none() {
-            return self.stated_len(collection);
+            let changed = crate::threads::with_stack(|| self.len_after_change(collection));
+            return changed.unwrap_or_else(|| self.stated_len(collection));
         }
         let (base, change) = match self.role(collection) {
             Some((Role::Update | Role::Keys, &[base, ..])) => (base, 0),
@@ -86,6 +87,16 @@ impl Theory<'_> {
             unreachable!("only a sequence is indexed")
         };
         self.terms.apply(at, &[sequence, index])
+    }
+
+    /// For a table of numbers, that an element within it is between the least and the greatest of them.
+    pub fn within_table(&mut self, table: Term, index: Term) -> Option<Term> {
+        let numbers: Vec<_> =
+            self.elements.get(&table)?.iter().map(|it| self.terms.as_int(*it)).collect::<Option<_>>()?;
+        let (least, greatest) = ((*numbers.iter().min()?).clone(), (*numbers.iter().max()?).clone());
+        let (inside, element) = (self.inside(table, index), self.at(table, index));
+        let between = self.terms.between(least, element, greatest);
+        Some(self.terms.implies(inside, between))
     }
 
     pub fn literal(&mut self, sort: Sort, elements: &[Term]) -> Term {
@@ -173,6 +184,12 @@ impl Theory<'_> {
             theory.define_len(symbol, built, &[], longer);
             theory.define_element(symbol, built, len, args[1], &[]);
             theory.define_run(symbol, built, base, [zero, len, zero], &[]);
+
+            // Arithmetic would tell congruence that an index is the last only after a search.
+            let index = theory.variable(Sort::Int);
+            let (read, is_last) = (theory.at(built, index), theory.terms.eq(index, len));
+            let is_pushed = theory.terms.eq(read, args[1]);
+            theory.axiom(symbol, &[&[read]], &[is_last], is_pushed);
         })
     }
 
