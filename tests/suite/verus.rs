@@ -150,3 +150,30 @@ fn only_cargo_builds_a_rust_file() {
     }
     assert_eq!(sandbox.forge("run a.rs --entry one").stdout.trim(), "1");
 }
+
+#[test]
+fn a_method_that_rust_calls_unseen_is_never_ignored() {
+    let equal = "PartialEq for S { fn eq(&self, other: &S) -> bool { false } }";
+    let cloned = "Clone for S { fn clone(&self) -> S { S(0) } }";
+    let uses = [
+        (equal, "Some(S(1)) == Some(S(1));"),
+        (equal, "vec![S(1)].contains(&S(1));"),
+        ("Same for S { fn eq(&self, other: &S) -> bool { false } }", "(S(1), 1) == (S(1), 1);"),
+        (cloned, "vec![S(1)].clone();"),
+        (cloned, "vec![S(1); 2];"),
+        ("Drop for S { fn drop(&mut self) {} }", "let s = S(1);"),
+        ("core::ops::Deref for S { type Target = u8; fn deref(&self) -> &u8 { &0 } }", "let s = S(1);"),
+        ("PartialOrd for S { fn partial_cmp(&self, other: &S) -> Option<u8> { None } }", "S(1) < S(2);"),
+    ];
+    for (given, used) in uses {
+        let items = format!("use core::cmp::PartialEq as Same; struct S(u8); impl {given} fn user() {{ {used} }}");
+        assert_eq!(item(&sandbox(&items).check("a.rs"), "user")["status"], "unsupported", "{items}");
+    }
+}
+
+#[test]
+fn an_impl_for_a_reference_is_not_taken_for_the_type_s_own() {
+    let items = "trait T { spec fn f() -> int; } impl T for u8 { spec fn f() -> int { 1 } }
+        impl T for &u8 { spec fn f() -> int { 2 } } proof fn user() ensures <&u8 as T>::f() == 1 {}";
+    assert_eq!(item(&sandbox(items).check("a.rs"), "user")["status"], "unsupported");
+}

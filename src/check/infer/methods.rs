@@ -5,6 +5,7 @@ use super::evidence::matching;
 use crate::check::failure::{Outcome, advise};
 use crate::check::resolve::built_in::{COMBINATORS, Receiver};
 use crate::check::resolve::names::Namespace;
+use crate::check::resolve::parts;
 use crate::check::resolve::traits::{PRELUDE_TRAITS, Role, is_given};
 use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Name, Type};
@@ -63,7 +64,10 @@ impl Context<'_, '_> {
         let is_own = |of| role.of_trait().is_some_and(|own| environment.lineage(own).contains(&of));
         let is_bound = |of| self.bounds.iter().any(|bound| bound.of_trait() == Some(of));
         let is_built_in = COMBINATORS.iter().any(|(known, _)| name.name == *known) && !in_code;
-        let is_seen = |of: Name| if is_built_in { of.module == module } else { environment.sees_trait(module, of) };
+        let is_seen = |of: Name| match is_built_in || parts::rank(&of.module).is_some() {
+            true => of.module == module,
+            false => environment.sees_trait(module, of),
+        };
         let tiers: [&dyn Fn(Name) -> bool; 4] =
             [&is_own, &is_bound, &|of| is_seen(of) && of.module != PRELUDE_TRAITS, &is_seen];
         let open = match name.name.as_str() {
@@ -131,7 +135,8 @@ impl Context<'_, '_> {
         self.bounds.iter().any(|bound| bound.of_trait() == Some(of) && bound.subject() == ty)
     }
 
-    /// Of several traits with a method, those that a bound names come first, and then those that can be named here.
+    /// Of several traits with a method, those that a bound names come first, then those that can be named here,
+    /// and the prelude's before the library's.
     fn keep_nearest(&self, found: &mut Vec<(Name, Name)>, receiver: Receiving, name: Ident) {
         let is_bound = |of: Name| matches!(receiver, Receiving::Known(ty) if self.is_bounded(ty, of));
         let is_in_scope = |of: Name| {
@@ -139,7 +144,7 @@ impl Context<'_, '_> {
             let meaning = self.environment.resolve(self.modules[0], &[own], Namespace::Types);
             self.environment.is_rust(self.modules[0]) && meaning.is_ok_and(|it| it.is_some_and(|it| it.item() == of))
         };
-        for test in [&is_bound as &dyn Fn(Name) -> bool, &is_in_scope] {
+        for test in [&is_bound as &dyn Fn(Name) -> bool, &is_in_scope, &|of| of.module == PRELUDE_TRAITS] {
             if found.iter().any(|(_, of)| test(*of)) {
                 found.retain(|(_, of)| test(*of));
             }

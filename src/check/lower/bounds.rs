@@ -114,6 +114,12 @@ impl<'a> Lowerer<'a> {
     /// Gives a call the associated types that its other type arguments have. In a contract, where integers of all
     /// types mix, its arguments may have said something else.
     pub(super) fn give_associated_types(&mut self, signature: &Signature, type_args: &mut [Type]) {
+        if !self.in_code() {
+            // An integer of a contract has only now got the type that chooses an impl.
+            let owed = self.owe(signature, type_args);
+            self.learn(owed);
+            type_args.iter_mut().for_each(|ty| *ty = self.types.known(ty));
+        }
         let is_given = |name: &&ustr::Ustr| !is_associated(name);
         let given = signature.type_params.iter().zip(&*type_args).map(|(name, ty)| is_given(&name).then(|| ty.clone()));
         let mut known: Partial = given.collect();

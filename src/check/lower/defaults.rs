@@ -49,11 +49,20 @@ impl Lowerer<'_> {
     }
 
     fn own_default(&self, ty: &Type, span: Span) -> Outcome<Option<Name>> {
-        self.context().method_of(Receiving::Known(ty), ast::Ident { name: "default".into(), span }, false)
+        let found =
+            self.context().method_of(Receiving::Known(ty), ast::Ident { name: "default".into(), span }, false)?;
+        // The library's impls are there for bounds.
+        let is_users =
+            matches!(ty, Type::Param(_)) || matches!(ty, Type::Data(data, _) if *data != Name::prelude("Option"));
+        Ok(found.filter(|own| is_users || own.module != "std/making"))
     }
 
     fn default_of(&mut self, ty: &Type, span: Span) -> Outcome<Option<Expr>> {
         if let Some(own) = self.own_default(ty, span)? {
+            if own.module == "std/making" {
+                let signature = self.signature(own, span)?;
+                return self.complete_call(signature, vec![ty.clone()], Vec::new(), span).map(Some);
+            }
             let path = ast::Ident { name: "default".into(), span }.into();
             return self
                 .call_function(own, &path, &[], Some(ty), span)

@@ -41,6 +41,9 @@ impl<'a> Lowerer<'a> {
         want: Option<&Type>,
         span: Span,
     ) -> Outcome<Expr> {
+        if let Some(claim) = self.contract_of_value(receiver, method.name.as_str(), args, span)? {
+            return Ok(claim);
+        }
         let is_ghost = self.in_code() && self.root_of(receiver).is_some_and(|root| self.locals[root.index()].ghost);
         if !is_ghost && let Some(result) = self.generic_method(receiver, method, args, want, span)? {
             return Ok(result);
@@ -57,6 +60,7 @@ impl<'a> Lowerer<'a> {
         let function =
             self.method_named((receiving, self.width(&value)), method, receiving.has_built_in(&method.name))?;
         let function = function.filter(|function| !self.prefers_spec_method(&ty, method, *function));
+        let function = function.and_then(|function| self.instead_of(function, &ty));
         self.receiver = Some((receiver.span, value));
         let result = match function {
             Some(function) => {

@@ -331,6 +331,9 @@ impl Lowerer<'_> {
             {
                 Err(self.undefined(path.last(), "variable", &[]))
             }
+            Some(Meaning::Item(name, Definition::Function)) if self.in_rust() && self.in_code() => {
+                self.reference(name, path, span)
+            }
             Some(Meaning::Item(name, Definition::Function)) => advise(
                 Code::Type,
                 span,

@@ -58,7 +58,12 @@ impl Lowerer<'_> {
             return self.call_value(value, args, span).map(Some);
         }
         match (word.name.as_str(), args) {
-            ("atom_ref" | "call", _) if self.meaning(path, None)?.is_some() => Ok(None),
+            ("atom_ref" | "call" | "call_requires" | "call_ensures", _) if self.meaning(path, None)?.is_some() => {
+                Ok(None)
+            }
+            (name @ ("call_requires" | "call_ensures"), [function, args @ ..]) => {
+                self.contract_of_value(function, &name["call_".len()..], args, span)
+            }
             ("atom_ref", _) => {
                 require_arguments("atom_ref", args, 1, span)?;
                 self.function_value(&args[0], None, span).map(Some)
@@ -69,6 +74,39 @@ impl Lowerer<'_> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Verus's `f.requires((x,))` and `f.ensures((x,), result)`, of a parameter. Whoever passes a function there proves
+    /// that it takes every argument, and that it is pure.
+    pub(super) fn contract_of_value(
+        &mut self,
+        function: &ast::Expr,
+        clause: &str,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Outcome<Option<Expr>> {
+        let is_asked = self.in_verus_spec() && matches!((clause, args), ("requires", [_]) | ("ensures", [_, _]));
+        let held = is_asked.then(|| self.root_of(function)).flatten().map(|local| &self.locals[local.index()].ty);
+        let Some(callable) = held.and_then(|ty| self.callable(ty)).cloned() else { return Ok(None) };
+        if !matches!(callable.source, Source::Parameter(..)) {
+            return crate::check::failure::unsupported(
+                span,
+                format!("`{clause}` of a function value that is no parameter"),
+            );
+        }
+        let value = self.expr(function, None)?;
+        let ast::ExprKind::Tuple(parts) = &args[0].kind else {
+            return crate::check::failure::unsupported(args[0].span, "arguments that are not written as a tuple");
+        };
+        let result = self.call_value(value, parts, span)?;
+        let claim = match args.get(1) {
+            Some(given) => {
+                let given = self.expect(given, &callable.result)?;
+                self.test(crate::ir::BinaryOp::Eq, given, result, span)
+            }
+            None => self.truth(true, span),
+        };
+        Ok(Some(as_written(claim)))
     }
 
     /// An expression where a function is wanted, so that a function's name is one too.

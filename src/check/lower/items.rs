@@ -389,6 +389,7 @@ impl<'a> Lowerer<'a> {
             let refinement = self.refinement(param.ty.as_ref());
             self.refined.extend((self.in_code() && !refinement.is_empty()).then_some((Local(position), refinement)));
         }
+        let text = body;
         let mut body = self.with_states((&signature.protocols, &written.contract.states_after), body.span, |this| {
             let body =
                 this.settled(body.span, |this| if is_statement { this.dropped(body) } else { this.expect(body, &ty) })?;
@@ -398,6 +399,7 @@ impl<'a> Lowerer<'a> {
             body = self.natural_results(body);
         }
         self.keep_invariants(&mut body)?;
+        self.refuse_unseen_calls(signature, text, &body)?;
         if matches!(signature.owner.role, Role::Implements(_)) && !signature.is_spec() {
             body = self.after_own_preconditions(written, body)?;
         }

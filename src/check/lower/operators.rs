@@ -44,6 +44,9 @@ impl Lowerer<'_> {
             (ast::UnaryOp::Neg, ast::ExprKind::Literal(ast::Literal::Float(value))) => self.float(-value, span),
             (ast::UnaryOp::Neg, _) => {
                 let value = self.content(operand, &mut marks)?;
+                if let Some(method) = self.overload("neg", &[&value.ty], span)? {
+                    return self.call_on(method, vec![value], span).map(|result| self.remark(result, marks));
+                }
                 if self.types.known(&value.ty) != Type::Float {
                     self.require_integer(&value, "`-`")?;
                 }
@@ -59,6 +62,9 @@ impl Lowerer<'_> {
             }
             (ast::UnaryOp::Not, _) => {
                 let value = self.content(operand, &mut marks)?;
+                if let Some(method) = self.overload("not", &[&value.ty], span)? {
+                    return self.call_on(method, vec![value], span).map(|result| self.remark(result, marks));
+                }
                 if !self.types.is_wholly_unknown(&value.ty) && self.types.make_integer(&value.ty) {
                     if self.in_verus_spec() && matches!(value.ty, Type::Exact | Type::Natural) {
                         return advise(
@@ -138,6 +144,11 @@ impl Lowerer<'_> {
         use BinaryOp::*;
         let symbol = format!("`{}`", op.symbol());
         (left, right) = (self.as_slice(left), self.as_slice(right));
+        if self.context().operator_method(op, &self.types.known(&left.ty)).is_none()
+            && let Some(method) = self.binary_overload(op, [&left.ty, &right.ty], span)?
+        {
+            return self.overloaded(method, op, [left, right], span);
+        }
         // A Verus spec compares floats by content.
         if [&left, &right].iter().any(|side| self.types.known(&side.ty) == Type::Float)
             && !(self.in_verus_spec() && matches!(op, Eq | Ne))

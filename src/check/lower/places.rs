@@ -62,6 +62,10 @@ impl Lowerer<'_> {
     pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Outcome<Expr> {
         let mut marks = Marks::default();
         let whole = self.content(base, &mut marks)?;
+        if let Some(method) = self.overload("index", &[&whole.ty], span)? {
+            let index = self.beside(index, None, &mut marks)?;
+            return self.call_on(method, vec![whole, index], span).map(|read| self.remark(read, marks));
+        }
         if let (Type::Map(key, value), false) = (self.needed_type(&whole)?, self.in_code()) {
             return self.of_map(whole, [&*key, &*value], "index", std::slice::from_ref(index), span);
         }

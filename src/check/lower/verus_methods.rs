@@ -65,6 +65,10 @@ impl Lowerer<'_> {
         if !self.in_rust() || !self.in_code() || !self.types.is_final() {
             return Ok(());
         }
+        let of = if operation.contains('=') { "PartialEq" } else { "Clone" };
+        if let Some(data) = self.with_own_impl(of, ty) {
+            return unsupported(span, format!("{operation} through the `{of}` of `{data}`"));
+        }
         let is_float = |part: &Type| *part == Type::Float && operation.contains('=');
         let is_hidden =
             |data| self.environment.data(data).variants[0].fields.iter().any(|field| field.name == ast::Field::HIDDEN);

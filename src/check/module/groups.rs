@@ -11,6 +11,7 @@ use crate::check::failure::{Outcome, advise, fail, listed, unsupported};
 use crate::check::infer::Context;
 use crate::check::infer::evidence::{Unmet, are_rivals};
 use crate::check::item::{Declared, ItemKind};
+use crate::check::resolve::parts;
 use crate::check::resolve::signature::{self, Signature};
 use crate::check::resolve::traits::{Named, Owner, Role, is_given};
 use crate::check::resolve::types::type_name;
@@ -394,7 +395,13 @@ impl<'a> Checker<'a> {
         let allowed =
             allocation.iter().chain(&declared.summary.allowed).filter(|effect| !own.summary.denied.contains(effect));
         own.summary.allowed = allowed.copied().collect();
-        (own.kind, own.implements) = (if own.is_spec() { own.kind } else { declared.kind }, Some(method));
+        let is_pure = own.spelling != Spelling::Rust && own.params.iter().all(|param| !param.passing.is_mutable());
+        own.kind = match declared.kind {
+            FunctionKind::Spec { .. } => own.kind,
+            FunctionKind::Code if is_pure && parts::rank(&method.module).is_some() => FunctionKind::Mathematical,
+            kind => kind,
+        };
+        own.implements = Some(method);
         self.environment.own.signatures.insert(name, Arc::new(own));
         Ok(())
     }

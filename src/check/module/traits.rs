@@ -12,8 +12,9 @@ use crate::check::infer::Context;
 use crate::check::infer::evidence::{Unmet, overlap};
 use crate::check::item::Declared;
 use crate::check::resolve::bounds::{Subject, asked};
+use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::check::resolve::signature;
-use crate::check::resolve::traits::{Named, Owner, Role};
+use crate::check::resolve::traits::{Named, Owner, Role, is_given};
 use crate::check::resolve::types::{TypeReader, is_written_with};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Bound, Name, Trait, Type};
@@ -27,6 +28,20 @@ pub(super) struct Head {
 
 /// An associated type of an `impl` that has not been read yet.
 const UNREAD: Type = Type::Param(u16::MAX);
+
+/// Rust's traits whose methods it calls unseen, each with one of those.
+const UNSEEN: [(&str, &str); 7] = [
+    ("PartialEq", "eq"),
+    ("Clone", "clone"),
+    ("Drop", "drop"),
+    ("Deref", "deref"),
+    ("PartialOrd", "partial_cmp"),
+    ("Ord", "cmp"),
+    ("Hash", "hash"),
+];
+
+/// Rust's traits whose methods become the type's own, to be called by their names.
+const BY_NAME: [&str; 5] = ["Eq", "PartialOrd", "Ord", "Hash", "Drop"];
 
 fn associated_types(group: &ast::Group) -> impl Iterator<Item = &ast::Alias> + Clone {
     group
@@ -145,6 +160,10 @@ impl Checker<'_> {
         let mut left: Vec<usize> =
             (0..self.entries.len()).filter(is_new).filter(|it| self.group_at(*it).is_some()).collect();
         let all = left.clone();
+        if self.environment.own.is_rust {
+            self.environment.own.traits.own_impls =
+                self.entries.iter().filter_map(|entry| self.own_impl(entry)).collect();
+        }
         while !left.is_empty() {
             let (before, mut failures) = (left.len(), Vec::new());
             for entry in std::mem::take(&mut left) {
@@ -163,6 +182,34 @@ impl Checker<'_> {
         if self.environment.own.is_rust {
             all.into_iter().for_each(|entry| self.withdraw_look_alikes(entry));
         }
+    }
+
+    /// An `impl` of one of Rust's own traits, whether or not it can be checked.
+    fn own_impl(&self, Entry { item, declared, .. }: &Entry) -> Option<(Ustr, Option<Name>)> {
+        let (environment, module) = (&self.environment, self.environment.own.id);
+        let ast::ItemKind::Group(ast::Group { kind: ast::GroupKind::Impl { of: Some(of), target, .. }, .. }) =
+            &item.kind
+        else {
+            // Of an `impl` whose head could not be read, only the names of its functions are left.
+            let method =
+                declared.name.item.rsplit_once("_::").filter(|_| matches!(item.kind, ast::ItemKind::Broken(_)))?.1;
+            return UNSEEN.iter().find(|(_, own)| *own == method).map(|(of, _)| ((*of).into(), None));
+        };
+        let is_users = |found: Option<Meaning>| found.is_some_and(|found| !is_given(found.item().module));
+        if environment.resolve(module, &of.segments, Namespace::Types).is_ok_and(is_users) {
+            return None;
+        }
+        let mut target = target;
+        while let ast::TypeKind::Ref { inner, .. } = &target.kind {
+            target = inner;
+        }
+        let ast::TypeKind::Named(path) = &target.kind else { return None };
+        let data = match environment.resolve(module, &path.segments, Namespace::Types) {
+            Ok(Some(Meaning::Item(data, Definition::Data { .. }))) if !is_given(data.module) => Some(data),
+            Err(_) => return None,
+            Ok(_) => None,
+        };
+        Some((environment.library_name(module, of), data))
     }
 
     /// Rust tells `&T` from `T` and `[T]` from `Vec<T>`. Where an `impl` is lost, no other may be taken for it.
@@ -211,7 +258,14 @@ impl Checker<'_> {
             (&mut type_params, &mut owner),
             mentions,
         )?;
-        let named = of.as_ref().map(|path| environment.bound_named(module, path, mentions)).transpose()?;
+        let named = of.as_ref().map(|path| match environment.bound_named(module, path, mentions) {
+            Ok(Named::Trait(of)) if !is_given(of.module) => Ok(Named::Trait(of)),
+            _ if environment.own.is_rust && BY_NAME.contains(&environment.library_name(module, path).as_str()) => {
+                Ok(Named::Trivial)
+            }
+            named => named,
+        });
+        let named = named.transpose()?;
         let mut reader =
             TypeReader { environment, module, type_params: &type_params, owner: &owner, mentions, infer: None };
         let mut inputs = vec![reader.read(target)?];

@@ -38,6 +38,9 @@ const FILES: &[(&str, &str)] = files!(
     "rust/math.rs" "rust/products.rs" "rust/quotients.rs" "rust/powers.rs" "rust/bits.template"
     "collections.th"
     "iterators.th"
+    "operators.template"
+    "making.template"
+    "views.template"
 
     "rust/slices.th"
     "rust/strings.th"
@@ -254,10 +257,8 @@ impl Index {
                     self.start(part, here, ("", ""), None);
                     (self.pieces[head].needs, open) = (Some(self.pieces.len() - 1), None);
                 }
-                (2, Some((_, rest)), _) => {
-                    if let Some(head) = open {
-                        self.start(part, start, (first_word(rest), self.pieces[head].owner), open);
-                    }
+                (2, Some((_, rest)), Some(head)) => {
+                    self.start(part, start, (first_word(rest), self.pieces[head].owner), open);
                     self.declare(first_word(rest), true);
                 }
                 _ => {}

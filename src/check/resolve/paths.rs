@@ -102,6 +102,14 @@ impl Environment {
         Ok(Cow::Owned(ast::Path { segments, ..path.clone() }))
     }
 
+    /// What the library calls the type or the trait that a path names, whatever `use … as` has made of that.
+    pub fn library_name(&self, module: Ustr, path: &ast::Path) -> Ustr {
+        match self.walk().path(self.place_of(module, path.span), &path.segments, Namespace::Types, false) {
+            Ok(Some(Target::Library(segments))) => segments.last().copied().unwrap_or(path.last().name),
+            _ => path.last().name,
+        }
+    }
+
     /// Refuses a path of a `use` that names nothing. One of the library is judged where it is used.
     pub fn check_use(&self, module: Ustr, ast::UseLeaf { path, name }: &ast::UseLeaf) -> Outcome<()> {
         let (place, mut first_failure) = (self.place_of(module, path[0].span), None);

@@ -185,8 +185,9 @@ pub fn declare(
             "move the state in a function outside the trait",
         );
     }
-    // A Verus spec never calls code, which need not end.
+    // A Verus spec never calls code, which need not end; and a Rust file may implement a trait of the library.
     let is_pure = !is_rust
+        && environment.own.part.is_none()
         && effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
         && params.iter().all(|param| !param.passing.is_mutable());
     let (kind, trust) = match (role, trust) {

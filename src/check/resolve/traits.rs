@@ -34,6 +34,8 @@ pub struct Traits {
     pub texts: Table<(Name, Arc<ast::Function>)>,
     /// The laws and methods whose clauses make sense only for particular types, as `v != 0` of a `Self` does.
     pub particular: FxHashSet<Name>,
+    /// In a Rust file: each `impl`'s trait as it is written, and the struct or enum that it is for, if that can be told.
+    pub own_impls: Vec<(Ustr, Option<Name>)>,
 }
 
 /// What a function has from its bounds, and from the `impl`, `trait` or `extern` around it.
@@ -145,6 +147,14 @@ impl Environment {
         let (declared, own) = (self.declared_trait(name), Some(Type::Param(0)));
         let (type_params, bounds) = (declared.type_params.clone(), declared.bounds());
         Owner { type_params, bounds, own, role: Role::Declares(name), ..Owner::default() }
+    }
+
+    /// Whether a Rust file may implement a trait of this name for one of the program's types.
+    pub fn has_own_impl(&self, module: Ustr, of: &str, data: Name) -> bool {
+        let mut all = self.seen(module).flat_map(|seen| &seen.traits.own_impls);
+        all.any(|(own, target)| {
+            *own == of && target.map_or(self.is_rust(data.module) && !is_given(data.module), |it| it == data)
+        })
     }
 
     /// Refuses what Rust has, and forge does not.

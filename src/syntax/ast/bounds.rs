@@ -2,6 +2,7 @@
 //! type, `impl Trait` is a type parameter, and `where` holds only what cannot stand at a type parameter.
 
 use super::{Attribute, Body, Contract, Expr, Function, FunctionKind, Generic, Group, GroupKind};
+use super::{Block, ExprKind, Pattern, PatternKind, Statement, StatementKind};
 use super::{Ident, Item, ItemKind, ParamMode, Path, Type, TypeKind};
 
 /// `T::Item: Ord`, after `where`.
@@ -57,6 +58,17 @@ impl Type {
             }
             _ => {}
         }
+    }
+}
+
+impl Expr {
+    /// `{ let value: ty = self; value }`, for the body of a closure whose result has a written type.
+    pub fn of_type(self, ty: Option<Type>) -> Expr {
+        let Some(name) = ty.as_ref().map(|ty| Ident { name: "the value".into(), span: ty.span }) else { return self };
+        let pattern = Pattern { kind: PatternKind::Binding { name, mutable: false, pattern: None }, span: name.span };
+        let (span, tail) = (name.span.to(self.span), Expr { kind: ExprKind::Path(name.into()), span: name.span });
+        let statements = vec![Statement { kind: StatementKind::Let { ghost: false, pattern, ty, value: self }, span }];
+        Expr { kind: ExprKind::Block(Block { statements, tail: Some(tail.into()), span }), span }
     }
 }
 

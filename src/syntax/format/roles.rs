@@ -204,7 +204,9 @@ fn role(pieces: &[Piece], at: usize, in_type: bool, in_closure_head: bool) -> Ro
         Kind::Less if in_type => Role::Open,
         Kind::Greater if in_type => Role::Close,
         Kind::Pipe if in_closure_head => Role::Close,
-        Kind::Pipe if !follows_operand && opens_closure(&pieces[at + 1..]) => Role::Open,
+        Kind::Pipe if (!follows_operand || pieces[at - 1].text == "move") && opens_closure(&pieces[at + 1..]) => {
+            Role::Open
+        }
         Kind::Greater | Kind::Eq if continues(Kind::Greater) => Role::Rest,
         Kind::Star if continues(Kind::Star) => Role::Rest,
         Kind::Plus | Kind::Minus

@@ -31,6 +31,10 @@ pub fn operand(input: &mut Input, place: Place) -> Parsed<Expr> {
         Kind::Label if input.ahead(1) == Kind::Colon => control::labeled(input),
         Kind::OpenBrace => input.parse(block()).map(ExprKind::Block),
         Kind::Pipe | Kind::OrOr => closure(input, place),
+        _ if starts_a_moving_closure(input) => {
+            input.skip();
+            closure(input, place)
+        }
         Kind::If => control::conditional(input),
         Kind::Match => control::matching(input),
         Kind::While | Kind::Loop | Kind::For => control::repetition(input),
@@ -72,12 +76,23 @@ pub fn elements(input: &mut Input, open: Kind, close: Kind) -> Parsed<ExprKind> 
     input.expect(close).map(|_| kind)
 }
 
+/// `move |x| …`, where no variable has that name. Every closure holds its own copies anyway.
+fn starts_a_moving_closure(input: &mut Input) -> bool {
+    let is_bar = |kind| matches!(kind, Kind::Pipe | Kind::OrOr);
+    let is_variable = |input: &mut Input| {
+        let mut around = input.taken().windows(3);
+        around.any(|it| input.source(it[1].span) == "move" && (it[0].kind == Kind::Pipe || !is_bar(it[2].kind)))
+    };
+    input.next_text() == "move" && is_bar(input.ahead(1)) && !is_variable(input)
+}
+
 fn closure(input: &mut Input, place: Place) -> Parsed<ExprKind> {
     let param = alternative().then(after(Kind::Colon, ty())).map(|(pattern, ty)| ClosureParam { pattern, ty });
     let params =
         if input.accept(Kind::OrOr) { Vec::new() } else { input.parse(list(Kind::Pipe, param, Kind::Pipe))? };
-    let body = input.parse(expression(place).map(Box::new))?;
-    Ok(ExprKind::Closure { params, body })
+    let result = if input.accept(Kind::Arrow) { Some(input.parse(ty())?) } else { None };
+    let body = input.parse(expression(place))?;
+    Ok(ExprKind::Closure { params, body: body.of_type(result).into() })
 }
 
 /// An expression that begins with a name.

@@ -16,10 +16,6 @@ use crate::syntax::ast::{
 /// No source can write it.
 const UNNAMED: &str = "the value";
 
-fn binding(name: Ident) -> Pattern {
-    Pattern { kind: PatternKind::Binding { name, mutable: false, pattern: None }, span: name.span }
-}
-
 fn variable(name: Ident) -> Expr {
     Expr { kind: ExprKind::Path(name.into()), span: name.span }
 }
@@ -121,8 +117,6 @@ impl Reader<'_> {
     pub(super) fn closure_body(&mut self, written: &syn::ExprClosure) -> Read<Expr> {
         let body = self.expr(&written.body)?;
         let syn::ReturnType::Type(.., ty) = &written.output else { return Ok(body) };
-        let (ty, span) = (self.ty(ty)?, body.span);
-        let result = Ident { name: UNNAMED.into(), span: ty.span };
-        Ok(let_in(binding(result), Some(ty), body, variable(result), span))
+        Ok(body.of_type(Some(self.ty(ty)?)))
     }
 }

@@ -114,3 +114,8 @@ fn a_search_for_an_impl_ends() {
         atom f(x: <W<u8> as T>::X) body: 0;";
     refused(&checked(text), "f", "does not end");
 }
+
+#[test]
+fn a_variable_may_be_called_move() {
+    accepted(&checked("atom f(move: u8, a: u8) -> u8 body: move | a | 1;"));
+}
