@@ -48,4 +48,10 @@ proof fn a_remainder(n: int, d: int)
 {
 }
 
+proof fn an_equation(laps: int, size: int, total: int)
+    requires laps * size < total,
+    ensures exists|k: int, rest: int| k * size + rest == total && rest > 1, //~ fails postcondition
+{
+}
+
 } // verus!

@@ -97,6 +97,12 @@ fn triggers_with_arithmetic() {
 }
 
 #[test]
+fn an_equation_gives_a_witness() {
+    let some_above = |least: u8| format!("(not (forall (i j) (not (and (= (+ (* i n) j) x) (< {least} j)))))");
+    check(&["(< (* a n) x)"], &some_above(0), &some_above(1));
+}
+
+#[test]
 fn bits() {
     let bytes = ["(<= 0 x 200)", "(<= 0 y 200)"];
     check(&bytes, "(<= 0 (& x y) x (| x y) 255)", "(<= (| x y) 254)");

@@ -65,6 +65,9 @@ impl<'a, 'terms> Matcher<'a, 'terms> {
                     }
                 }
             }
+            Task::Part(Pattern::Equation(sum, known), _) => {
+                self.with([Task::Part(sum, Some(*known))].into_iter(), generation);
+            }
             Task::Part(_, None) => self.go_on(generation),
             Task::Part(Pattern::Known(node), Some(target)) if self.agree(*node, *target) => self.go_on(generation),
             Task::Part(Pattern::Known(_), Some(_)) => {}
@@ -152,7 +155,9 @@ impl<'a, 'terms> Matcher<'a, 'terms> {
                     }
                 }
             }
-            Pattern::Known(_) | Pattern::Sum(_) => unreachable!("a sum is flat, and holds what is known apart"),
+            Pattern::Known(_) | Pattern::Sum(_) | Pattern::Equation(..) => {
+                unreachable!("a sum is flat, and holds what is known apart")
+            }
         }
     }
 

@@ -16,6 +16,8 @@ pub enum Pattern {
     Application(Head, Vec<Pattern>),
     /// As in `a[k + 1]` or `grid[row * width + column]`.
     Sum(Sum),
+    /// A sum that must come to something known, as in `exists x, y. x * n + y == total`.
+    Equation(Box<Pattern>, Node),
 }
 
 impl Pattern {
@@ -86,6 +88,29 @@ impl Variables<'_> {
         } else {
             None
         }
+    }
+
+    /// The equations between a sum with all the variables and something known, whose falsity makes `body` true.
+    pub fn equations(&self, body: Term, encoder: &mut Encoder, scope: &mut Scope) -> Vec<Pattern> {
+        let (mut pending, mut found) = (vec![(body, true)], Vec::new());
+        while let Some((formula, holds)) = pending.pop() {
+            let source = self.terms.node(formula);
+            match (&source.op, holds, &*source.args) {
+                (Op::Not, _, &[inner]) => pending.push((inner, !holds)),
+                (Op::Or, true, parts) | (Op::And, false, parts) => pending.extend(parts.iter().map(|it| (*it, holds))),
+                (Op::Eq, false, &[left, right]) => {
+                    let (open, known) = if self.count_in(left) == 0 { (right, left) } else { (left, right) };
+                    if self.count_in(known) == 0
+                        && self.count_in(open) == self.numbers.len()
+                        && let Some(sum @ Pattern::Sum(_)) = self.compile(open, encoder, scope)
+                    {
+                        found.push(Pattern::Equation(sum.into(), encoder.node(known, scope)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
     }
 
     /// Each smallest application that has all the variables; failing that, one set of applications that has them.

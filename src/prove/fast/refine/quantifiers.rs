@@ -190,7 +190,11 @@ impl Quantifier {
             let parts = parts.into_iter().map(|part| own.compile(part, encoder, &mut scope));
             Some(Trigger { parts: parts.collect::<Option<_>>()?, delay })
         };
-        let triggers = triggers.into_iter().filter_map(compile).collect();
+        let mut triggers: Vec<Trigger> = triggers.into_iter().filter_map(compile).collect();
+        if !has_exact && !is_axiom {
+            let equations = own.equations(body, encoder, &mut scope).into_iter();
+            triggers.extend(equations.map(|equation| Trigger { parts: vec![equation], delay: 0 }));
+        }
         let mut ranges = Vec::new();
         if !is_axiom && sorts.iter().all(|sort| *sort == Sort::Int) {
             ranges.resize(sorts.len(), Range::default());
