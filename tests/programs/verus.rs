@@ -92,6 +92,19 @@ fn an_invariant_holds_at_a_break() {
     }
 }
 
+#[verifier::loop_isolation(false)]
+fn but_not_in_a_loop_that_is_not_isolated() {
+    let mut i: u8 = 0;
+    loop
+        invariant i < 5,
+        decreases 9 - i,
+    {
+        i += 1;
+        if i == 5 { break; }
+    }
+    assert(i < 5); //~ refuted assertion
+}
+
 spec const LIMIT: int = twice(4);
 spec fn twice(x: int) -> int { 2 * x }
 exec const SMALL: u8 ensures SMALL < 10 { 7 }

@@ -33,8 +33,13 @@ pub type Content = (Attributes, Option<ItemKind>);
 
 impl Reader<'_> {
     pub(super) fn items(&mut self, pieces: &[Piece], place: Place) -> Vec<Item> {
-        let mut items = Vec::new();
+        let (mut items, outer) = (Vec::new(), self.merges_loops);
+        let mut in_block = outer;
         for piece in pieces {
+            let head = piece.block.as_ref().map_or(piece.tokens, |(_, open, _)| &piece.tokens[..*open]);
+            let says = |words: &[Token]| words.iter().map(|word| word.text(self.text)).eq(["loop_isolation", "(", "false"]);
+            self.merges_loops = in_block || head.windows(3).any(says);
+            in_block |= self.merges_loops && self.text[piece.tokens[0].start as usize..].starts_with("#!");
             match &piece.block {
                 Some((Holder::Verus, _, members)) => {
                     items.extend(self.items(members, Place { is_external: false, ..place }))
@@ -50,6 +55,7 @@ impl Reader<'_> {
                 ));
             }
         }
+        self.merges_loops = outer;
         items
     }
 

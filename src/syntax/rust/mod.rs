@@ -124,6 +124,8 @@ struct Reader<'t> {
     depth: usize,
     /// Only there may `final(x)` stand.
     in_postcondition: bool,
+    /// Under `loop_isolation(false)`, where Verus asks for no invariant at a `break`.
+    merges_loops: bool,
     /// The constant whose postconditions are being read. There its name means its value.
     own_constant: Option<Ustr>,
     /// Those that the file defines, which hide the library's.

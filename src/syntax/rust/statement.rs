@@ -248,7 +248,7 @@ impl Reader<'_> {
         let lasting = self.clauses(written.invariant.map(|it| &it.exprs))?;
         let mut after = self.clauses(written.ensures.map(|it| &it.exprs))?;
         let counts = matches!(kind, LoopKind::For { .. } | LoopKind::ForEach { .. });
-        if !counts && may_break(body) {
+        if !counts && !self.merges_loops && may_break(body) {
             after.splice(0..0, lasting.iter().cloned());
         }
         invariants.extend(lasting);
