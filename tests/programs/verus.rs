@@ -105,6 +105,12 @@ fn but_not_in_a_loop_that_is_not_isolated() {
     assert(i < 5); //~ refuted assertion
 }
 
+fn memory_is_no_goal(n: usize) {
+    let zeros = vec![0u8; n];
+    assert(zeros.len() == n);
+    assert(n > 0); //~ refuted assertion
+}
+
 spec const LIMIT: int = twice(4);
 spec fn twice(x: int) -> int { 2 * x }
 exec const SMALL: u8 ensures SMALL < 10 { 7 }

@@ -74,7 +74,14 @@ impl Lowerer<'_> {
             count = self.converted(count, crate::ir::IntType::U64, span);
         }
         let element = want.and_then(Type::element).cloned().unwrap_or_else(|| self.computed(&value.ty));
-        self.call_prelude("repeated", vec![element], vec![value, count], span)
+        let (mut operands, mut lets) = (vec![value, count], Vec::new());
+        if self.in_rust() && self.in_code() && operands[1].as_int().is_none() {
+            self.share(&mut operands, &mut lets);
+            let count = self.again(&operands[1]);
+            lets.push(self.call_library(("rust/slices", "room_for"), Vec::new(), vec![count], span)?);
+        }
+        let made = self.call_prelude("repeated", vec![element], operands, span)?;
+        Ok(self.after(lets, made, span))
     }
 
     /// `Vec::new()` and its kin; none if `path` is not one of them.

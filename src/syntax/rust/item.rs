@@ -37,7 +37,8 @@ impl Reader<'_> {
         let mut in_block = outer;
         for piece in pieces {
             let head = piece.block.as_ref().map_or(piece.tokens, |(_, open, _)| &piece.tokens[..*open]);
-            let says = |words: &[Token]| words.iter().map(|word| word.text(self.text)).eq(["loop_isolation", "(", "false"]);
+            let says =
+                |words: &[Token]| words.iter().map(|word| word.text(self.text)).eq(["loop_isolation", "(", "false"]);
             self.merges_loops = in_block || head.windows(3).any(says);
             in_block |= self.merges_loops && self.text[piece.tokens[0].start as usize..].starts_with("#!");
             match &piece.block {
