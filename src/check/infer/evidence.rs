@@ -19,7 +19,7 @@ pub enum Reason {
     /// Two of the type's impls extend different impls of this trait.
     Incoherent,
     /// The associated type at this position is the first type, where the second is asked for.
-    Differs(usize, [Type; 2]),
+    Differs(usize, Box<[Type; 2]>),
     Endless,
 }
 
@@ -190,7 +190,8 @@ impl<'a> Context<'a, '_> {
             let head = self.completed(declared.name, &inputs, impls_seen)?;
             if let Some(at) = (declared.inputs..head.len()).find(|at| !bound.types[*at].matches(&head[*at], known)) {
                 let wanted = filled(&bound.types[at], known);
-                let reason = wanted.map_or(Reason::NoImpl, |wanted| Reason::Differs(at, [head[at].clone(), wanted]));
+                let reason =
+                    wanted.map_or(Reason::NoImpl, |wanted| Reason::Differs(at, [head[at].clone(), wanted].into()));
                 return Err(Unmet(declared.name, inputs, reason));
             }
         }
@@ -259,7 +260,7 @@ impl<'a> Context<'a, '_> {
             }
         };
         match (0..head.len()).find(|at| head[*at] != bound.types[*at]) {
-            Some(at) => Err(self.unmet(bound, Reason::Differs(at, [head[at].clone(), bound.types[at].clone()]))),
+            Some(at) => Err(self.unmet(bound, Reason::Differs(at, [head[at].clone(), bound.types[at].clone()].into()))),
             None => Ok(evidence),
         }
     }

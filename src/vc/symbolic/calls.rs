@@ -44,7 +44,7 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         let reading = Reading::new(callee, &instance, &args);
         if self.frame.function.is_law() && matches!(self.checks, Checks::Proved | Checks::Stated) {
             self.assume_defined(&reading, &instance, &args);
-        } else if !self.checks.are_off() && !(self.in_verus_spec() && callee.kind == FunctionKind::Mathematical) {
+        } else if !(self.checks.are_off() || self.in_verus_spec() && callee.kind == FunctionKind::Mathematical) {
             self.check_impls(callee, &instance, site);
             self.check_lengths(callee, &instance, &args, site);
             for (clause, requirement) in (0..).zip(&callee.requires) {

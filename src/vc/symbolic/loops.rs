@@ -234,15 +234,14 @@ fn always_leaves(expr: &Expr) -> bool {
         last = inner;
     }
     let mut pending = vec![expr];
-    while matches!(last.kind, ExprKind::Break) {
-        let Some(next) = pending.pop() else { return true };
+    while let Some(next) = pending.pop() {
         match &next.kind {
-            ExprKind::Continue => break,
+            ExprKind::Continue => return false,
             ExprKind::Loop(_) => {}
             _ => next.each_child(&mut |child| pending.push(child)),
         }
     }
-    false
+    matches!(last.kind, ExprKind::Break)
 }
 
 /// That `now` differs from `before` only at the ends of `paths`.

@@ -133,7 +133,7 @@ impl Theory<'_> {
         let computes = self.computations > 0 && args.iter().all(|arg| self.is_constant(*arg));
         let (is_defined, is_forced) =
             (self.is_defined(instance), computes && self.hints.computes && !quantifies(function));
-        if !is_defined && !(is_forced && self.has_definition(instance)) {
+        if !(is_defined || is_forced && self.has_definition(instance)) {
             let as_stated = |arg: &Term| if instance.name.is_parametric() { self.as_pushes(*arg) } else { *arg };
             let args: Vec<Term> = args.iter().map(as_stated).collect();
             return self.apply_symbol(instance, &args, 0);

@@ -114,11 +114,8 @@ impl Lowerer<'_> {
         let is_texts =
             link.name() == "find" && !link.args.iter().all(|arg| matches!(arg.kind, Written::Closure { .. }));
         let is_known = link.is_among(ADAPTERS) || link.is_among(CONSUMERS);
-        is_known
-            && !is_elements
-            && !is_texts
-            && !(is_own(source.method) && is_own(link.method))
-            && self.is_chain(link.receiver)
+        let is_hidden = is_own(source.method) && is_own(link.method);
+        is_known && !(is_elements || is_texts || is_hidden) && self.is_chain(link.receiver)
     }
 
     /// The arguments of a library's function, which takes a collection where Rust's takes any iterator.

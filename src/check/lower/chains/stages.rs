@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Span};
 use crate::ir::{BinaryOp, Counter, Ending, Expr, ExprKind, Local, Loop, Place, Type};
 use crate::syntax::ast;
 
+#[expect(clippy::large_enum_variant, reason = "a chain has a few stages, so a box would save nothing")]
 pub enum Stage<'w> {
     Map(&'w ast::Expr),
     Filter(&'w ast::Expr),
