@@ -119,7 +119,7 @@ impl Environment {
                 format!("write its impls where all of them see the same one of `{bound}`"),
             ),
             Reason::Differs(at, types) => {
-                let [found, wanted] = types.map(|ty| type_name(&ty, type_params, Spelling::Thermite));
+                let [found, wanted] = (*types).map(|ty| type_name(&ty, type_params, Spelling::Thermite));
                 let member = self.declared_trait(of).type_params[at].replacen("Self", name, 1);
                 (format!("`{member}` is `{found}`, but `{wanted}` is needed"), format!("see the bound on `{bound}`"))
             }
