@@ -59,7 +59,7 @@ fn evaluate(terms: &Terms, term: Term, inputs: &[(Term, IBig)]) -> Option<IBig> 
 
 fn answer(goal: &Goal, claim: Term, theory: Theory) -> Answer {
     let problem: Problem = match theory {
-        Theory::Integers | Theory::Linear => integers::encode(goal.query(claim), &[]).problem,
+        Theory::Integers | Theory::Linear | Theory::Witnesses => integers::encode(goal.query(claim), &[]).problem,
         Theory::BitVectors => bit_vectors::encode(goal.query(claim), &[]),
         Theory::Horn(_) => unreachable!("a goal has no unknown relations"),
         Theory::Floats => unreachable!("these goals have no floats"),
