@@ -39,6 +39,21 @@ pub enum Type {
 }
 
 impl Type {
+    /// In Rust, where ghost values take no room either. `variants` gives the types of the fields of each.
+    pub fn may_have_no_size(&self, variants: &dyn Fn(&Type) -> Vec<Vec<Type>>) -> bool {
+        match self {
+            Type::Param(_) | Type::Exact | Type::Natural => true,
+            Type::Array(element, length) => *length == 0 || element.may_have_no_size(variants),
+            Type::Data(name, _) if name.item == "Ghost" => true,
+            Type::Tuple(_) | Type::Data(..) => match &variants(self)[..] {
+                [] => true,
+                [fields] => fields.iter().all(|field| field.may_have_no_size(variants)),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
     pub const U8: Type = Type::Int(IntType::U8);
     pub const U64: Type = Type::Int(IntType::U64);
     pub const CHAR: Type = Type::Int(IntType::CHAR);

@@ -61,6 +61,9 @@ pub fn check_calls(subject: &Subject, wanted: &mut Wanted) -> Checked {
 fn unmet(caller: &Function, site: Site, owner: &Function, bound: &MarkerBound, lacking: Name) -> Diagnostic {
     let (name, span) = (owner.name, caller.span(site));
     let (code, message, help) = match bound.marker {
+        Marker::Copy if name == Name::prelude("repeated") => {
+            (Code::Ownership, "this makes copies of a value that moves".into(), "make each element by itself".into())
+        }
         Marker::Copy => (
             Code::Ownership,
             format!("`{name}` may copy its generic values, so it cannot be given ones that move"),

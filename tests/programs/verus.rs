@@ -111,6 +111,36 @@ fn memory_is_no_goal(n: usize) {
     assert(n > 0); //~ refuted assertion
 }
 
+proof fn a_choice_stays_in_its_type() {
+    let chosen = choose|x: u8| x > 300;
+    assert(chosen > 300); //~ fails assertion
+}
+
+fn elements_without_a_size_can_be_many<T>(some: &Vec<T>, bytes: &Vec<u8>) {
+    let fits = bytes.len() + 1;
+    let may_not = some.len() + 1; //~ open overflow
+}
+
+spec fn equal(a: int, b: int) -> bool { a != b }
+
+proof fn a_name_of_the_file_hides_a_built_in_one(x: int) {
+    assert(equal(x, x)); //~ refuted assertion
+}
+
+fn a_function_may_give_two_results<F: FnMut(u8) -> u8>(mut f: F) {
+    let is_same = f(1) == f(1);
+    assert(is_same); //~ fails assertion
+}
+
+proof fn not_every_sequence_is_a_vec(s: Seq<u8>) {
+    assert(forall|v: Vec<u8>| v.len() <= usize::MAX);
+    assert(exists|v: Vec<u8>| v@ == s); //~ open assertion
+}
+
+fn an_endless_range_overflows_between_steps() {
+    let found = (0u8..).nth(300); //~ refuted overflow
+}
+
 spec const LIMIT: int = twice(4);
 spec fn twice(x: int) -> int { 2 * x }
 exec const SMALL: u8 ensures SMALL < 10 { 7 }

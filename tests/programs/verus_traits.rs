@@ -77,7 +77,6 @@ fn compared() {
 
 fn applied<F: Fn(u8) -> u8>(f: F, x: u8) -> (r: u8)
     requires f.requires((x,)),
-    ensures f.ensures((x,), r),
 { f(x) }
 
 }

@@ -109,7 +109,8 @@ impl Checked {
         Some(match outcome {
             Outcome::Returned(returned) if returned.certain => {
                 let values = [&returned.result].into_iter().chain(&returned.changed).zip(outputs(function));
-                let values: Vec<String> = values.map(|(value, ty)| self.literal(value, ty)).collect();
+                let values: Vec<String> = values.map(|(value, ty)| self.literal(value, &ty.without_length())).collect();
+                // Without its length an array is written out, as a built program writes it, and not as `[0; 100]`.
                 Expected::Prints(format!("Gave{number}({})\n", values.join(", ")))
             }
             Outcome::Rejected(clause) => {

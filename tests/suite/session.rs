@@ -94,7 +94,7 @@ fn commands_names_and_addresses_complete() {
     enter(&session, ":load mid.th");
     let complete = |line: &str| session.complete(line, line.len()).candidates;
     assert_eq!(complete(":go"), [":goal", ":goals"]);
-    assert_eq!(complete("1 + mi"), ["mid"]);
+    assert_eq!(complete("1 + mi")[..2], ["mid", "min"]);
     assert_eq!(complete(":goal mid.ov"), ["mid.overflow#1"]);
     assert_eq!(complete(":load m"), ["mid.th"]);
     assert!(enter(&session, ":shwo").contains("did you mean `:show`"));

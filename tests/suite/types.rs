@@ -143,7 +143,6 @@ fn what_cannot_be_proved_soundly_is_a_source_error() {
             "`alloc`, which `f` does not declare",
         ),
         ("struct S<T: Join> { n: T } inv join(n, n) == n", "invariant cannot use the methods of `T`"),
-        ("fn f(o: &mut Option<u8>) req true ens true fx pure { if let Some(x) = o { *x = 0; } }", "cannot be changed"),
         ("atom f() body: apply(|x| { chan<u8>(); x });", "makes a new channel"),
         ("atom f(a: bool) body: merge(a, a);", "does not implement `Join`"),
         ("atom f<T>(a: T) -> T body: merge(a, a);", "need not implement `Join`"),

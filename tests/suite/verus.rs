@@ -34,6 +34,28 @@ fn what_is_not_modelled_is_named_and_its_callers_rest_on_it() {
 }
 
 #[test]
+fn what_would_be_misread_is_not_proved() {
+    for items in [
+        "spec fn abs(x: int) -> int { x }\nproof fn p() { use vstd::math::abs; assert(abs(-1) == -1); }",
+        "fn p() -> (r: u8) ensures r == 5 { let mut x = 0; #[cfg(test)] if true { x = 5; } x }",
+        "fn p() -> (r: usize) ensures r == 2 { vec![1, #[cfg(test)] 2].len() }",
+        "#[derive(PartialEq, Eq, PartialOrd, Ord)] enum E { A = 5, B = 1 }\nfn p() -> (r: bool) ensures r { E::A < E::B }",
+        "spec fn old(x: int) -> int { 0 }\nproof fn p(x: int) ensures old(x) == x {}",
+        "uninterp spec fn size<T>() -> nat;\nproof fn p() ensures size::<&u8>() == size::<u8>() {}",
+        "fn p() -> (r: bool) ensures !r { match (1u8, 9u8) { (x, _) | (_, x) if x > 5 => true, _ => false } }",
+        "fn p() -> (r: u8) ensures r == 1 { let mut a = [1u8, 1]; a[{ a[0] = 9; 0 }] }",
+        "fn p(v: &mut Vec<u8>) -> u8 requires old(v).len() > 9 { let (a, b) = (&mut v[7], &mut v[{ v.truncate(1); 0 }]); *a }",
+        "fn p() -> (r: u8) ensures r == 1 { let mut u = vec![1u8]; if let Some(mut x) = u.get_mut(0) { *x = 5; } u[0] }",
+        "fn id<T>(x: T) -> T { x }\nfn p() { let mut t = vec![1u8]; let mut q = id(&mut t); q[0] = 5; assert(t[0] == 1); }",
+        "fn p() { let mut t = vec![1u8]; let r = &mut t; let mut q = vec![]; q.push(r); q[0][0] = 5; assert(t[0] == 1); }",
+        "#[verifier::external_body] fn f() {}\nfn p() no_unwind { f() }",
+    ] {
+        let report = sandbox(items).check("a.rs");
+        assert!(["unsupported", "error"].contains(&item(&report, "p")["status"].as_str().unwrap()), "{items}");
+    }
+}
+
+#[test]
 fn a_syntax_error_stays_in_its_item() {
     for broken in ["{ 1 + }", "{ (1 }", "{ if true { 1 }", "{ let }"] {
         let report =

@@ -171,6 +171,11 @@ impl Lowerer<'_> {
         if !self.types.is_final() || self.recovery.has_failed() {
             return Ok(());
         }
+        for node in statements.iter().filter(|_| !self.borrows.bare.is_empty()).flat_map(Expr::descendants) {
+            if let ExprKind::Mutate(_, Prim::Push | Prim::Insert | Prim::InsertKey, operands) = &node.kind {
+                operands.last().into_iter().try_for_each(|stored| self.refuse_references_in(stored))?;
+            }
+        }
         for position in (0..statements.len()).rev() {
             let ExprKind::Let(local, _) = statements[position].kind else { continue };
             if self.borrows.get(local).is_some() {

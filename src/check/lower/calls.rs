@@ -198,6 +198,14 @@ impl<'a> Lowerer<'a> {
                     Arg::Value(value)
                 }
                 Passing::Mut | Passing::MutSlice => Arg::Place(self.lend(signature, param, arg, &ty, &mut lets)?),
+                // The callee could keep it, or give it back.
+                Passing::Value if self.in_code() && matches!(param.ty, Type::Param(_)) => {
+                    if let ast::ExprKind::Unary { op: ast::UnaryOp::RefMut, .. } = arg.kind {
+                        return self.lacks(arg.span, "a `&mut` as a generic value", "pass the value itself");
+                    }
+                    let value = self.argument(arg, &ty)?;
+                    self.refuse_references_in(&value).map(|()| Arg::Value(value))?
+                }
                 Passing::Value | Passing::Ref => Arg::Value(self.argument(arg, &ty)?),
             });
         }

@@ -75,7 +75,12 @@ impl Lowerer<'_> {
         }
         let element = want.and_then(Type::element).cloned().unwrap_or_else(|| self.computed(&value.ty));
         let (mut operands, mut lets) = (vec![value, count], Vec::new());
-        if self.in_rust() && self.in_code() && operands[1].as_int().is_none() {
+        let variants = |ty: &Type| {
+            let count = if let Type::Data(name, _) = ty { self.environment.data(*name).variants.len() } else { 1 };
+            (0..count as u32).map(|variant| self.environment.fields(ty, variant)).collect()
+        };
+        let fills_memory = self.in_rust() && self.in_code() && !self.types.known(&element).may_have_no_size(&variants);
+        if fills_memory && operands[1].as_int().is_none() {
             self.share(&mut operands, &mut lets);
             let count = self.again(&operands[1]);
             lets.push(self.call_library(("rust/slices", "room_for"), Vec::new(), vec![count], span)?);

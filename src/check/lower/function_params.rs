@@ -18,8 +18,10 @@ use crate::syntax::ast;
 /// Each effect parameter that a call gives a value, with that value.
 pub type EffectArguments = Vec<(Effect, Vec<Effect>)>;
 
-fn is_pure(declared: &FunctionType) -> bool {
-    declared.effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
+/// In Rust even an `Fn` may give two results for one argument.
+fn is_pure(owner: &Signature, declared: &FunctionType) -> bool {
+    owner.spelling != crate::ir::Spelling::Rust
+        && declared.effects.iter().all(|effect| effect.kind == EffectKind::Alloc)
 }
 
 impl Lowerer<'_> {
@@ -27,7 +29,7 @@ impl Lowerer<'_> {
         for (param, written) in signature.params.iter().zip(&written.params) {
             let Some(FunctionType { params, result, contract, .. }) = param.function.clone() else { continue };
             let source = Source::Parameter(contract, Vec::new());
-            let is_pure = param.function.as_ref().is_some_and(is_pure);
+            let is_pure = param.function.as_ref().is_some_and(|declared| is_pure(signature, declared));
             self.callables.insert(written.span, Callable { ty: param.ty.clone(), params, result, is_pure, source });
         }
     }
@@ -110,7 +112,7 @@ impl Lowerer<'_> {
         this.ties.forward = Some(Forward { param, slot: declared.slot, arity: arguments.len(), extras });
         let summary = Summary { allowed: declared.allowed.clone(), ..Summary::default() };
         let (kind, uses) = (
-            if is_pure(declared) { FunctionKind::Mathematical } else { FunctionKind::Code },
+            if is_pure(signature, declared) { FunctionKind::Mathematical } else { FunctionKind::Code },
             std::mem::take(&mut this.uses),
         );
         let function = this.finish(declared.contract, kind, result, Body::Abstract);

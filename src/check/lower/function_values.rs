@@ -77,7 +77,7 @@ impl Lowerer<'_> {
     }
 
     /// Verus's `f.requires((x,))` and `f.ensures((x,), result)`, of a parameter. Whoever passes a function there proves
-    /// that it takes every argument, and that it is pure.
+    /// that it takes every argument.
     pub(super) fn contract_of_value(
         &mut self,
         function: &ast::Expr,
@@ -94,19 +94,10 @@ impl Lowerer<'_> {
                 format!("`{clause}` of a function value that is no parameter"),
             );
         }
-        let value = self.expr(function, None)?;
-        let ast::ExprKind::Tuple(parts) = &args[0].kind else {
-            return crate::check::failure::unsupported(args[0].span, "arguments that are not written as a tuple");
-        };
-        let result = self.call_value(value, parts, span)?;
-        let claim = match args.get(1) {
-            Some(given) => {
-                let given = self.expect(given, &callable.result)?;
-                self.test(crate::ir::BinaryOp::Eq, given, result, span)
-            }
-            None => self.truth(true, span),
-        };
-        Ok(Some(as_written(claim)))
+        if clause == "ensures" {
+            return crate::check::failure::unsupported(span, "`ensures` of a function value");
+        }
+        Ok(Some(as_written(self.truth(true, span))))
     }
 
     /// An expression where a function is wanted, so that a function's name is one too.

@@ -115,6 +115,19 @@ impl Lowerer<'_> {
 
     /// The subject for what has a `loan`.
     pub(super) fn lent(&mut self, written: &ast::Expr, lets: &mut Vec<Expr>) -> Outcome<Expr> {
+        let first = lets.len();
+        let subject = self.lent_by_form(written, lets)?;
+        // A later index, key or value runs after the earlier parts have been checked.
+        let operands = lets[first..].iter().filter(|each| matches!(each.kind, ExprKind::Let(..)));
+        for operand in operands {
+            for place in subject.descendants().filter_map(|part| self.place_of(part)) {
+                self.require_undisturbed(operand, &self.borrows.resolved(Route::of(&place)), written.span)?;
+            }
+        }
+        Ok(subject)
+    }
+
+    fn lent_by_form(&mut self, written: &ast::Expr, lets: &mut Vec<Expr>) -> Outcome<Expr> {
         let span = written.span;
         match &written.kind {
             Written::Unary { operand, .. } => self.lent_place(operand, lets),

@@ -128,7 +128,7 @@ impl Lowerer<'_> {
         let (bindings, stay) = (self.bindings(&pattern, &subject)?, self.unit(span));
         lets.extend(self.first_evaluation(subject));
         lets.push(self.choice(test, stay, leaving, span));
-        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding, loan)));
+        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding, loan)).collect::<Outcome<Vec<_>>>()?);
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl Lowerer<'_> {
         if let Pattern::Bind { name, mutable, inner } = &pattern
             && let Pattern::Any = **inner
         {
-            lets.push(self.bound_to(Binding { name: *name, mutable: *mutable, value: subject }, loan));
+            lets.push(self.bound_to(Binding { name: *name, mutable: *mutable, value: subject }, loan)?);
             return Ok(());
         }
         if let Some(missing) = self.missing(std::slice::from_ref(&pattern), &subject, written.span)? {
@@ -158,18 +158,19 @@ impl Lowerer<'_> {
             subject = self.hold(subject, lets);
         }
         let bindings = self.bindings(&pattern, &subject)?;
-        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding, loan)));
+        lets.extend(bindings.into_iter().map(|binding| self.bound_to(binding, loan)).collect::<Outcome<Vec<_>>>()?);
         Ok(())
     }
 
-    fn bound_to(&mut self, Binding { name, mutable, value }: Binding, loan: Option<Loan>) -> Expr {
+    fn bound_to(&mut self, Binding { name, mutable, value }: Binding, loan: Option<Loan>) -> Outcome<Expr> {
+        self.refuse_mut_in_loan(name, mutable, loan)?;
         if let Some(loan) =
             loan.filter(|loan| !mutable && *loan != Loan::ByRef || self.borrows.by_ref.contains(&name.span))
         {
-            return self.borrowed(name, value, loan);
+            return Ok(self.borrowed(name, value, loan));
         }
         let access = if mutable || self.in_atom() { Access::Assignable } else { Access::Fixed };
-        self.bind_part(name, value, access)
+        Ok(self.bind_part(name, value, access))
     }
 
     fn with_bindings(
@@ -180,8 +181,11 @@ impl Lowerer<'_> {
     ) -> Outcome<Expr> {
         self.scoped(|this| {
             let loan = this.borrows.loan_of(subject);
-            let mut lets: Vec<Expr> =
-                this.bindings(pattern, subject)?.into_iter().map(|binding| this.bound_to(binding, loan)).collect();
+            let mut lets: Vec<Expr> = this
+                .bindings(pattern, subject)?
+                .into_iter()
+                .map(|binding| this.bound_to(binding, loan))
+                .collect::<Outcome<_>>()?;
             lets.push(lower(this)?);
             this.close_scope(&mut lets)?;
             let value = lets.pop().expect("it was pushed above");
@@ -296,6 +300,14 @@ impl Lowerer<'_> {
     }
 
     /// The value of each name, given that `subject` matches.
+    /// After `mut`, Rust makes a name a `&mut` or a copy, by where in the subject its reference was.
+    fn refuse_mut_in_loan(&self, name: ast::Ident, mutable: bool, loan: Option<Loan>) -> Outcome<()> {
+        match mutable && loan == Some(Loan::Strict) && !self.borrows.by_ref.contains(&name.span) {
+            true => self.lacks(name.span, "`mut` on a name that is lent", "leave out the `mut`"),
+            false => Ok(()),
+        }
+    }
+
     fn bindings(&mut self, pattern: &Pattern, subject: &Expr) -> Outcome<Vec<Binding>> {
         let mut found = Vec::new();
         match pattern {

@@ -23,7 +23,7 @@ impl Lowerer<'_> {
             "sub" => BinaryOp::Sub,
             "mul" => BinaryOp::Mul,
             "imply" => BinaryOp::Implies,
-            "spec_eq" | "ext_equal" | "ext_equal_deep" => BinaryOp::Eq,
+            "equal" | "spec_eq" | "ext_equal" | "ext_equal_deep" => BinaryOp::Eq,
             _ => return Ok(None),
         };
         require_arguments(name, args, 2, span)?;

@@ -16,6 +16,8 @@ const IDLE: [&str; 32] = [
     "memoize", "auto_ext_equal", "allow_complex_invariants", "verify", "opaque_outside_module", "is_variant", "verus_verify",
 ];
 
+pub const SET_OPTIONS: [&str; 4] = ["forge", "verus_keep_ghost", "verus_keep_ghost_body", "verus_only"];
+
 #[derive(Default)]
 pub struct Attributes {
     pub docs: Option<String>,
@@ -127,7 +129,7 @@ impl Reader<'_> {
     /// As when Verus verifies the file, with forge's own name set too.
     fn holds(&self, condition: &Meta) -> Read<bool> {
         match word(condition.path(), 0).as_str() {
-            "forge" | "verus_keep_ghost" | "verus_keep_ghost_body" | "verus_only" => Ok(true),
+            name if SET_OPTIONS.contains(&name) => Ok(true),
             "test" | "doc" => Ok(false),
             "all" => self.all_hold(&arguments(condition)),
             "not" => self.all_hold(&arguments(condition)).map(|holds| !holds),

@@ -284,6 +284,7 @@ impl Reader<'_> {
     fn call(&mut self, written: &syn::ExprCall) -> Read<Expr> {
         if let (Written::Path(callee), Some(Written::Closure(closure))) = (&*written.func, written.args.first())
             && callee.path.segments.last().is_some_and(|last| last.ident == "choose_tuple")
+            && !self.defined.contains("choose_tuple")
         {
             return self.chosen(self.span(callee), closure);
         }
@@ -294,11 +295,11 @@ impl Reader<'_> {
             return Ok(Expr { kind: ExprKind::MethodCall { receiver: callee.into(), method, args }, span });
         };
         let kind = match (callee.as_ident().map(|only| only.name.as_str()), args.len()) {
+            (Some(name @ ("old" | "admit")), _) if self.defined.contains(name) => {
+                return self.unsupported(&written.func, format!("`{name}` beside the file's own"));
+            }
             (Some("old"), 1) => ExprKind::Old(args.remove(0).into()),
             (Some("admit"), 0) => return Ok(super::proof::admission(span)),
-            (Some("equal"), 2) => {
-                ExprKind::Binary { op: BinaryOp::Eq, left: args.remove(0).into(), right: args.remove(0).into() }
-            }
             _ => ExprKind::Call { callee, args },
         };
         Ok(Expr { kind, span })

@@ -1,5 +1,6 @@
 //! Items, and the blocks that hold them. One that cannot be read keeps its name, so that it is still counted.
 
+use rustc_hash::FxHashSet;
 use verus_syn::parse::{Parse, ParseStream};
 use verus_syn::{self as syn, ImplItem, TraitItem};
 
@@ -84,7 +85,26 @@ impl Reader<'_> {
             self.diagnostics.push(*error);
             Ok(found)
         });
+        let read = match (read, self.inner_condition(tokens)) {
+            (Ok((_, Some(_))), Some(span)) => Err(Diagnostic::unsupported(span, "a `cfg` inside an item").into()),
+            (read, _) => read,
+        };
         self.finish(tokens, read, place)
+    }
+
+    /// The first `cfg` that may leave out a part of an item. Rust allows one in too many places to look in each.
+    fn inner_condition(&self, tokens: &[Token]) -> Option<Span> {
+        let mut depth = 0usize;
+        let start = tokens.iter().position(|token| {
+            depth =
+                (depth + usize::from(token.kind == Kind::Open)).saturating_sub(usize::from(token.kind == Kind::Close));
+            depth == 0 && token.kind == Kind::Word
+        })?;
+        let may_fail = |next: &&[Token]| {
+            let words = [0, 1, 2].map(|at| next[at].text(self.text));
+            words[..2] == ["cfg", "("] && !super::attributes::SET_OPTIONS.contains(&words[2])
+        };
+        tokens[start..].windows(3).find(may_fail).map(|next| self.extent(&next[..1]))
     }
 
     /// A function whose fault lies in its body, with the body marked.
@@ -215,7 +235,15 @@ impl Reader<'_> {
                 self.opaque_type(&own.attrs, &own.ident, &own.generics)
             }
             syn::Item::Struct(own) => self.declaration(&own.attrs, |this| this.record(own)),
-            syn::Item::Enum(own) => self.declaration(&own.attrs, |this| this.choice(own)),
+            syn::Item::Enum(own) => {
+                let (mut attributes, kind) = self.declaration(&own.attrs, |this| this.choice(own))?;
+                // Rust orders by the discriminants, and forge by position.
+                let is_numbered = own.variants.iter().any(|variant| variant.discriminant.is_some());
+                let orders =
+                    |arg: &ast::AttributeArg| arg.key.is_some_and(|key| key.name == "PartialOrd" || key.name == "Ord");
+                attributes.kept.iter_mut().for_each(|each| each.args.retain(|arg| !(is_numbered && orders(arg))));
+                Ok((attributes, kind))
+            }
             syn::Item::Const(own) => self.constant(written_constant!(own)),
             syn::Item::Type(own) => self.declaration(&own.attrs, |this| {
                 Ok(ItemKind::Alias(ast::Alias {
@@ -419,16 +447,19 @@ fn empty((kind, title): (GroupKind, Ident), predicates: Vec<ast::Predicate>) -> 
     ast::Group { kind, title, inside: title.span, members: Vec::new(), predicates }
 }
 
-/// Whether a `use` brings in only the library's names, each as it is called there.
-pub fn is_of_library(tree: &syn::UseTree) -> bool {
-    fn renames(tree: &syn::UseTree) -> bool {
+/// Whether a `use` brings in only the library's names, each as it is called there, and hides none of those `defined`.
+pub fn is_of_library(tree: &syn::UseTree, defined: &FxHashSet<&str>) -> bool {
+    /// The spec functions that a `*` may bring in. A lemma that is mistaken for another proves nothing false.
+    const FUNCTIONS: [&str; 10] = ["min", "max", "abs", "clip", "add", "sub", "div", "pow", "pow2", "log"];
+    fn renames(tree: &syn::UseTree, defined: &FxHashSet<&str>) -> bool {
         match tree {
-            syn::UseTree::Path(path) => renames(&path.tree),
-            syn::UseTree::Group(group) => group.items.iter().any(renames),
+            syn::UseTree::Path(path) => renames(&path.tree, defined),
+            syn::UseTree::Group(group) => group.items.iter().any(|inner| renames(inner, defined)),
             syn::UseTree::Rename(_) => true,
-            syn::UseTree::Name(_) | syn::UseTree::Glob(_) => false,
+            syn::UseTree::Name(own) => defined.contains(own.ident.to_string().as_str()),
+            syn::UseTree::Glob(_) => FUNCTIONS.iter().any(|name| defined.contains(name)),
         }
     }
     let roots = ["vstd", "std", "core", "alloc", "builtin", "builtin_macros", "verus_builtin", "verus_builtin_macros"];
-    matches!(tree, syn::UseTree::Path(path) if roots.iter().any(|root| path.ident == root)) && !renames(tree)
+    matches!(tree, syn::UseTree::Path(path) if roots.iter().any(|root| path.ident == root)) && !renames(tree, defined)
 }

@@ -1,9 +1,34 @@
 //! Patterns.
 
+use rustc_hash::FxHashSet;
 use verus_syn::{self as syn, Pat};
 
 use super::{Read, Reader};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{ExprKind, FieldPattern, Literal, Pattern, PatternKind, Type, UnaryOp};
+
+/// Rust tries a guard on each alternative that matches, and forge only on the first.
+pub fn require_one_way(guarded: &Pattern) -> Read<()> {
+    let binds = |part: &Pattern| matches!(&part.kind, PatternKind::Binding { name, .. } if !name.name.starts_with(char::is_uppercase));
+    let variant = |part: &Pattern| match &part.kind {
+        PatternKind::Variant { path, .. } | PatternKind::Struct { path, .. } => {
+            Some(path.last().name).filter(|name| *name != "Self")
+        }
+        _ => None,
+    };
+    let may_overlap = |part: &&Pattern| match &part.kind {
+        PatternKind::Or(all) => {
+            part.descendants().any(binds) && all.iter().filter_map(variant).collect::<FxHashSet<_>>().len() < all.len()
+        }
+        _ => false,
+    };
+    match guarded.descendants().find(may_overlap) {
+        Some(part) => {
+            Err(Diagnostic::unsupported(part.span, "a guard on alternatives that bind names and may overlap").into())
+        }
+        None => Ok(()),
+    }
+}
 
 impl Reader<'_> {
     pub(super) fn pattern(&mut self, written: &Pat) -> Read<Pattern> {

@@ -31,6 +31,24 @@ pub fn assertion(claim: Expr, by: Option<Block>) -> StatementKind {
     StatementKind::Assert { claim, by }
 }
 
+/// A quantifier's variable may be any sequence, but a `Vec` has a length that is a `usize`.
+fn among_vectors(quantifier: Quantifier, variable: Ident, body: Expr) -> Expr {
+    let (span, whole) = (variable.span, body.span);
+    let path = |words: &[&str]| {
+        let segments = words.iter().map(|word| Ident { name: (*word).into(), span }).collect();
+        Expr { kind: ExprKind::Path(crate::syntax::ast::Path { segments, args: Vec::new(), span }), span }
+    };
+    let fits = binary(BinaryOp::Le, method(path(&[&variable.name]), "len", span, Vec::new()), path(&["usize", "MAX"]));
+    let guarded = match (quantifier, body.kind) {
+        (Quantifier::Forall, ExprKind::Binary { op: BinaryOp::Implies, left, right }) => {
+            binary(BinaryOp::Implies, binary(BinaryOp::And, fits, *left), *right)
+        }
+        (Quantifier::Forall, kind) => binary(BinaryOp::Implies, fits, Expr { kind, span: whole }),
+        (_, kind) => binary(BinaryOp::And, fits, Expr { kind, span: whole }),
+    };
+    Expr { span: whole, ..guarded }
+}
+
 /// `admit()`.
 pub fn admission(span: Span) -> Expr {
     performing([StatementKind::Assume(truth(false, span))], span)
@@ -168,7 +186,15 @@ impl Reader<'_> {
         variables: impl DoubleEndedIterator<Item = &'p syn::Pat>,
         mut body: Expr,
     ) -> Read<Expr> {
-        for (count, written) in variables.rev().enumerate() {
+        let variables: Vec<&syn::Pat> = variables.collect();
+        for written in &variables {
+            if let (Pattern { kind: PatternKind::Binding { name, .. }, .. }, Some(ty)) = self.typed_pattern(written)?
+                && matches!(&ty.kind, TypeKind::Named(path) if path.last().name == "Vec" && !self.defined.contains("Vec"))
+            {
+                body = among_vectors(quantifier, name, body);
+            }
+        }
+        for (count, written) in variables.into_iter().rev().enumerate() {
             let (Pattern { kind: PatternKind::Binding { name, pattern: None, .. }, .. }, ty) =
                 self.typed_pattern(written)?
             else {

@@ -67,7 +67,7 @@ impl Reader<'_> {
                     block.statements.push(self.local(own)?);
                     continue;
                 }
-                Stmt::Item(syn::Item::Use(own)) if super::item::is_of_library(&own.tree) => continue,
+                Stmt::Item(syn::Item::Use(own)) if super::item::is_of_library(&own.tree, &self.defined) => continue,
                 Stmt::Item(syn::Item::BroadcastUse(own)) => {
                     let kind = ast::ProofStep::Broadcast(self.lemmas(&own.paths)?).into();
                     block.statements.push(Statement { kind, span: self.span(own) });
@@ -205,6 +205,7 @@ impl Reader<'_> {
         self.require_idle(&written.attrs)?;
         let (pattern, guard) =
             (self.pattern(&written.pat)?, written.guard.as_ref().map(|(_, guard)| self.expr(guard)).transpose()?);
+        guard.iter().try_for_each(|_| super::pattern::require_one_way(&pattern))?;
         let body = self.expr(&written.body)?;
         Ok(ast::Arm { span: pattern.span.to(body.span), pattern, guard, body })
     }

@@ -19,11 +19,12 @@ impl<'a: 'f, 'f> Executor<'_, 'a, 'f> {
         }
         if !self.in_spec && prim.grows() && self.breadth() == Breadth::Held {
             // Running out of memory stops the program, which `Totality` records.
-            let fits = self.theory.fits_in_memory(result);
+            let fits = self.theory.fits_in_memory(result, ty.element());
             self.assume(fits);
         }
         if !self.in_spec && prim == Prim::Len {
-            let fits = self.theory.fits_in_memory(operands[0]);
+            // The elements' type is not at hand, so they count as having no size. A valid value has its own bound.
+            let fits = self.theory.fits_in_memory(operands[0], Some(&Type::unit()));
             if self.breadth() == Breadth::Held {
                 self.assume(fits)
             } else {

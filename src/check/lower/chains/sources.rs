@@ -178,7 +178,8 @@ impl Lowerer<'_> {
             };
             let most = dashu_int::IBig::from(1) << usize::from(int.bits);
             let length = self.number(most, if int.bits < 64 { &Type::U64 } else { &Type::Exact }, span);
-            return Ok(self.counting(length, Item::Endless(start), lets));
+            // Each number can overflow, so none may be stepped over.
+            return Ok(Stream { acts: true, ..self.counting(length, Item::Endless(start), lets) });
         };
         let end = self.expr(hi, None)?;
         let end = self.plain(end, "the end of a range")?;

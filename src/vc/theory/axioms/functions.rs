@@ -67,6 +67,11 @@ impl Theory<'_> {
             let chosen = self.chosen(ty, any_predicate, false);
             let parts = if let Type::Tuple(_) = ty { self.parts_of(chosen) } else { vec![chosen] };
             let (is_witness, is_one) = (accepting(self, &parts), accepting(self, candidates));
+            // The template has the bounds of the type as captures, so it may accept what is out of its range.
+            let ranges = candidates.iter().zip(&params).filter(|_| is_made_of_integers(ty));
+            let mut conditions: Vec<Term> = ranges.map(|(candidate, ty)| self.valid(*candidate, ty)).collect();
+            conditions.push(is_one);
+            let is_one = self.terms.and(&conditions);
             let refuses = self.terms.not(is_one);
             let none = candidates.iter().rfold(refuses, |inner, candidate| self.forall(*candidate, inner));
             let some = self.terms.not(none);

@@ -22,7 +22,7 @@ impl Theory<'_> {
             }
             Type::Data(..) if let Some(element) = ty.multiset_element() => {
                 let members = self.valid_members(value, element, inner);
-                self.with_length(value, members, breadth)
+                self.with_length(value, None, members, breadth)
             }
             Type::Param(_) | Type::Tuple(_) | Type::Data(..) if inner != breadth && !ty.is_set() => {
                 self.valid(value, ty)
@@ -50,7 +50,7 @@ impl Theory<'_> {
                     let both = theory.terms.and(&parts);
                     theory.terms.implies(present, both)
                 });
-                self.with_length(value, entries, breadth)
+                self.with_length(value, None, entries, breadth)
             }
             Type::Data(..) if self.is_recursive(ty) => {
                 self.validity_symbol(value, ty, breadth, |theory, symbol, any| {
@@ -97,14 +97,21 @@ impl Theory<'_> {
         })
     }
 
-    fn with_length(&mut self, collection: Term, contents: Term, breadth: Breadth) -> Term {
-        let fits = if breadth == Breadth::Held { self.fits_in_memory(collection) } else { self.terms.bool(true) };
+    fn with_length(&mut self, collection: Term, element: Option<&Type>, contents: Term, breadth: Breadth) -> Term {
+        let fits =
+            if breadth == Breadth::Held { self.fits_in_memory(collection, element) } else { self.terms.bool(true) };
         self.terms.and(&[fits, contents])
     }
 
-    pub fn fits_in_memory(&mut self, collection: Term) -> Term {
+    /// Rust lets a sequence of elements without a size be as long as a `usize` can count.
+    pub fn fits_in_memory(&mut self, collection: Term, element: Option<&Type>) -> Term {
         let len = self.len(collection);
-        self.terms.between(0, len, MAX_LENGTH)
+        match self.subject.is_rust()
+            && element.is_some_and(|element| element.may_have_no_size(&|ty| self.view.variants(ty)))
+        {
+            true => self.terms.between(0, len, u64::MAX),
+            false => self.terms.between(0, len, MAX_LENGTH),
+        }
     }
 
     fn valid_sequence(&mut self, sequence: Term, element_type: &Type, breadth: Breadth) -> Term {
@@ -112,7 +119,7 @@ impl Theory<'_> {
             let element = theory.at(sequence, index);
             theory.valid_as(element, element_type, if breadth == Breadth::AnyCount { Breadth::Held } else { breadth })
         });
-        self.with_length(sequence, elements, breadth)
+        self.with_length(sequence, Some(element_type), elements, breadth)
     }
 
     /// Each field of each variant, with the claim that it is valid if the value is of that variant.
