@@ -296,7 +296,7 @@ fn grants_body(row: &[Need], mut permit: Permit) -> bool {
     (matches!(permit, Permit::UpdateFiles { .. }) && reads) && writes
 }
 
-// repeated, std/prelude.th:353:4
+// repeated, std/prelude.th:357:4
 fn repeated_bool(mut value: bool, mut count: u64) -> Vec<bool> {
     let mut all: Vec<bool> = <Vec<bool>>::new();
     let mut held: u64 = 0u64;

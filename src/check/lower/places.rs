@@ -75,7 +75,8 @@ impl Lowerer<'_> {
         let element = self.element_type(&self.needed_type(&whole)?, base.span)?;
         let index = self.position(index)?;
         // Rust reads the element after the index has run.
-        if self.in_rust() && index.descendants().flat_map(Expr::places).any(|changed| whole.mentions(changed.root)) {
+        let follows_rust = self.in_rust() || matches!(self.types.known(&whole.ty), Type::Array(..));
+        if follows_rust && index.descendants().flat_map(Expr::places).any(|changed| whole.mentions(changed.root)) {
             return self.lacks(span, "an index that changes what it indexes", "compute the index first");
         }
         let read = as_written(self.prim(Prim::Index, vec![whole, index], element, span));
