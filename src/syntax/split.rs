@@ -70,6 +70,7 @@ fn interrupts(text: &str, previous: Token, tokens: &[Token]) -> bool {
     let after_break = tokens[0].starts_line() || matches!(previous.kind, Kind::Semicolon | Kind::CloseBrace);
     match tokens[0].kind {
         Kind::Name | Kind::Pub => after_break && head(text, tokens).is_some(),
+        Kind::Const if matches!(previous.kind, Kind::Less | Kind::Comma) => after_break,
         Kind::Fn | Kind::Struct | Kind::Enum | Kind::Const => after_break || kind_at(tokens, 1).is_name(),
         _ => head(text, tokens).is_some(),
     }

@@ -7,6 +7,7 @@ pub enum Unsupported {
     TraitObject,
     Static,
     ConstFn,
+    ConstGeneric,
     Unsafe,
     Where,
     Label,
@@ -44,6 +45,9 @@ impl Unsupported {
             }
             Self::Static => ("`static`", "write `const NAME: T = value;`"),
             Self::ConstFn => ("`const fn`", "write `fn`, or `spec fn` to call it from contracts"),
+            Self::ConstGeneric => {
+                ("const generics", "use a `Vec` or a slice, and state its length in an `inv` or a `req`")
+            }
             Self::Unsafe => ("`unsafe`", "remove it; a function that is not to be proved takes `#[slag(…)]`"),
 
             Self::Where => (

@@ -86,6 +86,14 @@ fn what_a_format_cannot_carry_is_left_out_with_its_callers_and_named() {
 }
 
 #[test]
+fn the_req_of_a_spec_function_is_never_dropped_in_silence() {
+    let text = "spec fn share(n: u8) -> int req n > 0 { 100 / n }
+                fn all() -> u8 req true ens result == share(1) fx pure { 100 }";
+    let ran = Sandbox::with(&[("a.th", text)]).forge("export verus a.th");
+    assert!(ran.status == 1 && ran.stderr.contains("a spec function's `req`"), "{}", ran.stderr);
+}
+
+#[test]
 fn a_law_is_never_dropped_in_silence() {
     let text = "trait J { fn j(a: Self, b: Self) -> Self; law c: j(a, b) == j(b, a); }
                 impl J for i64 { fn j(a: i64, b: i64) -> i64 { a } }";

@@ -27,6 +27,14 @@ fn a_broken_file_is_left_alone_and_the_others_are_formatted() {
 }
 
 #[test]
+fn two_references_stay_with_their_pattern() {
+    let text = "const N: usize = [1].iter().filter(|&&x| x > 0 && x < 9).count();\n";
+    let sandbox = Sandbox::with(&[("a.th", &text.replace("&&x", "&& x"))]);
+    sandbox.forge("fmt a.th");
+    assert_eq!(sandbox.read("a.th"), text);
+}
+
+#[test]
 fn an_editor_can_pipe_its_text_through() {
     let sandbox = Sandbox::with(&[("buffer", UNTIDY)]);
     let ran = finish(sandbox.command("fmt --stdin a.th").stdin(File::open(sandbox.path("buffer")).unwrap()));

@@ -34,6 +34,20 @@ fn what_is_not_modelled_is_named_and_its_callers_rest_on_it() {
 }
 
 #[test]
+fn valid_rust_that_is_not_modelled_is_no_error() {
+    for items in [
+        "spec fn p() -> Set<int> { Set::new(|x: int| x > 0) }",
+        "spec fn p() -> Map<int, int> { Map::new(|x: int| x > 0, |x: int| x) }",
+        "fn p(x: f32) {}",
+        "fn p(x: &str, y: &str) -> bool { x < y }",
+        "fn p() { let mut n = 0u8; let mut f = || { n = 1; }; f(); }",
+        "fn p() -> impl Copy { 1u8 }",
+    ] {
+        assert_eq!(item(&sandbox(items).check("a.rs"), "p")["status"], "unsupported", "{items}");
+    }
+}
+
+#[test]
 fn what_would_be_misread_is_not_proved() {
     for items in [
         "spec fn abs(x: int) -> int { x }\nproof fn p() { use vstd::math::abs; assert(abs(-1) == -1); }",

@@ -172,9 +172,14 @@ impl Lowerer<'_> {
             return Ok(());
         }
         for node in statements.iter().filter(|_| !self.borrows.bare.is_empty()).flat_map(Expr::descendants) {
-            if let ExprKind::Mutate(_, Prim::Push | Prim::Insert | Prim::InsertKey, operands) = &node.kind {
-                operands.last().into_iter().try_for_each(|stored| self.refuse_references_in(stored))?;
-            }
+            let stored = match &node.kind {
+                ExprKind::Mutate(_, Prim::Push | Prim::Insert | Prim::InsertKey, operands) => {
+                    &operands[operands.len().saturating_sub(1)..]
+                }
+                ExprKind::Construct(_, parts) | ExprKind::Prim(Prim::Sequence, parts) => &parts[..],
+                _ => continue,
+            };
+            stored.iter().try_for_each(|value| self.refuse_references_in(value))?;
         }
         for position in (0..statements.len()).rev() {
             let ExprKind::Let(local, _) = statements[position].kind else { continue };

@@ -37,6 +37,9 @@ impl<'a> Lowerer<'a> {
         {
             return Ok(made);
         }
+        if let Some(taken) = self.take_call(path, args, want, span)? {
+            return Ok(taken);
+        }
         if let Some(converted) = self.conversion(path, args, span)? {
             return Ok(converted);
         }
@@ -48,6 +51,16 @@ impl<'a> Lowerer<'a> {
         }
         if let Some(made) = self.associated(path, args, want, span)? {
             return Ok(made);
+        }
+        if let ([.., owner, function], [_], true) = (&path.segments[..], args, self.in_rust())
+            && owner.name == "Set"
+            && function.name == "new"
+        {
+            return self.lacks(
+                path.span,
+                "`Set::new`, which may be infinite",
+                "`filter` a finite set, or use `to_set`",
+            );
         }
         let is_root = self.in_atom() && path.as_ident().is_some_and(|only| only.name == "sqrt");
         match self.meaning(path, want)? {

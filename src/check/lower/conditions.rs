@@ -166,7 +166,13 @@ impl Lowerer<'_> {
             Type::Data(name, arguments) if *name == Name::prelude("Result") => (*name, arguments, [OK, ERR]),
             _ => {
                 let message = format!("`?` takes an `Option` or a `Result`, but this is {}", self.describe(&ty));
-                return advise(Code::Type, span, message, "remove the `?`");
+                let help = match &written.kind {
+                    ast::ExprKind::MethodCall { method, .. } if method.name == "get" && !self.in_rust() => {
+                        "outside Rust files a sequence's `get` gives the element itself: test the index, and remove the `?`"
+                    }
+                    _ => "remove the `?`",
+                };
+                return advise(Code::Type, span, message, help);
             }
         };
         let Some(result) = self.returns.clone() else {

@@ -112,6 +112,7 @@ impl Lowerer<'_> {
             "Box::new" => {
                 takes(1)?;
                 let value = self.expr(&args[0], want)?;
+                self.refuse_references_in(&value)?;
                 self.spans[value.site.0 as usize] = span;
                 return Ok(Some(Expr { is_boxed: self.in_code(), ..value }));
             }

@@ -1,8 +1,9 @@
 //! `default()`, of the language's own types and of those that derive it.
 
 use super::Lowerer;
-use crate::check::failure::Outcome;
+use crate::check::failure::{Failure, Outcome};
 use crate::check::infer::methods::Receiving;
+use crate::check::resolve::names::Namespace;
 use crate::diagnostic::Span;
 use crate::ir::{Expr, ExprKind, Name, Prim, Type};
 use crate::syntax::ast;
@@ -33,6 +34,31 @@ impl Lowerer<'_> {
             Some(ty) if self.own_default(&ty, span)?.is_none() => self.default_of(&ty, span),
             _ => Ok(None),
         }
+    }
+
+    /// `mem::take(place)` is `mem::replace(place, Default::default())`. No contract could say what it leaves behind.
+    pub(super) fn take_call(
+        &mut self,
+        path: &ast::Path,
+        args: &[ast::Expr],
+        want: Option<&Type>,
+        span: Span,
+    ) -> Outcome<Option<Expr>> {
+        let ([place], "take") = (args, path.last().name.as_str()) else { return Ok(None) };
+        let Err(failure) = self.environment.resolve(self.module, &path.segments, Namespace::Values) else {
+            return Ok(None);
+        };
+        if !matches!(&*failure, Failure::Undefined(_, name) if name.ends_with("mem::take")) {
+            return Ok(None);
+        }
+        let named = |names: [&str; 2]| ast::Path {
+            segments: names.map(|name| ast::Ident { name: name.into(), span: path.span }).to_vec(),
+            args: Vec::new(),
+            span: path.span,
+        };
+        let default = ast::ExprKind::Call { callee: named(["Default", "default"]), args: Vec::new() };
+        let args = [place.clone(), ast::Expr { kind: default, span }];
+        self.call(&named(["mem", "replace"]), &args, want, span).map(Some)
     }
 
     /// What `or_default` and its kin give.

@@ -69,11 +69,16 @@ impl Lowerer<'_> {
         if let ([index, value], true) = (args, self.sets_an_element(receiver, method)) {
             return self.set_element(receiver, index, value, span);
         }
-        let can_retain = |ty: Type| matches!(ty, Type::Seq(_)) || super::chains::is_keyed(&ty);
-        if let ([test], true) =
-            (args, method.name == "retain" && self.in_code() && self.type_of_place(receiver).is_some_and(can_retain))
+        if let ([test], true) = (args, method.name == "retain" && self.in_code())
+            && let Some(ty) = self.type_of_place(receiver)
         {
-            return self.retained(receiver, test, span);
+            if matches!(ty, Type::Array(..)) {
+                let message = format!("`retain` would change the length of {}", self.describe(&ty));
+                return advise(Code::Type, method.span, message, "use a `Vec`, which `.to_vec()` makes of an array");
+            }
+            if matches!(ty, Type::Seq(_)) || super::chains::is_keyed(&ty) {
+                return self.retained(receiver, test, span);
+            }
         }
         let mut marks = Marks::default();
         let of = self.expr(receiver, None).map(|of| self.unmark(of, &mut marks))?;

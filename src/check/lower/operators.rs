@@ -95,6 +95,9 @@ impl Lowerer<'_> {
         if self.types.make_integer(&value.ty) {
             return Ok(());
         }
+        if self.in_rust() && self.is_text(&self.types.known(&value.ty)) {
+            return crate::check::failure::unsupported(self.span(value), format!("{by} on strings"));
+        }
         fail(Code::Type, self.span(value), format!("{by} takes an integer, but this is {}", self.describe(&value.ty)))
     }
 

@@ -178,6 +178,13 @@ impl Lowerer<'_> {
     fn require_changeable(&self, root: Local, written: &ast::Expr) -> Outcome<()> {
         let (name, span) = (self.locals[root.index()].name.unwrap_or_default(), written.span);
         if root.index() < self.first_assignable {
+            if self.in_rust() && self.in_closure && self.in_code() {
+                return self.lacks(
+                    span,
+                    "a closure that changes what it captures",
+                    "return the new value, or write a loop",
+                );
+            }
             return fail(
                 Code::Contract,
                 span,

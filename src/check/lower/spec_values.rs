@@ -169,6 +169,13 @@ impl Lowerer<'_> {
 
     /// Verus's `Map::new(keys, f)`, of type `ty`.
     pub(super) fn map_on(&mut self, keys: &ast::Expr, f: &ast::Expr, ty: &Type, span: Span) -> Outcome<Expr> {
+        if matches!(keys.kind, ast::ExprKind::Closure { .. }) {
+            return self.lacks(
+                keys.span,
+                "`Map::new` with a predicate, which may be infinite",
+                "give its keys as a `Set`",
+            );
+        }
         let types: Vec<Type> = ty.arguments().into_iter().cloned().collect();
         let keys = self.expect(keys, &Type::Data(Name::set(), types[..1].into()))?;
         let values = self.expect(f, &Type::spec_fn(&types[..1], types[1].clone()))?;

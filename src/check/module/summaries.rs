@@ -192,7 +192,8 @@ impl Checker<'_> {
 }
 
 fn row_text<'a>(effects: impl Iterator<Item = &'a Effect>, spelling: Spelling) -> String {
-    let list = effects.map(Effect::to_string).collect::<Vec<_>>().join(", ");
+    let distinct: indexmap::IndexSet<String> = effects.map(Effect::to_string).collect();
+    let list = Vec::from_iter(distinct).join(", ");
     match spelling {
         Spelling::Thermite if list.is_empty() => "fx pure".into(),
         Spelling::Thermite | Spelling::Rust => format!("fx {list}"),

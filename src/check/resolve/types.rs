@@ -63,6 +63,9 @@ impl TypeReader<'_> {
                 ))
             }
             ast::TypeKind::Tuple(parts) => Ok(Type::Tuple(self.each(parts, aliases)?)),
+            ast::TypeKind::Impl(_) if self.environment.is_rust(self.module) => {
+                crate::check::failure::unsupported(ty.span, "`impl Trait` other than as a parameter's type")
+            }
             ast::TypeKind::Impl(_) => {
                 advise(Code::Type, ty.span, "only a parameter's type can be `impl Trait`", "name the type")
             }
@@ -174,6 +177,9 @@ impl TypeReader<'_> {
             ("Map", _) => takes(2).map(|()| Type::Map(args[0].clone().into(), args[1].clone().into())),
             ("Self", Some(own)) => takes(0).map(|()| own.clone()),
             ("f64", _) => takes(0).map(|()| Type::Float),
+            ("f32", _) if self.environment.is_rust(self.module) => {
+                crate::check::failure::unsupported(path.span, "`f32`")
+            }
             ("f32", _) => instead("use `f64`"),
             ("int", _) => takes(0).map(|()| Type::Exact),
             ("nat", _) => takes(0).map(|()| Type::Natural),

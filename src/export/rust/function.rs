@@ -131,6 +131,9 @@ impl Writer<'_, '_> {
     /// Given a negative for a natural, it is zero, as it is when forge runs it.
     fn definition(&mut self, name: String) -> Written<String> {
         let function = self.function;
+        if let Some(clause) = function.requires.first() {
+            return self.at(&clause.expr, Err("a spec function's `req`".into()));
+        }
         let (mut params, mut negatives) = (Vec::new(), Vec::new());
         for param in &function.params {
             let (name, written) = (self.names[param.local.index()].clone(), &function.local(param.local).ty);

@@ -225,6 +225,7 @@ fn role(pieces: &[Piece], at: usize, in_type: bool, in_closure_head: bool) -> Ro
         }
         Kind::Bang if at > 0 && calls_macro(&pieces[at - 1..]) => Role::Link,
         Kind::Bang | Kind::Hash => Role::Prefix,
+        _ if piece.text == "&&" && !follows_operand => Role::Prefix,
         Kind::Question => Role::Close,
         Kind::Break if next.is_some_and(|next| !next.token.starts_line() && can_begin_operand(next)) => Role::Keyword,
         _ if calls_macro(&pieces[at..]) => Role::Operand,

@@ -3,10 +3,11 @@
 use chumsky::prelude::*;
 
 use super::input::{Input, Look, Parsed, Rule, rule};
-use super::terminal::{list, mistake, name, take_name, token};
+use super::terminal::{list, mistake, name, take_name, token, unsupported};
 use super::types::{function_type, ty, type_path};
 use crate::syntax::ast::{Generic, Path, Predicate, Type, TypeKind};
 use crate::syntax::token::Kind;
+use crate::syntax::unsupported::Unsupported;
 
 /// No bounded type has more tokens.
 const LONGEST_SUBJECT: usize = 64;
@@ -51,6 +52,9 @@ fn skip_binder(input: &mut Input) -> Parsed<()> {
 /// `<T, U: Bound>`, or nothing.
 pub fn generics<'t>() -> impl Rule<'t, Vec<Generic>> {
     let generic = rule(|input| {
+        if input.kind() == Kind::Const {
+            return unsupported(input, Unsupported::ConstGeneric);
+        }
         let name = if input.accept(Kind::Label) { None } else { Some(input.parse(name())?) };
         let bounds = if input.accept(Kind::Colon) { input.parse(bounds())? } else { Vec::new() };
         if input.accept(Kind::Eq) {

@@ -95,6 +95,33 @@ fn only_what_may_change_does() {
 }
 
 #[test]
+fn a_borrow_inside_another_value_is_refused() {
+    for change in [
+        "let mut q = Box::new(r); q[0] = 5;",
+        "Some(r).map(|mut v| v[0] = 5);",
+        "match Some(r) { Some(mut v) => v[0] = 5, None => {} }",
+        "for mut v in [r] { v[0] = 5; }",
+        "let mut q = Some(r).unwrap(); q[0] = 5;",
+        "let mut q = (r, 1).0; q[0] = 5;",
+        "let mut q = true.then(|| r).unwrap(); q[0] = 5;",
+    ] {
+        all_refused(&[(&format!("let mut v = vec![1u8]; let r = &mut v; {change}"), "`&mut` that is stored")]);
+    }
+}
+
+#[test]
+fn what_rust_has_and_forge_lacks_is_named() {
+    all_refused(&[("let mut a: [u8; 2] = [1, 2]; a.retain(|x| *x > 1);", "would change the length of `[u8; 2]`")]);
+    let only = |text: &str| match &checked(text).diagnostics[..] {
+        [said] => format!("{said:?}"),
+        all => panic!("{all:?}"),
+    };
+    assert!(only("struct Fixed<const N: usize> { bytes: [u8; N] }").contains("const generics"));
+    let getter = "fn f(v: &[u8]) -> Option<u8> req true ens true fx pure { Some(v.get(0)?) }";
+    assert!(only(getter).contains("gives the element itself"));
+}
+
+#[test]
 fn a_borrow_that_cannot_be_followed_is_named() {
     all_refused(&[
         ("let mut m = n; let pair = (&mut m, 1);", "`&mut` that is stored"),

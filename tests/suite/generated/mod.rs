@@ -10,6 +10,7 @@ mod forms;
 mod functions;
 mod learning;
 mod operations;
+mod relays;
 mod statements;
 mod types;
 
@@ -25,6 +26,7 @@ use forge::ir::Program;
 use self::clauses::Slot;
 use self::declarations::Declarations;
 use self::functions::{Body, Signature};
+pub use self::relays::relays;
 use self::types::{Type, Variable};
 
 pub const MODULE: &str = "tested";

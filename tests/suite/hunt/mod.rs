@@ -14,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use forge::prove::Solvers;
 
 use self::subjects::Specimen;
-use crate::generated::seeds;
+use crate::generated::{relays, seeds};
 use crate::sandbox::FORGE;
 
 /// How much was checked, by what it was.
@@ -58,6 +58,20 @@ fn no_run_breaks_what_is_proved() {
     tally.has("goals broken by a run", 70);
     tally.has("functions proved whole", 20);
     tally.has("functions run on every input", 20);
+}
+
+#[test]
+fn no_run_breaks_what_is_proved_through_traits_and_modules() {
+    let (solvers, mut tally) = (Solvers::new(FORGE.into(), 1), Tally::default());
+    for seed in seeds(0..15) {
+        let specimen = Specimen::of(relays(seed), seed, &solvers);
+        proofs::against_runs(&specimen, &mut tally)
+            .unwrap_or_else(|found| panic!("contradiction at seed {seed}: {found}\n{}", specimen.text));
+    }
+    println!("{tally:?}");
+    tally.has("functions run on every input", 50);
+    tally.has("functions proved whole", 8);
+    tally.has("goals broken by a run", 20);
 }
 
 #[test]

@@ -36,7 +36,10 @@ pub struct Subject<'a> {
 
 impl<'a> Specimen<'a> {
     pub fn new(seed: u64, solvers: &'a Solvers) -> Self {
-        let generated::Learned { text, inputs } = generated::learned(seed, 0);
+        Self::of(generated::learned(seed, 0), seed, solvers)
+    }
+
+    pub fn of(generated::Learned { text, inputs }: generated::Learned, seed: u64, solvers: &'a Solvers) -> Self {
         let checked = checked(&text);
         assert!(checked.errors.is_empty(), "forge refuses the program of seed {seed}:\n{}{text}", checked.errors);
         let overflow = if seed % 11 == 10 { Overflow::Trap } else { Overflow::Prove };
