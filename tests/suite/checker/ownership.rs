@@ -104,7 +104,7 @@ fn a_unique_value_never_copies() {
             ("let g = seen; close(g)", "`seen` is borrowed"),
             ("let g = seen; grow(g)", "`seen` is borrowed"),
             ("relay(f)", "`relay` may copy"),
-            ("[f; 2]", "may copy"),
+            ("[f; 2]", "makes copies"),
         ],
     );
     assert!(errors("let both = (f, f); same(both)")[0].message.contains("twice"));
