@@ -141,6 +141,23 @@ fn an_endless_range_overflows_between_steps() {
     let found = (0u8..).nth(300); //~ refuted overflow
 }
 
+proof fn generic_functions_are_not_equal_by_their_values<T>(f: spec_fn(T) -> int, g: spec_fn(T) -> int)
+    requires forall|x: T| #[trigger] f(x) == g(x),
+{
+    assert(f == g); //~ open assertion
+}
+
+fn a_copy_within_reads_before_it_writes(v: &mut Vec<u8>)
+    requires old(v).len() == 3,
+{
+    let ghost mut first: u8;
+    proof { first = v[0]; }
+    v.copy_within(..=1, 1);
+    let last = *v.index(2);
+    assert(v[1] == first);
+    assert(last == first); //~ fails assertion
+}
+
 spec const LIMIT: int = twice(4);
 spec fn twice(x: int) -> int { 2 * x }
 exec const SMALL: u8 ensures SMALL < 10 { 7 }

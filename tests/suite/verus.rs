@@ -62,6 +62,12 @@ fn what_would_be_misread_is_not_proved() {
         "fn p() -> (r: u8) ensures r == 1 { let mut u = vec![1u8]; if let Some(mut x) = u.get_mut(0) { *x = 5; } u[0] }",
         "fn id<T>(x: T) -> T { x }\nfn p() { let mut t = vec![1u8]; let mut q = id(&mut t); q[0] = 5; assert(t[0] == 1); }",
         "fn p() { let mut t = vec![1u8]; let r = &mut t; let mut q = vec![]; q.push(r); q[0][0] = 5; assert(t[0] == 1); }",
+        "fn p(n: u64) -> (r: u64) ensures r <= i64::MAX { let mut i = 0..n; let x = i.next(); n }",
+        "#[derive(Clone, Copy)] struct S;\nimpl std::ops::Add for S { type Output = S; fn add(self, o: S) -> S { o } }\nfn p(mut a: S) { a += S; }",
+        "struct U { x: u8 }\nimpl U { fn default() -> U { U { x: 2 } } }\nfn p(o: Option<U>) -> U { o.unwrap_or_default() }",
+        "#[derive(PartialEq, Eq, PartialOrd, Ord)] struct O;\nimpl O { fn max(&self, o: O) -> O { o } }\nfn p() -> O { O.max(O) }",
+        "trait D { fn reverse_bits(self) -> u8; }\nimpl D for u8 { fn reverse_bits(self) -> u8 { 7 } }\nfn p() -> u8 { 1u8.reverse_bits() }",
+        "struct M;\ntrait Q { fn q(&self); }\nimpl<T> Q for T { fn q(&self) {} }\nimpl M { fn q(&self) {} }\nfn p() { Box::new(M).q() }",
         "#[verifier::external_body] fn f() {}\nfn p() no_unwind { f() }",
     ] {
         let report = sandbox(items).check("a.rs");

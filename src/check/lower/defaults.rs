@@ -77,6 +77,11 @@ impl Lowerer<'_> {
     fn own_default(&self, ty: &Type, span: Span) -> Outcome<Option<Name>> {
         let found =
             self.context().method_of(Receiving::Known(ty), ast::Ident { name: "default".into(), span }, false)?;
+        let is_inherent =
+            found.is_some_and(|own| self.environment.declarer(own).is_none() && !own.module.starts_with("std/"));
+        if is_inherent && self.in_rust() {
+            return crate::check::failure::unsupported(span, "`Default` of a type that has a `default` of its own");
+        }
         // The library's impls are there for bounds.
         let is_users =
             matches!(ty, Type::Param(_)) || matches!(ty, Type::Data(data, _) if *data != Name::prelude("Option"));

@@ -6,6 +6,7 @@ use crate::check::infer::methods::Receiving;
 use crate::check::resolve::bounds::is_associated;
 use crate::check::resolve::names::{Definition, Meaning, Namespace};
 use crate::check::resolve::signature::{MAX_TYPE_PARAMS, Signature};
+use crate::check::resolve::traits::is_given;
 use crate::check::resolve::traits::{Named, Role};
 use crate::check::resolve::types::map_arguments;
 use crate::diagnostic::Code;
@@ -31,6 +32,10 @@ fn qualified(path: &ast::Path, ty: ast::Type, of: Option<ast::Path>, args: Vec<a
     made.args.extend(args);
     made
 }
+
+/// The methods that Rust's own traits give to a `Box` or a reference, and to a value, before a type's own are tried.
+const GIVEN_TO_REFERENCES: [&str; 5] = ["as_ref", "as_mut", "borrow", "borrow_mut", "to_owned"];
+const GIVEN_BY_VALUE: [&str; 5] = ["max", "min", "clamp", "into", "try_into"];
 
 impl Lowerer<'_> {
     /// What `Type::name` or `Trait::name` means, with a path whose arguments are that function's.
@@ -216,12 +221,23 @@ impl Lowerer<'_> {
         let has_rival = match environment.declarer(found) {
             _ if found.module.starts_with("std/") || matches!(ty, Type::Param(_)) => false,
             Some(_) if matches!(ty, Type::Data(data, _) if !data.module.starts_with("std/")) => false,
-            Some(_) => is_built_in || self.library_method(ty, name, false).is_some(),
+            // Rust's own types have more methods than the library here.
+            Some(_) => self.in_code() || is_built_in || self.library_method(ty, name, false).is_some(),
+            None if self.in_code() && GIVEN_TO_REFERENCES.contains(&name.name.as_str()) => true,
+            None if GIVEN_BY_VALUE.contains(&name.name.as_str())
+                && passing(found).is_some_and(|it| it != Passing::Value) =>
+            {
+                self.in_code()
+            }
             None => environment.methods_named(self.module, name.name).any(|(method, of)| {
                 let rank = |passing| {
                     [Some(Passing::Value), Some(Passing::Ref)].iter().position(|it| *it == passing).unwrap_or(2)
                 };
-                rank(passing(method)) < rank(passing(found))
+                // An impl for all types is also one for a `Box` or a reference, and a module's method may be private.
+                let is_for_all =
+                    environment.impls_of(self.name.module, of).any(|each| matches!(each.target, Type::Param(_)));
+                let may_be_private = found.item.matches("::").count() > 1 && !is_given(of.module);
+                (rank(passing(method)) < rank(passing(found)) || is_for_all && !is_given(of.module) || may_be_private)
                     && !self.context().candidates(of, std::slice::from_ref(ty)).is_empty()
             }),
         };

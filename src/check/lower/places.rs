@@ -388,6 +388,17 @@ impl Lowerer<'_> {
         lets: &mut Vec<Expr>,
         span: Span,
     ) -> Outcome<Expr> {
+        if self.in_rust()
+            && self.in_code()
+            && matches!(self.types.known(&target.ty), Type::Data(..) | Type::Param(_))
+            && !self.types.is_unknown(&target.ty)
+        {
+            return self.lacks(
+                span,
+                format!("`{}=` on {}", op.symbol(), self.describe(&target.ty)),
+                "write the operation out",
+            );
+        }
         self.enter_marks(target);
         let like = if matches!(op, BinaryOp::Shl | BinaryOp::Shr) { Type::U64 } else { target.ty.clone() };
         let mut operand = self.beside(operand, Some(&like), &mut Marks::default())?;

@@ -9,11 +9,11 @@ use crate::syntax::ast::{Attribute, AttributeArg, Ident, Text};
 
 /// They steer rustc's lints and layout, or Verus's solver, and change no meaning.
 #[rustfmt::skip]
-const IDLE: [&str; 32] = [
+const IDLE: [&str; 34] = [
     "allow", "warn", "deny", "forbid", "expect", "inline", "cold", "must_use", "repr", "non_exhaustive", "deprecated", "no_main",
     "feature", "track_caller", "crate_type", "rustfmt", "spinoff_prover", "rlimit", "loop_isolation", "nonlinear", "ext_equal",
     "exec_allows_no_decreases_clause", "reject_recursive_types", "accept_recursive_types", "reject_recursive_types_in_ground_variants",
-    "memoize", "auto_ext_equal", "allow_complex_invariants", "verify", "opaque_outside_module", "is_variant", "verus_verify",
+    "memoize", "auto_ext_equal", "allow_complex_invariants", "verify", "opaque_outside_module", "is_variant", "verus_verify", "impls_cannot_extend_spec", "assume_termination",
 ];
 
 pub const SET_OPTIONS: [&str; 4] = ["forge", "verus_keep_ghost", "verus_keep_ghost_body", "verus_only"];
@@ -129,7 +129,7 @@ impl Reader<'_> {
     /// As when Verus verifies the file, with forge's own name set too.
     fn holds(&self, condition: &Meta) -> Read<bool> {
         match word(condition.path(), 0).as_str() {
-            name if SET_OPTIONS.contains(&name) => Ok(true),
+            name if SET_OPTIONS.contains(&name) && matches!(condition, Meta::Path(_)) => Ok(true),
             "test" | "doc" => Ok(false),
             "all" => self.all_hold(&arguments(condition)),
             "not" => self.all_hold(&arguments(condition)).map(|holds| !holds),

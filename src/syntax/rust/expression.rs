@@ -130,6 +130,7 @@ impl Reader<'_> {
                 (ExprKind::Cast { value, ty }, span)
             }
             Written::Call(own) => return self.call(own),
+            Written::MethodCall(own) if let Some(call) = self.call_with_range(own)? => return Ok(call),
             Written::MethodCall(own) => {
                 let (receiver, args) = (self.boxed(&own.receiver)?, self.exprs(&own.args)?);
                 let span = receiver.span.to(self.at(own.paren_token.span.close()));
@@ -303,6 +304,34 @@ impl Reader<'_> {
             _ => ExprKind::Call { callee, args },
         };
         Ok(Expr { kind, span })
+    }
+
+    /// The library's methods that take a range, which is no value here. None for any other call.
+    fn call_with_range(&mut self, written: &syn::ExprMethodCall) -> Read<Option<Expr>> {
+        let (method, args) = (self.ident(&written.method), Vec::from_iter(&written.args));
+        let kind = match (method.name.as_str(), &args[..]) {
+            (name, _) if self.defined.contains(name) => return Ok(None),
+            ("index", [Written::Range(range)]) => {
+                ExprKind::Slice { base: self.boxed(&written.receiver)?, range: self.range(range)? }
+            }
+            ("index", [index]) => ExprKind::Index { base: self.boxed(&written.receiver)?, index: self.boxed(index)? },
+            ("copy_within", [Written::Range(range), to]) if matches!(*written.receiver, Written::Path(_)) => {
+                let (receiver, ast::Range { lo, hi, inclusive }) = (self.boxed(&written.receiver)?, self.range(range)?);
+                let node = |kind| Expr { kind, span: self.span(range) };
+                let number = |value: u8| node(ExprKind::Literal(Literal::Int { value: value.into(), suffix: None }));
+                let length = ExprKind::MethodCall {
+                    receiver: receiver.clone(),
+                    method: Ident { name: "len".into(), ..method },
+                    args: Vec::new(),
+                };
+                let end =
+                    hi.map_or(node(length), |hi| if inclusive { binary(BinaryOp::Add, *hi, number(1)) } else { *hi });
+                let start = lo.map_or(number(0), |lo| *lo);
+                ExprKind::MethodCall { receiver, method, args: vec![start, end, self.expr(to)?] }
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Expr { kind, span: self.span(written) }))
     }
 
     fn index(&mut self, written: &syn::ExprIndex) -> Read<Expr> {

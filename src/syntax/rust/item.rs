@@ -101,10 +101,10 @@ impl Reader<'_> {
             depth == 0 && token.kind == Kind::Word
         })?;
         let may_fail = |next: &&[Token]| {
-            let words = [0, 1, 2].map(|at| next[at].text(self.text));
-            words[..2] == ["cfg", "("] && !super::attributes::SET_OPTIONS.contains(&words[2])
+            let words = [0, 1, 2, 3].map(|at| next[at].text(self.text));
+            words[..2] == ["cfg", "("] && !(super::attributes::SET_OPTIONS.contains(&words[2]) && words[3] == ")")
         };
-        tokens[start..].windows(3).find(may_fail).map(|next| self.extent(&next[..1]))
+        tokens[start..].windows(4).find(may_fail).map(|next| self.extent(&next[..1]))
     }
 
     /// A function whose fault lies in its body, with the body marked.
@@ -346,7 +346,10 @@ impl Reader<'_> {
 
     fn fields(&mut self, written: &syn::Fields) -> Read<Vec<ast::Field>> {
         let each = written.iter().enumerate().map(|(position, field)| {
-            self.require_idle(&field.attrs)?;
+            let is_mode = |each: &&syn::Attribute| {
+                each.path().segments.last().is_some_and(|last| last.ident == "spec" || last.ident == "exec")
+            };
+            self.require_idle(&Vec::from_iter(field.attrs.iter().filter(|each| !is_mode(each)).cloned()))?;
             // Verus lets no code make or read a `ghost` field, so it is like any other.
             if let syn::DataMode::Tracked(_) = field.mode {
                 return self.unsupported(field, "a `tracked` field");

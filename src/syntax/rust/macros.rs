@@ -91,7 +91,7 @@ impl Reader<'_> {
             input.parse::<Option<Token![,]>>().map(|_| (value, pattern, guard))
         })?;
         let (value, pattern) = (self.boxed(&value)?, self.pattern(&pattern)?);
-        guard.iter().try_for_each(|_| super::pattern::require_one_way(&pattern))?;
+        guard.iter().try_for_each(|_| super::pattern::require_one_way(&pattern, &self.defined))?;
         let test = Expr { span: value.span.to(pattern.span), kind: ExprKind::Let { pattern: pattern.into(), value } };
         Ok(match guard {
             Some(guard) => super::expression::binary(BinaryOp::And, test, self.expr(&guard)?),

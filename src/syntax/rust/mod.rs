@@ -99,7 +99,8 @@ fn parse_at(file: FileId, text: &str, place: item::Place) -> (File, Vec<Diagnost
     let tokens = lexer::lex(text);
     let macros =
         tokens.windows(3).filter(|next| next[0].text(text) == "macro_rules").map(|next| next[2].text(text)).collect();
-    let defines = |pair: &&[lexer::Token]| ["fn", "struct", "enum", "type", "const"].contains(&pair[0].text(text));
+    let defines =
+        |pair: &&[lexer::Token]| ["fn", "struct", "enum", "type", "const", "as"].contains(&pair[0].text(text));
     let defined = tokens.windows(2).filter(defines).map(|pair| pair[1].text(text)).collect();
     let mut reader = Reader { file, text, macros, defined, ..Reader::default() };
     let mut items = reader.items(&outline::outline(text, &tokens), place);
@@ -132,7 +133,7 @@ struct Reader<'t> {
     own_constant: Option<Ustr>,
     /// Those that the file defines, which hide the library's.
     macros: rustc_hash::FxHashSet<&'t str>,
-    /// The names of the file's own items.
+    /// The names of the file's own items, and those that it gives with `as`.
     defined: rustc_hash::FxHashSet<&'t str>,
     /// How many blocks have had each title.
     titles: rustc_hash::FxHashMap<String, u32>,

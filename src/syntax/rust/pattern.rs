@@ -8,17 +8,18 @@ use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{ExprKind, FieldPattern, Literal, Pattern, PatternKind, Type, UnaryOp};
 
 /// Rust tries a guard on each alternative that matches, and forge only on the first.
-pub fn require_one_way(guarded: &Pattern) -> Read<()> {
-    let binds = |part: &Pattern| matches!(&part.kind, PatternKind::Binding { name, .. } if !name.name.starts_with(char::is_uppercase));
+pub fn require_one_way(guarded: &Pattern, defined: &FxHashSet<&str>) -> Read<()> {
+    let is_name = |part: &Pattern| matches!(&part.kind, PatternKind::Binding { name, .. } if name.name != "None");
+    let binds = |choice: &Pattern| choice.descendants().skip(1).any(is_name);
     let variant = |part: &Pattern| match &part.kind {
         PatternKind::Variant { path, .. } | PatternKind::Struct { path, .. } => {
-            Some(path.last().name).filter(|name| *name != "Self")
+            Some(path.last().name).filter(|name| *name != "Self" && !defined.contains(name.as_str()))
         }
         _ => None,
     };
     let may_overlap = |part: &&Pattern| match &part.kind {
         PatternKind::Or(all) => {
-            part.descendants().any(binds) && all.iter().filter_map(variant).collect::<FxHashSet<_>>().len() < all.len()
+            all.iter().any(binds) && all.iter().filter_map(variant).collect::<FxHashSet<_>>().len() < all.len()
         }
         _ => false,
     };

@@ -31,6 +31,14 @@ pub fn assertion(claim: Expr, by: Option<Block>) -> StatementKind {
     StatementKind::Assert { claim, by }
 }
 
+fn is_stored_sequence(ty: &Type) -> bool {
+    match &ty.kind {
+        TypeKind::Ref { inner, .. } => is_stored_sequence(inner),
+        TypeKind::Named(path) => path.last().name == "Vec",
+        kind => matches!(kind, TypeKind::Slice(_)),
+    }
+}
+
 /// A quantifier's variable may be any sequence, but a `Vec` has a length that is a `usize`.
 fn among_vectors(quantifier: Quantifier, variable: Ident, body: Expr) -> Expr {
     let (span, whole) = (variable.span, body.span);
@@ -189,7 +197,8 @@ impl Reader<'_> {
         let variables: Vec<&syn::Pat> = variables.collect();
         for written in &variables {
             if let (Pattern { kind: PatternKind::Binding { name, .. }, .. }, Some(ty)) = self.typed_pattern(written)?
-                && matches!(&ty.kind, TypeKind::Named(path) if path.last().name == "Vec" && !self.defined.contains("Vec"))
+                && is_stored_sequence(&ty)
+                && !self.defined.contains("Vec")
             {
                 body = among_vectors(quantifier, name, body);
             }

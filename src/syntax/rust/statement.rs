@@ -113,6 +113,13 @@ impl Reader<'_> {
                 PatternKind::Binding { name, mutable, pattern: None } if !ghost => {
                     StatementKind::Declare { name, mutable, ty }
                 }
+                PatternKind::Binding { name, pattern: None, .. }
+                    if ty.is_some() && !self.defined.contains("arbitrary") =>
+                {
+                    let callee = Ident { name: "arbitrary".into(), ..name }.into();
+                    let value = Expr { kind: ExprKind::Call { callee, args: Vec::new() }, span: name.span };
+                    StatementKind::Let { ghost, pattern, ty, value }
+                }
                 _ => return self.unsupported(&written.let_token, "this `let` without a value"),
             },
         };
@@ -205,7 +212,7 @@ impl Reader<'_> {
         self.require_idle(&written.attrs)?;
         let (pattern, guard) =
             (self.pattern(&written.pat)?, written.guard.as_ref().map(|(_, guard)| self.expr(guard)).transpose()?);
-        guard.iter().try_for_each(|_| super::pattern::require_one_way(&pattern))?;
+        guard.iter().try_for_each(|_| super::pattern::require_one_way(&pattern, &self.defined))?;
         let body = self.expr(&written.body)?;
         Ok(ast::Arm { span: pattern.span.to(body.span), pattern, guard, body })
     }

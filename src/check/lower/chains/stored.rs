@@ -48,7 +48,11 @@ impl Lowerer<'_> {
         }
         let (span, mut lets) = (written.span, Vec::new());
         let stream = self.stream(written, &mut lets)?;
-        if stream.acts || !stream.stages.is_empty() || self.environment.get_data(iter()).is_none() {
+        // The elements are copied, so they must fit in memory. Those of Rust's ranges need not.
+        let is_too_long = self.in_rust()
+            && !matches!(stream.item, Item::Element(_))
+            && written.descendants().any(|part| matches!(part.kind, ast::ExprKind::Range(_)));
+        if is_too_long || stream.acts || !stream.stages.is_empty() || self.environment.get_data(iter()).is_none() {
             return self.stored_iterator(span);
         }
         let items = match &stream.item {

@@ -87,6 +87,10 @@ impl Theory<'_> {
                 self.terms.or(&cases)
             }
             None | Some(SortInfo::Opaque | SortInfo::Float) => match self.hidden.get(&sort) {
+                // A parameter's sort has only its values, but that of `u8` has all integers, on which two functions may differ.
+                Some(Hidden::Function { .. }) if self.subject.is_rust() && !self.subject.type_params.is_empty() => {
+                    self.terms.eq(left, right)
+                }
                 Some(Hidden::Function { .. }) => self.agree_on_some_arguments(left, right),
                 Some(Hidden::Multiset(_)) => self.agree_on_some_element(left, right),
                 None => self.terms.eq(left, right),
