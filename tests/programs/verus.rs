@@ -158,6 +158,15 @@ fn a_copy_within_reads_before_it_writes(v: &mut Vec<u8>)
     assert(last == first); //~ fails assertion
 }
 
+#[derive(Clone, Copy)]
+enum Code { Low, High = 255, Past }
+
+fn an_enum_is_cast_to_its_discriminant(code: Code) {
+    let byte = code as u8;
+    assert(Code::Past as int == 256 && (byte == 0 || byte == 255));
+    assert(byte == code as int); //~ refuted assertion
+}
+
 spec const LIMIT: int = twice(4);
 spec fn twice(x: int) -> int { 2 * x }
 exec const SMALL: u8 ensures SMALL < 10 { 7 }

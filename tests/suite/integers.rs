@@ -28,7 +28,7 @@ macro_rules! calls {
 
 macro_rules! shared_calls {
     ($int:ident) => { calls!($int:
-        [checked_add checked_sub checked_mul checked_div checked_rem saturating_add saturating_sub saturating_mul
+        [checked_add checked_sub checked_mul checked_div checked_rem checked_div_euclid checked_rem_euclid saturating_add saturating_sub saturating_mul
             overflowing_add overflowing_sub overflowing_mul abs_diff] same if |_, _| true;
         [saturating_div wrapping_div wrapping_rem overflowing_div overflowing_rem] same if |_, b| b != 0;
         [div_euclid rem_euclid] same if |a: $int, b| a.checked_div(b).is_some();

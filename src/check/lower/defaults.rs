@@ -11,9 +11,11 @@ use crate::syntax::ast;
 /// Whether `owner::default()` can mean the default of `ty`, where `owner` is no whole type.
 fn is_named(ty: &Type, owner: &str) -> bool {
     match ty {
-        _ if owner == "Default" => true,
+        _ if owner == "Default" || owner == "Box" => true,
+        _ if ty.is_set() && ["HashSet", "BTreeSet"].contains(&owner) => true,
         Type::Data(name, _) => name.item == owner,
-        Type::Seq(_) => owner == "Vec",
+        Type::Seq(_) => ["Vec", "VecDeque"].contains(&owner),
+        Type::Map(..) => ["HashMap", "BTreeMap"].contains(&owner),
         _ => false,
     }
 }

@@ -222,7 +222,11 @@ impl Lowerer<'_> {
             _ if found.module.starts_with("std/") || matches!(ty, Type::Param(_)) => false,
             Some(_) if matches!(ty, Type::Data(data, _) if !data.module.starts_with("std/")) => false,
             // Rust's own types have more methods than the library here.
-            Some(_) => self.in_code() || is_built_in || self.library_method(ty, name, false).is_some(),
+            Some(_) => {
+                self.in_code() && !matches!(ty, Type::Tuple(_))
+                    || is_built_in
+                    || self.library_method(ty, name, false).is_some()
+            }
             None if self.in_code() && GIVEN_TO_REFERENCES.contains(&name.name.as_str()) => true,
             None if GIVEN_BY_VALUE.contains(&name.name.as_str())
                 && passing(found).is_some_and(|it| it != Passing::Value) =>

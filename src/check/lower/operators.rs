@@ -290,7 +290,7 @@ impl Lowerer<'_> {
         let target = self.read_type(ty)?;
         self.check_char_cast(&value, &target, span)?;
         if self.in_rust() && matches!(value.ty, Type::Data(..)) {
-            return self.lacks(span, "a cast of an enum", "give each variant its number in a `match`");
+            return self.discriminant(value, &target, span).map(|number| self.remark(number, marks));
         }
         if target == Type::Float {
             if self.types.known(&value.ty) != Type::Float {

@@ -40,6 +40,30 @@ impl Lowerer<'_> {
         Ok(Some(self.narrowed(exact, &ty, span)))
     }
 
+    /// `value as target`, of an enum without fields.
+    pub(super) fn discriminant(&mut self, value: Expr, target: &Type, span: Span) -> Outcome<Expr> {
+        let numbers = match (&value.ty, target) {
+            (Type::Data(name, _), Type::Int(_) | Type::Exact) => {
+                self.environment.find(*name, |module| &module.discriminants)
+            }
+            _ => None,
+        };
+        let Some([earlier @ .., last]) = numbers.map(Vec::as_slice) else {
+            return self.lacks(span, "this cast of an enum", "give each variant its number in a `match`");
+        };
+        let number = |this: &mut Self, exact: &dashu_int::IBig| {
+            this.number(if let Type::Int(int) = target { int.wrap(exact) } else { exact.clone() }, target, span)
+        };
+        let mut lets = Vec::new();
+        let (value, mut found) = (self.hold(value, &mut lets), number(self, last));
+        for (variant, exact) in earlier.iter().enumerate().rev() {
+            let (tested, own) = (self.again(&value), number(self, exact));
+            let test = self.node(crate::ir::ExprKind::Is(tested.into(), variant as u32), Type::Bool, span);
+            found = self.choice(test, own, found, span);
+        }
+        Ok(self.after(lets, found, span))
+    }
+
     /// Forge's types have no `&` or `Box`, so a function of a type alone could not tell `&T` from `T`.
     pub(super) fn require_told_types(&self, callee: &Signature, path: &ast::Path) -> Outcome<()> {
         let is_erased = |ty: &&ast::Type| match &ty.kind {

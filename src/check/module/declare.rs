@@ -63,6 +63,9 @@ impl Checker<'_> {
         let Some(written) = Written::of(item) else { return Ok(()) };
         let data =
             data::declare(&self.environment, declared.name, &item.attributes, &written, &mut made.interface.mentions)?;
+        if let ast::ItemKind::Enum(choice) = &item.kind {
+            self.environment.own.discriminants.insert(data.name, choice.discriminants.clone());
+        }
         self.environment.own.data.insert(data.name, Arc::new(data));
         Ok(())
     }

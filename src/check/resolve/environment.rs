@@ -43,6 +43,8 @@ pub struct Declarations {
     pub constants: Table<Expr>,
     /// For the lengths of arrays, which are read before the constants have their values.
     pub constant_texts: Table<ast::Const>,
+    /// Of the Rust enums that can be cast.
+    pub discriminants: Table<Vec<dashu_int::IBig>>,
     pub resources: Table<ast::Resource>,
     pub effects: Table<Arc<ast::EffectItem>>,
     /// Pairs of an effect and one that it covers.

@@ -93,6 +93,9 @@ fn written_as<'a>(
         let own = draft.entries.iter().filter(|(site, entry)| {
             entry.loop_number == head.looped.number && entry.author >= least && chosen.contains(site)
         });
+        // The ladder's guesses may speak of variables that it made itself.
+        let is_known = |local: crate::ir::Local| local.index() < head.reader.function.locals.len();
+        let own = own.filter(|(_, entry)| entry.guess.formula.descendants().filter_map(Expr::as_local).all(is_known));
         let mut formulas: Vec<Expr> = own
             .map(|(_, entry)| head.reader.plain(&entry.guess.formula))
             .filter(|formula| head.can_write(formula))

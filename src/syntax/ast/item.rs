@@ -286,6 +286,8 @@ pub struct Enum {
     pub name: Ident,
     pub generics: Vec<Generic>,
     pub variants: Vec<Variant>,
+    /// What a cast gives for each variant. Empty but for a Rust enum that has no fields and only plain numbers.
+    pub discriminants: Vec<dashu_int::IBig>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

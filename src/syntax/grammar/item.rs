@@ -134,7 +134,7 @@ fn enumeration<'t>() -> impl Rule<'t, Enum> {
         .then(rule(|input| input.parse(generics()).and_then(|generics| with_predicates(input, generics))))
         .then(braced(variant))
         .then_ignore(after(Kind::Semicolon, empty()))
-        .map(|((name, generics), variants)| Enum { name, generics, variants })
+        .map(|((name, generics), variants)| Enum { name, generics, variants, discriminants: Vec::new() })
 }
 
 /// A trait may leave the value to each `impl`.

@@ -1,5 +1,6 @@
 //! Items, and the blocks that hold them. One that cannot be read keeps its name, so that it is still counted.
 
+use dashu_int::IBig;
 use rustc_hash::FxHashSet;
 use verus_syn::parse::{Parse, ParseStream};
 use verus_syn::{self as syn, ImplItem, TraitItem};
@@ -341,6 +342,10 @@ impl Reader<'_> {
             name: self.ident(&written.ident),
             generics: self.generics(&written.generics)?,
             variants,
+            // Where that lint is off, a number that is too large wraps.
+            discriminants: discriminants(written)
+                .filter(|_| !self.text.contains("overflowing_literals"))
+                .unwrap_or_default(),
         }))
     }
 
@@ -443,6 +448,26 @@ impl Reader<'_> {
             (self.generics_and_predicates(&written.generics)?, self.bounds(&written.supertraits)?);
         Ok(empty((GroupKind::Trait { generics, parents }, self.ident(&written.ident)), predicates))
     }
+}
+
+fn discriminants(written: &syn::ItemEnum) -> Option<Vec<IBig>> {
+    fn number(written: &syn::Expr) -> Option<IBig> {
+        match written {
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(own), .. }) => {
+                own.base10_parse::<u128>().ok().map(IBig::from)
+            }
+            syn::Expr::Unary(own) if matches!(own.op, syn::UnOp::Neg(_)) => number(&own.expr).map(|value| -value),
+            _ => None,
+        }
+    }
+    // A cast is as deep as the enum is long.
+    let mut next = IBig::ZERO;
+    let each = written.variants.iter().map(|variant| {
+        let own = variant.discriminant.as_ref().map_or(Some(next.clone()), |(_, value)| number(value))?;
+        next = &own + 1;
+        (variant.fields.is_empty() && written.variants.len() <= MAX_DEPTH).then_some(own)
+    });
+    each.collect()
 }
 
 /// A block whose members are still to be read.

@@ -50,13 +50,16 @@ pub struct Instance {
     values: Option<Values>,
 }
 
+/// Each is a quantifier, and a path of argument positions.
+type Descents = Vec<(usize, Vec<usize>)>;
+
 #[derive(Default)]
 pub struct Quantifiers {
     /// In order. Their triggers are all that they need.
     pub axioms: Vec<Term>,
     all: Vec<Quantifier>,
     /// See `Quantifier::descent`.
-    descents: FxHashMap<(Head, Head), Vec<(usize, Vec<usize>)>>,
+    descents: FxHashMap<(Head, Head), Descents>,
     /// The instances that the state met already, when it was last looked at.
     met: Vec<Instance>,
     has_added_met: bool,
