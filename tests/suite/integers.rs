@@ -61,6 +61,7 @@ fn the_methods_give_what_rusts_give() {
     );
     let unsigned = calls!(u8:
         [div_ceil] same if |_, b| b != 0;
+        [checked_next_multiple_of] same if |_, _| true;
         [is_multiple_of] same if |_, _| true;
         [is_power_of_two] none if |_, _| true;
         [next_power_of_two] none if |a, _| a <= 128;
