@@ -207,7 +207,15 @@ impl<'t> Reader<'t> {
                 Value::map(pairs.iter().map(|pair| (pair[0].clone(), pair[1].clone())).collect())
             }
             Type::Tuple(parts) => Value::data(0, self.tuple(parts)?),
-            Type::Data(data) => stack::deeper(|| self.variant(data))?,
+            Type::Data(data) => match data.set_member() {
+                Some(member) => {
+                    self.expect("set!")?;
+                    let members = stack::deeper(|| self.sequence(|reader| reader.value(member), Value::clone))?;
+                    let entries = members.into_iter().map(|member| (member, Value::data(0, Vec::new())));
+                    Value::data(0, vec![Value::map(entries.collect())])
+                }
+                None => stack::deeper(|| self.variant(data))?,
+            },
         })
     }
 

@@ -28,6 +28,16 @@ pub struct DataType {
     pub invariants: &'static [Invariant],
 }
 
+impl DataType {
+    /// The members' type, if it is the library's set. That holds a map, and is written `set![…]`.
+    pub fn set_member(&self) -> Option<&'static Type> {
+        match self.variants {
+            [Variant { fields: [Field { ty: Type::Map(member, _), .. }], .. }] if self.name == "set!" => Some(member),
+            _ => None,
+        }
+    }
+}
+
 pub struct Variant {
     pub name: &'static str,
     pub shape: Shape,
@@ -84,7 +94,9 @@ impl Type {
     pub fn flaw(&self, value: &Value) -> Option<String> {
         let found = self.walk(value, &mut |value, ty| match (ty, value) {
             (Type::Char, Value::Int(int)) if Int::of(int.letter()) != *int => Err(format!("{int} is not a `char`")),
-            (Type::Array(_, length), _) if value.count() != *length => Err(format!("the length is {}, not {length}", value.count())),
+            (Type::Array(_, length), _) if value.count() != *length => {
+                Err(format!("the length is {}, not {length}", value.count()))
+            }
             (Type::Int(min, max), Value::Int(int)) if !int.is_within(*min, *max) => {
                 Err(format!("{int} is outside {min}..={max}"))
             }
@@ -147,6 +159,11 @@ impl Type {
                 });
             }
             (Value::Map(_), _) => *text += "Map::new()",
+            (Value::Data(..), Type::Data(data)) if data.set_member().is_some() => {
+                let members = Value::sequence(value.part(0).entries().into_iter().map(|(member, _)| member).collect());
+                *text += data.name;
+                data.set_member().into_iter().for_each(|member| Type::Seq(member).write(&members, text, most));
+            }
             (Value::Data(variant, _), Type::Data(data)) => {
                 let variant = &data.variants[*variant as usize];
                 *text += variant.name;

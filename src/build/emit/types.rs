@@ -285,8 +285,12 @@ impl Emitter<'_> {
             invariants.push(format!("rt::Invariant {{ text: {text}, place: {place}, holds: {holds} }}"));
         }
         let is_secret = name.is_secret();
-        let (name, sealed, variants, invariants) =
-            (quoted(&name.item), data.sealed, variants.join(", "), invariants.join(", "));
+        let (name, sealed, variants, invariants) = (
+            quoted(if name.is_set() { "set!" } else { &name.item }),
+            data.sealed,
+            variants.join(", "),
+            invariants.join(", "),
+        );
         format!(
             "Data(rt::DataType {{\nname: {name},\nsealed: {sealed},\nis_secret: {is_secret},\nvariants: &[{variants}],\ninvariants: &[{invariants}],\n}})"
         )
